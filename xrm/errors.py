@@ -1,0 +1,45 @@
+"""What can go wrong: problems in a document, and the errors that xrm raises."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fault of a document. `line` is None where the document is not in a file."""
+
+    file: str
+    line: int | None
+    xpath: str
+    code: str
+    message: str
+    excerpt: str = field(default="", compare=False, repr=False)
+
+    def __str__(self) -> str:
+        place = f"{self.file}: {self.xpath}" if self.line is None else f"{self.file}:{self.line}"
+        return f"{place}: {self.code}: {self.message}"
+
+
+class XrmError(Exception):
+    """The base of every error that xrm raises on purpose."""
+
+
+class InputError(XrmError, ValueError):
+    """An option or a file cannot be used as given."""
+
+
+class InvalidDocument(XrmError, ValueError):
+    """A document failed validation; `problems` says where and why."""
+
+    def __init__(self, problems: Sequence[Problem], headline: str = "") -> None:
+        super().__init__(problems, headline)
+        self.problems = list(problems)
+        self.headline = headline or f"{problems[0].file} is not valid XRM"
+
+    def __str__(self) -> str:
+        shown, rest = self.problems[:10], len(self.problems) - 10
+        return "\n  ".join([f"{self.headline}:", *map(str, shown), *([f"and {rest:,} more"] if rest > 0 else [])])
+
+
+class PluginError(XrmError):
+    """A miner could not be loaded, failed, or returned something that is not a valid document."""

@@ -1,0 +1,1 @@
+"""First-order terms and formulas, and their text notation."""

@@ -1,0 +1,149 @@
+"""Terms and formulas. Equal structure means equal objects: conjunctions, disjunctions and prefixes are kept flat."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    name: str
+    attribute: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Constant:
+    """A number is kept as it was written, so no digit is lost."""
+
+    value: str
+    attribute: str | None = None
+    is_number: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Function:
+    symbol: str
+    terms: tuple["Term", ...]
+    attribute: str | None = None
+
+
+Term: TypeAlias = Variable | Constant | Function
+
+
+@dataclass(frozen=True, slots=True)
+class Atom:
+    symbol: str
+    terms: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    value: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    operand: "Formula"
+
+
+@dataclass(frozen=True, slots=True)
+class _Junction:
+    operands: tuple["Formula", ...]
+
+    def __post_init__(self) -> None:
+        flat: list[Formula] = []
+        for operand in self.operands:
+            flat += operand.operands if isinstance(operand, type(self)) else [operand]
+        if len(flat) < 2:
+            raise ValueError(f"{type(self).__name__} needs at least two operands")
+        object.__setattr__(self, "operands", tuple(flat))
+
+
+class And(_Junction):
+    __slots__ = ()
+
+
+class Or(_Junction):
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Implies:
+    left: "Formula"
+    right: "Formula"
+
+
+@dataclass(frozen=True, slots=True)
+class Iff:
+    left: "Formula"
+    right: "Formula"
+
+
+Quantifier: TypeAlias = Literal["Exist", "Forall"]
+
+
+@dataclass(frozen=True, slots=True)
+class Quantified:
+    """`prefix` holds (quantifier, variable) pairs, outermost first."""
+
+    prefix: tuple[tuple[Quantifier, str], ...]
+    body: "Formula"
+
+    def __post_init__(self) -> None:
+        if isinstance(self.body, Quantified):
+            object.__setattr__(self, "prefix", self.prefix + self.body.prefix)
+            object.__setattr__(self, "body", self.body.body)
+
+
+Formula: TypeAlias = Atom | Truth | Not | And | Or | Implies | Iff | Quantified
+
+
+def conjunction(operands: Iterable[Formula]) -> Formula:
+    """The conjunction of any number of formulas."""
+    operands = tuple(operands)
+    return And(operands) if len(operands) > 1 else operands[0] if operands else Truth(True)
+
+
+def parts(formula: Formula) -> tuple[Formula, ...]:
+    """The formulas directly inside this one."""
+    match formula:
+        case Atom() | Truth():
+            return ()
+        case And() | Or():
+            return formula.operands
+        case Not():
+            return (formula.operand,)
+        case Quantified():
+            return (formula.body,)
+        case _:
+            return (formula.left, formula.right)
+
+
+def leaves(formula: Formula) -> Iterator[Atom | Truth]:
+    """Every atom and truth value, in the order written."""
+    pending = [formula]
+    while pending:
+        formula = pending.pop()
+        if isinstance(formula, Atom | Truth):
+            yield formula
+        else:
+            pending += reversed(parts(formula))
+
+
+def subterms(terms: Iterable[Term]) -> Iterator[Term]:
+    """The terms and all terms inside them."""
+    for term in terms:
+        yield term
+        if isinstance(term, Function):
+            yield from subterms(term.terms)
+
+
+def free_variables(formula: Formula) -> set[str]:
+    if isinstance(formula, Atom):
+        return {term.name for term in subterms(formula.terms) if isinstance(term, Variable)}
+    free = set[str]().union(*map(free_variables, parts(formula)))
+    return free - {name for _, name in formula.prefix} if isinstance(formula, Quantified) else free

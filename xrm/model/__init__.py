@@ -1,0 +1,1 @@
+"""The document: declarations as objects, queries and rules as column tables."""

@@ -1,0 +1,107 @@
+"""Everything in a document besides its queries and rules. docs/format.md gives the meaning of each."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from xrm.logic.formulas import Atom, Formula, Truth
+
+Counting: TypeAlias = Literal["distinct", "non-overlapped", "estimated"]
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    sha256: str | None = None
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """One step that made the document. `parameters` holds (name, value) pairs, and a name may repeat."""
+
+    tool: str | None = None
+    version: str | None = None
+    algorithm: str | None = None
+    sources: tuple[Source, ...] = ()
+    parameters: tuple[tuple[str, str], ...] = ()
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Predicate:
+    """`signature` is the arity, or the attributes' names."""
+
+    symbol: str
+    signature: int | tuple[str, ...]
+
+    @property
+    def arity(self) -> int:
+        return self.signature if isinstance(self.signature, int) else len(self.signature)
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        return () if isinstance(self.signature, int) else self.signature
+
+
+@dataclass(frozen=True)
+class DeclaredAtom:
+    """A building block of short-form queries. It asserts nothing."""
+
+    id: str
+    atom: Atom | Truth
+
+
+@dataclass(frozen=True)
+class AtomRefs:
+    """The short form of a view's query: the conjunction of the declared atoms with these ids."""
+
+    ids: tuple[str, ...]
+
+
+Query: TypeAlias = Formula | AtomRefs
+
+
+@dataclass(frozen=True)
+class View:
+    symbol: str
+    variables: tuple[str, ...]
+    query: Query
+
+
+@dataclass(frozen=True)
+class Referential:
+    """The individuals being counted: the answers of `view` or, without one, just their `variables`."""
+
+    id: str
+    view: str | None = None
+    variables: tuple[str, ...] = ()
+    size: int | None = None
+    precision: int | None = None
+    counting: Counting = "distinct"
+    provenance: str | None = None
+
+
+@dataclass(frozen=True)
+class Threshold:
+    value: float
+    referential: str | None = None
+
+
+@dataclass(frozen=True)
+class Dependency:
+    id: str
+    symbol: str
+    determinants: tuple[str, ...]
+    dependents: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Constraint:
+    id: str
+    formula: Formula
+
+
+@dataclass(frozen=True)
+class Extension:
+    """Elements of other namespaces, each as canonical XML."""
+
+    elements: tuple[str, ...]

@@ -1,0 +1,118 @@
+"""The one model that every reader fills and every writer empties."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+
+import polars as pl
+
+from xrm.files import StrPath
+from xrm.logic.formulas import Atom, Formula, Truth, conjunction
+from xrm.model import readable
+from xrm.model.declarations import (
+    AtomRefs,
+    Constraint,
+    DeclaredAtom,
+    Dependency,
+    Extension,
+    Predicate,
+    Provenance,
+    Query,
+    Referential,
+    Threshold,
+    View,
+)
+from xrm.model.tables import QUERY_COLUMNS, RULE_COLUMNS, conformed
+from xrm.wording import counted, quoted
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Document:
+    """An XRM document. Make a changed copy with `dataclasses.replace`.
+
+    Columns left out of a table are null, except that queries are named q1, q2, ... and belong to the first referential.
+    """
+
+    provenance: tuple[Provenance, ...] = ()
+    attributes: tuple[str, ...] = ()
+    predicates: tuple[Predicate, ...] = ()
+    atoms: tuple[DeclaredAtom, ...] = ()
+    facts: tuple[Atom | Truth, ...] = ()
+    views: tuple[View, ...] = ()
+    referentials: tuple[Referential, ...] = ()
+    minsups: tuple[Threshold, ...] = ()
+    minconfs: tuple[Threshold, ...] = ()
+    dependencies: tuple[Dependency, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
+    loose_formulas: tuple[Formula, ...] = ()
+    loose_queries: tuple[Query, ...] = ()
+    extensions: tuple[Extension, ...] = ()
+    query_table: pl.DataFrame = field(default_factory=pl.DataFrame)
+    rule_table: pl.DataFrame = field(default_factory=pl.DataFrame)
+    query_formulas: Mapping[str, Formula] = field(default_factory=dict)
+    """The formula of each full-form query, by its id."""
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            if declared.default == ():
+                object.__setattr__(self, declared.name, tuple(getattr(self, declared.name)))
+        queries = self.query_table
+        if queries.height and "id" not in queries:
+            queries = queries.with_columns(id=pl.format("q{}", pl.int_range(1, pl.len() + 1)))
+        if queries.height and "referential" not in queries:
+            queries = queries.with_columns(referential=pl.lit(0, pl.UInt32))
+        object.__setattr__(self, "query_table", conformed(queries, QUERY_COLUMNS))
+        object.__setattr__(self, "rule_table", conformed(self.rule_table, RULE_COLUMNS))
+        in_full = self.query_table["id"].gather(self.query_table["atoms"].is_null().arg_true())
+        if odd := set(in_full) ^ self.query_formulas.keys():
+            raise ValueError(f"the query {quoted(str(odd.pop()))} needs a row, and either atoms or a formula")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Document):
+            return NotImplemented
+        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        return all(ours.equals(theirs) if isinstance(ours, pl.DataFrame) else ours == theirs for ours, theirs in pairs)
+
+    def __repr__(self) -> str:
+        queries = counted(self.query_table.height, "query", "queries")
+        return f"<xrm.Document: {queries}, {counted(self.rule_table.height, 'rule')}>"
+
+    @cached_property
+    def queries(self) -> pl.DataFrame:
+        """The frequent queries as a frame to read: `items`, then the figures."""
+        return readable.queries(self, self.query_table)
+
+    @cached_property
+    def rules(self) -> pl.DataFrame:
+        """The rules as a frame to read: `antecedent`, `consequent`, then the figures."""
+        return readable.rules(self, self.rule_table)
+
+    def write(self, path: StrPath) -> None:
+        """Validate the document and write it. If either fails, what was at `path` stays as it was."""
+        from xrm.xml.writer import write
+
+        write(self, path)
+
+    def with_parameters(self, **values: str) -> "Document":
+        """A copy whose last provenance step also records these. `min_count` is recorded as `min-count`."""
+        *earlier, step = self.provenance or [Provenance()]
+        added = [(name.replace("_", "-"), value) for name, value in values.items()]
+        return replace(self, provenance=(*earlier, replace(step, parameters=(*step.parameters, *added))))
+
+    def formula_of(self, query: Query) -> Formula:
+        """The query with its references to atoms resolved."""
+        if isinstance(query, AtomRefs):
+            return conjunction(self.atoms_by_id[id] for id in query.ids)
+        return query
+
+    def individuals(self, referential: Referential) -> tuple[str, ...]:
+        """K: the variables whose values the referential counts."""
+        return referential.variables if referential.view is None else self.views_by_symbol[referential.view].variables
+
+    @cached_property
+    def atoms_by_id(self) -> Mapping[str, Atom | Truth]:
+        return {declared.id: declared.atom for declared in self.atoms}
+
+    @cached_property
+    def views_by_symbol(self) -> Mapping[str, View]:
+        return {view.symbol: view for view in self.views}

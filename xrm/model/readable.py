@@ -1,0 +1,67 @@
+"""The tables as people read them: references resolved, atoms as text, and no column that says nothing."""
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from xrm.logic.formulas import And, Atom, Constant, Formula, Variable
+from xrm.logic.printing import format_formula
+from xrm.model.tables import flattened, has_values, nested
+
+if TYPE_CHECKING:
+    from xrm.model.document import Document
+
+_FIGURES = ("support", "confidence", "lift", "count")
+
+
+def label(formula: Formula) -> str:
+    """`bread` for the atom item(t, "bread"), and the text notation for anything else."""
+    match formula:
+        case Atom("item", (Variable("t", None), Constant(name, None, False))):
+            return name
+    return format_formula(formula)
+
+
+def queries(document: "Document", rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows of the query table, readably."""
+    shown = pl.DataFrame([_items(document, rows).alias("items"), *_figures(rows.drop("atoms", "referential"))])
+    return _with_referential(document, shown, rows["referential"])
+
+
+def rules(document: "Document", rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows of the rule table, readably."""
+    sides = document.query_table.select("id", "atoms", "referential")
+    columns = [_items(document, sides[rows[side]]).alias(side) for side in ("antecedent", "consequent")]
+    shown = pl.DataFrame([*columns, *_figures(rows.drop("antecedent", "consequent", "quantifiers"))])
+    return _with_referential(document, shown, sides["referential"].gather(rows["antecedent"]))
+
+
+def _items(document: "Document", rows: pl.DataFrame) -> pl.Series:
+    labels = pl.Series([label(declared.atom) for declared in document.atoms], dtype=pl.String)
+    atoms, lengths = flattened(rows["atoms"])
+    items, is_short = nested(labels.gather(atoms), lengths), rows["atoms"].is_not_null()
+    if is_short.all():
+        return items
+    ids = rows["id"].filter(~is_short).unique()
+    formulas = map(document.query_formulas.__getitem__, ids)
+    conjuncts = [list(map(label, each.operands if isinstance(each, And) else [each])) for each in formulas]
+    full = pl.DataFrame({"id": ids, "items": conjuncts})
+    return items.zip_with(is_short, rows.join(full, on="id", how="left", maintain_order="left")["items"])
+
+
+def _figures(rows: pl.DataFrame) -> list[pl.Series]:
+    columns = [rows[name] for name in _FIGURES if name in rows]
+    others = [column for column in rows.drop(*_FIGURES, "measures", strict=False) if has_values(column)]
+    if has_values(rows["measures"]):
+        name, value = (pl.element().struct.field(part) for part in ("name", "value"))
+        for each in rows["measures"].explode().struct.field("name").drop_nulls().unique(maintain_order=True):
+            taken = each in (*rows.columns, "items", "antecedent", "consequent", "referential")
+            column = rows["measures"].list.eval(value.filter(name == each)).list.first()
+            columns.append(column.alias(f"measure:{each}" if taken else each))
+    return columns + others
+
+
+def _with_referential(document: "Document", shown: pl.DataFrame, referential: pl.Series) -> pl.DataFrame:
+    if len(document.referentials) < 2:
+        return shown
+    return shown.with_columns(referential=pl.Series([each.id for each in document.referentials]).gather(referential))

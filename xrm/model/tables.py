@@ -1,0 +1,109 @@
+"""The columns of the query and rule tables.
+
+References are row numbers, so following one is a gather and not a join: `atoms` counts in `Document.atoms`,
+`referential` in `Document.referentials`, and a rule's sides in the query table.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.wording import quoted, suggestion
+
+MEASURES = pl.List(pl.Struct({"name": pl.String, "value": pl.Float64}))
+QUANTIFIERS = pl.List(pl.Struct({"quantifier": pl.String, "variable": pl.String}))
+
+QUERY_COLUMNS = pl.Schema(
+    {
+        "id": pl.String(),
+        "atoms": pl.List(pl.UInt32),  # null in the full form
+        "referential": pl.UInt32(),
+        "support": pl.Float64(),
+        "count": pl.Int64(),
+        "closed": pl.Boolean(),
+        "maximal": pl.Boolean(),
+        "auxiliary": pl.Boolean(),
+        "measures": MEASURES,
+        "note": pl.String(),
+    }
+)
+RULE_COLUMNS = pl.Schema(
+    {
+        "id": pl.String(),
+        "antecedent": pl.UInt32(),
+        "consequent": pl.UInt32(),
+        "support": pl.Float64(),
+        "confidence": pl.Float64(),
+        "lift": pl.Float64(),
+        "count": pl.Int64(),
+        "quantifiers": QUANTIFIERS,
+        "measures": MEASURES,
+        "note": pl.String(),
+    }
+)
+
+
+def conformed(table: pl.DataFrame, columns: Mapping[str, pl.DataType]) -> pl.DataFrame:
+    """The table with exactly these columns and types; those left out are null."""
+    for name in table.columns:
+        if name not in columns:
+            raise ValueError(f"a document has no column {quoted(name)}{suggestion(name, columns)}")
+    found = (_conformed_column(table, name, dtype) for name, dtype in columns.items())
+    return pl.DataFrame(list(found))
+
+
+def _conformed_column(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.Series:
+    if name not in table:
+        return pl.Series(name, dtype=dtype).clear(table.height)
+    column = table[name]
+    if column.dtype.is_float() and dtype.is_integer() and (column != column.floor()).any():
+        raise ValueError(f"the column {quoted(name)} must hold whole numbers")
+    try:
+        column = column.cast(dtype).rechunk()
+    except pl.exceptions.PolarsError as error:
+        raise ValueError(f"the column {quoted(name)} cannot be read as {dtype}") from error
+    if dtype in (MEASURES, QUANTIFIERS) and has_values(column):
+        # XML has one spelling for "none", so the model has one too.
+        return pl.select(pl.when(column.list.len() > 0).then(column).alias(name)).to_series()
+    return column
+
+
+def has_values(column: pl.Series) -> bool:
+    return column.null_count() < len(column)
+
+
+def flattened(lists: pl.Series) -> tuple[pl.Series, NDArray[np.int64]]:
+    """The values of a list column end to end, and the length of each list."""
+    lengths = lists.list.len().fill_null(0).to_numpy().astype(np.int64)
+    return lists.explode(empty_as_null=False, keep_nulls=False), lengths
+
+
+def nested(values: pl.Series, lengths: NDArray[np.int64]) -> pl.Series:
+    """The inverse of `flattened`."""
+    if not len(lengths):
+        return pl.Series(values.name, dtype=pl.List(values.dtype))
+    bounds = pl.DataFrame({"start": np.cumsum(lengths) - lengths, "length": lengths})
+    return bounds.select(pl.lit(values.implode()).first().list.slice("start", "length").alias(values.name)).to_series()
+
+
+def rules_from_counts(
+    antecedent: NDArray[np.integer],
+    consequent: NDArray[np.integer],
+    count: NDArray[np.int64],
+    query_counts: NDArray[np.int64],
+    size: int | NDArray[np.int64],
+) -> pl.DataFrame:
+    """A rule table with every ratio that the counts define."""
+    table = pl.DataFrame({"antecedent": antecedent, "consequent": consequent, "count": count})
+    of_query, total = (
+        pl.lit(pl.Series(query_counts, dtype=pl.Float64)),
+        pl.lit(pl.Series(size) if np.ndim(size) else size),
+    )
+    both, left, right = pl.col("count").cast(pl.Float64), of_query.gather("antecedent"), of_query.gather("consequent")
+    return table.with_columns(
+        support=pl.lit(pl.Series(count / np.where(size, size, np.nan))).fill_nan(None),
+        confidence=(both / left).fill_nan(None),
+        lift=(both * total / (left * right)).fill_nan(None),
+    )

@@ -1,0 +1,22 @@
+"""How long work reports its progress. The library only counts; the command line decides what is drawn."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import TypeAlias
+
+Advance: TypeAlias = Callable[[float], None]
+Display: TypeAlias = Callable[[str, float | None], AbstractContextManager[Advance]]
+
+
+@contextmanager
+def _silent(label: str, total: float | None) -> Iterator[Advance]:
+    yield lambda amount: None
+
+
+display: ContextVar[Display] = ContextVar("display", default=_silent)
+
+
+def progress(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
+    """A stage of work. Call what it yields with each amount that is done, out of `total`."""
+    return display.get()(label, total)
