@@ -1,0 +1,95 @@
+"""What checks report. A finding knows its place in the model; the reader turns that into a line."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xrm.errors import Problem
+from xrm.limits import MAX_PROBLEMS
+from xrm.wording import counted
+
+QUERY = "Frequent-Query"
+RULE = "Association-Rule"
+DECLARED_ATOM = "atom[@id]"
+FACT = "atom[not(@id)]"
+
+FIELDS = {
+    "provenance": "provenance",
+    "attribute": "attributes",
+    "predicate": "predicates",
+    DECLARED_ATOM: "atoms",
+    FACT: "facts",
+    "View": "views",
+    "Referential": "referentials",
+    "minsup": "minsups",
+    "minconf": "minconfs",
+    "FD": "dependencies",
+    "Constraint": "constraints",
+    "Formula": "loose_formulas",
+    "Query": "loose_queries",
+    "extension": "extensions",
+}
+"""The field of `Document` that holds each kind of declaration, in the order that they are written."""
+
+Item = TypeVar("Item")
+
+
+class Place(NamedTuple):
+    """The root's child number `row` of a kind, from 0, and an XPath from there."""
+
+    kind: str
+    row: int
+    path: str = ""
+
+    @property
+    def xpath(self) -> str:
+        return f"/XRM/{self.kind}[{self.row + 1}]" + (f"/{self.path}" if self.path else "")
+
+
+class Finding(NamedTuple):
+    code: str
+    place: Place
+    message: str
+
+
+@dataclass
+class Findings:
+    """Findings, of which only as many are worded as will be shown."""
+
+    listed: list[Finding] = field(default_factory=list)
+    total: int = 0
+
+    @property
+    def room(self) -> int:
+        return MAX_PROBLEMS - len(self.listed)
+
+    def add(self, finding: Finding) -> None:
+        self.extend([finding])
+
+    def extend(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            self.total += 1
+            if self.room:
+                self.listed.append(finding)
+
+    def add_rows(self, rows: NDArray[np.integer], describe: Callable[[int], Finding]) -> None:
+        self.listed += map(describe, rows[: self.room].tolist())
+        self.total += len(rows)
+
+    def merge(self, other: "Findings") -> None:
+        self.extend(other.listed)
+        self.total += other.total - len(other.listed)
+
+    def unlocated(self, name: str) -> list[Problem]:
+        """As problems of a document that is not in a file."""
+        return self.capped([Problem(name, None, place.xpath, code, message) for code, place, message in self.listed])
+
+    def capped(self, problems: list[Problem]) -> list[Problem]:
+        """The problems for the listed findings, and one more that counts the rest."""
+        if self.total == len(self.listed):
+            return problems
+        message = f"{counted(self.total - len(self.listed), 'more problem')} not listed"
+        return [*problems, Problem(problems[-1].file, problems[-1].line, "/XRM", "too-many-problems", message)]
