@@ -1,0 +1,1 @@
+"""XRM as XML: the one safe parser, the reader and the validating writer."""

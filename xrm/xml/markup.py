@@ -1,0 +1,182 @@
+"""Declarations and formulas as XML text, a declaration to a line."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from lxml import etree
+
+from xrm.checks.findings import DECLARED_ATOM, FACT
+from xrm.errors import InputError
+from xrm.logic.formulas import (
+    And,
+    Atom,
+    Constant,
+    Formula,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Quantified,
+    Term,
+    Truth,
+    Variable,
+    parts,
+)
+from xrm.model.declarations import AtomRefs, Dependency, Extension, Predicate, Provenance, Query, Referential, Threshold
+from xrm.schema import NAMESPACE
+from xrm.wording import quoted
+from xrm.xml.parsing import canonical, parse, token
+
+# Line breaks of every kind are escaped, so that a line of the file is always one whole element.
+ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"} | {
+    c: f"&#{ord(c)};" for c in "\t\n\r\x85\u2028\u2029"
+}
+_TRANSLATION = str.maketrans(ESCAPES)
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_OPEN, _CLOSE = "<open-parenthesis>(</open-parenthesis>", "<close-parenthesis>)</close-parenthesis>"
+_CONNECTIVES = {And: "and", Or: "or", Implies: "implies", Iff: "iff"}
+
+
+def text(value: str) -> str:
+    if value.isalnum():
+        return value
+    if found := _NOT_IN_XML.search(value):
+        raise InputError(f"{quoted(value)} holds the character U+{ord(found[0]):04X}, which XML cannot hold")
+    return value.translate(_TRANSLATION)
+
+
+def name(value: str) -> str:
+    """A name, which a reader would change if it had spaces at its ends or in a run."""
+    if token(value) != value:
+        raise InputError(f"the name {quoted(value)} has spaces that XML would drop; write {quoted(token(value))}")
+    return text(value)
+
+
+def number(value: float) -> str:
+    """The shortest decimal that reads back the same. XPath 1.0 cannot read an exponent."""
+    return np.format_float_positional(float(value), trim="-")
+
+
+def _optional(spell: Callable[[Any], str], value: object) -> str | None:
+    return None if value is None else spell(value)
+
+
+def _element(tag: str, content: str = "", /, **attributes: str | None) -> str:
+    start = tag + "".join([f' {key}="{value}"' for key, value in attributes.items() if value is not None])
+    return f"<{start}>{content}</{tag}>" if content else f"<{start}/>"
+
+
+def _names(tag: str, values: Iterable[str]) -> str:
+    return "".join([f"<{tag}>{name(value)}</{tag}>" for value in values])
+
+
+def _term(term: Term) -> str:
+    attribute = _optional(name, term.attribute)
+    if isinstance(term, Variable):
+        return _element("variable", name(term.name), attribute=attribute)
+    if isinstance(term, Constant):
+        return _element("constant", text(term.value), attribute=attribute, type="number" if term.is_number else None)
+    terms = "".join(map(_term, term.terms))
+    return _element("function", terms, symbol=name(term.symbol), arity=str(len(term.terms)), attribute=attribute)
+
+
+def _atom(atom: Atom | Truth, id: str | None = None) -> str:
+    if isinstance(atom, Truth):
+        return _element("atom", "<true/>" if atom.value else "<false/>", id=id)
+    return _element("atom", _names("symbol", [atom.symbol]) + "".join(map(_term, atom.terms)), id=id)
+
+
+def formula(value: Formula) -> str:
+    match value:
+        case Atom() | Truth():
+            content = _atom(value)
+        case Not(operand):
+            content = f"<unary-connective>not</unary-connective>{_OPEN}{formula(operand)}{_CLOSE}"
+        case Quantified(prefix, body):
+            pairs = "".join(_names("quantifier", [kind]) + _names("variable", [variable]) for kind, variable in prefix)
+            content = f"{_OPEN}{pairs}{_CLOSE}{formula(body)}"
+        case _:
+            return _balanced(_CONNECTIVES[type(value)], list(map(formula, parts(value))))
+    return f"<Formula>{content}</Formula>"
+
+
+def _balanced(connective: str, operands: Sequence[str]) -> str:
+    """Parsers cap depth, and a balanced tree of a thousand operands is ten deep."""
+    if len(operands) == 1:
+        return operands[0]
+    left, right = (
+        _balanced(connective, half) for half in (operands[: len(operands) // 2], operands[len(operands) // 2 :])
+    )
+    return f"<Formula>{_OPEN}{left}<binary-connective>{connective}</binary-connective>{right}{_CLOSE}</Formula>"
+
+
+def _query(query: Query) -> str:
+    return _element("Query", _names("ref-atom", query.ids) if isinstance(query, AtomRefs) else formula(query))
+
+
+def _provenance(step: Provenance) -> str:
+    sources = [_element("source", name=text(each.name), sha256=_optional(name, each.sha256)) for each in step.sources]
+    parameters = [_element("parameter", text(value), name=name(key)) for key, value in step.parameters]
+    about = {key: _optional(text, getattr(step, key)) for key in ("tool", "version", "algorithm")}
+    return _element("provenance", "".join(sources + parameters), id=_optional(name, step.id), **about)
+
+
+def _predicate(predicate: Predicate) -> str:
+    signature = _names("attribute-name", predicate.attributes) or f"<arity>{predicate.arity}</arity>"
+    return _element("predicate", _names("symbol", [predicate.symbol]) + signature)
+
+
+def _referential(referential: Referential) -> str:
+    view = () if referential.view is None else [referential.view]
+    return _element(
+        "Referential",
+        _names("ref-view", view) + _names("variable", referential.variables),
+        id=name(referential.id),
+        size=_optional(number, referential.size),
+        precision=_optional(number, referential.precision),
+        counting=None if referential.counting == "distinct" else name(referential.counting),
+        provenance=_optional(name, referential.provenance),
+    )
+
+
+def _threshold(tag: str, threshold: Threshold) -> str:
+    return _element(tag, number(threshold.value), referential=_optional(name, threshold.referential))
+
+
+def _dependency(dependency: Dependency) -> str:
+    sides = _names("determinant", dependency.determinants) + _names("dependent", dependency.dependents)
+    return _element("FD", _names("symbol", [dependency.symbol]) + sides, id=name(dependency.id))
+
+
+def _extension(extension: Extension) -> str:
+    try:
+        holder = parse(f"<extension>{''.join(extension.elements)}</extension>".encode())
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"an extension is not well-formed XML: {error.msg}") from error
+    content = "".join(map(canonical, holder))
+    if all(etree.QName(inner).namespace for inner in holder.iterdescendants()):
+        return _element("extension", content)
+    # An element without a namespace would otherwise fall into XRM's.
+    return f'<xrm:extension xmlns:xrm="{NAMESPACE}" xmlns="">{content}</xrm:extension>'
+
+
+DECLARATIONS: dict[str, Callable[[Any], str]] = {
+    "provenance": _provenance,
+    "attribute": lambda attribute: _names("attribute", [attribute]),
+    "predicate": _predicate,
+    DECLARED_ATOM: lambda declared: _atom(declared.atom, name(declared.id)),
+    FACT: _atom,
+    "View": lambda view: _element(
+        "View", _names("symbol", [view.symbol]) + _names("variable", view.variables) + _query(view.query)
+    ),
+    "Referential": _referential,
+    "minsup": lambda threshold: _threshold("minsup", threshold),
+    "minconf": lambda threshold: _threshold("minconf", threshold),
+    "FD": _dependency,
+    "Constraint": lambda constraint: _element("Constraint", formula(constraint.formula), id=name(constraint.id)),
+    "Formula": formula,
+    "Query": _query,
+    "extension": _extension,
+}

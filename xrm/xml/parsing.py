@@ -1,0 +1,48 @@
+"""The one way that xrm parses XML: no DOCTYPE, no entities, no network, and libxml2's limits left on."""
+
+import re
+from typing import TypeAlias
+
+from lxml import etree
+
+from xrm.schema import NAMESPACE
+
+Element: TypeAlias = etree._Element
+NAMESPACES = {"x": NAMESPACE}
+_XML_SPACE = re.compile(r"[ \t\r\n]+")
+
+
+def parse(data: bytes, *, keep_comments: bool = False) -> Element:
+    """Parse UTF-8 bytes whose prolog is known to hold no DOCTYPE."""
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        collect_ids=False,
+        remove_comments=not keep_comments,
+        remove_pis=not keep_comments,
+    )
+    return etree.fromstring(data, parser)
+
+
+def qualified(tag: str) -> str:
+    return f"{{{NAMESPACE}}}{tag}"
+
+
+def local_name(element: Element) -> str:
+    """The tag of an XRM element; that of any other keeps its {namespace}."""
+    tag = str(element.tag)
+    return tag.removeprefix(qualified("")) if tag[0] == "{" else "{}" + tag
+
+
+def token(text: str | None) -> str:
+    """The value of an xs:token. Only XML's four kinds of space count."""
+    return text if text and text.isalnum() else _XML_SPACE.sub(" ", text or "").strip(" ")
+
+
+def canonical(element: Element) -> str:
+    """A foreign element in the same spelling wherever it stood, with the prefixes that its values use."""
+    values = " ".join(element.xpath(".//text() | .//@*"))
+    prefixes = {prefix for inner in element.iter() for prefix in inner.nsmap if prefix and f"{prefix}:" in values}
+    return etree.tostring(element, method="c14n", exclusive=True, inclusive_ns_prefixes=sorted(prefixes)).decode()

@@ -1,0 +1,143 @@
+"""Reading and validating, which are one pass: a piece at a time into columns, then the checks on the whole."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from lxml import etree
+
+from xrm.checks import check
+from xrm.checks.findings import FIELDS, QUERY, RULE, Findings
+from xrm.checks.keys import LooseEnds
+from xrm.errors import InvalidDocument, Problem
+from xrm.files import StrPath, display_name
+from xrm.model.document import Document
+from xrm.model.tables import nested
+from xrm.reporting import progress
+from xrm.xml.columns import PieceColumns, tokens, typed
+from xrm.xml.elements import read_declaration
+from xrm.xml.locating import PieceIndex, locate
+from xrm.xml.parsing import Element, qualified
+from xrm.xml.source import Refusal, Source, open_xml
+from xrm.xml.structure import ANY_CHILD, TAGS, Vetting, require_xrm, vet
+
+_DECLARATIONS = [qualified(tag) for tag in TAGS - {QUERY, RULE}]
+
+
+def read(path: StrPath) -> Document:
+    """The document in a file. Raises InvalidDocument, with the problems, unless it passes every check."""
+    document, problems = _load(path)
+    if problems:
+        raise InvalidDocument(problems)
+    return document
+
+
+def validate(path: StrPath) -> list[Problem]:
+    """The problems of a file, in line order; none if it is valid. Raises InputError if it cannot be opened."""
+    return _load(path)[1]
+
+
+def _load(path: StrPath) -> tuple[Document, list[Problem]]:
+    name = display_name(path)
+    try:
+        with open_xml(path) as source:
+            return load(source, name)
+    except Refusal as refusal:
+        return Document(), [refusal.problem(name)]
+
+
+@dataclass
+class _Piece:
+    vetting: Vetting
+    declarations: list[tuple[str, object]]
+    columns: PieceColumns
+
+
+def _read_piece(root: Element) -> _Piece:
+    vetting = vet(root)
+    declarations = []
+    for element in root.iterchildren(*_DECLARATIONS):
+        try:
+            declarations.append(read_declaration(element))
+        except etree.C14NError as error:
+            raise Refusal("not-well-formed", "an extension uses a namespace that is not an absolute URI") from error
+    return _Piece(vetting, declarations, PieceColumns(root))
+
+
+def load(source: Source, name: str) -> tuple[Document, list[Problem]]:
+    """The problems of an open file and, if there are none, its document."""
+    require_xrm(source)
+    draft, index, findings = _Draft(), PieceIndex(), Findings()
+    with progress(f"Reading {name}", source.size) as advance:
+        for span, piece in source.map(_read_piece):
+            vetting, before = piece.vetting, index.total(ANY_CHILD)
+            vetting.findings.listed = [
+                found._replace(place=found.place._replace(row=found.place.row + before))
+                for found in vetting.findings.listed[: findings.room]
+            ]
+            findings.merge(vetting.findings)
+            kept = Counter(kind for kind, _ in piece.declarations)
+            kept.update({QUERY: piece.columns.queries.height, RULE: piece.columns.rules.height})
+            index.add(span, kept, vetting.rejected)
+            draft.add(piece)
+            advance(span.end - span.start)
+    with progress("Checking"):
+        document, loose_ends = draft.linked()
+        findings.merge(check(document, loose_ends))
+    return document, findings.capped(locate(findings.listed, source, index, name))
+
+
+class _Draft:
+    """The pieces read so far, with references still spelt as names."""
+
+    def __init__(self) -> None:
+        self._fields: dict[str, Any] = defaultdict(list, query_formulas={})
+        self._queries: list[pl.DataFrame] = []
+        self._rules: list[pl.DataFrame] = []
+        self._atom_references: list[pl.Series] = []
+        self._rejected = Vetting()
+        self._unlinked: dict[str, pl.Series] = {}
+
+    def add(self, piece: _Piece) -> None:
+        for kind, declaration in piece.declarations:
+            self._fields[FIELDS[kind]].append(declaration)
+        self._fields["query_formulas"].update(piece.columns.formulas)
+        self._queries.append(piece.columns.queries)
+        self._rules.append(piece.columns.rules)
+        self._atom_references.append(piece.columns.atom_references)
+        self._rejected.names |= piece.vetting.names
+        self._rejected.nameless += piece.vetting.nameless
+
+    def linked(self) -> tuple[Document, LooseEnds]:
+        queries, rules = typed(self._queries, QUERY), typed(self._rules, RULE)
+        self._queries.clear()
+        self._rules.clear()
+        ids = queries.get_column("id", default=pl.Series(dtype=pl.String))
+        if queries.height:
+            atom_ids, referential_ids = (
+                pl.Series([each.id for each in self._fields[kind]], dtype=pl.String)
+                for kind in ("atoms", "referentials")
+            )
+            cells = self._link(f"{QUERY}/ref-atom", tokens(pl.concat(self._atom_references)), atom_ids)
+            lengths = (queries["children"] - 1).fill_null(0).to_numpy().astype(np.int64)
+            queries = queries.with_columns(
+                atoms=pl.when(pl.col("children").is_not_null()).then(nested(cells, lengths)),
+                referential=self._link(f"{QUERY}/ref-referential", queries["ref-referential"], referential_ids),
+            ).drop("children", "ref-referential")
+        if rules.height:
+            sides = ("antecedent", "consequent")
+            rules = rules.with_columns(self._link(f"{RULE}/{side}", rules[side], ids).alias(side) for side in sides)
+        loose_ends = LooseEnds(self._unlinked, frozenset(self._rejected.names), self._rejected.nameless)
+        return Document(**self._fields, query_table=queries, rule_table=rules), loose_ends
+
+    def _link(self, path: str, names: pl.Series, keys: pl.Series) -> pl.Series:
+        """The row of the key that each name refers to; null where there is none, or several."""
+        targets = keys.to_frame("name").with_row_index("row")
+        if keys.n_unique() < len(keys):
+            targets = targets.unique("name", keep="none")
+        rows = names.to_frame("name").join(targets, on="name", how="left", maintain_order="left")["row"]
+        if rows.has_nulls():
+            self._unlinked[path] = names.filter(rows.is_null())
+        return rows
