@@ -1,0 +1,59 @@
+"""How kernels are compiled: without the GIL, once, and with a word to the user while it happens.
+
+This is public, and apart from the rest of the API because importing numba takes time.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_kernels: set[Callable[..., Any]] = set()
+
+
+def kernel(function: Function) -> Function:
+    _kernels.add(function)
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # no folder can hold the cache
+        return cast(Function, numba.njit(**options)(function))
+
+
+def _count_bits(typing_context: Any, word: Any) -> Any:
+    return numba.int64(numba.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+popcount: Callable[[Any], int] = intrinsic(_count_bits)
+
+
+@kernel
+def intersect(bits: NDArray[np.uint64], left: int, right: int, target: int) -> int:
+    """Put the AND of two rows of a bit matrix into a third, and count its bits."""
+    count = 0
+    for word in range(bits.shape[1]):
+        both = bits[left, word] & bits[right, word]
+        bits[target, word] = both
+        count += popcount(both)
+    return count
+
+
+class _Announcer(event.Listener):
+    has_spoken = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.has_spoken and event.data["dispatcher"].py_func in _kernels:
+            self.has_spoken = True
+            logging.getLogger("xrm").info("Compiling for this machine. This takes a few seconds, once.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,1 @@
+"""Users' files and frames, as tables and as baskets."""

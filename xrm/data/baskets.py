@@ -1,0 +1,126 @@
+"""Baskets: the one reader behind every miner of itemsets, and the declarations that say them in XRM."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.data.containers import Opened, open_data
+from xrm.data.layouts import LAYOUTS, Cells
+from xrm.data.options import BasketOptions
+from xrm.data.understanding import understand
+from xrm.errors import InputError
+from xrm.logic.formulas import Atom, Constant, Variable
+from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, View
+from xrm.model.document import Document
+from xrm.model.tables import flattened, nested
+from xrm.reporting import progress
+from xrm.wording import counted, quoted
+
+log = logging.getLogger("xrm")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Baskets:
+    """Basket b holds `items[cells[starts[b] : starts[b + 1]]]`, as the data listed them: an item may repeat there."""
+
+    items: pl.Series
+    """The items' names, sorted."""
+    starts: NDArray[np.int64]
+    cells: NDArray[np.uint32]
+    options: BasketOptions
+    """The options that read this data, with nothing left open."""
+    _opened: Opened
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def lists(self) -> pl.Series:
+        """Each basket's items, once each and sorted."""
+        codes, lengths = flattened(nested(pl.Series(self.cells), np.diff(self.starts)).list.unique().list.sort())
+        return nested(self.items.gather(codes), lengths).alias("items")
+
+    def count(self, itemsets: pl.Series) -> NDArray[np.int64]:
+        """How many baskets hold each itemset, given as a list of positions in `items`."""
+        from xrm.data.counting import count_sets
+
+        return count_sets(self.starts, self.cells, len(self.items), itemsets)
+
+    def document(self, items: Iterable[str], **contents: Any) -> Document:
+        """A document about these baskets whose atom i is item(t, items[i]). `contents` gives its other fields."""
+        t = Variable("t")
+        return Document(
+            provenance=(Provenance(sources=self._opened.sources, parameters=self.options.parameters()),),
+            predicates=(Predicate("transaction", 1), Predicate("item", 2), Predicate("basket", 1)),
+            atoms=tuple(DeclaredAtom(f"a{n}", Atom("item", (t, Constant(item)))) for n, item in enumerate(items, 1)),
+            views=(View("basket", ("t",), Atom("transaction", (t,))),),
+            referentials=(Referential("r", "basket", size=len(self)),),
+            **contents,
+        )
+
+
+def read_baskets(data: object, options: BasketOptions | None = None, /, **more: Any) -> Baskets:
+    """Baskets from a path, a frame or an iterable. Options come as a BasketOptions, such as a miner, or by name."""
+    if isinstance(data, Baskets):
+        return data
+    given = {each.name: getattr(options, each.name) for each in fields(BasketOptions)} if options else {}  # type: ignore[arg-type]
+    options = BasketOptions.of(given | more)
+    if options.split == "":
+        raise InputError("--split needs the text that separates items")
+    with progress("Reading the data"):
+        opened = open_data(data, options)
+        options = understand(opened, options)
+        cells = LAYOUTS[options.layout](opened.sheet, options)
+        baskets = Baskets(*_encoded(_split(cells), opened.item_names), cells.options, opened)
+    log.info("%s, %s, %s", counted(len(baskets), "basket"), counted(len(baskets.items), "item"), _how(cells))
+    return baskets
+
+
+def _how(cells: Cells) -> str:
+    options = cells.options
+    notes = [cells.how]
+    if options.layout == "baskets":
+        notes += ["separated by spaces"] if options.separator == "space" else []
+        notes += ["below a header"] if options.header else []
+    notes += [f"after {counted(options.skip_rows, 'skipped line')}"] if options.skip_rows else []
+    notes += [f"without the column {quoted(name)}" for name in options.ignore]
+    return ", ".join(notes)
+
+
+def _sums(values: NDArray[Any], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.diff(np.concatenate([[0], np.cumsum(values)])[np.cumsum(lengths)], prepend=0)
+
+
+def _split(cells: Cells) -> Cells:
+    if cells.options.split:
+        cells.values, parts = flattened(cells.values.cast(pl.String).str.split(cells.options.split))
+        cells.lengths = _sums(parts, cells.lengths)
+    return cells
+
+
+def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArray[np.int64], NDArray[np.uint32]]:
+    """Spaces are trimmed from the distinct spellings, and not from every cell."""
+    values, lengths = cells.values, cells.lengths
+    if values.dtype != pl.Categorical:
+        values = values.cast(pl.Categorical(pl.Categories.random()))
+    assert isinstance(values.dtype, pl.Categorical)
+    spellings = pl.concat([values.dtype.categories.to_series(), pl.Series([""])]).fill_null("").str.strip_chars()
+    if renamed:
+        spellings = spellings.replace(renamed).str.strip_chars()
+    codes = values.to_physical().fill_null(len(spellings) - 1).to_numpy()
+    items = spellings.unique().sort()  # "" comes first
+    numbers = items.search_sorted(spellings).to_numpy() - np.uint32(1)
+    codes = numbers[codes] if len(codes) < 2**16 else pl.Series(numbers).gather(codes).to_numpy()
+    empty = np.flatnonzero(codes == np.uint32(2**32 - 1))
+    if len(empty):
+        lengths = lengths - np.diff(np.searchsorted(empty, np.cumsum(lengths)), prepend=0)
+        codes = np.delete(codes, empty)
+    if not cells.blank_rows_count:
+        lengths = lengths[lengths > 0]
+    return items[1:].alias("item"), np.concatenate([[0], np.cumsum(lengths)]), codes

@@ -1,0 +1,175 @@
+"""The four layouts. Each turns a sheet into cells, with the basket that each cell belongs to."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.data import clues
+from xrm.data.delimited import DelimitedSheet
+from xrm.data.numbers import as_numbers, number_text, quantile_cuts, ranges
+from xrm.data.options import BasketOptions
+from xrm.data.sheet import Sheet, as_text, stripped
+from xrm.data.understanding import used_columns
+from xrm.errors import InputError
+from xrm.model.tables import flattened
+from xrm.wording import counted, quoted
+
+DEFAULT_BINS = 4
+_STRAY_WORDS = 3  # different words, such as NA or unknown, that a numeric column may hold
+
+
+@dataclass
+class Cells:
+    """Text cells, basket after basket. Cells that turn out empty hold no item."""
+
+    values: pl.Series
+    lengths: NDArray[np.int64]
+    options: BasketOptions
+    how: str
+    blank_rows_count: bool = True
+
+
+def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
+    used = used_columns(sheet, options)
+    is_text = isinstance(sheet, DelimitedSheet)
+    if len(used) == sheet.width and not options.column:
+        return Cells(*sheet.cells(None), options, "one basket per " + ("line" if is_text else "row"), not is_text)
+    values, lengths = sheet.cells(used)
+    if not is_text:
+        return Cells(values, lengths, options, "one basket per row")
+    # Lines are ragged, so cells are chosen by their position. A line with only an id is still a basket.
+    rows = np.repeat(np.arange(len(lengths)), lengths)
+    positions = np.arange(len(rows)) - (np.cumsum(lengths) - lengths)[rows]
+    chosen = np.isin(positions, used) | ((positions >= sheet.width) & (not options.column))
+    is_filled = np.bincount(rows[stripped(values).is_not_null().to_numpy()], minlength=len(lengths)) > 0
+    chosen &= is_filled[rows]
+    lengths = np.bincount(rows[chosen], minlength=len(lengths))[is_filled]
+    return Cells(values.filter(chosen), lengths, options, "one basket per line")
+
+
+def _long(sheet: Sheet, options: BasketOptions) -> Cells:
+    assert options.item
+    positions = [sheet.find(name) for name in (*options.id, options.item)]
+    if positions[-1] in positions[:-1]:
+        raise sheet.error(f"the column {quoted(options.item)} cannot be both --id and --item")
+    *ids, item = _flat_columns(sheet, positions)
+    keys = {str(n): column if column.dtype.is_integer() else stripped(column) for n, column in enumerate(ids)}
+    frame = pl.DataFrame({**keys, "item": as_text(item)})
+    names = [sheet.names[position] for position in positions]
+    how = f"one item per row: {quoted(names[-1])} by {' and '.join(map(quoted, names[:-1]))}"
+    if sheet.header is not None:  # files that were joined end to end repeat their header
+        is_header = (pl.col("item") == names[-1]) & (pl.col("0").cast(pl.String) == names[0])
+    else:
+        is_header = pl.lit(False)
+    lacks_id = frame.select(pl.any_horizontal(pl.col(*keys).is_null())).to_series()
+    if lacks_id.any():
+        orphans = (lacks_id & stripped(item).is_not_null()).arg_true()
+        if len(orphans) and not options.skip_missing_ids:
+            which = next(name for name, key in zip(names, keys.values(), strict=False) if key[orphans[0]] is None)
+            doubt = f"{quoted(which)} is empty, in {counted(len(orphans), 'row')} that name an item"
+            raise sheet.error(f"{doubt}. Fill it in, or add --skip-missing-ids", orphans[0])
+        how += f", without {counted(len(orphans), 'row')} that lack an id" if len(orphans) else ""
+        frame = frame.filter(~lacks_id)
+    codes = pl.col("item").cast(pl.Categorical(pl.Categories.random()))
+    rows = frame.lazy().filter(~is_header.fill_null(False)).with_columns(codes).collect()
+    return Cells(*flattened(rows.group_by(*keys, maintain_order=True).agg("item")["item"]), options, how)
+
+
+def _onehot(sheet: Sheet, options: BasketOptions) -> Cells:
+    used, names = _named_columns(sheet, options)
+    aside = [position for position in range(sheet.width) if position not in used]
+    columns = _flat_columns(sheet, used + aside)
+    members, spells_unset = [], False
+    for name, column in zip(names, columns, strict=False):
+        values = column.unique().drop_nulls()
+        words = stripped(values).str.to_lowercase().fill_null("")
+        if len(odd := values.filter(~words.is_in(clues.SET | clues.UNSET))):
+            row = column.is_in(odd.implode()).arg_true()[0]
+            doubt = f"the column {quoted(name)} holds {quoted(str(column[row]))}, which is not 0, 1, true or false"
+            raise sheet.error(f"{doubt}. Mend the cell, or --ignore the column", row)
+        spells_unset |= words.is_in(clues.UNSET - {""}).any()
+        members.append(column.is_in(values.filter(words.is_in(clues.SET)).implode()).arg_true().to_numpy())
+    is_basket = _filled_rows(sheet, columns)
+    if isinstance(sheet, DelimitedSheet) and not spells_unset and not aside and not is_basket.all():
+        is_basket = ~sheet.is_blank_line().to_numpy()  # where unset is spelt as nothing, ",,," is an empty basket
+    rows = np.concatenate(members)
+    items = np.repeat(np.arange(len(names)), list(map(len, members)))[np.argsort(rows, kind="stable")]
+    lengths = np.bincount(rows, minlength=len(is_basket))[is_basket]
+    return Cells(pl.Series(names).gather(items), lengths, options, "one column per item")
+
+
+def _table(sheet: Sheet, options: BasketOptions) -> Cells:
+    used, names = _named_columns(sheet, options)
+    given = dict(_given_cuts(sheet, each) for each in options.cuts)
+    columns = _flat_columns(sheet, used)
+    items, recorded, binned = [], [], []
+    for position, name, column in zip(used, names, columns, strict=True):
+        values, cuts = stripped(column), given.get(position)
+        if cuts or (cuts is None and values.str.contains(r"\d").any()):
+            numbers = as_numbers(sheet, column, name, options.decimal)
+            words = values.filter(numbers.is_null()).drop_nulls().unique()
+            if cuts is None and len(words) <= _STRAY_WORDS and not words.str.contains(r"^0\d").any():
+                bins = options.bins or DEFAULT_BINS
+                cuts = quantile_cuts(numbers, bins) if numbers.drop_nulls().n_unique() > bins else []
+            if cuts:
+                values = ranges(numbers, cuts).fill_null(values)
+                binned.append(quoted(name))
+        items.append(name + "=" + values)
+        recorded += [] if cuts is None else [f"{name}={','.join(map(number_text, cuts))}"]
+    lists = pl.select(pl.concat_list(map(pl.lit, items))).to_series().filter(_filled_rows(sheet, columns))
+    how = "one case per row, as column=value" + (f", with ranges for {', '.join(binned)}" if binned else "")
+    return Cells(*flattened(lists), replace(options, cuts=tuple(recorded)), how)
+
+
+def _given_cuts(sheet: Sheet, text: str) -> tuple[int, list[float]]:
+    name, equals, points = text.rpartition("=")
+    try:
+        cuts = sorted({float(point) for point in points.split(",")}) if points.strip() else []
+        if not equals or not all(map(math.isfinite, cuts)):
+            raise ValueError
+    except ValueError:
+        raise InputError(f"--cuts {quoted(text)}: expected a column and numbers, such as age=18,65") from None
+    return sheet.find(name), cuts
+
+
+def _named_columns(sheet: Sheet, options: BasketOptions) -> tuple[list[int], list[str]]:
+    used, all_names = used_columns(sheet, options), sheet.names
+    names = [all_names[position] for position in used]
+    if len(set(names)) < len(names):
+        sheet.find(next(name for name in names if names.count(name) > 1))
+    header = sheet.header
+    if header is not None and (beyond := [n for n, row in enumerate(sheet.sample) if len(row) > len(header)]):
+        cells = counted(len(sheet.sample[beyond[0]]), "cell")
+        raise sheet.error(
+            f"{cells} under a header of {len(header)}; a column has no name, or a cell lacks quotes", beyond[0]
+        )
+    return used, names
+
+
+def _flat_columns(sheet: Sheet, positions: Sequence[int]) -> list[pl.Series]:
+    columns = sheet.columns(positions)
+    for column in columns:
+        if column.dtype.is_nested():
+            raise sheet.error(f"the column {quoted(column.name)} holds lists, which only --layout baskets reads")
+    return columns
+
+
+def _filled_rows(sheet: Sheet, columns: list[pl.Series]) -> NDArray[np.bool_]:
+    """Which rows are data. In a text file an empty row is only spacing; a frame has none of those."""
+    is_filled = np.full(len(columns[0]), not isinstance(sheet, DelimitedSheet))
+    for column in columns:
+        if not is_filled.all():
+            is_filled |= stripped(column).is_not_null().to_numpy()
+    return is_filled
+
+
+LAYOUTS: dict[str | None, Callable[[Sheet, BasketOptions], Cells]] = {
+    "baskets": _baskets,
+    "long": _long,
+    "onehot": _onehot,
+    "table": _table,
+}

@@ -1,0 +1,33 @@
+"""How to read data. What is left as None is settled from the data where that is plain."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from xrm.options import Option, Options
+
+Layout: TypeAlias = Literal["baskets", "long", "onehot", "table"]
+
+
+class FileOptions(Options):
+    separator: Annotated[str | None, Option("What separates cells: one character, or 'tab' or 'space'.")] = None
+    header: Annotated[bool | None, Option("Whether the first row names the columns.")] = None
+    skip_rows: Annotated[int | None, Option("Lines to pass over at the top, such as a title.", least=0)] = None
+    encoding: Annotated[str | None, Option("The text encoding, if it is not UTF-8.")] = None
+    decimal: Annotated[Literal[".", ","] | None, Option("The decimal mark of numeric columns.")] = None
+    sheet: Annotated[str | None, Option("The sheet of a workbook.")] = None
+
+
+class BasketOptions(FileOptions):
+    layout: Annotated[
+        Layout | None,
+        Option("A basket per line; an item per line; a 0/1 column per item; or attributes, read as column=value."),
+    ] = None
+    id: Annotated[tuple[str, ...], Option("A column that tells baskets apart, by name or number.")] = ()
+    item: Annotated[str | None, Option("The column that holds the items of the long layout.")] = None
+    split: Annotated[str | None, Option("What separates several items inside one cell.")] = None
+    skip_missing_ids: Annotated[bool | None, Option("Leave out rows that have an item but no id.")] = None
+    column: Annotated[tuple[str, ...], Option("Use only this column.")] = ()
+    ignore: Annotated[tuple[str, ...], Option("Leave this column out.")] = ()
+    bins: Annotated[int | None, Option("Ranges of equal frequency for a numeric column; 4 by default.", least=2)] = None
+    cuts: Annotated[
+        tuple[str, ...], Option("Cut points, as age=18,65. With none, as zip=, values stay as they are.")
+    ] = ()
