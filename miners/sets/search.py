@@ -1,0 +1,166 @@
+"""Running the search on every core, and laying its tree out as a table of sets."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+import xrm
+from xrm.compiling import kernel
+
+from ..thresholds import TooMany
+from .job import CLOSED, COUNT, DEPTH, FREQUENT, ITEM, MAXIMAL, SIZE, Codes, Ints, Job
+from .projecting import Lists, baskets_of, count_holders, holders_of, search
+
+TARGETS = {"frequent": FREQUENT, "closed": CLOSED, "maximal": MAXIMAL}
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Sets:
+    """Sets of item numbers, each rising, ordered by length. Those of length k are rows `rows[k]` up to `rows[k + 1]`."""
+
+    rows: Ints
+    cells: Codes
+    counts: Ints
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def offsets(self) -> Ints:
+        """Where the sets of each length start among the cells."""
+        return np.concatenate([[0], np.cumsum(np.diff(self.rows) * np.arange(len(self.rows) - 1))])
+
+    def by_length(self) -> Iterator[Codes]:
+        """A matrix for each length from 1."""
+        for length, (start, end) in list(enumerate(pairwise(self.offsets)))[1:]:
+            yield self.cells[start:end].reshape(-1, length)
+
+    def lists(self, names: pl.Enum | None = None) -> pl.Series:
+        cells = pl.Series(self.cells) if names is None else pl.Series(self.cells).cat.to(names)
+        parts = [
+            cells[start:end].reshape((-1, length)).arr.to_list()
+            for length, (start, end) in enumerate(pairwise(self.offsets.tolist()))
+            if end > start
+        ]
+        return pl.concat(parts) if parts else pl.Series(dtype=pl.List(cells.dtype))
+
+    @classmethod
+    def empty(cls, per_length: Ints) -> Self:
+        cells = np.empty(int(per_length @ np.arange(len(per_length))), np.uint32)
+        return cls(np.concatenate([[0], np.cumsum(per_length)]), cells, np.empty(per_length.sum(), np.int64))
+
+
+def until_stopped(
+    work: Callable[[Task, Ints], Result], tasks: Iterable[Task]
+) -> closing[Generator[Result, None, None]]:
+    """Run kernels on every core. They watch a flag, so an error or Ctrl-C does not wait for them to finish."""
+    stop = np.zeros(1, np.int64)
+    return closing(xrm.parallel_map(lambda task: work(task, stop), tasks, on_exit=lambda: stop.fill(1)))
+
+
+class ItemsetSearch:
+    """Baskets with their items numbered from the most frequent; equally frequent ones go by name."""
+
+    def __init__(self, starts: Ints, cells: Codes, items: int) -> None:
+        # Kernels are compiled once for writable arrays, and never write to these.
+        self._baskets = Lists(np.require(starts, requirements="CW"), np.require(cells, requirements="CW"))
+        self.size = len(starts) - 1
+        counts = count_holders(self._baskets, items)
+        self.order = np.argsort(-counts, kind="stable")
+        self.counts = counts[self.order]
+        self._prepared = -1
+
+    def _prepare(self, items: int) -> None:
+        if items > self._prepared:
+            renumbered = np.full(len(self.order), -1)
+            renumbered[self.order[:items]] = np.arange(items)
+            everyone = np.arange(self.size, dtype=np.uint32)
+            self._holders = holders_of(self._baskets, everyone, renumbered, self.counts[:items])
+            self._sorted, self._prepared = baskets_of(self._holders, self.size), items
+
+    def frequent_items(self, min_count: int) -> int:
+        return int(np.count_nonzero(self.counts >= min_count))
+
+    def run(self, min_count: int, max_length: int | None, target: str, limit: int) -> Sets:
+        """Raises TooMany as soon as there are more than `limit` sets."""
+        items = self.frequent_items(min_count)
+        self._prepare(items)
+        names = np.arange(self._prepared)
+        # A closed set can take several nodes.
+        most_nodes = limit if target == "frequent" else 4 * limit + items
+
+        def explore(span: tuple[int, int], stop: Ints) -> tuple[Codes, Ints]:
+            room = min(2**22, most_nodes)
+            while True:
+                tree, state, path = np.empty((room, 3), np.uint32), np.zeros(2, np.int64), np.empty(items + 1, np.int64)
+                job = Job(TARGETS[target], min_count, max_length or items, stop, tree, state, path)
+                if search(job, self._sorted, self._holders, names, *span, 0):
+                    tree = tree[: state[SIZE]]
+                    return tree.copy() if 64 * len(tree) < room else tree, _per_length(tree, items)
+                if stop[0] or room == most_nodes:
+                    raise TooMany
+                room = min(8 * room, most_nodes)
+
+        explore((0, 0), np.zeros(1, np.int64))  # compile here, where Ctrl-C can interrupt it
+        # Later items have more below them, so they go first and the cores finish together.
+        cuts = np.unique(np.linspace(0, items, 49).astype(int)).tolist()
+        spans, trees, found = list(pairwise(cuts))[::-1], [], 0
+        with xrm.progress("Finding itemsets", len(spans)) as advance, until_stopped(explore, spans) as results:
+            for tree, per_length in results:
+                trees.append((tree, per_length))
+                if (found := found + per_length.sum()) > limit:
+                    raise TooMany
+                advance(1)
+        return _laid_out(trees[::-1], is_ordered=target == "frequent")
+
+
+def _laid_out(trees: list[tuple[Codes, Ints]], *, is_ordered: bool) -> Sets:
+    per_tree = np.zeros((len(trees), max([2, *(len(per_length) for _, per_length in trees)])), np.int64)
+    for number, (_, per_length) in enumerate(trees):
+        per_tree[number, : len(per_length)] = per_length
+    sets = Sets.empty(per_tree.sum(axis=0))
+    before, offsets = np.cumsum(per_tree, axis=0) - per_tree, sets.offsets
+
+    def fill(number: int) -> None:
+        places = offsets[:-1] + before[number] * np.arange(per_tree.shape[1])
+        _write_sets(trees[number][0], sets.rows[:-1] + before[number], places, sets.cells, sets.counts, is_ordered)
+
+    numbers = range(len(trees))[::-1]
+    list(xrm.parallel_map(fill, numbers) if len(sets) > 2**16 else map(fill, numbers))
+    return sets
+
+
+@kernel
+def _per_length(tree: Codes, items: int) -> Ints:
+    sets, longest = np.zeros(items + 1, np.int64), 0
+    for node in range(len(tree)):
+        sets[tree[node, DEPTH] + 1] += tree[node, COUNT] > 0
+        longest = max(longest, tree[node, DEPTH] + 1)
+    return sets[: longest + 1]
+
+
+@kernel
+def _write_sets(tree: Codes, rows: Ints, places: Ints, cells: Codes, counts: Ints, is_ordered: bool) -> None:
+    """`rows` and `places` say, for each length, where this tree's next set and its items go."""
+    path = np.empty(len(rows), np.uint32)
+    for node in range(len(tree)):
+        length = np.int64(tree[node, DEPTH]) + 1
+        path[length - 1] = tree[node, ITEM]
+        if tree[node, COUNT]:
+            start = places[length]
+            counts[rows[length]] = tree[node, COUNT]
+            rows[length] += 1
+            places[length] += length
+            for position in range(length):
+                item, place = path[length - 1 - position], start + position
+                while not is_ordered and place > start and cells[place - 1] > item:
+                    cells[place] = cells[place - 1]
+                    place -= 1
+                cells[place] = item

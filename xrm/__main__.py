@@ -1,0 +1,3 @@
+from xrm.cli import main
+
+main()

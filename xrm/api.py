@@ -1,0 +1,93 @@
+"""The public names. `xrm` hands them out, and imports this module when the first is asked for."""
+
+from xrm.data.baskets import Baskets, read_baskets
+from xrm.data.options import BasketOptions, FileOptions
+from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
+from xrm.logic.formulas import (
+    And,
+    Atom,
+    Constant,
+    Formula,
+    Function,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Quantified,
+    Truth,
+    Variable,
+)
+from xrm.logic.printing import format_formula
+from xrm.mining.gate import mine
+from xrm.mining.plugins import Miner
+from xrm.model.declarations import (
+    AtomRefs,
+    Constraint,
+    DeclaredAtom,
+    Dependency,
+    Extension,
+    Predicate,
+    Provenance,
+    Referential,
+    Source,
+    Threshold,
+    View,
+)
+from xrm.model.document import Document
+from xrm.model.tables import rules_from_counts
+from xrm.options import Option, Options
+from xrm.reporting import progress
+from xrm.schema import schema_text
+from xrm.threads import parallel_map
+from xrm.wording import counted, quoted, suggestion
+from xrm.xml.reader import read, validate
+
+__all__ = [
+    "And",
+    "Atom",
+    "AtomRefs",
+    "BasketOptions",
+    "Baskets",
+    "Constant",
+    "Constraint",
+    "DeclaredAtom",
+    "Dependency",
+    "Document",
+    "Extension",
+    "FileOptions",
+    "Formula",
+    "Function",
+    "Iff",
+    "Implies",
+    "InputError",
+    "InvalidDocument",
+    "Miner",
+    "Not",
+    "Option",
+    "Options",
+    "Or",
+    "PluginError",
+    "Predicate",
+    "Problem",
+    "Provenance",
+    "Quantified",
+    "Referential",
+    "Source",
+    "Threshold",
+    "Truth",
+    "Variable",
+    "View",
+    "XrmError",
+    "counted",
+    "format_formula",
+    "mine",
+    "parallel_map",
+    "progress",
+    "quoted",
+    "read",
+    "read_baskets",
+    "rules_from_counts",
+    "schema_text",
+    "suggestion",
+    "validate",
+]

@@ -1,0 +1,78 @@
+"""The command line: argument parsing and display only. Heavy libraries are imported by the command that needs them."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from xrm.cli import documents, mining, validation
+from xrm.cli.terminal import attached, complain
+from xrm.errors import InvalidDocument, PluginError, XrmError
+
+
+def _version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"xrm {version('xrm')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Mine, exchange and validate association rules and first-order patterns as XML.
+
+    Exit status: 0 fine; 1 a document is invalid or does not match its data; 2 wrong usage or unreadable input.
+    """
+
+
+def _group() -> typer.Typer:
+    return typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+
+
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    app, miners = _group(), _group()
+    app.callback()(_root)
+    app.add_typer(miners, name="mine", help="Mine data into a validated document.")
+    if arguments[:1] == ["mine"]:
+        mining.add_miners(miners, arguments[1] if len(arguments) > 1 else "")
+    for command in documents.show, validation.validate, documents.schema:
+        app.command()(command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    status: int | str | None = 0
+    try:
+        with attached():
+            try:
+                _app(arguments)(arguments, prog_name="xrm")
+            except SystemExit as leaving:
+                status = leaving.code
+            sys.stdout.flush()
+    except XrmError as error:
+        complain(str(error))
+        status = 1 if isinstance(error, InvalidDocument | PluginError) else 2
+    except MemoryError:
+        complain("out of memory")
+        status = 2
+    except KeyboardInterrupt:
+        status = 130
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries the rest again at exit
+        if not isinstance(error, BrokenPipeError):
+            complain(str(error))
+        status = 141 if isinstance(error, BrokenPipeError) else 2
+    sys.exit(status)

@@ -1,0 +1,54 @@
+"""`xrm mine`: a subcommand for each installed plugin, with flags from its options."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from xrm.cli.flags import check_output, given, with_flags
+from xrm.cli.terminal import say
+from xrm.errors import PluginError
+from xrm.wording import printable
+
+Output = Annotated[
+    str | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="The document to write; - for standard output.", show_default=False
+    ),
+]
+
+
+def add_miners(group: typer.Typer, wanted: str) -> None:
+    """Only the miner that is asked for is loaded, so a broken plugin does not stop the others."""
+    from xrm.mining import plugins
+
+    is_listing = not wanted or wanted.startswith("-")
+    for entry in plugins.installed().values() if is_listing else [plugins.find(wanted)]:
+        try:
+            miner = plugins.load(entry)
+            group.command(entry.name, help=miner.__doc__)(with_flags(_command(entry.name), miner))
+        except PluginError as error:
+            if not is_listing:
+                raise
+            say(str(error))
+
+
+def _command(name: str) -> Callable[..., None]:
+    def mine(
+        data: Annotated[str, typer.Argument(metavar="DATA", help="The data to mine; - for standard input.")],
+        output: Output = None,
+        **options: Any,
+    ) -> None:
+        from xrm.cli.display import contents, summary
+        from xrm.mining import gate
+
+        check_output(output, data)
+        document = gate.mine(name, data, **given(options))
+        if output is None:
+            print(summary(document))
+            say("Add -o FILE to keep the result.")
+        else:
+            document.write(output)
+            (say if output == "-" else print)(f"{contents(document)}, written to {printable(output)}")
+
+    return mine

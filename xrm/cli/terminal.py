@@ -1,0 +1,74 @@
+"""Standard error: notes and errors always, progress only on a terminal."""
+
+import io
+import logging
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+from xrm import reporting
+from xrm.wording import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+def say(text: str) -> None:
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+
+
+def complain(text: str) -> None:
+    say(f"xrm: error: {text}")
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+class _Bars:
+    """A bar for each stage that is under way."""
+
+    def __init__(self) -> None:
+        self._progress: Progress | None = None
+
+    @contextmanager
+    def __call__(self, label: str, total: float | None) -> Iterator[reporting.Advance]:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+        with ExitStack() as stack:
+            if self._progress is None:
+                columns = (
+                    TextColumn("{task.description}", markup=False),
+                    BarColumn(),
+                    TaskProgressColumn(),
+                    TimeElapsedColumn(),
+                )
+                bars = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+                self._progress = stack.enter_context(bars)
+                stack.callback(setattr, self, "_progress", None)
+            progress = self._progress
+            task = progress.add_task(printable(label), total=total)
+            stack.callback(progress.remove_task, task)
+            yield lambda amount: progress.advance(task, amount)
+
+
+@contextmanager
+def attached() -> Iterator[None]:
+    """Connect the library's notes and progress to this terminal."""
+    log, notes = logging.getLogger("xrm"), _Notes()
+    with ExitStack() as stack:
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.INFO)
+        log.addHandler(notes)
+        stack.callback(log.removeHandler, notes)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        if sys.stderr.isatty():
+            stack.callback(reporting.display.reset, reporting.display.set(_Bars()))
+        # Leave by way of the clean-up code, which removes a half-written file.
+        stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
+        yield

@@ -1,0 +1,45 @@
+"""`xrm validate`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from xrm.cli.reports import Format, Outcome, report
+from xrm.errors import InputError
+from xrm.files import display_name
+
+FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the problems.")]
+
+
+def validate(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Documents, folders of them, or - for standard input.")
+    ],
+    format: FormatFlag = "text",
+) -> None:
+    """Check documents: structure, keys, and whether their figures can be true."""
+    raise typer.Exit(report([outcome for path in dict.fromkeys(files) for outcome in _outcomes(path)], format, "valid"))
+
+
+def _outcomes(path: str) -> Iterator[Outcome]:
+    from xrm.xml.reader import validate
+
+    found = [path]
+    if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        found, unreadable = [], list[OSError]()
+        for folder, folders, names in os.walk(path, onerror=unreadable.append):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            found += [str(Path(folder, name)) for name in sorted(names) if name.lower().endswith((".xrm", ".xrm.gz"))]
+        yield from (
+            Outcome(error.filename, error=f"cannot read {error.filename}: {error.strerror}") for error in unreadable
+        )
+        if not found:
+            yield Outcome(path, error=f"there is no .xrm or .xrm.gz file in {path}")
+    for file in found:
+        try:
+            yield Outcome(display_name(file), validate(file))
+        except InputError as error:
+            yield Outcome(display_name(file), error=str(error))

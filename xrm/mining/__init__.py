@@ -1,0 +1,1 @@
+"""The plugin protocol, and the gate that every result passes."""

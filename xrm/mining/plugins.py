@@ -1,0 +1,43 @@
+"""What a miner is, and how one is found."""
+
+from importlib.metadata import EntryPoint, entry_points
+from typing import TYPE_CHECKING
+
+from xrm.errors import InputError, PluginError
+from xrm.options import Options, declared_options
+from xrm.wording import quoted, suggestion
+
+if TYPE_CHECKING:
+    from xrm.model.document import Document
+
+GROUP = "xrm.miners"
+
+
+class Miner(Options):
+    """A plugin: its fields are its options, its docstring is its help, and an entry point in `xrm.miners` names it."""
+
+    def mine(self, data: object) -> "Document":
+        """Mine a path, a frame or whatever else this miner takes. Raise InputError for what the user must change."""
+        raise NotImplementedError
+
+
+def installed() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
+
+
+def find(name: str) -> EntryPoint:
+    entries = installed()
+    if name not in entries:
+        raise InputError(f"there is no miner {quoted(name)}, only {', '.join(entries)}{suggestion(name, entries)}")
+    return entries[name]
+
+
+def load(entry: EntryPoint) -> type[Miner]:
+    try:
+        miner = entry.load()
+        if not (isinstance(miner, type) and issubclass(miner, Miner)):
+            raise TypeError(f"{entry.value} is not a subclass of xrm.Miner")
+        declared_options(miner)
+    except Exception as error:
+        raise PluginError(f"the miner {quoted(entry.name)} cannot be loaded: {error}") from error
+    return miner
