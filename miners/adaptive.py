@@ -55,8 +55,13 @@ class Curve:
 
 
 class _Point(xrm.Options):
-    point_baskets: Annotated[int, Option("", least=0)]
-    point_minsup: Annotated[float, Option("", share=True)]
+    baskets: Annotated[int, Option("", least=0)]
+    minsup: Annotated[float, Option("", share=True)]
+
+    @classmethod
+    def parse(cls, text: str) -> tuple[int, float]:
+        point = cls.of(dict(zip(["baskets", "minsup"], text.split(":"), strict=True)))
+        return point.baskets, point.minsup
 
 
 class Adaptive(ItemsetOptions, xrm.Miner):
@@ -91,10 +96,7 @@ class Adaptive(ItemsetOptions, xrm.Miner):
     def _curve(self) -> Curve:
         try:
             if self.point:
-                first, second = (
-                    _Point(point_baskets=n, point_minsup=s) for n, s in (each.split(":") for each in self.point)
-                )  # type: ignore[arg-type]
-                points = [(each.point_baskets, each.point_minsup) for each in (first, second)]
+                first, second = map(_Point.parse, self.point)
             else:
                 a, b, c = map(float, ",".join(self.curve or [str(Curve())]).split(","))
         except ValueError:
@@ -102,4 +104,4 @@ class Adaptive(ItemsetOptions, xrm.Miner):
                 "--point twice, as --point 10:50% --point 1000:5%" if self.point else "--curve as A,B,C: three numbers"
             )
             raise xrm.InputError(f"give {usage}") from None
-        return Curve.through(points[0], points[1], self.floor or 0.0) if self.point else Curve(a, b, c)
+        return Curve.through(first, second, self.floor or 0.0) if self.point else Curve(a, b, c)

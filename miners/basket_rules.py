@@ -70,10 +70,12 @@ class BasketRules:
         return roles
 
     def itemsets(self, stated: int | None) -> pl.DataFrame:
+        options = self._options
         with self._within_limit():
             min_count = self._threshold(stated)
-            sets = self._find(min_count, self._options.max_results).sets
-        names = pl.Enum(self._names[: self._search.frequent_items(min_count)])
+            names = pl.Enum(self._names[: self._search.frequent_items(min_count)])
+            cell = pl.Series(dtype=names).to_physical().to_numpy().dtype  # as narrow as the frame keeps them
+            sets = self._search.run(min_count, options.max_length, options.target, options.max_results, cell)
         return pl.DataFrame({"items": sets.lists(names), "count": sets.counts})
 
     def document(self, stated: int | None, minsup: float | None) -> xrm.Document:

@@ -38,7 +38,7 @@ from xrm.model.tables import rules_from_counts
 from xrm.options import Option, Options
 from xrm.reporting import progress
 from xrm.schema import schema_text
-from xrm.threads import parallel_map
+from xrm.threads import parallel_map, thread_count
 from xrm.wording import counted, quoted, suggestion
 from xrm.xml.reader import read, validate
 
@@ -89,5 +89,6 @@ __all__ = [
     "rules_from_counts",
     "schema_text",
     "suggestion",
+    "thread_count",
     "validate",
 ]

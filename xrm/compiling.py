@@ -30,7 +30,18 @@ def _count_bits(typing_context: Any, word: Any) -> Any:
     return numba.int64(numba.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-popcount: Callable[[Any], int] = intrinsic(_count_bits)
+popcount = cast(Callable[[Any], int], intrinsic(_count_bits))
+# numba's int() leaves an unsigned number unsigned, and mixing the two kinds gives floats.
+signed = cast(Callable[[Any], int], np.int64)
+
+
+@kernel
+def span(starts: NDArray[np.int64], number: int) -> range:
+    """The positions of one list among the cells of all.
+
+    A slice would count references, which threads contend for; and a signed index is tested for wrapping around.
+    """
+    return range(np.uint64(starts[number]), np.uint64(starts[number + 1]))
 
 
 @kernel
@@ -56,4 +67,4 @@ class _Announcer(event.Listener):
         pass
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]

@@ -28,7 +28,7 @@ def schema_text() -> str:
 
 
 @cache
-def keys() -> tuple[Key, ...]:
+def identity_constraints() -> tuple[Key, ...]:
     def unprefixed(text: str) -> str:
         return text.replace("xrm:", "")
 

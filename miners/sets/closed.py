@@ -6,7 +6,7 @@ its rivals: if one is in all its baskets, the same baskets are reached on anothe
 
 import numpy as np
 
-from xrm.compiling import intersect, kernel
+from xrm.compiling import intersect, kernel, signed
 
 from .job import CLOSED, MAXIMAL, SHARED, Bits, Ints, Job, with_room, write_path
 
@@ -15,7 +15,7 @@ _ITEM, _COUNT, _ROW = 0, 1, 2
 
 @kernel
 def search_closed(job: Job, bits: Bits, names: Ints, counts: Ints, candidates: int, prefix_length: int) -> bool:
-    """Each level of the stack holds its candidates, most frequent first, and then its rivals that are still frequent."""
+    """Each level of the stack holds its candidates, most frequent first, then its rivals that are still frequent."""
     width = len(names)
     stack = np.empty((len(bits), 3), np.uint64)
     begin, split = np.empty(candidates + 2, np.int64), np.empty(candidates + 1, np.int64)
@@ -34,7 +34,7 @@ def search_closed(job: Job, bits: Bits, names: Ints, counts: Ints, candidates: i
             return False
         if 2 * top - first + 1 > len(bits):
             bits, stack = with_room(bits, 2 * top - first + 1), with_room(stack, 2 * top - first + 1)
-        row, count, size = np.int64(stack[chosen, _ROW]), np.int64(stack[chosen, _COUNT]), length[level]
+        row, count, size = signed(stack[chosen, _ROW]), signed(stack[chosen, _COUNT]), length[level]
         job.state[SHARED] = min(job.state[SHARED], size)
         job.path[size] = stack[chosen, _ITEM]
         size, end, middle, is_reached_elsewhere = size + 1, top, top, False
@@ -42,7 +42,7 @@ def search_closed(job: Job, bits: Bits, names: Ints, counts: Ints, candidates: i
             if sibling == chosen:
                 middle = end
                 continue
-            both = intersect(bits, row, np.int64(stack[sibling, _ROW]), end)
+            both = intersect(bits, row, signed(stack[sibling, _ROW]), end)
             if both < count:
                 stack[end, _ITEM], stack[end, _COUNT], stack[end, _ROW] = stack[sibling, _ITEM], both, end
                 end += both >= job.min_count

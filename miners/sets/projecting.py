@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.compiling import kernel
+from xrm.compiling import kernel, popcount, signed, span
 
 from .closed import search_closed
 from .frequent import search_frequent
@@ -22,12 +22,24 @@ class Lists(NamedTuple):
     cells: Codes
 
 
+class Database(NamedTuple):
+    baskets: Lists
+    """With their items rising."""
+    holders: Lists
+    """The baskets of each item."""
+    names: Ints
+    """Each item's number in the whole search."""
+    bits: Bits
+    """The holders as a bit matrix; empty unless the baskets are dense."""
+
+
 @kernel
 def count_holders(baskets: Lists, items: int) -> Ints:
     """The baskets that hold each item, however often they list it."""
     counts, last = np.zeros(items, np.int64), np.zeros(items, np.int64)
     for basket in range(len(baskets.starts) - 1):
-        for item in baskets.cells[baskets.starts[basket] : baskets.starts[basket + 1]]:
+        for at in span(baskets.starts, basket):
+            item = baskets.cells[at]
             counts[item] += last[item] <= basket
             last[item] = basket + 1
     return counts
@@ -43,7 +55,8 @@ def holders_of(baskets: Lists, chosen: Codes, renumbered: Ints, counts: Ints) ->
     cells = np.empty(starts[-1], np.uint32)
     for position in range(len(chosen)):
         basket = chosen[position]
-        for cell in baskets.cells[baskets.starts[basket] : baskets.starts[basket + 1]]:
+        for at in span(baskets.starts, basket):
+            cell = baskets.cells[at]
             item = renumbered[cell]
             if item >= 0 and (ends[item] == starts[item] or cells[ends[item] - 1] != position):
                 cells[ends[item]] = position
@@ -61,7 +74,8 @@ def baskets_of(holders: Lists, size: int) -> Lists:
         starts[basket + 2] += starts[basket + 1]
     cells = np.empty(len(holders.cells), np.uint32)
     for item in range(len(holders.starts) - 1):
-        for basket in holders.cells[holders.starts[item] : holders.starts[item + 1]]:
+        for at in span(holders.starts, item):
+            basket = holders.cells[at]
             cells[starts[basket + 1]] = item
             starts[basket + 1] += 1
     return Lists(starts[:-1], cells)
@@ -73,7 +87,8 @@ def _frequent_in(baskets: Lists, chosen: Codes, bound: int, min_count: int, scra
     tally, met, kept = scratch[0], scratch[1], scratch[2]
     number_met = number_kept = 0
     for basket in chosen:
-        for item in baskets.cells[baskets.starts[basket] : baskets.starts[basket + 1]]:
+        for at in span(baskets.starts, basket):
+            item = baskets.cells[at]
             if item >= bound:
                 break
             met[number_met] = item
@@ -98,11 +113,12 @@ def _frequent_in(baskets: Lists, chosen: Codes, bound: int, min_count: int, scra
 
 
 @kernel
-def _bit_matrix(baskets: Lists, chosen: Codes, bound: int, renumbered: Ints, items: int) -> Bits:
+def bit_matrix(baskets: Lists, chosen: Codes, bound: int, renumbered: Ints, items: int) -> Bits:
     bits = np.zeros((2 * items + 2, (len(chosen) + 63) // 64), np.uint64)
     for position in range(len(chosen)):
         basket, word, bit = chosen[position], position // 64, np.uint64(1) << np.uint64(position % 64)
-        for item in baskets.cells[baskets.starts[basket] : baskets.starts[basket + 1]]:
+        for at in span(baskets.starts, basket):
+            item = baskets.cells[at]
             if item >= bound:
                 break
             bits[renumbered[item], word] |= bit  # -1 is the last row, which is spare
@@ -110,8 +126,31 @@ def _bit_matrix(baskets: Lists, chosen: Codes, bound: int, renumbered: Ints, ite
 
 
 @kernel
-def search(job: Job, baskets: Lists, holders: Lists, names: Ints, first: int, last: int, depth: int) -> bool:
+def _frequent_with(bits: Bits, item: int, bound: int, min_count: int) -> tuple[Ints, Ints]:
+    """`_frequent_in` for the baskets of an item, from their bit matrix."""
+    kept, counts, number_kept = np.empty(bound + 1, np.int64), np.empty(bound + 1, np.int64), 0
+    for other in range(bound):
+        count = 0
+        for word in range(bits.shape[1]):
+            count += popcount(bits[item, word] & bits[other, word])
+        kept[number_kept], counts[number_kept] = other, count
+        number_kept += count >= min_count
+    return kept[:number_kept], counts[:number_kept]
+
+
+@kernel
+def _rows_with(bits: Bits, item: int, others: Ints) -> Bits:
+    both = np.empty((2 * len(others) + 2, bits.shape[1]), np.uint64)
+    for row in range(len(others)):
+        for word in range(bits.shape[1]):
+            both[row, word] = bits[item, word] & bits[others[row], word]
+    return both
+
+
+@kernel
+def search(job: Job, database: Database, first: int, last: int, depth: int) -> bool:
     """Find the sets that continue the current prefix with an item from `first` up to `last`."""
+    baskets, holders, names, dense = database
     scratch, renumbered = np.zeros((3, len(names) + 1), np.int64), np.empty(len(names), np.int64)
     for item in range(len(names)):
         renumbered[item] = -1
@@ -126,7 +165,11 @@ def search(job: Job, baskets: Lists, holders: Lists, names: Ints, first: int, la
         if job.target == FREQUENT and (length == job.max_length or item == 0):
             continue
         bound = item if job.target == FREQUENT else len(names)
-        kept, counts = _frequent_in(baskets, chosen, bound, job.min_count, scratch)
+        is_common = len(dense) > 0 and 16 * dense.shape[1] < len(chosen)  # narrowing would save few bits
+        if is_common:
+            kept, counts = _frequent_with(dense, item, bound, job.min_count)
+        else:
+            kept, counts = _frequent_in(baskets, chosen, bound, job.min_count, scratch)
         width, candidates, cells, is_reached_elsewhere = 0, 0, 0, False
         for position in range(len(kept)):
             other, count = kept[position], counts[position]
@@ -149,11 +192,17 @@ def search(job: Job, baskets: Lists, holders: Lists, names: Ints, first: int, la
         for position in range(width):
             local_names[position], renumbered[kept[position]] = names[kept[position]], position
         # Intersecting every pair of items, against visiting every pair in every basket.
-        if candidates * width * (len(chosen) / 64 + 16) > 12.0 * cells * (cells / len(chosen) + 8) + 256.0 * candidates:
+        by_bits, by_lists = candidates * width * (len(chosen) / 64 + 16), 12.0 * cells * (cells / len(chosen) + 8)
+        if by_bits > by_lists + 256.0 * candidates and not is_common:
             inner = holders_of(baskets, chosen, renumbered, counts)
-            fits = search(job, baskets_of(inner, len(chosen)), inner, local_names, first - first, candidates, length)
+            narrowed = Database(baskets_of(inner, len(chosen)), inner, local_names, np.empty((0, 0), np.uint64))
+            fits = search(job, narrowed, signed(0), candidates, length)
         else:
-            bits = _bit_matrix(baskets, chosen, bound, renumbered, width)
+            bits = (
+                _rows_with(dense, item, kept[:width])
+                if is_common
+                else bit_matrix(baskets, chosen, bound, renumbered, width)
+            )
             if job.target == FREQUENT:
                 fits = search_frequent(job, bits, local_names, counts, len(chosen), length)
             else:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 import xrm
-from xrm.compiling import kernel
+from xrm.compiling import kernel, signed
 
 from ..thresholds import TooMany
 from .job import Codes, Ints
@@ -30,7 +30,7 @@ class Trie(NamedTuple):
 
     children: Ints
     item: Codes
-    count: Ints
+    counts: Ints
 
 
 class Rules(NamedTuple):
@@ -99,7 +99,7 @@ def _child(trie: Trie, node: int, item: int) -> int:
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (middle, high) if trie.item[middle] <= item else (low, middle)
-    return low
+    return signed(low)
 
 
 @kernel
@@ -119,7 +119,8 @@ def _split(sets: Codes, counts: Ints, first: int, trie: Trie, criteria: Criteria
     required = np.empty(deepest + 1, np.int64)
     for row in range(len(sets)):
         to_move = in_antecedent = in_consequent = 0
-        for item in sets[row]:
+        for at in range(length):
+            item = signed(sets[row, at])
             to_move += roles[item] & (NOT_ANTECEDENT | IN_CONSEQUENT) != 0
             in_antecedent += roles[item] & IN_ANTECEDENT != 0
             in_consequent += roles[item] & IN_CONSEQUENT != 0
@@ -131,7 +132,7 @@ def _split(sets: Codes, counts: Ints, first: int, trie: Trie, criteria: Criteria
             if at < 0:
                 level -= 1
                 continue
-            item, before = np.int64(sets[row, at]), kept[level]
+            item, before = signed(sets[row, at]), kept[level]
             must_move = roles[item] & (NOT_ANTECEDENT | IN_CONSEQUENT) != 0
             position[level] = -1 if must_move else at - 1
             if position[level] >= 0:
@@ -140,11 +141,11 @@ def _split(sets: Codes, counts: Ints, first: int, trie: Trie, criteria: Criteria
                 continue
             antecedent = before
             for later in range(at - 1, -1, -1):
-                antecedent = _child(trie, antecedent, np.int64(sets[row, later]))
-            if counts[row] / trie.count[antecedent] < criteria.minconf:
+                antecedent = _child(trie, antecedent, signed(sets[row, later]))
+            if counts[row] / trie.counts[antecedent] < criteria.minconf:
                 continue
             consequent, still_required = _child(trie, moved[level], item), required[level] - must_move
-            lift = counts[row] * criteria.size / (trie.count[antecedent] * trie.count[consequent])
+            lift = counts[row] * criteria.size / (trie.counts[antecedent] * trie.counts[consequent])
             if still_required == 0 and lift >= criteria.minlift:
                 if found == len(out):
                     return -1

@@ -8,13 +8,14 @@ from typing import Self, TypeVar
 
 import numpy as np
 import polars as pl
+from numpy.typing import DTypeLike
 
 import xrm
-from xrm.compiling import kernel
+from xrm.compiling import kernel, signed
 
 from ..thresholds import TooMany
 from .job import CLOSED, COUNT, DEPTH, FREQUENT, ITEM, MAXIMAL, SIZE, Codes, Ints, Job
-from .projecting import Lists, baskets_of, count_holders, holders_of, search
+from .projecting import Database, Lists, baskets_of, bit_matrix, count_holders, holders_of, search
 
 TARGETS = {"frequent": FREQUENT, "closed": CLOSED, "maximal": MAXIMAL}
 Task = TypeVar("Task")
@@ -23,7 +24,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Sets:
-    """Sets of item numbers, each rising, ordered by length. Those of length k are rows `rows[k]` up to `rows[k + 1]`."""
+    """Sets of item numbers, each rising, ordered by length. Those of length k start at row `rows[k]`."""
 
     rows: Ints
     cells: Codes
@@ -43,17 +44,17 @@ class Sets:
             yield self.cells[start:end].reshape(-1, length)
 
     def lists(self, names: pl.Enum | None = None) -> pl.Series:
-        cells = pl.Series(self.cells) if names is None else pl.Series(self.cells).cat.to(names)
-        parts = [
-            cells[start:end].reshape((-1, length)).arr.to_list()
-            for length, (start, end) in enumerate(pairwise(self.offsets.tolist()))
-            if end > start
-        ]
-        return pl.concat(parts) if parts else pl.Series(dtype=pl.List(cells.dtype))
+        def as_lists(matrix: Codes) -> pl.Series:
+            cells = pl.Series(matrix.ravel())
+            return (cells if names is None else cells.cat.to(names)).reshape(matrix.shape).arr.to_list()
+
+        matrices = [matrix for matrix in self.by_length() if len(matrix)]
+        parts = list(xrm.parallel_map(as_lists, matrices) if len(self) > 2**18 else map(as_lists, matrices))
+        return pl.concat(parts) if parts else pl.Series(dtype=pl.List(names or pl.UInt32))
 
     @classmethod
-    def empty(cls, per_length: Ints) -> Self:
-        cells = np.empty(int(per_length @ np.arange(len(per_length))), np.uint32)
+    def empty(cls, per_length: Ints, cell: DTypeLike = np.uint32) -> Self:
+        cells = np.empty(int(per_length @ np.arange(len(per_length))), cell)
         return cls(np.concatenate([[0], np.cumsum(per_length)]), cells, np.empty(per_length.sum(), np.int64))
 
 
@@ -70,7 +71,7 @@ class ItemsetSearch:
 
     def __init__(self, starts: Ints, cells: Codes, items: int) -> None:
         # Kernels are compiled once for writable arrays, and never write to these.
-        self._baskets = Lists(np.require(starts, requirements="CW"), np.require(cells, requirements="CW"))
+        self._baskets = Lists(np.require(starts, requirements=["C", "W"]), np.require(cells, requirements=["C", "W"]))
         self.size = len(starts) - 1
         counts = count_holders(self._baskets, items)
         self.order = np.argsort(-counts, kind="stable")
@@ -82,17 +83,19 @@ class ItemsetSearch:
             renumbered = np.full(len(self.order), -1)
             renumbered[self.order[:items]] = np.arange(items)
             everyone = np.arange(self.size, dtype=np.uint32)
-            self._holders = holders_of(self._baskets, everyone, renumbered, self.counts[:items])
-            self._sorted, self._prepared = baskets_of(self._holders, self.size), items
+            holders, numbers = holders_of(self._baskets, everyone, renumbered, self.counts[:items]), np.arange(items)
+            baskets, bits = baskets_of(holders, self.size), np.empty((0, 0), np.uint64)
+            if 8 * len(holders.cells) > items * self.size:
+                bits = bit_matrix(baskets, everyone, items, numbers, items)
+            self._database, self._prepared = Database(baskets, holders, numbers, bits), items
 
     def frequent_items(self, min_count: int) -> int:
         return int(np.count_nonzero(self.counts >= min_count))
 
-    def run(self, min_count: int, max_length: int | None, target: str, limit: int) -> Sets:
+    def run(self, min_count: int, max_length: int | None, target: str, limit: int, cell: DTypeLike = np.uint32) -> Sets:
         """Raises TooMany as soon as there are more than `limit` sets."""
         items = self.frequent_items(min_count)
         self._prepare(items)
-        names = np.arange(self._prepared)
         # A closed set can take several nodes.
         most_nodes = limit if target == "frequent" else 4 * limit + items
 
@@ -101,7 +104,7 @@ class ItemsetSearch:
             while True:
                 tree, state, path = np.empty((room, 3), np.uint32), np.zeros(2, np.int64), np.empty(items + 1, np.int64)
                 job = Job(TARGETS[target], min_count, max_length or items, stop, tree, state, path)
-                if search(job, self._sorted, self._holders, names, *span, 0):
+                if search(job, self._database, *span, 0):
                     tree = tree[: state[SIZE]]
                     return tree.copy() if 64 * len(tree) < room else tree, _per_length(tree, items)
                 if stop[0] or room == most_nodes:
@@ -110,7 +113,7 @@ class ItemsetSearch:
 
         explore((0, 0), np.zeros(1, np.int64))  # compile here, where Ctrl-C can interrupt it
         # Later items have more below them, so they go first and the cores finish together.
-        cuts = np.unique(np.linspace(0, items, 49).astype(int)).tolist()
+        cuts = np.unique(np.linspace(0, items, 12 * xrm.thread_count() + 1).astype(int)).tolist()
         spans, trees, found = list(pairwise(cuts))[::-1], [], 0
         with xrm.progress("Finding itemsets", len(spans)) as advance, until_stopped(explore, spans) as results:
             for tree, per_length in results:
@@ -118,14 +121,14 @@ class ItemsetSearch:
                 if (found := found + per_length.sum()) > limit:
                     raise TooMany
                 advance(1)
-        return _laid_out(trees[::-1], is_ordered=target == "frequent")
+        return _laid_out(trees[::-1], cell, is_ordered=target == "frequent")
 
 
-def _laid_out(trees: list[tuple[Codes, Ints]], *, is_ordered: bool) -> Sets:
+def _laid_out(trees: list[tuple[Codes, Ints]], cell: DTypeLike, *, is_ordered: bool) -> Sets:
     per_tree = np.zeros((len(trees), max([2, *(len(per_length) for _, per_length in trees)])), np.int64)
     for number, (_, per_length) in enumerate(trees):
         per_tree[number, : len(per_length)] = per_length
-    sets = Sets.empty(per_tree.sum(axis=0))
+    sets = Sets.empty(per_tree.sum(axis=0), cell)
     before, offsets = np.cumsum(per_tree, axis=0) - per_tree, sets.offsets
 
     def fill(number: int) -> None:
@@ -133,7 +136,7 @@ def _laid_out(trees: list[tuple[Codes, Ints]], *, is_ordered: bool) -> Sets:
         _write_sets(trees[number][0], sets.rows[:-1] + before[number], places, sets.cells, sets.counts, is_ordered)
 
     numbers = range(len(trees))[::-1]
-    list(xrm.parallel_map(fill, numbers) if len(sets) > 2**16 else map(fill, numbers))
+    list(xrm.parallel_map(fill, numbers) if len(sets) > 2**18 else map(fill, numbers))
     return sets
 
 
@@ -151,7 +154,7 @@ def _write_sets(tree: Codes, rows: Ints, places: Ints, cells: Codes, counts: Int
     """`rows` and `places` say, for each length, where this tree's next set and its items go."""
     path = np.empty(len(rows), np.uint32)
     for node in range(len(tree)):
-        length = np.int64(tree[node, DEPTH]) + 1
+        length = signed(tree[node, DEPTH]) + 1
         path[length - 1] = tree[node, ITEM]
         if tree[node, COUNT]:
             start = places[length]
@@ -159,8 +162,8 @@ def _write_sets(tree: Codes, rows: Ints, places: Ints, cells: Codes, counts: Int
             rows[length] += 1
             places[length] += length
             for position in range(length):
-                item, place = path[length - 1 - position], start + position
-                while not is_ordered and place > start and cells[place - 1] > item:
-                    cells[place] = cells[place - 1]
+                cells[np.uint64(start + position)] = path[np.uint64(length - 1 - position)]
+            for place in range(start + 1, start if is_ordered else start + length):
+                while place > start and cells[place - 1] > cells[place]:
+                    cells[place - 1], cells[place] = cells[place], cells[place - 1]
                     place -= 1
-                cells[place] = item

@@ -58,7 +58,7 @@ def _conjuncts(formula: Formula, individuals: frozenset[str]) -> tuple[Formula, 
     if isinstance(formula, Quantified) and all(q == "Exist" and name not in individuals for q, name in formula.prefix):
         formula = formula.body
     operands = formula.operands if isinstance(formula, And) else (formula,)
-    return operands if all(isinstance(operand, Atom | Truth) for operand in operands) else None
+    return operands if {Atom, Truth}.issuperset(map(type, operands)) else None
 
 
 class AtomSets:
@@ -77,18 +77,22 @@ class AtomSets:
         self.atoms: list[Formula] = [each.atom for each in declared]
         if is_renumbered or not _are_sorted(atoms, lengths):
             sets = nested(pl.Series(renumbered.take(atoms, mode="clip")), lengths)
-            full: list[list[int] | None] = [None] * len(lists) if scope.full_form else []
-            for row, formula in scope.full_form.items():
-                individuals = scope.individuals[scope.query_referential[row]]
-                if individuals is not None and (found := _conjuncts(formula, individuals)):
-                    full[row] = [numbers.setdefault(atom, len(numbers)) for atom in found]
-                    self.comparable[row] = comparable[row]
-            if full:
-                sets = pl.select(pl.coalesce(pl.Series(full, dtype=sets.dtype), sets)).to_series()
+            if scope.full_form:
+                sets = sets.zip_with(lists.is_not_null(), self._full_form(scope, numbers, comparable))
             cells, lengths = flattened(sets.list.unique().list.filter(pl.element() != 0))
             atoms, self.atoms = cells.to_numpy(), list(numbers)
         self.cells, self.lengths = atoms, lengths
         self.starts = np.concatenate([[0], np.cumsum(lengths)])
+
+    def _full_form(self, scope: Scope, numbers: dict[Formula, int], comparable: Mask) -> pl.Series:
+        cells, lengths = list[int](), np.zeros(len(comparable), np.int64)
+        individuals = [scope.individuals[referential] for referential in scope.query_referential.tolist()]
+        for row, formula in scope.full_form.items():
+            if (known := individuals[row]) is not None and (found := _conjuncts(formula, known)):
+                cells += [numbers.setdefault(atom, len(numbers)) for atom in found]
+                lengths[row] = len(found)
+        self.comparable |= comparable & (lengths > 0)
+        return nested(pl.Series(cells, dtype=pl.UInt32), lengths)
 
     def cells_of(self, rows: slice) -> NDArray[np.intp]:
         return self.cells[self.starts[rows.start] : self.starts[rows.stop]].astype(np.intp)
@@ -166,7 +170,9 @@ class Conjunctions:
         cells = np.arange(lengths.sum()) + np.repeat(
             self._sets.starts[queries] - (np.cumsum(lengths) - lengths), lengths
         )
-        return np.repeat(np.arange(len(queries)) * len(self._sets.atoms), lengths) + self._sets.cells[cells]
+        positions = np.repeat(np.arange(len(queries), dtype=np.int64), lengths)
+        members: NDArray[np.int64] = positions * len(self._sets.atoms) + self._sets.cells[cells]
+        return members
 
     @cached_property
     def _summaries(self) -> tuple[Mask, Hashes, Hashes | None]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrm.checks.amounts import BLOCK, Amounts, Statements, floats
-from xrm.checks.bounds import Bounds, Index, Mask, settle
+from xrm.checks.bounds import Bounds, Floats, Index, Mask, settle
 from xrm.checks.conjunctions import AtomSets, Conjunctions
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
@@ -62,8 +62,9 @@ class _Ledger:
         self._check_whole(amounts.queries, faulty_queries)
         faulty_rules |= amounts.is_faulty(amounts.rules, slice(None))
         self._check_whole(amounts.rules, faulty_rules)
-        query_reach = _highest_support(amounts, amounts.queries, slice(None), self.stated)
-        reach = Reach(query_reach, *rule_reach)
+        queries = blocks(conjunctions.none, BLOCK)
+        query_reach = [_highest_support(amounts, amounts.queries, rows, self.stated[rows]) for rows in queries]
+        reach = Reach(np.concatenate(query_reach), *rule_reach)
         for highest, faulty in zip(reach, (faulty_queries, faulty_rules, faulty_rules), strict=True):
             highest[faulty] = np.nan
         check_thresholds(self.scope, reach, self.findings)
@@ -77,8 +78,8 @@ class _Ledger:
     def _belief_of(self, queries: Index) -> Bounds:
         return self.believed[self.conjunctions.of_query[queries]]
 
-    def _judge_rules(self) -> tuple[Mask, list[NDArray[np.float64]]]:
-        def judge(rows: slice) -> tuple[Mask, NDArray[np.float64], NDArray[np.float64]]:
+    def _judge_rules(self) -> tuple[Mask, list[Floats]]:
+        def judge(rows: slice) -> tuple[Mask, Floats, Floats]:
             rules = _Rules(self, rows)
             faulty = np.logical_or.reduce(list(rules.faults.values())) & ~self.amounts.is_faulty(
                 self.amounts.rules, rows
@@ -179,10 +180,11 @@ class _Ledger:
         self.findings.add_rows(rows, describe)
 
 
-def _highest_support(amounts: Amounts, table: Statements, rows: Index, amount: Bounds) -> NDArray[np.float64]:
+def _highest_support(amounts: Amounts, table: Statements, rows: slice, amount: Bounds) -> Floats:
     referential = table.referential[rows]
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.fmin(amount.high / amounts.total.low[referential], table.support[rows] + amounts.slack[referential])
+        implied = amount.high / amounts.total.low.take(referential)
+    return np.where(np.isnan(implied), table.support[rows] + amounts.slack.take(referential), implied)
 
 
 class _Rules:

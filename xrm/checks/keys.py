@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from xrm import schema
 from xrm.checks.findings import DECLARED_ATOM, FIELDS, QUERY, RULE, Finding, Findings, Place
 from xrm.checks.scope import Scope
 from xrm.model.declarations import AtomRefs
 from xrm.model.document import Document
 from xrm.model.tables import flattened
+from xrm.schema import Key, identity_constraints
 from xrm.wording import counted, quoted, suggestion
 
 LINKS = {
@@ -58,10 +58,10 @@ def _listed(found: Iterator[tuple[str, Place]]) -> _Values:
 
 
 def check_keys(scope: Scope, loose_ends: LooseEnds, findings: Findings) -> None:
-    targets = {key.name: _Target(key, _values(scope, key.path)) for key in schema.keys() if not key.refers_to}
+    targets = {key.name: _Target(key, _values(scope, key.path)) for key in identity_constraints() if not key.refers_to}
     for target in targets.values():
         target.report_duplicates(findings)
-    for key in schema.keys():
+    for key in identity_constraints():
         if key.refers_to:
             target = targets[key.refers_to]
             if key.path in LINKS:
@@ -128,9 +128,9 @@ def _unlinked(document: Document, path: str, targets: int, loose_ends: LooseEnds
 class _Target:
     """A key, with the references to it that may dangle."""
 
-    key: schema.Key
+    key: Key
     values: _Values
-    dangling: list[tuple[schema.Key, _Values]] = field(default_factory=list)
+    dangling: list[tuple[Key, _Values]] = field(default_factory=list)
 
     @property
     def tag(self) -> str:
@@ -153,7 +153,7 @@ class _Target:
         frames = [
             pl.DataFrame({"name": values.names}).with_row_index("number").with_columns(source=source)
             for source, (_, values) in enumerate(self.dangling)
-            if not values.names.is_in(self.values.names.implode()).all()
+            if len(values.names) and not values.names.is_in(self.values.names.implode()).all()
         ]
         if not frames:
             return

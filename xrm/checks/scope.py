@@ -29,7 +29,9 @@ def _unambiguous(pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:
 
 
 def _rows(references: pl.Series, targets: int) -> Rows:
-    return np.minimum(references.fill_null(targets).to_numpy(), targets, dtype=np.intp)
+    rows = references.fill_null(targets).to_numpy().astype(np.intp)
+    rows[rows > targets] = targets
+    return rows
 
 
 class Scope:

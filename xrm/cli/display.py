@@ -26,7 +26,8 @@ def _results(document: Document) -> pl.DataFrame:
 
 
 def contents(document: Document) -> str:
-    return f"{counted(_results(document).height, *_query_noun(document))} and {counted(document.rule_table.height, 'rule')}"
+    queries = counted(_results(document).height, *_query_noun(document))
+    return f"{queries} and {counted(document.rule_table.height, 'rule')}"
 
 
 def summary(document: Document, top: int = 20, by: str = "lift", *, of_queries: bool = False) -> str:

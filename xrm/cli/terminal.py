@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from xrm import reporting
+from xrm.reporting import Advance, display
 from xrm.wording import printable
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class _Bars:
         self._progress: Progress | None = None
 
     @contextmanager
-    def __call__(self, label: str, total: float | None) -> Iterator[reporting.Advance]:
+    def __call__(self, label: str, total: float | None) -> Iterator[Advance]:
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
@@ -68,7 +68,7 @@ def attached() -> Iterator[None]:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         if sys.stderr.isatty():
-            stack.callback(reporting.display.reset, reporting.display.set(_Bars()))
+            stack.callback(display.reset, display.set(_Bars()))
         # Leave by way of the clean-up code, which removes a half-written file.
         stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
         yield

@@ -20,6 +20,7 @@ from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referent
 from xrm.model.document import Document
 from xrm.model.tables import flattened, nested
 from xrm.reporting import progress
+from xrm.threads import blocks
 from xrm.wording import counted, quoted
 
 log = logging.getLogger("xrm")
@@ -69,7 +70,7 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
     """Baskets from a path, a frame or an iterable. Options come as a BasketOptions, such as a miner, or by name."""
     if isinstance(data, Baskets):
         return data
-    given = {each.name: getattr(options, each.name) for each in fields(BasketOptions)} if options else {}  # type: ignore[arg-type]
+    given = {each.name: getattr(options, each.name) for each in fields(BasketOptions)} if options else {}
     options = BasketOptions.of(given | more)
     if options.split == "":
         raise InputError("--split needs the text that separates items")
@@ -107,16 +108,18 @@ def _split(cells: Cells) -> Cells:
 def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArray[np.int64], NDArray[np.uint32]]:
     """Spaces are trimmed from the distinct spellings, and not from every cell."""
     values, lengths = cells.values, cells.lengths
-    if values.dtype != pl.Categorical:
+    if not isinstance(values.dtype, pl.Categorical) or values.dtype.categories.is_global():
         values = values.cast(pl.Categorical(pl.Categories.random()))
     assert isinstance(values.dtype, pl.Categorical)
     spellings = pl.concat([values.dtype.categories.to_series(), pl.Series([""])]).fill_null("").str.strip_chars()
     if renamed:
         spellings = spellings.replace(renamed).str.strip_chars()
-    codes = values.to_physical().fill_null(len(spellings) - 1).to_numpy()
+    spelt = values.to_physical().fill_null(len(spellings) - 1)
     items = spellings.unique().sort()  # "" comes first
     numbers = items.search_sorted(spellings).to_numpy() - np.uint32(1)
-    codes = numbers[codes] if len(codes) < 2**16 else pl.Series(numbers).gather(codes).to_numpy()
+    codes = np.empty(len(spelt), np.uint32)
+    for rows in blocks(len(codes), 2**16):  # a block's indices stay in the cache while numpy widens them
+        numbers.take(spelt[rows].to_numpy(), out=codes[rows], mode="clip")
     empty = np.flatnonzero(codes == np.uint32(2**32 - 1))
     if len(empty):
         lengths = lengths - np.diff(np.searchsorted(empty, np.cumsum(lengths)), prepend=0)

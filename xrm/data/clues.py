@@ -44,7 +44,7 @@ def column(rows: Sequence[Row], position: int) -> list[str]:
 
 def are_dates(cells: Sequence[str]) -> bool:
     head = cells[:40]
-    return sum(bool(_DATE.fullmatch(cell)) for cell in head) > len(head) / 2
+    return sum(len(cell) > 3 and bool(_DATE.fullmatch(cell)) for cell in head) > len(head) / 2
 
 
 def are_flags(rows: Sequence[Row], positions: Sequence[int]) -> bool:

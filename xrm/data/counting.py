@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.compiling import intersect, kernel
+from xrm.compiling import intersect, kernel, span
 from xrm.model.tables import flattened
 from xrm.reporting import progress
 from xrm.threads import blocks, parallel_map
@@ -22,7 +22,7 @@ def count_sets(starts: _Ints, cells: NDArray[np.uint32], items: int, sets: pl.Se
     row_of = np.where(is_used, np.cumsum(is_used) - 1, used)
     rows, bounds = row_of[members.to_numpy()], np.concatenate([[0], np.cumsum(lengths)])
     size, longest = len(starts) - 1, int(lengths.max(initial=0))
-    cells = np.require(cells, requirements="CW")
+    cells = np.require(cells, requirements=["C", "W"])
 
     def count(task: tuple[slice, slice]) -> _Ints:
         baskets, chosen = task
@@ -44,8 +44,8 @@ def count_sets(starts: _Ints, cells: NDArray[np.uint32], items: int, sets: pl.Se
 @kernel
 def _fill(starts: _Ints, cells: NDArray[np.uint32], row_of: _Ints, bits: NDArray[np.uint64]) -> None:
     for basket in range(len(starts) - 1):
-        for item in cells[starts[basket] : starts[basket + 1]]:
-            bits[row_of[item], basket // 64] |= np.uint64(1) << np.uint64(basket % 64)
+        for at in span(starts, basket):
+            bits[row_of[cells[at]], basket // 64] |= np.uint64(1) << np.uint64(basket % 64)
 
 
 @kernel

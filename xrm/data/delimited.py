@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -17,9 +18,12 @@ from xrm.errors import InputError
 from xrm.model.tables import flattened
 from xrm.wording import counted, quoted
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 SEPARATOR_NAMES = {"\t": "tab", " ": "space"}
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SAMPLE_BYTES = 2**16
+_SAMPLE_BYTES = 2**13
 
 
 class DelimitedSheet(Sheet):
@@ -39,7 +43,7 @@ class DelimitedSheet(Sheet):
         for line, row in islice(numbered, SAMPLE_ROWS):
             self.sample.append(row)
             self.sample_lines.append(line)
-            if (cells := cells + len(row)) > 10_000 and len(self.sample) >= 50:
+            if (cells := cells + len(row)) > 3000 and len(self.sample) >= 50:
                 break
 
     def _drop_lines(self, lines: int) -> None:
@@ -68,8 +72,8 @@ class DelimitedSheet(Sheet):
 
     def _plain_separator(self) -> str:
         head = self._data[: self._data.find(b"\n", _SAMPLE_BYTES) + 1 or None].decode()
-        bare = re.sub(r'(?:^|(?<=[,;|\t\n ]))"(?:[^"]|"")*"', "x", head)
-        lines = [re.sub(r"\s*([,;|])\s*", r"\1", line).strip(" \r") for line in bare.split("\n") if line.strip()]
+        bare = re.sub(r'(?:^|(?<=[,;|\t\n ]))"(?:[^"]|"")*"', "x", head) if '"' in head else head
+        lines = [line.strip(" ") for line in re.sub(r"([,;|])[ \t]+", r"\1", bare).split("\n") if line.strip()]
         uses = {mark: [line.count(mark) for line in lines] for mark in ",;\t|"}
         reach = Counter({mark: np.count_nonzero(counts) for mark, counts in uses.items() if any(counts)})
         spaced = sum(" " in line for line in lines)
@@ -93,7 +97,7 @@ class DelimitedSheet(Sheet):
             raise self.error(f"more than one character could separate the cells. Add {fixes}")
         return rivals[0]
 
-    def _reader(self) -> "csv._reader":
+    def _reader(self) -> "Reader":
         lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(self._data), "utf-8", newline="\n")
         if self.separator == " ":
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)

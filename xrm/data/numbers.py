@@ -1,5 +1,7 @@
 """Numeric columns as people write them, and their ranges."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 
@@ -7,9 +9,12 @@ from xrm.data.sheet import Sheet, stripped
 from xrm.wording import quoted
 
 # A leading zero marks a code, such as 007, and not a quantity.
+_SPACING = r" '’\x{a0}\x{202f}"
 _STYLES = {
-    mark: rf"^[+-]?(?:(?:0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group} '’\x{{a0}}\x{{202f}}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?$"
-    for mark, group in (".,", ",.")
+    mark: rf"""(?x)^[+-]?
+        (?: (?: 0 | [1-9]\d* | [1-9]\d{{0,2}} (?:[{group}\{_SPACING}]\d{{3}})+ ) (?:[{mark}]\d*)? | [{mark}]\d+ )
+        (?:[eE][+-]?\d+)?$"""
+    for mark, group in [(".", ","), (",", ".")]
 }
 
 
@@ -51,6 +56,6 @@ def quantile_cuts(numbers: pl.Series, bins: int) -> list[float]:
 def ranges(numbers: pl.Series, cuts: list[float]) -> pl.Series:
     """Each number's range, such as [18,65)."""
     ends = ["-inf", *map(number_text, cuts), "inf"]
-    labels = pl.Series([f"[{low},{high})" for low, high in zip(ends, ends[1:], strict=False)])
+    labels = pl.Series([f"[{low},{high})" for low, high in pairwise(ends)])
     found = labels.gather(np.searchsorted(cuts, numbers.fill_null(0).to_numpy(), side="right"))
     return pl.select(pl.when(numbers.is_not_null()).then(found)).to_series()

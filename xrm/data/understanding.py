@@ -7,7 +7,7 @@ from typing import NoReturn
 from xrm.data import clues
 from xrm.data.containers import Opened
 from xrm.data.delimited import SEPARATOR_NAMES, DelimitedSheet
-from xrm.data.options import BasketOptions
+from xrm.data.options import BasketOptions, Layout
 from xrm.data.sheet import FrameSheet, Row, Sheet, listing
 from xrm.wording import printable, quoted
 
@@ -207,7 +207,7 @@ class _Layouts:
         if is_index:
             self._ignore(0)
 
-    def _plain_layout(self) -> str:
+    def _plain_layout(self) -> Layout:
         sheet, names = self.sheet, [self.names[position] for position in self.used]
         if isinstance(sheet, FrameSheet) and any(column.dtype.is_nested() for column in sheet.columns(self.used)):
             lists = [
@@ -225,10 +225,8 @@ class _Layouts:
             return "baskets"
         if clues.are_flags(self.rows, self.used):
             return "onehot"
-        if (
-            (clues.are_numbered_slots(names)
-            and not self._has_attributes())
-            or (len(names) == 1 and clues.names_an_item(names[0]))
+        if (clues.are_numbered_slots(names) and not self._has_attributes()) or (
+            len(names) == 1 and clues.names_an_item(names[0])
         ):
             return "baskets"
         if self.is_arff:
@@ -286,7 +284,7 @@ class _Layouts:
 
     def _doubt_dates(self) -> None:
         for position in self.used[:200]:
-            cells, name = clues.column(self.rows, position), self.names[position]
+            cells, name = clues.column(self.rows[:40], position), self.names[position]
             if clues.are_dates(cells):
                 if self.options.layout == "baskets" and clues.is_rectangular(self.rows) and self.sheet.header is None:
                     self._ask_for_layout(f"column {name} holds dates, such as {quoted(cells[0])}")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
@@ -38,6 +38,18 @@ Term: TypeAlias = Variable | Constant | Function
 class Atom:
     symbol: str
     terms: tuple[Term, ...] = ()
+    # One atom can stand in a million formulas, and is hashed for each.
+    _hash: int = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "terms", tuple(self.terms))
+        object.__setattr__(self, "_hash", hash((self.symbol, self.terms)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Atom, (self.symbol, self.terms)  # another process hashes differently
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +69,7 @@ class _Junction:
     def __post_init__(self) -> None:
         flat: list[Formula] = []
         for operand in self.operands:
-            flat += operand.operands if isinstance(operand, type(self)) else [operand]
+            flat += operand.operands if isinstance(operand, type(self)) else (operand,)
         if len(flat) < 2:
             raise ValueError(f"{type(self).__name__} needs at least two operands")
         object.__setattr__(self, "operands", tuple(flat))
@@ -128,7 +140,7 @@ def leaves(formula: Formula) -> Iterator[Atom | Truth]:
     pending = [formula]
     while pending:
         formula = pending.pop()
-        if isinstance(formula, Atom | Truth):
+        if isinstance(formula, (Atom, Truth)):
             yield formula
         else:
             pending += reversed(parts(formula))

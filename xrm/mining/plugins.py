@@ -1,5 +1,6 @@
 """What a miner is, and how one is found."""
 
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ def installed() -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
 
 
+@cache
 def find(name: str) -> EntryPoint:
     entries = installed()
     if name not in entries:

@@ -58,7 +58,10 @@ class Document:
                 object.__setattr__(self, declared.name, tuple(getattr(self, declared.name)))
         queries = self.query_table
         if queries.height and "id" not in queries:
-            queries = queries.with_columns(id=pl.format("q{}", pl.int_range(1, pl.len() + 1)))
+            numbers = pl.LazyFrame(
+                {"n": pl.int_range(1, queries.height + 1, eager=True)}
+            )  # lazily, it runs on all cores
+            queries = queries.hstack(numbers.select(id="q" + pl.col("n").cast(pl.String)).collect())
         if queries.height and "referential" not in queries:
             queries = queries.with_columns(referential=pl.lit(0, pl.UInt32))
         object.__setattr__(self, "query_table", conformed(queries, QUERY_COLUMNS))

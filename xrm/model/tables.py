@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.threads import blocks, parallel_map
 from xrm.wording import quoted, suggestion
 
 MEASURES = pl.List(pl.Struct({"name": pl.String, "value": pl.Float64}))
@@ -61,7 +62,7 @@ def _conformed_column(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.
     if column.dtype.is_float() and dtype.is_integer() and (column != column.floor()).any():
         raise ValueError(f"the column {quoted(name)} must hold whole numbers")
     try:
-        column = column.cast(dtype).rechunk()
+        column = column.cast(dtype)
     except pl.exceptions.PolarsError as error:
         raise ValueError(f"the column {quoted(name)} cannot be read as {dtype}") from error
     if dtype in (MEASURES, QUANTIFIERS) and has_values(column):
@@ -96,14 +97,19 @@ def rules_from_counts(
     size: int | NDArray[np.int64],
 ) -> pl.DataFrame:
     """A rule table with every ratio that the counts define."""
+    sizes = np.broadcast_to(np.float64(size), len(count))
     table = pl.DataFrame({"antecedent": antecedent, "consequent": consequent, "count": count})
-    of_query, total = (
-        pl.lit(pl.Series(query_counts, dtype=pl.Float64)),
-        pl.lit(pl.Series(size) if np.ndim(size) else size),
-    )
-    both, left, right = pl.col("count").cast(pl.Float64), of_query.gather("antecedent"), of_query.gather("consequent")
-    return table.with_columns(
-        support=pl.lit(pl.Series(count / np.where(size, size, np.nan))).fill_nan(None),
-        confidence=(both / left).fill_nan(None),
-        lift=(both * total / (left * right)).fill_nan(None),
-    )
+    of_query = query_counts.astype(np.float64)
+
+    def ratios(rows: slice) -> None:
+        both, left, right = count[rows], of_query.take(antecedent[rows]), of_query.take(consequent[rows])
+        with np.errstate(invalid="ignore"):
+            support[rows], confidence[rows], lift[rows] = (
+                both / sizes[rows],
+                both / left,
+                both * sizes[rows] / (left * right),
+            )
+
+    support, confidence, lift = (np.empty(len(count)) for _ in range(3))
+    list(parallel_map(ratios, blocks(len(count), 2**16)))
+    return table.hstack(pl.DataFrame({"support": support, "confidence": confidence, "lift": lift}, nan_to_null=True))

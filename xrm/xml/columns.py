@@ -10,7 +10,7 @@ from lxml import etree
 from xrm.checks.findings import QUERY, RULE
 from xrm.logic.formulas import Formula
 from xrm.model.tables import MEASURES, QUANTIFIERS, QUERY_COLUMNS, RULE_COLUMNS
-from xrm.xml.elements import read_formula, read_prefix
+from xrm.xml.elements import AtomCache, read_formula, read_prefix
 from xrm.xml.parsing import NAMESPACES, Element, qualified, token
 
 QUERY_ATTRIBUTES = ("id", "support", "count", "closed", "maximal", "auxiliary")
@@ -29,8 +29,8 @@ def _select(root: Element, path: str) -> Any:
 class PieceColumns:
     """The queries and rules of one piece, as text. A column that says nothing is left out."""
 
-    def __init__(self, root: Element) -> None:
-        self._root = root
+    def __init__(self, root: Element, atoms: AtomCache) -> None:
+        self._root, self._atoms = root, atoms
         self.formulas: dict[str, Formula] = {}
         self.queries = pl.DataFrame(list(self._columns(QUERY, QUERY_ATTRIBUTES, ("ref-referential",))))
         self.rules = pl.DataFrame(list(self._columns(RULE, RULE_ATTRIBUTES, ("antecedent", "consequent"))))
@@ -64,10 +64,12 @@ class PieceColumns:
 
         if tag == QUERY:
             last = qualified("ref-referential")
+            etree.strip_elements(self._root, qualified("extension"))  # read already, and free to hold any tag
+            atoms = self._atoms.of(self._root) if has("Formula") else {}
             lengths: list[int | None] = []
             for row in rows:
                 if row[0].tag == qualified("Formula"):
-                    self.formulas[token(row.get("id"))] = read_formula(row[0])
+                    self.formulas[token(row.get("id"))] = read_formula(row[0], atoms.__getitem__)
                     lengths.append(None)
                 else:
                     lengths.append(row.index(next(row.iterchildren(last))) + 1)

@@ -1,7 +1,10 @@
 """From valid elements to declarations and formulas."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import cast
+
+from lxml import etree
 
 from xrm.checks.findings import DECLARED_ATOM, FACT
 from xrm.logic.formulas import (
@@ -38,6 +41,7 @@ from xrm.model.declarations import (
 from xrm.xml.parsing import Element, canonical, local_name, qualified, token
 
 _ATOM, _FORMULA, _SYMBOL, _VARIABLE, _CONSTANT = map(qualified, ["atom", "Formula", "symbol", "variable", "constant"])
+_SPELLING = re.compile(rb"<(?:[^\s:<>/]+:)?atom[\s>].*?</(?:[^\s:<>/]+:)?atom>", re.DOTALL)
 _QUANTIFIER, _NOT = qualified("quantifier"), qualified("unary-connective")
 
 
@@ -49,15 +53,32 @@ def read_declaration(element: Element) -> tuple[str, object]:
     return kind, _READERS[kind](element)
 
 
-def read_formula(element: Element) -> Formula:
+class AtomCache:
+    """Atoms by their spelling. The full form repeats a few atoms very often, and each is built once."""
+
+    def __init__(self) -> None:
+        self._atoms: dict[bytes, Atom | Truth] = {}
+
+    def of(self, root: Element) -> dict[Element, Atom | Truth]:
+        """Every atom of a piece that holds no extension."""
+        elements = list(root.iter(_ATOM))
+        # libxml2's own output escapes every < that starts no tag, so the pattern finds exactly those elements.
+        spellings = _SPELLING.findall(etree.tostring(root, encoding="utf-8"))
+        for spelling, element in dict(zip(spellings, elements, strict=True)).items():
+            if spelling not in self._atoms:
+                self._atoms[spelling] = read_atom(element)
+        return dict(zip(elements, map(self._atoms.__getitem__, spellings), strict=True))
+
+
+def read_formula(element: Element, atom: Callable[[Element], Formula] | None = None) -> Formula:
+    if len(element) == 1:
+        return (atom or read_atom)(element[0])
     children = element[:]
-    if len(children) == 1:
-        return _atom(children[0])
     if children[0].tag == _NOT:
-        return Not(read_formula(children[2]))
+        return Not(read_formula(children[2], atom))
     if children[1].tag == _QUANTIFIER:
-        return Quantified(read_prefix(children[1:-2]), read_formula(children[-1]))
-    left, right = read_formula(children[1]), read_formula(children[3])
+        return Quantified(read_prefix(children[1:-2]), read_formula(children[-1], atom))
+    left, right = read_formula(children[1], atom), read_formula(children[3], atom)
     match token(children[2].text):
         case "and":
             return And((left, right))
@@ -76,7 +97,7 @@ def read_prefix(pairs: Sequence[Element]) -> tuple[tuple[Quantifier, str], ...]:
     )
 
 
-def _atom(element: Element) -> Atom | Truth:
+def read_atom(element: Element) -> Atom | Truth:
     first, *terms = element
     if first.tag != _SYMBOL:
         return Truth(local_name(first) == "true")
@@ -152,8 +173,8 @@ _READERS: dict[str, Callable[[Element], object]] = {
     "provenance": _provenance,
     "attribute": lambda element: token(element.text),
     "predicate": _predicate,
-    DECLARED_ATOM: lambda element: DeclaredAtom(token(element.get("id")), _atom(element)),
-    FACT: _atom,
+    DECLARED_ATOM: lambda element: DeclaredAtom(token(element.get("id")), read_atom(element)),
+    FACT: read_atom,
     "View": lambda element: View(token(element[0].text), _texts(element, "variable"), _query(element[-1])),
     "Referential": _referential,
     "minsup": _threshold,

@@ -63,7 +63,7 @@ class _LocatedPiece:
         with suppress(expat.ExpatError):  # it refuses a few names that libxml2 takes
             parser.Parse(data, True)
         self._starts = dict(zip(self._root.iter(), starts, strict=False))
-        self._position = lambda offset, line: (source.offset_in_file(span, offset), lines_before + line)
+        self._source, self._span, self._lines_before = source, span, lines_before
         self._children: dict[str, list[Element]] = defaultdict(list, {ANY_CHILD: list(self._root)})
         for position, child in enumerate(self._root):
             if position not in index.rejected[number]:
@@ -83,15 +83,19 @@ class _LocatedPiece:
                 tag, _, number = test.rstrip("]").partition("[")
                 walk = element.iterdescendants if axis else element.iterchildren
                 element = list(walk("*" if tag == "*" else qualified(tag)))[int(number or 1) - 1]
-        offset, line = self._position(*self._starts.get(element, (0, element.sourceline or 1)))
-        return offset, line, self._xpath(element) + attribute
+        offset, line = self._starts.get(element, (0, element.sourceline or 1))
+        return (
+            self._source.offset_in_file(self._span, offset),
+            self._lines_before + line,
+            self._xpath(element) + attribute,
+        )
 
     def _xpath(self, element: Element) -> str:
         parent = element.getparent()
         if parent is None:
             return "/XRM"
         name = local_name(element) if str(element.tag).startswith(f"{{{NAMESPACE}}}") else "*"
-        number = 1 + sum(1 for _ in element.itersiblings("*" if name == "*" else element.tag, preceding=True))
+        number = 1 + len(list(element.itersiblings("*" if name == "*" else qualified(name), preceding=True)))
         if parent is self._root:
             index, piece = self._index, self._number
             number += index.before[ANY_CHILD][piece] if name == "*" else index.tags_before[piece][name]

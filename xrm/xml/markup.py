@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -82,6 +83,7 @@ def _term(term: Term) -> str:
     return _element("function", terms, symbol=name(term.symbol), arity=str(len(term.terms)), attribute=attribute)
 
 
+@lru_cache(2**14)
 def _atom(atom: Atom | Truth, id: str | None = None) -> str:
     if isinstance(atom, Truth):
         return _element("atom", "<true/>" if atom.value else "<false/>", id=id)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from xrm.model.document import Document
 from xrm.model.tables import nested
 from xrm.reporting import progress
 from xrm.xml.columns import PieceColumns, tokens, typed
-from xrm.xml.elements import read_declaration
+from xrm.xml.elements import AtomCache, read_declaration
 from xrm.xml.locating import PieceIndex, locate
 from xrm.xml.parsing import Element, qualified
 from xrm.xml.source import Refusal, Source, open_xml
@@ -55,7 +56,7 @@ class _Piece:
     columns: PieceColumns
 
 
-def _read_piece(root: Element) -> _Piece:
+def _read_piece(atoms: AtomCache, root: Element) -> _Piece:
     vetting = vet(root)
     declarations = []
     for element in root.iterchildren(*_DECLARATIONS):
@@ -63,7 +64,7 @@ def _read_piece(root: Element) -> _Piece:
             declarations.append(read_declaration(element))
         except etree.C14NError as error:
             raise Refusal("not-well-formed", "an extension uses a namespace that is not an absolute URI") from error
-    return _Piece(vetting, declarations, PieceColumns(root))
+    return _Piece(vetting, declarations, PieceColumns(root, atoms))
 
 
 def load(source: Source, name: str) -> tuple[Document, list[Problem]]:
@@ -71,7 +72,7 @@ def load(source: Source, name: str) -> tuple[Document, list[Problem]]:
     require_xrm(source)
     draft, index, findings = _Draft(), PieceIndex(), Findings()
     with progress(f"Reading {name}", source.size) as advance:
-        for span, piece in source.map(_read_piece):
+        for span, piece in source.map(partial(_read_piece, AtomCache())):
             vetting, before = piece.vetting, index.total(ANY_CHILD)
             vetting.findings.listed = [
                 found._replace(place=found.place._replace(row=found.place.row + before))
