@@ -27,5 +27,5 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
     """The end of a message about a name that is not among the choices."""
     by_folded = {choice[:80].casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(wrong[:80].casefold(), by_folded, n=1, cutoff=0.4)
+    nearest = difflib.get_close_matches(wrong[:80].casefold(), by_folded, n=1, cutoff=0.5)
     return f"; did you mean {quoted(by_folded[nearest[0]])}?" if nearest else ""

@@ -1,7 +1,10 @@
 """What a miner is, and how one is found."""
 
+import csv
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xrm.errors import InputError, PluginError
@@ -20,6 +23,17 @@ class Miner(Options):
     def mine(self, data: object) -> "Document":
         """Mine a path, a frame or whatever else this miner takes. Raise InputError for what the user must change."""
         raise NotImplementedError
+
+    @classmethod
+    def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:
+        """For `xrm conformance --miner`: write a small input that uses these names, and give its path and flags.
+
+        Without names the input is empty. This one is a basket file, so only a miner of other data overrides it.
+        """
+        with (folder / "baskets.csv").open("w", encoding="utf-8", newline="") as file:
+            baskets = ([name for n, name in enumerate(names) if (row + 1) % (n + 2)] for row in range(40))
+            csv.writer(file, quoting=csv.QUOTE_ALL).writerows(filter(None, baskets))
+        return folder / "baskets.csv", ()
 
 
 def installed() -> dict[str, EntryPoint]:
