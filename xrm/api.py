@@ -16,6 +16,8 @@ from xrm.logic.formulas import (
     Quantified,
     Truth,
     Variable,
+    conjunction,
+    free_variables,
 )
 from xrm.logic.printing import format_formula
 from xrm.mining.gate import mine
@@ -78,8 +80,10 @@ __all__ = [
     "Variable",
     "View",
     "XrmError",
+    "conjunction",
     "counted",
     "format_formula",
+    "free_variables",
     "mine",
     "parallel_map",
     "progress",

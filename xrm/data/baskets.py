@@ -80,7 +80,22 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
         cells = LAYOUTS[options.layout](opened.sheet, options)
         baskets = Baskets(*_encoded(_split(cells), opened.item_names), cells.options, opened)
     log.info("%s, %s, %s", counted(len(baskets), "basket"), counted(len(baskets.items), "item"), _how(cells))
+    if options.fold_case is None:
+        _point_out_twins(baskets.items)
     return baskets
+
+
+def _folded(names: pl.Series) -> pl.Series:
+    return names.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.replace_all("’", "'")
+
+
+def _point_out_twins(items: pl.Series) -> None:
+    """Items are text, so `Milk` is not `milk`. But that is more often a slip than meant."""
+    if items.str.contains(r"[^0-9a-z]").any() and len(twins := (folded := _folded(items)).is_duplicated().arg_true()):
+        first, second = map(quoted, items.filter(folded == folded[twins[0]]).head(2))
+        log.warning(
+            f"{first} and {second} differ only in letter case or spacing, and are counted apart; --fold-case merges such items"
+        )
 
 
 def _how(cells: Cells) -> str:
@@ -90,7 +105,7 @@ def _how(cells: Cells) -> str:
         notes += ["separated by spaces"] if options.separator == "space" else []
         notes += ["below a header"] if options.header else []
     notes += [f"after {counted(options.skip_rows, 'skipped line')}"] if options.skip_rows else []
-    notes += [f"without the column {quoted(name)}" for name in options.ignore]
+    notes += [f"ignoring {name if name.startswith('column ') else 'column ' + quoted(name)}" for name in options.ignore]
     return ", ".join(notes)
 
 
@@ -115,6 +130,8 @@ def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArr
     if renamed:
         spellings = spellings.replace(renamed).str.strip_chars()
     spelt = values.to_physical().fill_null(len(spellings) - 1)
+    if cells.options.fold_case:
+        spellings = _folded(spellings)
     items = spellings.unique().sort()  # "" comes first
     numbers = items.search_sorted(spellings).to_numpy() - np.uint32(1)
     codes = np.empty(len(spelt), np.uint32)

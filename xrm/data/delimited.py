@@ -32,12 +32,17 @@ class DelimitedSheet(Sheet):
     def __init__(self, name: str, data: bytes, separator: str | None, skip_rows: int) -> None:
         self.name, self._data, self.skipped = name, data, 0
         self._drop_lines(skip_rows)
+        if self._data.startswith(b"```"):
+            raise self.error("the data stands in a Markdown fence; remove the lines that start with ```")
         if hint := re.match(rb'"?sep=([^\w\s]|\t)"?\s', self._data):  # Excel's way to state the separator
             separator = separator or hint[1].decode()
             self._drop_lines(1)
         self.separator = _SEPARATORS.get(separator.lower(), separator) if separator else self._plain_separator()
         if len(self.separator.encode()) != 1 or self.separator in '"\r\n':
             raise InputError(f"--separator {quoted(self.separator)}: expected one ASCII character, 'tab' or 'space'")
+        self._take_sample()
+
+    def _take_sample(self) -> None:
         numbered = ((line, row) for line, cells in self._rows() if (row := trimmed(cells)))
         self.sample, self.sample_lines, cells = [], list[int](), 0
         for line, row in islice(numbered, SAMPLE_ROWS):
@@ -63,7 +68,17 @@ class DelimitedSheet(Sheet):
 
     def take_header(self) -> None:
         self.header = self.sample[0] if self.sample else []
-        self.skip_to(1)
+        if self.sample:
+            self.skip_to(0)
+            line = self._data[: self._data.find(b"\n") + 1]
+            self.skip_to(1)
+            if len(self.header) > 1 and line and b"\n" + line in self._data:  # files joined end to end repeat it
+                self._data = self._data.replace(b"\n" + line, b"\n\n")
+                self._take_sample()
+
+    def last_row(self) -> Row:
+        line = self._data[-4096:].rstrip(b"\n \t" + self.separator.encode()).rpartition(b"\n")[2]
+        return trimmed(cell.strip('"') for cell in line.decode(errors="replace").split(self.separator))
 
     @property
     def starts_with_empty_cells(self) -> bool:
@@ -72,12 +87,14 @@ class DelimitedSheet(Sheet):
 
     def _plain_separator(self) -> str:
         head = self._data[: self._data.find(b"\n", _SAMPLE_BYTES) + 1 or None].decode()
-        bare = re.sub(r'(?:^|(?<=[,;|\t\n ]))"(?:[^"]|"")*"', "x", head) if '"' in head else head
+        bare = re.sub(r'(?:^|(?<=[,;|\t\n ]))"(?:[^"]|"")*"', "\0", head) if '"' in head else head
         lines = [line.strip(" ") for line in re.sub(r"([,;|])[ \t]+", r"\1", bare).split("\n") if line.strip()]
         uses = {mark: [line.count(mark) for line in lines] for mark in ",;\t|"}
         reach = Counter({mark: np.count_nonzero(counts) for mark, counts in uses.items() if any(counts)})
         spaced = sum(" " in line for line in lines)
-        if not reach:
+        if not reach and "\0" in bare and all(" " not in line for line in lines if "\0" in line):
+            rivals = [","]  # whole lines in quotes are how one column is saved
+        elif not reach:
             later = [mark for mark in ",;|" if self._data.find(mark.encode(), len(head)) >= 0 and mark not in head]
             rivals = [" ", *later] if spaced or not later else later
         else:
@@ -157,7 +174,7 @@ class DelimitedSheet(Sheet):
         )
 
     def columns(self, positions: Sequence[int]) -> list[pl.Series]:
-        width = self.width
+        width = len(self.header) if self.header else self.width
         if self._data and self.separator != " " and self._is_regular:
             # A spare column shows rows that are too long; only a row with more cells still makes polars stop.
             schema = dict.fromkeys(map(str, range(width + 1)), pl.String)
@@ -165,7 +182,7 @@ class DelimitedSheet(Sheet):
             try:
                 frame = pl.scan_csv(self._data, truncate_ragged_lines=False, **options).collect()  # type: ignore[arg-type]
                 if not (frame[str(width)].str.strip_chars() != "").any():
-                    return [frame.to_series(position) for position in positions]
+                    return [frame.to_series(min(position, width)) for position in positions]
             except pl.exceptions.PolarsError:
                 pass
         rows = self._all_rows()

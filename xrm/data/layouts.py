@@ -48,7 +48,7 @@ def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
     is_filled = np.bincount(rows[stripped(values).is_not_null().to_numpy()], minlength=len(lengths)) > 0
     chosen &= is_filled[rows]
     lengths = np.bincount(rows[chosen], minlength=len(lengths))[is_filled]
-    return Cells(values.filter(chosen), lengths, options, "one basket per line")
+    return Cells(values.filter(chosen).cast(pl.String), lengths, options, "one basket per line")
 
 
 def _long(sheet: Sheet, options: BasketOptions) -> Cells:
@@ -61,10 +61,6 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
     frame = pl.DataFrame({**keys, "item": as_text(item)})
     names = [sheet.names[position] for position in positions]
     how = f"one item per row: {quoted(names[-1])} by {' and '.join(map(quoted, names[:-1]))}"
-    if sheet.header is not None:  # files that were joined end to end repeat their header
-        is_header = (pl.col("item") == names[-1]) & (pl.col("0").cast(pl.String) == names[0])
-    else:
-        is_header = pl.lit(False)
     lacks_id = frame.select(pl.any_horizontal(pl.col(*keys).is_null())).to_series()
     if lacks_id.any():
         orphans = (lacks_id & stripped(item).is_not_null()).arg_true()
@@ -75,7 +71,7 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
         how += f", without {counted(len(orphans), 'row')} that lack an id" if len(orphans) else ""
         frame = frame.filter(~lacks_id)
     codes = pl.col("item").cast(pl.Categorical(pl.Categories.random()))
-    rows = frame.lazy().filter(~is_header.fill_null(False)).with_columns(codes).collect()
+    rows = frame.lazy().with_columns(codes).collect()
     return Cells(*flattened(rows.group_by(*keys, maintain_order=True).agg("item")["item"]), options, how)
 
 
@@ -141,12 +137,6 @@ def _named_columns(sheet: Sheet, options: BasketOptions) -> tuple[list[int], lis
     names = [all_names[position] for position in used]
     if len(set(names)) < len(names):
         sheet.find(next(name for name in names if names.count(name) > 1))
-    header = sheet.header
-    if header is not None and (beyond := [n for n, row in enumerate(sheet.sample) if len(row) > len(header)]):
-        cells = counted(len(sheet.sample[beyond[0]]), "cell")
-        raise sheet.error(
-            f"{cells} under a header of {len(header)}; a column has no name, or a cell lacks quotes", beyond[0]
-        )
     return used, names
 
 

@@ -25,6 +25,7 @@ class BasketOptions(FileOptions):
     item: Annotated[str | None, Option("The column that holds the items of the long layout.")] = None
     split: Annotated[str | None, Option("What separates several items inside one cell.")] = None
     skip_missing_ids: Annotated[bool | None, Option("Leave out rows that have an item but no id.")] = None
+    fold_case: Annotated[bool | None, Option("Merge items that differ only in letter case or spacing.")] = None
     column: Annotated[tuple[str, ...], Option("Use only this column.")] = ()
     ignore: Annotated[tuple[str, ...], Option("Leave this column out.")] = ()
     bins: Annotated[int | None, Option("Ranges of equal frequency for a numeric column; 4 by default.", least=2)] = None

@@ -1,5 +1,6 @@
 """Rows of cells, whatever held them. Layouts are built on this, so each works in every container."""
 
+import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from xrm.errors import InputError
 from xrm.model.tables import flattened
-from xrm.wording import quoted, suggestion
+from xrm.wording import printable, quoted, suggestion
 
 SAMPLE_ROWS = 2000
 Row: TypeAlias = list[str]
@@ -31,8 +32,9 @@ class Sheet(ABC):
     @property
     def names(self) -> list[str]:
         """What each column is called: its header, or else its number."""
-        header = self.header or []
-        return [header[n] if n < len(header) and header[n] else str(n + 1) for n in range(self.width)]
+        if self.header is None:
+            return [str(n + 1) for n in range(self.width)]
+        return ["".join(self.header[n : n + 1]) or f"column {n + 1}" for n in range(self.width)]
 
     def find(self, column: str) -> int:
         """The position of a column that the user named or numbered."""
@@ -51,6 +53,12 @@ class Sheet(ABC):
 
     def error(self, message: str, row: int | None = None) -> InputError:
         return InputError(f"{self.name}{'' if row is None else ', ' + self.place(row)}: {message}")
+
+    def question(self, doubt: str, *choices: tuple[str, str]) -> InputError:
+        """An error that offers the options which would settle a doubt, each with what it means."""
+        width = max(len(flags) for flags, _ in choices)
+        lines = "".join(f"\n  {flags.ljust(width)}   if {meaning}" for flags, meaning in choices)
+        return self.error(f"{doubt}. Add one of:{lines}")
 
     def place(self, row: int) -> str:
         """Where a row of `columns` stands, for a message."""
@@ -106,6 +114,11 @@ def stripped(column: pl.Series) -> pl.Series:
     """The column as trimmed text, with null for an empty cell."""
     text = pl.lit(as_text(column)).str.strip_chars()
     return pl.select(pl.when(text != "").then(text).alias(column.name)).to_series()
+
+
+def flag(name: str, value: str) -> str:
+    """An option as it would be typed."""
+    return f"--{name} {shlex.quote(printable(value))}"
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:
