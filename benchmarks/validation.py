@@ -3,10 +3,8 @@
 import re
 import shutil
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
-import polars as pl
 from harness import XRM, command, row, statement, table, times
 from samples import mined
 
@@ -14,15 +12,6 @@ import xrm
 from xrm.files import shipped
 
 LXML = f"from lxml import etree; schema = etree.XMLSchema(file={str(shipped('schemas') / 'xrm.xsd')!r})"
-
-
-def in_full_form(document):
-    atoms = [declared.atom for declared in document.atoms]
-    rows = document.query_table.select("id", "atoms").iter_rows()
-    formulas = {id: xrm.And(tuple(atoms[n] for n in row)) if len(row) > 1 else atoms[row[0]] for id, row in rows}
-    return replace(
-        document, atoms=(), query_formulas=formulas, query_table=document.query_table.with_columns(atoms=pl.lit(None))
-    )
 
 
 def against_lxml(path, form):
@@ -72,7 +61,7 @@ if __name__ == "__main__":
         mined(100_000).write(folder / "small.xrm")
         document = mined(1_000_000)
         document.write(folder / "large.xrm")
-        in_full_form(document).write(folder / "full.xrm")
+        xrm.in_form(document, "full").write(folder / "full.xrm")
         against_lxml(folder / "large.xrm", "Short form")
         against_lxml(folder / "full.xrm", "Full form")
         growth(folder / "small.xrm", folder / "large.xrm", folder)

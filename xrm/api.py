@@ -36,8 +36,11 @@ from xrm.model.declarations import (
     View,
 )
 from xrm.model.document import Document
+from xrm.model.forms import in_form
 from xrm.model.tables import rules_from_counts
 from xrm.options import Option, Options
+from xrm.querying.scripts import transform, xquery
+from xrm.querying.trees import xpath
 from xrm.reporting import progress
 from xrm.schema import schema_text
 from xrm.threads import parallel_map, thread_count
@@ -84,6 +87,7 @@ __all__ = [
     "counted",
     "format_formula",
     "free_variables",
+    "in_form",
     "mine",
     "parallel_map",
     "progress",
@@ -94,5 +98,8 @@ __all__ = [
     "schema_text",
     "suggestion",
     "thread_count",
+    "transform",
     "validate",
+    "xpath",
+    "xquery",
 ]

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from xrm.checks.bounds import Bounds, Mask
 from xrm.checks.scope import Rows, Scope
-from xrm.logic.formulas import And, Atom, Formula, Quantified, Truth, free_variables
+from xrm.logic.formulas import Formula, Truth, free_variables
+from xrm.logic.rewriting import conjuncts
 from xrm.model.tables import flattened, nested
 from xrm.threads import blocks, parallel_map
 
@@ -53,14 +54,6 @@ class _HashIndex:
         return rows
 
 
-def _conjuncts(formula: Formula, individuals: frozenset[str]) -> tuple[Formula, ...] | None:
-    """The atoms of a full-form query that the short form could say."""
-    if isinstance(formula, Quantified) and all(q == "Exist" and name not in individuals for q, name in formula.prefix):
-        formula = formula.body
-    operands = formula.operands if isinstance(formula, And) else (formula,)
-    return operands if {Atom, Truth}.issuperset(map(type, operands)) else None
-
-
 class AtomSets:
     """Each query as a set of atom numbers. Equal atoms share a number, whatever their ids or the query's form."""
 
@@ -88,7 +81,7 @@ class AtomSets:
         cells, lengths = list[int](), np.zeros(len(comparable), np.int64)
         individuals = [scope.individuals[referential] for referential in scope.query_referential.tolist()]
         for row, formula in scope.full_form.items():
-            if (known := individuals[row]) is not None and (found := _conjuncts(formula, known)):
+            if (known := individuals[row]) is not None and (found := conjuncts(formula, known)):
                 cells += [numbers.setdefault(atom, len(numbers)) for atom in found]
                 lengths[row] = len(found)
         self.comparable |= comparable & (lengths > 0)

@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from xrm.cli import conformance, documents, mining, validation
+from xrm.cli import conformance, documents, mining, querying, validation
 from xrm.cli.terminal import attached, complain
 from xrm.errors import InvalidDocument, PluginError, XrmError
 
@@ -47,7 +47,15 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     app.add_typer(miners, name="mine", help="Mine data into a validated document.")
     if arguments[:1] == ["mine"]:
         mining.add_miners(miners, arguments[1] if len(arguments) > 1 else "")
-    for command in documents.show, validation.validate, documents.schema, conformance.conformance:
+    for command in (
+        documents.show,
+        validation.validate,
+        querying.query,
+        querying.transform,
+        querying.recipes,
+        documents.schema,
+        conformance.conformance,
+    ):
         app.command()(command)
     return app
 

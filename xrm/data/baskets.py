@@ -93,9 +93,7 @@ def _point_out_twins(items: pl.Series) -> None:
     """Items are text, so `Milk` is not `milk`. But that is more often a slip than meant."""
     if items.str.contains(r"[^0-9a-z]").any() and len(twins := (folded := _folded(items)).is_duplicated().arg_true()):
         first, second = map(quoted, items.filter(folded == folded[twins[0]]).head(2))
-        log.warning(
-            f"{first} and {second} differ only in letter case or spacing, and are counted apart; --fold-case merges such items"
-        )
+        log.warning(f"{first} and {second} differ only in letter case or spacing; --fold-case counts them as one")
 
 
 def _how(cells: Cells) -> str:

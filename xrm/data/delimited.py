@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
+from statistics import median_low
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -174,7 +175,8 @@ class DelimitedSheet(Sheet):
         )
 
     def columns(self, positions: Sequence[int]) -> list[pl.Series]:
-        width = len(self.header) if self.header else self.width
+        # An unnamed last column is one only if most rows fill it; otherwise those rows are too long.
+        width = max(len(self.header), median_low(map(len, self.sample or [[]]))) if self.header else self.width
         if self._data and self.separator != " " and self._is_regular:
             # A spare column shows rows that are too long; only a row with more cells still makes polars stop.
             schema = dict.fromkeys(map(str, range(width + 1)), pl.String)

@@ -22,7 +22,7 @@ from xrm.logic.formulas import (
     parts,
 )
 
-KEYWORDS = frozenset({"and", "or", "not", "exists", "forall", "true", "false"})
+KEYWORDS = frozenset({"and", "or", "not", "exists", "forall", "true", "false", "_"})
 
 _ASCII = {
     Iff: " <-> ", Implies: " -> ", Or: " or ", And: " and ", Not: "not ", "Exist": "exists ", "Forall": "forall ",

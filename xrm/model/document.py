@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
@@ -95,6 +96,12 @@ class Document:
         from xrm.xml.writer import write
 
         write(self, path)
+
+    def xpath(self, expression: str, /, **variables: Any) -> Any:
+        """The items that an XPath 3.1 selects, as a list; or the value, where it can only give one."""
+        from xrm.querying.trees import xpath
+
+        return xpath(self, expression, **variables)
 
     def with_parameters(self, **values: str) -> "Document":
         """A copy whose last provenance step also records these. `min_count` is recorded as `min-count`."""

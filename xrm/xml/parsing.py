@@ -12,7 +12,7 @@ NAMESPACES = {"x": NAMESPACE}
 _XML_SPACE = re.compile(r"[ \t\r\n]+")
 
 
-def parse(data: bytes, *, keep_comments: bool = False) -> Element:
+def parse(data: bytes) -> Element:
     """Parse UTF-8 bytes whose prolog is known to hold no DOCTYPE."""
     parser = etree.XMLParser(
         encoding="utf-8",
@@ -20,8 +20,8 @@ def parse(data: bytes, *, keep_comments: bool = False) -> Element:
         no_network=True,
         load_dtd=False,
         collect_ids=False,
-        remove_comments=not keep_comments,
-        remove_pis=not keep_comments,
+        remove_comments=True,
+        remove_pis=True,
     )
     return etree.fromstring(data, parser)
 

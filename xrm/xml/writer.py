@@ -1,8 +1,9 @@
 """The validating writer. The model is checked, the XSD runs on the very bytes, and only then does the file appear."""
 
+import io
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import polars as pl
 from lxml import etree
@@ -36,13 +37,24 @@ class _Batch(NamedTuple):
 
 
 def write(document: Document, path: StrPath) -> None:
+    with open_output(path) as file:
+        _write(document, file, f"Writing {path}")
+
+
+def as_bytes(document: Document) -> bytes:
+    _write(document, file := io.BytesIO(), "Writing")
+    return file.getvalue()
+
+
+def _write(document: Document, file: IO[bytes], label: str) -> None:
+    headline = "the document is not valid, so it was not written"
     with progress("Checking"):
-        _refuse(check(document), "the document is not valid, so it was not written")
+        _refuse(check(document), headline)
     batches = [*_declarations(document), *_rows(document, lambda table: blocks(table.height, _ROWS_RENDERED))]
-    with open_output(path) as file, progress(f"Writing {path}", sum(len(batch.rows) for batch in batches)) as advance:
+    with progress(label, sum(len(batch.rows) for batch in batches)) as advance:
         file.write(_HEAD)
         for batch, (pieces, findings) in zip(batches, parallel_map(_validated, batches), strict=True):
-            _refuse(findings, "the document is not valid, so it was not written")
+            _refuse(findings, headline)
             file.writelines(pieces)
             advance(len(batch.rows))
         file.write(_TAIL)

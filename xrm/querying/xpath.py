@@ -1,0 +1,166 @@
+"""XPath 3.1 with XRM as the default namespace and figures as numbers. libxml2 runs whatever means the same in 1.0."""
+
+import re
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from functools import cache
+from statistics import fmean
+from typing import Any, cast
+
+import elementpath
+from elementpath.compare import get_key_function
+from elementpath.datatypes import UntypedAtomic
+from elementpath.xpath31 import XPath31Parser
+from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathMap, XPathToken
+from lxml import etree
+
+from xrm.errors import InputError
+from xrm.querying.downlevel import COUNTS, FIGURES, NotXPath1, downlevel
+from xrm.querying.trees import Untyped
+from xrm.schema import NAMESPACE, schema_text
+from xrm.wording import printable
+from xrm.xml.parsing import NAMESPACES, Element
+
+_BY_CODE_POINT = "http://www.w3.org/2005/xpath-functions/collation/codepoint"  # and not by the user's locale
+_PREFIXES = {"": NAMESPACE, "xrm": NAMESPACE}
+_AGGREGATES: dict[str, Callable[[list[float]], float]] = {
+    "max": max,
+    "min": min,
+    "avg": fmean,
+}  # common, and not in 1.0
+_SINGLE_VALUED = re.compile(r"=|[!<>]=?|eq|ne|[lg][te]|and|or|[+-]|i?div|mod|\|\||some|every")
+
+
+_SORT = "{http://www.w3.org/2005/xpath-functions}sort"
+_LibrarySort: Any = XPath31Parser.symbol_table[_SORT]
+
+
+class _Sort(_LibrarySort):  # type: ignore[misc]
+    """elementpath compares a key that is a node by its text. The standard compares its value."""
+
+    def evaluate(self, context: Any = None) -> Any:
+        key = self.get_argument(context, index=2, required=True, cls=XPathFunction) if len(self) == 3 else None
+        collation = self.get_argument(context, 1, cls=str) if len(self) > 1 else None
+        comparable = get_key_function(collation or _BY_CODE_POINT, token=self)
+
+        def value(item: Any) -> Any:
+            return comparable(list(self.atomize_item(key(item, context=context) if key else item)))
+
+        return sorted(self[0].select(context), key=value)
+
+
+class _Parser(XPath31Parser):
+    symbol_table = {**XPath31Parser.symbol_table, _SORT: _Sort}  # noqa: RUF012
+
+
+class XPath:
+    """A parsed expression. Making one checks the syntax."""
+
+    def __init__(self, expression: str) -> None:
+        self.expression = expression
+        self._tree = self._parsed(_Parser(_PREFIXES, default_collation=_BY_CODE_POINT))
+
+    def _parsed(self, parser: XPath31Parser) -> XPathToken:
+        try:
+            return parser.parse(self.expression)
+        except elementpath.ElementPathError as error:
+            raise self._explained(error) from None
+        except RecursionError:
+            raise InputError("the XPath is nested too deeply") from None
+
+    def _explained(self, error: elementpath.ElementPathError) -> InputError:
+        cause = re.sub(r"\[err:\w+\] ", "", error.message)
+        if error.token is None:
+            return InputError(f"XPath: {cause}")
+        line, column = error.token.position
+        before, text = self.expression.split("\n")[line - 1][: column - 1], self.expression.split("\n")[line - 1]
+        pointer = f"\n  {printable(text)}\n  {' ' * len(printable(before))}^"
+        return InputError(f"XPath, {f'line {line}, ' if line > 1 else ''}column {column}: {cause}{pointer}")
+
+    @property
+    def gives_one_value(self) -> bool:
+        tree = self._tree
+        while tree.symbol in ("(", "=>") and tree:
+            tree = tree[-1] if tree.symbol == "(" else tree[1]
+        if types := getattr(tree, "sequence_types", None):
+            return not types[-1].endswith(("*", "+"))
+        is_product = tree.symbol == "*" and len(tree) == 2
+        return is_product or tree.label == "literal" or bool(_SINGLE_VALUED.fullmatch(tree.symbol))
+
+    def items(self, root: Element, variables: Mapping[str, Any], *, is_plain: bool) -> list[Any]:
+        """`is_plain` promises that no figure is spelt with a plus sign, which XPath 1.0 cannot read."""
+        try:
+            if is_plain:
+                return self.items_by_libxml2(root, variables)
+        except NotXPath1:
+            pass
+        return self.items_by_elementpath(root, variables)
+
+    def items_by_libxml2(self, root: Element, variables: Mapping[str, Any]) -> list[Any]:
+        aggregate = _AGGREGATES.get(self._tree.symbol) if len(self._tree) == 1 else None
+        translation = downlevel(self._tree[0] if aggregate else self._tree, variables)
+        try:
+            found = etree.XPath(translation.text, namespaces=NAMESPACES, regexp=False)(root, **translation.strings)
+        except etree.XPathError as error:  # one of libxml2's limits
+            raise NotXPath1 from error
+        items = list(map(_plain, found if isinstance(found, list) else [found]))
+        if aggregate and not {int, float}.issuperset(map(type, items)):
+            raise NotXPath1
+        return [_plain(aggregate(items))] if aggregate and items else items
+
+    def items_by_elementpath(self, root: Element, variables: Mapping[str, Any]) -> list[Any]:
+        parser = _Parser(_PREFIXES, default_collation=_BY_CODE_POINT, schema=_schema_types())
+        bound = {
+            name: UntypedAtomic(str(value)) if isinstance(value, Untyped) else value
+            for name, value in variables.items()
+        }
+        tree = self._parsed(parser)
+        try:
+            context = elementpath.XPathContext(
+                cast(Any, root.getroottree()), _PREFIXES, schema=parser.schema, variables=bound
+            )
+            return list(map(_plain, tree.select(context)))
+        except elementpath.ElementPathError as error:
+            raise self._explained(error) from None
+        except RecursionError:
+            raise InputError("the XPath recurses too deeply") from None
+
+
+@cache
+def _schema_types() -> elementpath.AbstractSchemaProxy:
+    import xmlschema
+
+    return xmlschema.XMLSchema(schema_text(), allow="none").xpath_proxy
+
+
+def _attribute(name: str | None, value: str) -> Any:
+    try:
+        return int(value) if name in COUNTS else float(value) if name in FIGURES else value
+    except ValueError:
+        return value
+
+
+def _plain(item: Any) -> Any:
+    """An item of either engine as an lxml element or a built-in value."""
+    match item:
+        case etree._Element() | bool():
+            return item
+        case etree._ElementUnicodeResult():
+            return _attribute(item.attrname, str(item))
+        case elementpath.AttributeNode():
+            return _attribute(item.name, item.string_value)
+        case elementpath.ElementNode():
+            return item.value
+        case elementpath.DocumentNode():
+            return item.getroot().value
+        case elementpath.XPathNode():
+            return item.string_value
+        case float() | Decimal() | int():
+            return int(item) if abs(float(item)) < 2**53 and item == int(item) else float(item)
+        case XPathMap():
+            return {_plain(key): _plain(value) for key, value in item.items()}
+        case XPathArray():
+            return list(map(_plain, item.items()))
+        case list():
+            return list(map(_plain, item))
+    return str(item)
