@@ -1,8 +1,7 @@
 """From baskets and options to a document: the threshold, the itemsets, the rules, and advice when there are none."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,7 @@ from .sets.job import Ints
 from .sets.rules import Criteria, Rules, find_rules, trie_of
 from .sets.search import ItemsetSearch, Sets
 from .sets.sides import with_sides
-from .thresholds import DEFAULT_TOP_K, Attempt, TooMany, top_k_count
+from .thresholds import Attempt, TooMany, choose_count, top_k_count, within_limit
 
 log = logging.getLogger("xrm")
 
@@ -98,20 +97,12 @@ class BasketRules:
         )
         return document.with_parameters(min_count=str(min_count))
 
-    @contextmanager
-    def _within_limit(self) -> Iterator[None]:
-        try:
-            yield
-        except TooMany:
-            options = self._options
-            fixes = ["raise --minsup or --min-count", f"{'lower' if options.max_length else 'set'} --max-length"]
-            fixes += ["use --target closed"] if options.target == "frequent" else []
-            fixes += ["lower --max-consequent"] if options.max_consequent > 1 else []
-            what = "itemsets and rules" if options.rules else "itemsets"
-            raise xrm.InputError(
-                f"the result would have more than {options.max_results:,} {what}, so the search was stopped. "
-                f"To get fewer, {', or '.join(fixes)}. To allow more, raise --max-results."
-            ) from None
+    def _within_limit(self) -> AbstractContextManager[None]:
+        options = self._options
+        fixes = ["raise --minsup or --min-count", f"{'lower' if options.max_length else 'set'} --max-length"]
+        fixes += ["use --target closed"] if options.target == "frequent" else []
+        fixes += ["lower --max-consequent"] if options.max_consequent > 1 else []
+        return within_limit(options, "itemsets and rules" if options.rules else "itemsets", *fixes)
 
     def _find(self, min_count: int, limit: int, target: str | None = None) -> _Found:
         options, target = self._options, target or self._options.target
@@ -132,34 +123,23 @@ class BasketRules:
 
     def _threshold(self, stated: int | None) -> int:
         options = self._options
-        if stated is not None and options.top_k is None:
-            return stated
         if options.top_k and options.target == "maximal":
             raise xrm.InputError(
                 "--top-k cannot go with --target maximal: which sets are maximal depends on the threshold"
             )
-        k = options.top_k or DEFAULT_TOP_K
-        min_count = self._top_k(k, stated or 1, options.max_results, is_exact=options.top_k is not None)
-        if self._size:
-            aim = f"{'the top' if options.top_k else 'about'} {counted(k, 'rule' if options.rules else 'itemset')}"
-            log.info(f"For {aim}, the threshold is --min-count {min_count} (support {min_count / self._size:.4g})")
-        return min_count
+        noun = "rule" if options.rules else "itemset"
+        return choose_count(options, stated, self._attempt, self._size, self._ceiling(), noun, self._size)
 
-    def _top_k(self, k: int, floor: int, limit: int, *, is_exact: bool) -> int:
-        def attempt(min_count: int, budget: int) -> Attempt:
-            sets, rules, *_ = self._find(
-                min_count, budget, "frequent" if self._options.target == "frequent" else "closed"
-            )
-            counts = sets.counts[rules.itemset] if rules else sets.counts
-            return Attempt(counts, len(sets) + len(counts))
+    def _attempt(self, min_count: int, budget: int) -> Attempt:
+        sets, rules, *_ = self._find(min_count, budget, "frequent" if self._options.target == "frequent" else "closed")
+        counts = sets.counts[rules.itemset] if rules else sets.counts
+        return Attempt(counts, len(sets) + len(counts))
 
-        # No result is more frequent than the items that it needs.
-        counts, needed = self._search.counts, self._criteria.roles & (splitting.IN_ANTECEDENT | splitting.IN_CONSEQUENT)
-        is_possible = len(counts) > self._options.rules and not (self._options.rules and self._options.max_length == 1)
-        ceiling = int(counts[needed > 0].min(initial=counts[int(self._options.rules)])) if is_possible else floor
-        return top_k_count(
-            attempt, k, self._size, range(floor, min(max(ceiling, floor), self._size) + 1), limit, is_exact=is_exact
-        )
+    def _ceiling(self) -> int:
+        """No result is more frequent than the items that it needs."""
+        counts, rank = self._search.counts, int(self._options.rules)
+        is_needed = self._criteria.roles & (splitting.IN_ANTECEDENT | splitting.IN_CONSEQUENT) > 0
+        return int(counts[is_needed].min(initial=counts[rank])) if len(counts) > rank else 0
 
     def _tables(self, found: _Found) -> tuple[pl.DataFrame, pl.DataFrame]:
         sets, rules, sides, own_rows = found
@@ -208,7 +188,7 @@ class BasketRules:
                 if len(loose.itemset):
                     best = (found.sets.counts[loose.itemset] / found.sides.counts[loose.antecedent]).max()
                     fixes.append(f"--minconf {int(best * 1000) / 1000 or best}")
-            lower = self._top_k(1, 1, 2**18, is_exact=True)
+            lower = top_k_count(self._attempt, 1, self._size, range(1, self._ceiling() + 1), 2**18)
             if lower < min_count and (rules := self._find(lower, 2**18).rules) and len(rules.itemset):
                 fixes.append(f"--min-count {lower}")
         except TooMany:

@@ -1,7 +1,9 @@
 """Support thresholds, for every miner: from a share to a count, and the count that gives the top K results."""
 
+import logging
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -92,3 +94,40 @@ def top_k_count(
         if guess <= too_low:
             guess = too_low + 1 if too_low < counts.start else (too_low + too_few) // 2
     return counts.start
+
+
+def choose_count(
+    options: LimitOptions,
+    stated: int | None,
+    attempt: Callable[[int, int], Attempt],
+    most: int,
+    ceiling: int,
+    noun: str,
+    size: int,
+) -> int:
+    """The stated count; or that of the top K, with the stated one as a floor; or one for about a thousand results.
+
+    `most` is the highest count that the data allows, and no result has a count above `ceiling`.
+    """
+    if stated is not None and options.top_k is None:
+        return stated
+    k, floor = options.top_k or DEFAULT_TOP_K, stated or 1
+    count = top_k_count(
+        attempt, k, most, range(floor, ceiling + 1), options.max_results, is_exact=options.top_k is not None
+    )
+    if size:
+        aim = f"{'the top' if options.top_k else 'about'} {xrm.counted(k, noun)}"
+        logging.getLogger("xrm").info(f"For {aim}, the threshold is --min-count {count} (support {count / size:.4g})")
+    return count
+
+
+@contextmanager
+def within_limit(options: LimitOptions, results: str, *fixes: str) -> Iterator[None]:
+    """Turn TooMany into an error that says what to change."""
+    try:
+        yield
+    except TooMany:
+        raise xrm.InputError(
+            f"the search would go past {options.max_results:,} {results}, so it was stopped. "
+            f"To get fewer, {', or '.join(fixes)}. To allow more, raise --max-results."
+        ) from None

@@ -187,7 +187,7 @@ def test_an_explosion_stops_and_writes_nothing(cli, file):
 
 def test_the_limit_is_exact():
     assert xrm_miners.itemsets([list("abcd")], min_count=1, max_results=15).height == 15
-    with pytest.raises(xrm.InputError, match="more than 14 itemsets"):
+    with pytest.raises(xrm.InputError, match="past 14 itemsets"):
         xrm_miners.itemsets([list("abcd")], min_count=1, max_results=14)
 
 

@@ -2,7 +2,9 @@
 
 from xrm.data.baskets import Baskets, read_baskets
 from xrm.data.options import BasketOptions, FileOptions
+from xrm.data.tables import Table, read_table
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
+from xrm.evaluation.verifying import Explanation, count, explain, parse, recount, verify
 from xrm.logic.formulas import (
     And,
     Atom,
@@ -19,9 +21,11 @@ from xrm.logic.formulas import (
     conjunction,
     free_variables,
 )
+from xrm.logic.parsing import parse_formula
 from xrm.logic.printing import format_formula
+from xrm.mining.applying import apply
 from xrm.mining.gate import mine
-from xrm.mining.plugins import Miner
+from xrm.mining.plugins import Applier, Miner
 from xrm.model.declarations import (
     AtomRefs,
     Constraint,
@@ -38,6 +42,7 @@ from xrm.model.declarations import (
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import rules_from_counts
+from xrm.model.text import format_document
 from xrm.options import Option, Options
 from xrm.querying.scripts import transform, xquery
 from xrm.querying.trees import xpath
@@ -49,6 +54,7 @@ from xrm.xml.reader import read, validate
 
 __all__ = [
     "And",
+    "Applier",
     "Atom",
     "AtomRefs",
     "BasketOptions",
@@ -58,6 +64,7 @@ __all__ = [
     "DeclaredAtom",
     "Dependency",
     "Document",
+    "Explanation",
     "Extension",
     "FileOptions",
     "Formula",
@@ -78,28 +85,38 @@ __all__ = [
     "Quantified",
     "Referential",
     "Source",
+    "Table",
     "Threshold",
     "Truth",
     "Variable",
     "View",
     "XrmError",
+    "apply",
     "conjunction",
+    "count",
     "counted",
+    "explain",
+    "format_document",
     "format_formula",
     "free_variables",
     "in_form",
     "mine",
     "parallel_map",
+    "parse",
+    "parse_formula",
     "progress",
     "quoted",
     "read",
     "read_baskets",
+    "read_table",
+    "recount",
     "rules_from_counts",
     "schema_text",
     "suggestion",
     "thread_count",
     "transform",
     "validate",
+    "verify",
     "xpath",
     "xquery",
 ]

@@ -61,6 +61,16 @@ def open_input(path: StrPath) -> Iterator[IO[bytes]]:
         yield file
 
 
+def read_text(path: StrPath) -> str:
+    with open_input(path) as file:
+        content = file.read()
+    try:
+        return content.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{display_name(path)}, line {line}: this is not UTF-8 text") from error
+
+
 def _unpack(packed: IO[bytes], target: IO[bytes], name: str) -> None:
     packed.seek(0)
     try:

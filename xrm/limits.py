@@ -16,3 +16,6 @@ MAX_EXPANSION = 200
 """How many times its own size a gzip file may expand to, once past FREE_EXPANSION_BYTES."""
 
 FREE_EXPANSION_BYTES = 256 * 2**20
+
+MAX_EVALUATED_ATOMS = 1000
+"""Atoms that one statement evaluates together, with views and each iff expanded."""

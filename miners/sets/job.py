@@ -16,7 +16,7 @@ Bits: TypeAlias = NDArray[np.uint64]
 
 FREQUENT, CLOSED, MAXIMAL = 0, 1, 2
 DEPTH, ITEM, COUNT = 0, 1, 2
-SIZE, SHARED = 0, 1
+SIZE, SHARED, SPARE = 0, 1, 2
 
 
 class Job(NamedTuple):
@@ -27,9 +27,9 @@ class Job(NamedTuple):
     """One cell, which another thread sets."""
     tree: Codes
     state: Ints
-    """The SIZE of the tree so far, and how much of `path` is SHARED with its last node."""
+    """The tree's SIZE; how much of `path` is SHARED with its last node; how many sets it can SPARE to pass over."""
     path: Ints
-    """The current set, in the searches for closed and maximal sets."""
+    """The current set, for `write_path`."""
 
 
 @kernel

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ import xrm
 from xrm.compiling import kernel, signed
 
 from ..thresholds import TooMany
-from .job import CLOSED, COUNT, DEPTH, FREQUENT, ITEM, MAXIMAL, SIZE, Codes, Ints, Job
+from .job import CLOSED, COUNT, DEPTH, FREQUENT, ITEM, MAXIMAL, SIZE, SPARE, Codes, Ints, Job
 from .projecting import Database, Lists, baskets_of, bit_matrix, count_holders, holders_of, search
 
 TARGETS = {"frequent": FREQUENT, "closed": CLOSED, "maximal": MAXIMAL}
@@ -96,44 +96,71 @@ class ItemsetSearch:
         """Raises TooMany as soon as there are more than `limit` sets."""
         items = self.frequent_items(min_count)
         self._prepare(items)
-        # A closed set can take several nodes.
-        most_nodes = limit if target == "frequent" else 4 * limit + items
-
-        def explore(span: tuple[int, int], stop: Ints) -> tuple[Codes, Ints]:
-            room = min(2**22, most_nodes)
-            while True:
-                tree, state, path = np.empty((room, 3), np.uint32), np.zeros(2, np.int64), np.empty(items + 1, np.int64)
-                job = Job(TARGETS[target], min_count, max_length or items, stop, tree, state, path)
-                if search(job, self._database, *span, 0):
-                    tree = tree[: state[SIZE]]
-                    return tree.copy() if 64 * len(tree) < room else tree, _per_length(tree, items)
-                if stop[0] or room == most_nodes:
-                    raise TooMany
-                room = min(8 * room, most_nodes)
-
-        explore((0, 0), np.zeros(1, np.int64))  # compile here, where Ctrl-C can interrupt it
-        # Later items have more below them, so they go first and the cores finish together.
-        cuts = np.unique(np.linspace(0, items, 12 * xrm.thread_count() + 1).astype(int)).tolist()
-        spans, trees, found = list(pairwise(cuts))[::-1], [], 0
-        with xrm.progress("Finding itemsets", len(spans)) as advance, until_stopped(explore, spans) as results:
-            for tree, per_length in results:
-                trees.append((tree, per_length))
-                if (found := found + per_length.sum()) > limit:
-                    raise TooMany
-                advance(1)
-        return _laid_out(trees[::-1], cell, is_ordered=target == "frequent")
+        trees = grow(
+            lambda job, first, last: search(job, self._database, first, last, 0),
+            Settings(TARGETS[target], items, min_count, max_length or items, limit),
+        )
+        return laid_out(trees, cell, is_ordered=target == "frequent")
 
 
-def _laid_out(trees: list[tuple[Codes, Ints]], cell: DTypeLike, *, is_ordered: bool) -> Sets:
-    per_tree = np.zeros((len(trees), max([2, *(len(per_length) for _, per_length in trees)])), np.int64)
-    for number, (_, per_length) in enumerate(trees):
+class Settings(NamedTuple):
+    target: int
+    items: int
+    min_count: int
+    max_length: int
+    limit: int
+    columns: int = 3
+
+
+class Tree(NamedTuple):
+    nodes: Codes
+    per_length: Ints
+    passed_over: int
+
+
+def grow(search_items: Callable[[Job, int, int], bool], settings: Settings) -> list[Tree]:
+    """Run a search kernel on ranges of first items, a tree for each. Raises TooMany past the limit."""
+    target, items, min_count, max_length, limit, columns = settings
+    most_nodes = limit if target == FREQUENT and columns == 3 else 4 * limit + items  # a set can take several nodes
+
+    def explore(span: tuple[int, int], stop: Ints) -> Tree:
+        room = min(2**22, most_nodes)
+        while True:
+            nodes, state = np.empty((room, columns), np.uint32), np.array([0, 0, limit], np.int64)
+            if search_items(
+                Job(target, min_count, max_length, stop, nodes, state, np.empty(items + 1, np.int64)), *span
+            ):
+                nodes = nodes[: state[SIZE]]
+                return Tree(
+                    nodes.copy() if 64 * len(nodes) < room else nodes, _per_length(nodes, items), limit - state[SPARE]
+                )
+            if stop[0] or room == most_nodes or state[SPARE] < 0:
+                raise TooMany
+            room = min(8 * room, most_nodes)
+
+    explore((0, 0), np.zeros(1, np.int64))  # compile here, where Ctrl-C can interrupt it
+    # Later items have more below them, so they go first and the cores finish together.
+    cuts = np.unique(np.linspace(0, items, 12 * xrm.thread_count() + 1).astype(int)).tolist()
+    spans, trees, met = list(pairwise(cuts))[::-1], [], 0
+    with xrm.progress("Searching", len(spans)) as advance, until_stopped(explore, spans) as results:
+        for tree in results:
+            trees.append(tree)
+            if (met := met + tree.per_length.sum() + tree.passed_over) > limit:
+                raise TooMany
+            advance(1)
+    return trees[::-1]
+
+
+def laid_out(trees: list[Tree], cell: DTypeLike, *, is_ordered: bool) -> Sets:
+    per_tree = np.zeros((len(trees), max([2, *(len(tree.per_length) for tree in trees)])), np.int64)
+    for number, (_, per_length, _) in enumerate(trees):
         per_tree[number, : len(per_length)] = per_length
     sets = Sets.empty(per_tree.sum(axis=0), cell)
     before, offsets = np.cumsum(per_tree, axis=0) - per_tree, sets.offsets
 
     def fill(number: int) -> None:
         places = offsets[:-1] + before[number] * np.arange(per_tree.shape[1])
-        _write_sets(trees[number][0], sets.rows[:-1] + before[number], places, sets.cells, sets.counts, is_ordered)
+        _write_sets(trees[number].nodes, sets.rows[:-1] + before[number], places, sets.cells, sets.counts, is_ordered)
 
     numbers = range(len(trees))[::-1]
     list(xrm.parallel_map(fill, numbers) if len(sets) > 2**18 else map(fill, numbers))

@@ -12,6 +12,7 @@ import polars as pl
 from xrm.checks.bounds import Bounds, Floats, Index, Mask, settle
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
+from xrm.model.declarations import Referential
 from xrm.threads import blocks, parallel_map
 from xrm.wording import quoted
 
@@ -21,6 +22,11 @@ BLOCK = 2**15
 
 def floats(column: pl.Series) -> Floats:
     return column.cast(pl.Float64).to_numpy()
+
+
+def slack_of(referential: Referential) -> float:
+    """How far a stated ratio may be from the truth."""
+    return TOLERANCE + (0.0 if referential.precision is None else 0.5 * 0.1**referential.precision)
 
 
 @dataclass(frozen=True)
@@ -46,8 +52,7 @@ class Amounts:
                 (RULE, scope.rule_referential, document.rule_table),
             ]
         )
-        rounding = [0.0 if each.precision is None else 0.5 * 0.1**each.precision for each in self._referentials]
-        self.slack = TOLERANCE + np.array([*rounding, np.nan])
+        self.slack = np.array([*map(slack_of, self._referentials), np.nan])
         sizes = np.array([*(each.size for each in self._referentials), None], dtype=np.float64)
         self.total = Bounds(sizes, sizes)
         self._faulty = self._find_faulty()

@@ -2,13 +2,15 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, NoReturn
 
 import typer
 
-from xrm.cli import conformance, documents, mining, querying, validation
+from xrm.cli import conformance, documents, evaluation, mining, querying, validation
+from xrm.cli.flags import with_flags
 from xrm.cli.terminal import attached, complain
+from xrm.data.options import BasketOptions
 from xrm.errors import InvalidDocument, PluginError, XrmError
 
 
@@ -47,15 +49,20 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     app.add_typer(miners, name="mine", help="Mine data into a validated document.")
     if arguments[:1] == ["mine"]:
         mining.add_miners(miners, arguments[1] if len(arguments) > 1 else "")
-    for command in (
+    commands: list[Callable[..., None]] = [
         documents.show,
         validation.validate,
+        *(with_flags(each, BasketOptions) for each in (evaluation.verify, evaluation.count, evaluation.explain)),
+        mining.apply_command(with_options=arguments[:1] == ["apply"]),
         querying.query,
         querying.transform,
         querying.recipes,
+        documents.convert,
+        documents.notation,
         documents.schema,
         conformance.conformance,
-    ):
+    ]
+    for command in commands:
         app.command()(command)
     return app
 

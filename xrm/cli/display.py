@@ -27,7 +27,8 @@ def _results(document: Document) -> pl.DataFrame:
 
 def contents(document: Document) -> str:
     queries = counted(_results(document).height, *_query_noun(document))
-    return f"{queries} and {counted(document.rule_table.height, 'rule')}"
+    rules = counted(document.rule_table.height, "rule")
+    return rules if document.rule_table.height and not _results(document).height else f"{queries} and {rules}"
 
 
 def summary(document: Document, top: int = 20, by: str = "lift", *, of_queries: bool = False) -> str:
@@ -97,3 +98,8 @@ def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:,}" if isinstance(value, int) else "" if value is None else str(value)
+
+
+def as_csv(frame: pl.DataFrame) -> bytes:
+    """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
+    return frame.with_columns(pl.col(pl.String).str.replace(r"^(\s*[=+@-])", "'$1")).write_csv().encode()

@@ -5,6 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from xrm.cli.flags import check_output
+from xrm.wording import printable
+
 File = Annotated[str, typer.Argument(metavar="FILE", help="An XRM document; - for standard input.")]
 
 
@@ -26,3 +29,29 @@ def schema() -> None:
     from xrm.schema import schema_text
 
     sys.stdout.write(schema_text())
+
+
+def notation(
+    file: File, symbols: Annotated[bool, typer.Option("--symbols", help="Use ∀ ∃ ¬ ∧ ∨ → ⇒.")] = False
+) -> None:
+    """Print a document in the text notation."""
+    from xrm.model.text import format_document
+    from xrm.xml.reader import read
+
+    sys.stdout.writelines(
+        printable(line) + "\n" for line in format_document(read(file), symbols=symbols).split("\n")[:-1]
+    )
+
+
+def convert(
+    file: File,
+    output: Annotated[str, typer.Argument(metavar="OUT", help="The document to write; - for standard output.")],
+    form: Annotated[Literal["short", "full"] | None, typer.Option(help="Spell queries in this form.")] = None,
+) -> None:
+    """Write a document again: in the short or the full form, compressed, or just in the standard layout."""
+    from xrm.model.forms import in_form
+    from xrm.xml.reader import read
+
+    check_output(output, file)
+    document = read(file)
+    (in_form(document, form) if form else document).write(output)

@@ -14,14 +14,17 @@ from xrm.options import Declared, declared_options
 Command = TypeVar("Command", bound=Callable[..., None])
 
 
-def with_flags(command: Command, options: type) -> Command:
+def with_flags(command: Command, *options: type) -> Command:
     """Give a command that takes `**options` a flag for each declared option. Values arrive as text, or None."""
+    if hasattr(command, "__signature__"):
+        return command
     own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
+    declared = {each.name: each for kind in options for each in declared_options(kind)}
     # The most specific class comes first: a miner's own options before those for reading files.
-    rank = {name: depth for depth, kind in enumerate(options.__mro__) for name in inspect.get_annotations(kind)}
-    parameters = own + [
-        _parameter(each) for each in sorted(declared_options(options), key=lambda each: rank[each.name])
-    ]
+    rank = {
+        name: n for kind in options for n, base in enumerate(kind.__mro__) for name in inspect.get_annotations(base)
+    }
+    parameters = own + [_parameter(declared[name]) for name in sorted(declared, key=rank.__getitem__)]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
     return command

@@ -66,7 +66,7 @@ def _excerpt(root: Element, matches: dict[Element, None]) -> tuple[Document, dic
     declarations = root.iterchildren(*map(qualified, TAGS - {QUERY, RULE, "minsup", "minconf"}))
     children = "".join(map(_xml, [*declarations, *queries, *rules]))
     data = f'<x:XRM xmlns:x="{NAMESPACE}" version="1.0">{children}</x:XRM>'.encode()
-    document, problems = load(Source(io.BytesIO(data)), "")
+    document, problems, _ = load(Source(io.BytesIO(data)), "")
     if problems:
         headline = "the matches cannot be shown, since the document is not valid; xrm validate gives the lines"
         raise InvalidDocument(

@@ -16,7 +16,7 @@ from xrm.data.options import BasketOptions
 from xrm.data.understanding import understand
 from xrm.errors import InputError
 from xrm.logic.formulas import Atom, Constant, Variable
-from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, View
+from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, Source, View
 from xrm.model.document import Document
 from xrm.model.tables import flattened, nested
 from xrm.reporting import progress
@@ -53,11 +53,24 @@ class Baskets:
 
         return count_sets(self.starts, self.cells, len(self.items), itemsets)
 
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self._opened.sources
+
+    def facts(self) -> dict[str, pl.DataFrame]:
+        """The tables that `document`'s predicates mean. A basket is known by its number, from 1."""
+        numbers = pl.int_range(1, len(self) + 1, eager=True)
+        holders = numbers.gather(np.repeat(np.arange(len(self)), np.diff(self.starts)))
+        return {
+            "transaction": numbers.to_frame("t"),
+            "item": pl.DataFrame({"t": holders, "item": self.items.gather(self.cells)}),
+        }
+
     def document(self, items: Iterable[str], **contents: Any) -> Document:
         """A document about these baskets whose atom i is item(t, items[i]). `contents` gives its other fields."""
         t = Variable("t")
         return Document(
-            provenance=(Provenance(sources=self._opened.sources, parameters=self.options.parameters()),),
+            provenance=(Provenance(sources=self.sources, parameters=self.options.parameters()),),
             predicates=(Predicate("transaction", 1), Predicate("item", 2), Predicate("basket", 1)),
             atoms=tuple(DeclaredAtom(f"a{n}", Atom("item", (t, Constant(item)))) for n, item in enumerate(items, 1)),
             views=(View("basket", ("t",), Atom("transaction", (t,))),),

@@ -77,6 +77,10 @@ class DelimitedSheet(Sheet):
                 self._data = self._data.replace(b"\n" + line, b"\n\n")
                 self._take_sample()
 
+    def as_one_column(self) -> "DelimitedSheet":
+        """The same lines, with their spaces taken as part of the cells."""
+        return DelimitedSheet(self.name, b"\n" * self.skipped + self._data, ",", self.skipped)
+
     def last_row(self) -> Row:
         line = self._data[-4096:].rstrip(b"\n \t" + self.separator.encode()).rpartition(b"\n")[2]
         return trimmed(cell.strip('"') for cell in line.decode(errors="replace").split(self.separator))

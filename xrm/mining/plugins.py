@@ -1,28 +1,47 @@
 """What a miner is, and how one is found."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from xrm.errors import InputError, PluginError
 from xrm.options import Options, declared_options
 from xrm.wording import quoted, suggestion
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from xrm.model.document import Document
 
 GROUP = "xrm.miners"
 
 
+class Applier(Options):
+    """Puts a miner's result to work on new data, for `xrm apply`. Options left out take their recorded values."""
+
+    def apply(self, document: "Document", data: object) -> "pl.DataFrame":
+        raise NotImplementedError
+
+
 class Miner(Options):
     """A plugin: its fields are its options, its docstring is its help, and an entry point in `xrm.miners` names it."""
+
+    applier: ClassVar[type[Applier] | None] = None
 
     def mine(self, data: object) -> "Document":
         """Mine a path, a frame or whatever else this miner takes. Raise InputError for what the user must change."""
         raise NotImplementedError
+
+    @classmethod
+    def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, object] | None:
+        """For `xrm verify`: a frame for each base predicate, from the miner's input and its recorded parameters.
+
+        Only a miner that derives predicates of its own overrides this.
+        """
+        return None
 
     @classmethod
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:

@@ -124,5 +124,9 @@ class Document:
         return {declared.id: declared.atom for declared in self.atoms}
 
     @cached_property
+    def predicates_by_symbol(self) -> Mapping[str, Predicate]:
+        return {predicate.symbol: predicate for predicate in self.predicates}
+
+    @cached_property
     def views_by_symbol(self) -> Mapping[str, View]:
         return {view.symbol: view for view in self.views}

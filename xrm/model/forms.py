@@ -8,8 +8,8 @@ from typing import Literal
 import polars as pl
 
 from xrm.errors import InputError
-from xrm.logic.formulas import Atom, Formula, Quantified, Truth, conjunction, free_variables
-from xrm.logic.rewriting import conjuncts
+from xrm.logic.formulas import Atom, Formula, Truth, conjunction
+from xrm.logic.rewriting import closed_over, conjuncts
 from xrm.model.declarations import AtomRefs, DeclaredAtom, Query
 from xrm.model.document import Document
 
@@ -23,13 +23,10 @@ def in_form(document: Document, form: Literal["short", "full"]) -> Document:
 
 def _in_full(document: Document) -> Document:
     atoms = [declared.atom for declared in document.atoms]
-    variables = list(map(free_variables, atoms))
     individuals = [set(document.individuals(each)) for each in document.referentials]
     formulas = dict(document.query_formulas)
     for id, members, referential in document.query_table.select("id", "atoms", "referential").drop_nulls().iter_rows():
-        body = conjunction(map(atoms.__getitem__, members))
-        existential = set[str]().union(*map(variables.__getitem__, members)) - individuals[referential]
-        formulas[id] = Quantified(tuple(("Exist", name) for name in sorted(existential)), body) if existential else body
+        formulas[id] = closed_over(conjunction(map(atoms.__getitem__, members)), individuals[referential])
     return replace(
         document,
         atoms=(),

@@ -15,9 +15,11 @@ _FIGURES = ("support", "confidence", "lift", "count")
 
 
 def label(formula: Formula) -> str:
-    """`bread` for the atom item(t, "bread"), and the text notation for anything else."""
+    """Just `A` for the atoms item(t, "A") and near(x, f, "A"), and the text notation for anything else."""
     match formula:
         case Atom("item", (Variable("t", None), Constant(name, None, False))):
+            return name
+        case Atom("near", (Variable("x", None), Variable("f", None), Constant(name, None, False))):
             return name
     return format_formula(formula)
 

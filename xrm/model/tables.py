@@ -5,6 +5,7 @@ References are row numbers, so following one is a gather and not a join: `atoms`
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -89,27 +90,29 @@ def nested(values: pl.Series, lengths: NDArray[np.int64]) -> pl.Series:
     return bounds.select(pl.lit(values.implode()).first().list.slice("start", "length").alias(values.name)).to_series()
 
 
+def ratios(both: NDArray[Any], left: NDArray[Any], right: NDArray[Any], size: Any) -> dict[str, NDArray[np.float64]]:
+    """A rule's ratios from its count, its sides' counts and the size. Each is one correctly rounded division."""
+    both, left = both.astype(np.float64), left.astype(np.float64)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return {"support": both / size, "confidence": both / left, "lift": both * size / (left * right)}
+
+
 def rules_from_counts(
     antecedent: NDArray[np.integer],
     consequent: NDArray[np.integer],
     count: NDArray[np.int64],
     query_counts: NDArray[np.int64],
-    size: int | NDArray[np.int64],
+    size: int,
 ) -> pl.DataFrame:
     """A rule table with every ratio that the counts define."""
-    sizes = np.broadcast_to(np.float64(size), len(count))
-    table = pl.DataFrame({"antecedent": antecedent, "consequent": consequent, "count": count})
-    of_query = query_counts.astype(np.float64)
+    columns = {name: np.empty(len(count)) for name in ("support", "confidence", "lift")}
 
-    def ratios(rows: slice) -> None:
-        both, left, right = count[rows], of_query.take(antecedent[rows]), of_query.take(consequent[rows])
-        with np.errstate(invalid="ignore"):
-            support[rows], confidence[rows], lift[rows] = (
-                both / sizes[rows],
-                both / left,
-                both * sizes[rows] / (left * right),
-            )
+    def fill(rows: slice) -> None:
+        sides = query_counts.take(antecedent[rows]), query_counts.take(consequent[rows])
+        for name, values in ratios(count[rows], *sides, size).items():
+            columns[name][rows] = values
 
-    support, confidence, lift = (np.empty(len(count)) for _ in range(3))
-    list(parallel_map(ratios, blocks(len(count), 2**16)))
-    return table.hstack(pl.DataFrame({"support": support, "confidence": confidence, "lift": lift}, nan_to_null=True))
+    list(parallel_map(fill, blocks(len(count), 2**16)))
+    return pl.DataFrame(
+        {"antecedent": antecedent, "consequent": consequent, "count": count, **columns}, nan_to_null=True
+    )

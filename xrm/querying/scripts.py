@@ -14,7 +14,7 @@ from typing import Any, cast
 from lxml import etree
 
 from xrm.errors import InputError, InvalidDocument
-from xrm.files import StrPath, open_input, open_output
+from xrm.files import StrPath, open_output, read_text
 from xrm.querying.trees import Subject, Untyped, tree_of, whole
 from xrm.wording import printable, quoted
 from xrm.xml.parsing import Element
@@ -42,11 +42,7 @@ def xquery(
     allow_io: bool = False,
 ) -> bytes:
     """Run the XQuery in a file on a document or a file. The result is returned and, with `output`, written."""
-    with open_input(script) as file:
-        try:
-            text = file.read().decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise InputError(f"{script} is not UTF-8 text") from error
+    text = read_text(script)
     if not allow_io:
         _refuse_ways_out(script, html.unescape(text))
     text = re.sub(r"""(?<=\bat)\s+(["'])xrm\.xqm\1""", lambda _: f' "{_inlined("xrm.xqm")}"', text)

@@ -1,9 +1,11 @@
 """Reading and validating, which are one pass: a piece at a time into columns, then the checks on the whole."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -27,26 +29,42 @@ from xrm.xml.structure import ANY_CHILD, TAGS, Vetting, require_xrm, vet
 _DECLARATIONS = [qualified(tag) for tag in TAGS - {QUERY, RULE}]
 
 
+class Loaded(NamedTuple):
+    document: Document
+    """Usable only if there are no problems."""
+    problems: list[Problem]
+    located: Callable[[Findings], list[Problem]]
+    """Gives further findings their lines, while the file is open."""
+
+
 def read(path: StrPath) -> Document:
     """The document in a file. Raises InvalidDocument, with the problems, unless it passes every check."""
-    document, problems = _load(path)
-    if problems:
-        raise InvalidDocument(problems)
-    return document
+    with opened(path) as (document, problems, _):
+        if problems:
+            raise InvalidDocument(problems)
+        return document
 
 
 def validate(path: StrPath) -> list[Problem]:
     """The problems of a file, in line order; none if it is valid. Raises InputError if it cannot be opened."""
-    return _load(path)[1]
+    with opened(path) as loaded:
+        return loaded.problems
 
 
-def _load(path: StrPath) -> tuple[Document, list[Problem]]:
-    name = display_name(path)
-    try:
-        with open_xml(path) as source:
-            return load(source, name)
-    except Refusal as refusal:
-        return Document(), [refusal.problem(name)]
+@contextmanager
+def opened(subject: Document | StrPath) -> Iterator[Loaded]:
+    def unlocated(findings: Findings) -> list[Problem]:
+        return findings.unlocated("document")
+
+    with ExitStack() as stack:
+        if isinstance(subject, Document):
+            loaded = Loaded(subject, unlocated(check(subject)), unlocated)
+        else:
+            try:
+                loaded = load(stack.enter_context(open_xml(subject)), display_name(subject))
+            except Refusal as refusal:
+                loaded = Loaded(Document(), [refusal.problem(display_name(subject))], unlocated)
+        yield loaded
 
 
 @dataclass
@@ -67,8 +85,7 @@ def _read_piece(atoms: AtomCache, root: Element) -> _Piece:
     return _Piece(vetting, declarations, PieceColumns(root, atoms))
 
 
-def load(source: Source, name: str) -> tuple[Document, list[Problem]]:
-    """The problems of an open file and, if there are none, its document."""
+def load(source: Source, name: str) -> Loaded:
     require_xrm(source)
     draft, index, findings = _Draft(), PieceIndex(), Findings()
     with progress(f"Reading {name}", source.size) as advance:
@@ -87,7 +104,11 @@ def load(source: Source, name: str) -> tuple[Document, list[Problem]]:
     with progress("Checking"):
         document, loose_ends = draft.linked()
         findings.merge(check(document, loose_ends))
-    return document, findings.capped(locate(findings.listed, source, index, name))
+
+    def located(found: Findings) -> list[Problem]:
+        return found.capped(locate(found.listed, source, index, name))
+
+    return Loaded(document, located(findings), located)
 
 
 class _Draft:

@@ -1,0 +1,102 @@
+"""A file or a frame as a table of text, with null for a missing value. Relations and traces are read this way."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from xrm.data import clues, headers
+from xrm.data.containers import Opened, open_data
+from xrm.data.delimited import DelimitedSheet
+from xrm.data.numbers import as_numbers
+from xrm.data.options import FileOptions
+from xrm.data.sheet import Row, stripped
+from xrm.errors import InputError
+from xrm.model.declarations import Source
+
+
+@dataclass(frozen=True)
+class Table:
+    _opened: Opened
+    _options: FileOptions
+
+    @property
+    def header(self) -> tuple[str, ...] | None:
+        sheet = self._opened.sheet
+        return None if sheet.header is None else tuple(sheet.names)
+
+    @property
+    def width(self) -> int:
+        return self._opened.sheet.width
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self._opened.sources
+
+    @cached_property
+    def _all_columns(self) -> tuple[list[pl.Series], pl.Series]:
+        """The columns without their empty rows, and the row that each remaining one was."""
+        sheet = self._opened.sheet
+        columns = sheet.columns(range(sheet.width))
+        if any(column.dtype.is_nested() for column in columns):
+            raise sheet.error("a column holds lists, so this is not a plain table")
+        texts = [stripped(column).alias(str(number)) for number, column in enumerate(columns)]
+        is_filled = pl.select(pl.any_horizontal(False, *(text.is_not_null() for text in texts))).to_series()
+        return texts if is_filled.all() else [text.filter(is_filled) for text in texts], is_filled.arg_true()
+
+    def position(self, column: str) -> int:
+        return self._opened.sheet.find(column)
+
+    def column(self, position: int) -> pl.Series:
+        """Numbers with a decimal comma come with a point, as a clean file would have them."""
+        sheet, text = self._opened.sheet, self._all_columns[0][position]
+        cells = clues.column(sheet.sample, position)
+        if (
+            isinstance(sheet, DelimitedSheet)
+            and any("," in cell for cell in cells)
+            and all(map(clues.is_number, cells))
+        ):
+            return stripped(as_numbers(sheet, text, sheet.names[position], self._options.decimal)).fill_null(text)
+        return text
+
+    def error(self, message: str, row: int | None = None) -> InputError:
+        """An error that names the file and, for a row of `column`, its line."""
+        return self._opened.sheet.error(message, None if row is None else self._all_columns[1][row])
+
+
+def read_table(data: object, options: FileOptions | None = None, expected: Sequence[str] = ()) -> Table:
+    """The first row is the header if it has the expected names, or else unless it looks like the rows below it."""
+    options = options or FileOptions()
+    opened = open_data(data, options)
+    sheet = opened.sheet
+    if opened.kind == "lists":
+        raise InputError(f"a table is a path or a frame, not {type(data).__name__}")
+    if isinstance(sheet, DelimitedSheet) and sheet.sample:
+        if options.separator is None and sheet.separator == " " and (len(expected) == 1 or len(sheet.sample[0]) == 1):
+            sheet = opened.sheet = sheet.as_one_column()
+        if options.skip_rows is None and options.header is not False:
+            headers.skip_title(sheet, expected)
+        is_named = bool(expected) and {name.casefold() for name in expected} <= {
+            cell.casefold() for cell in sheet.sample[0]
+        }
+        if options.header or (options.header is None and (is_named or not _is_data(sheet.sample[0], sheet.sample[1:]))):
+            sheet.take_header()
+            headers.refuse_trimmings(sheet)
+    return Table(opened, options)
+
+
+def _is_data(first: Row, rest: list[Row]) -> bool:
+    """Whether a cell is a number or a date, recurs in its column, or is a numbered code like those below it."""
+
+    def shape(cell: str) -> str:
+        return re.sub(r"\d+", "0", cell)
+
+    if clues.are_numbered_slots(first) and not any(map(clues.is_number, first)):
+        return any(shape(cell) == shape(first[0]) for cell in clues.column(rest, 0))
+    return any(
+        clues.is_number(cell) or clues.are_dates([cell]) or shape(cell) in set(map(shape, clues.column(rest[:200], n)))
+        for n, cell in enumerate(first)
+        if cell
+    )

@@ -1,0 +1,1 @@
+"""Formulas on data: compiled to SQL, run on DuckDB, and compared with what a document states."""

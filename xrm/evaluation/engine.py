@@ -1,0 +1,226 @@
+"""Answering formulas on one data source. Formulas of one shape are answered by one statement."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import duckdb
+import polars as pl
+
+from xrm.errors import InputError
+from xrm.evaluation.plans import Plan, Planner
+from xrm.evaluation.sources import CLOSED_DUCKDB, CannotEvaluate, Data, Rows, sql_name
+from xrm.evaluation.sql import Program, Step, TooComplex, Unbounded
+from xrm.logic.formulas import Formula
+from xrm.model.document import Document
+from xrm.reporting import progress
+from xrm.threads import thread_count
+from xrm.wording import quoted
+
+_FORMULAS_A_STATEMENT = 2**12
+
+
+class _Stream:
+    """Hands a frame to DuckDB through Arrow's C interface alone, so that pyarrow is not needed."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__(requested_schema)
+
+
+@dataclass
+class _Batch:
+    names: list[str]
+    """What the first formula calls each slot."""
+    rows: list[tuple[Any, ...]] = field(default_factory=list)
+
+
+class Answers(NamedTuple):
+    table: str
+    """A table of the database: q is a formula's position, and k0, k1, ... are values of the variables."""
+    refusals: dict[int, str]
+    """Why a formula has no answer."""
+
+
+class Engine:
+    def __init__(self, document: Document, data: Data) -> None:
+        self.document, self.data = document, data
+        self._tables: dict[str, tuple[str, str | None] | CannotEvaluate | None] = {}
+        self._rows: dict[str, Rows] = {}
+        self._definitions: list[tuple[str, str]] = []
+        self._made = 0
+        config = {**CLOSED_DUCKDB, "python_enable_replacements": False, "preserve_insertion_order": False}
+        self._connection = duckdb.connect(config={**config, "threads": thread_count(), "temp_directory": ""})
+        self._connection.execute("SET max_expression_depth = 100000; SET enable_progress_bar = false")
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def _running(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        try:
+            yield self._connection
+        except duckdb.OutOfMemoryException as error:
+            raise InputError(
+                "evaluating ran out of memory; a formula may join tables that share no variable"
+            ) from error
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):
+                raise KeyboardInterrupt from None
+            raise
+
+    def fetch(self, sql: str) -> pl.DataFrame:
+        with self._running() as connection:
+            return pl.DataFrame(connection.sql(sql))
+
+    def execute(self, sql: str) -> None:
+        with self._running() as connection:
+            connection.execute(sql)
+
+    def _name(self, stem: str) -> str:
+        self._made += 1
+        return f"{stem}{self._made}"
+
+    def _load(self, name: str, frame: pl.DataFrame) -> None:
+        self._connection.register("incoming", _Stream(frame))
+        self.execute(f"CREATE OR REPLACE TABLE {name} AS FROM incoming")
+        self._connection.unregister("incoming")
+
+    def rows(self, symbol: str) -> Rows:
+        """The rows of a predicate that is not a view."""
+        self._table_of(symbol)
+        return self._rows[symbol]
+
+    def _table_of(self, symbol: str) -> tuple[str, str | None] | None:
+        if symbol not in self._tables:
+            try:
+                is_view = symbol in self.document.views_by_symbol
+                self._tables[symbol] = self._stored_view(symbol) if is_view else self._loaded(symbol)
+            except CannotEvaluate as error:
+                self._tables[symbol] = error
+        if isinstance(table := self._tables[symbol], CannotEvaluate):
+            raise table.with_traceback(None)
+        return table
+
+    def _loaded(self, symbol: str) -> tuple[str, str | None]:
+        rows = self.data.rows(self.document.predicates_by_symbol[symbol])
+        if not rows.frame.width:
+            raise CannotEvaluate(f"{quoted(symbol)} has arity 0, so no table can hold it")
+        is_loaded = rows.tag is not None and any(each.tag is not None for each in self._rows.values())
+        name, self._rows[symbol] = self._name("t") if rows.tag is None else "t0", rows
+        if not is_loaded:
+            self._load(name, rows.frame)
+            header = ("subject", "relation", "object") if rows.tag else rows.header or rows.frame.columns
+            columns = (
+                f"CAST({sql_name(theirs)} AS VARCHAR) AS {ours}"
+                for theirs, ours in zip(header, rows.frame.columns, strict=True)
+            )
+            self._definitions.append(
+                (name, f"SELECT {', '.join(columns)} FROM {sql_name('triples' if rows.tag else symbol)}")
+            )
+        return name, rows.tag
+
+    def _stored_view(self, symbol: str) -> tuple[str, None] | None:
+        """A view that bounds its own variables is computed once. Any other is expanded where it is used."""
+        view = self.document.views_by_symbol[symbol]
+        planner, plan, slots = self._planned(self.document.formula_of(view.query), view.variables)
+        try:
+            start, steps = self._compiled(plan, list(planner.constants), slots, planner.names)
+        except CannotEvaluate:
+            return None
+        name = self._name("w")
+        columns = ", ".join(f"k{n} AS c{n}" for n in range(len(slots)))
+        self._load(start, _constants(list(planner.constants), [(0, *planner.constants.values())]))
+        self.execute(f"CREATE TABLE {name} AS {_with(steps)} SELECT {columns} FROM {steps[-1][0]}")
+        self._definitions += [
+            (start, _literals(planner.constants)),
+            *steps,
+            (name, f"SELECT {columns} FROM {steps[-1][0]}"),
+        ]
+        return name, None
+
+    def _planned(self, formula: Formula, variables: Sequence[str]) -> tuple[Planner, Plan, list[int]]:
+        planner = Planner(self.document, self._table_of)
+        outer = planner.fresh(variables)
+        try:
+            return planner, planner.query(formula, outer), [outer[name] for name in variables]
+        except RecursionError:
+            raise CannotEvaluate("a formula is nested too deeply, once its views are expanded") from None
+
+    def _compiled(
+        self, plan: Plan, constants: list[int], slots: list[int], names: list[str]
+    ) -> tuple[str, list[tuple[str, str]]]:
+        """The name of the table of constants to start from, and the steps; the last has the answers."""
+        start = self._name("s")
+        program = Program(f"{start}_")
+        try:
+            last = program.run(plan, Step(start, frozenset(constants)), frozenset(slots))
+        except Unbounded as error:
+            name = quoted(names[error.args[0]])
+            raise CannotEvaluate(
+                f"nothing bounds the variable {name}, so the answer would depend on values outside the data"
+            ) from None
+        except (TooComplex, RecursionError):
+            raise CannotEvaluate("a formula has too many alternatives to evaluate") from None
+        columns = "".join(f", v{slot} AS k{n}" for n, slot in enumerate(slots))
+        return start, [*program.steps, (f"{start}_0", f"SELECT q{columns} FROM {last.name}")]
+
+    def answer(self, formulas: Sequence[Formula], variables: Sequence[str]) -> Answers:
+        """The distinct values of the variables that satisfy each formula. Its other free variables are existential."""
+        batches: dict[tuple[Plan, tuple[int, ...]], _Batch] = {}
+        refusals, slots = {}, list[int]()
+        for number, formula in enumerate(formulas):
+            try:
+                planner, plan, slots = self._planned(formula, variables)
+                batch = batches.setdefault((plan, tuple(planner.constants)), _Batch(planner.names))
+                batch.rows.append((number, *planner.constants.values()))
+            except CannotEvaluate as error:
+                refusals[number] = str(error)
+        table = self._name("a")
+        self.execute(f"CREATE TABLE {table} (q BIGINT{''.join(f', k{n} VARCHAR' for n in range(len(variables)))})")
+        with progress("Evaluating", len(formulas)) as advance:
+            for (plan, constants), batch in batches.items():
+                try:
+                    start, steps = self._compiled(plan, list(constants), slots, batch.names)
+                except CannotEvaluate as error:
+                    refusals |= dict.fromkeys((row[0] for row in batch.rows), str(error))
+                    continue
+                for first in range(0, len(batch.rows), _FORMULAS_A_STATEMENT):
+                    rows = batch.rows[first : first + _FORMULAS_A_STATEMENT]
+                    self._load(start, _constants(list(constants), rows))
+                    self.execute(f"INSERT INTO {table} {_with(steps)} FROM {steps[-1][0]}")
+                    advance(len(rows))
+        return Answers(table, refusals)
+
+    def values(self, formula: Formula, variables: Sequence[str]) -> pl.DataFrame:
+        """One formula's answers, sorted, in columns k0, k1, ... beside q. Raises CannotEvaluate."""
+        table, refusals = self.answer([formula], variables)
+        if refusals:
+            raise CannotEvaluate(refusals[0])
+        return self.fetch(f"FROM {table} ORDER BY ALL")
+
+    def sql(self, formulas: dict[str, Formula], variables: Sequence[str]) -> str:
+        """For reading, or for running elsewhere: a WITH clause that defines these names over the user's own tables."""
+        steps = []
+        for name, formula in formulas.items():
+            planner, plan, slots = self._planned(formula, variables)
+            start, own = self._compiled(plan, list(planner.constants), slots, planner.names)
+            columns = ", ".join(f"k{n} AS {sql_name(variable)}" for n, variable in enumerate(variables))
+            steps += [(start, _literals(planner.constants)), *own, (name, f"SELECT {columns} FROM {own[-1][0]}")]
+        return _with([*self._definitions, *steps])
+
+
+def _with(steps: list[tuple[str, str]]) -> str:
+    return "WITH\n" + ",\n".join(f"  {name} AS ({sql})" for name, sql in steps)
+
+
+def _constants(slots: list[int], rows: list[tuple[Any, ...]]) -> pl.DataFrame:
+    return pl.DataFrame(rows, {"q": pl.Int64} | {f"v{slot}": pl.String for slot in slots}, orient="row")
+
+
+def _literals(constants: dict[int, str]) -> str:
+    doubled = {slot: value.replace("'", "''") for slot, value in constants.items()}
+    return "SELECT 0 AS q" + "".join(f", '{value}' AS v{slot}" for slot, value in doubled.items())

@@ -1,0 +1,243 @@
+"""Where predicates get their rows: a folder, a database, triples, frames, the document's facts, or a miner's input."""
+
+import os
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from xrm.data.baskets import read_baskets
+from xrm.data.options import BasketOptions
+from xrm.data.sheet import listing
+from xrm.data.tables import Table, read_table
+from xrm.errors import InputError
+from xrm.logic.formulas import COMPARISONS, Atom, Constant
+from xrm.mining import plugins
+from xrm.model.declarations import Predicate, Provenance, Source
+from xrm.model.document import Document
+from xrm.wording import counted, quoted, suggestion
+
+_ENDINGS = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".arff")
+
+
+class CannotEvaluate(InputError):
+    """A formula has no definite answer on this data."""
+
+
+class Rows(NamedTuple):
+    """Text columns c0, c1, ... With a `tag`, only the rows whose column `tag` holds it."""
+
+    frame: pl.DataFrame
+    tag: str | None = None
+    header: tuple[str, ...] | None = None
+
+
+@dataclass
+class Data:
+    """Tables by name, each read when it is first needed."""
+
+    name: str
+    readers: Mapping[str, Callable[[tuple[str, ...]], Table]] = field(default_factory=dict)
+    triples: pl.DataFrame | None = None
+    sources: list[Source] = field(default_factory=list)
+    _tables: dict[str, Table] = field(default_factory=dict)
+
+    def _table(self, symbol: str, expected: tuple[str, ...] = ()) -> Table:
+        names = (
+            [symbol]
+            if symbol in self.readers
+            else [name for name in self.readers if name.casefold() == symbol.casefold()]
+        )
+        if len(names) != 1:
+            raise CannotEvaluate(f"{self.name} has no table {quoted(symbol)}{suggestion(symbol, self.readers)}")
+        if names[0] not in self._tables:
+            self._tables[names[0]] = self.readers[names[0]](expected)
+            self.sources += self._tables[names[0]].sources
+        return self._tables[names[0]]
+
+    def columns(self, symbol: str) -> tuple[str, ...] | None:
+        """A table's header, as attribute names."""
+        is_there = symbol.casefold() in map(str.casefold, self.readers)
+        header = self._table(symbol).header if is_there else None
+        names = tuple(" ".join(name.split()) for name in header or ())
+        return names if len(set(names)) == len(names) > 0 else None
+
+    def rows(self, predicate: Predicate) -> Rows:
+        symbol, attributes = predicate.symbol, predicate.attributes
+        if self.triples is not None:
+            if predicate.arity != 2 or symbol not in self._relations:
+                raise CannotEvaluate(
+                    f"{self.name} has no binary relation {quoted(symbol)}{suggestion(symbol, self._relations)}"
+                )
+            return Rows(self.triples, symbol)
+        table = self._table(symbol, attributes)
+        header = [" ".join(name.split()).casefold() for name in table.header or ()]
+        found = [name for name in attributes if name.casefold() in header]
+        if attributes and len(found) == len(attributes):
+            exact = self.columns(symbol) or ()
+            positions = [exact.index(name) if name in exact else header.index(name.casefold()) for name in attributes]
+        elif found:
+            lacking = next(name for name in attributes if name not in found)
+            raise CannotEvaluate(
+                str(table.error(f"there is no column {quoted(lacking)} among {listing(table.header or ())}"))
+            )
+        elif table.width in (0, predicate.arity):
+            positions = list(range(predicate.arity))
+        else:
+            raise CannotEvaluate(
+                str(table.error(f"{counted(table.width, 'column')}, but {quoted(symbol)} has arity {predicate.arity}"))
+            )
+        columns = {
+            f"c{n}": table.column(at) if table.width else pl.Series(dtype=pl.String) for n, at in enumerate(positions)
+        }
+        return Rows(pl.DataFrame(columns), header=table.header and tuple(table.header[at] for at in positions))
+
+    @cached_property
+    def _relations(self) -> set[str]:
+        return set() if self.triples is None else set(self.triples["tag"].unique().drop_nulls())
+
+
+def open_source(data: object, document: Document, step: Provenance | None, given: Mapping[str, Any]) -> Data:
+    """`step` is the provenance that says how the data was read, and `given` the reading options that override it."""
+    if data is None:
+        return _of_facts(document)
+    options, name = BasketOptions.of(given), os.fspath(data) if isinstance(data, str | os.PathLike) else "the data"
+    if (
+        isinstance(data, Mapping)
+        and data
+        and all(
+            isinstance(each, str | os.PathLike) or hasattr(each, "schema") or hasattr(each, "columns")
+            for each in data.values()
+        )
+    ):
+        return _of_tables(name, data, options)
+    if isinstance(data, str | os.PathLike) and Path(data).is_dir():
+        return _of_tables(name, _files_in(Path(data)), options)
+    if isinstance(data, str | os.PathLike) and Path(data).is_file() and (database := _of_database(Path(data))):
+        return database
+    recorded = [pair for pair in (step.parameters if step else ()) if pair[0].replace("-", "_") not in given]
+    if "layout" in given or "item" in given:  # then the recorded columns are another file's
+        recorded = [
+            pair for pair in recorded if pair[0] not in {each.replace("_", "-") for each in vars(options)} - {"cuts"}
+        ]
+    parameters = [*recorded, *options.parameters()]
+    entry = plugins.installed().get(step.algorithm or "") if step else None
+    if entry and (facts := plugins.load(entry).facts(data, parameters)) is not None:
+        return _of_tables(name, facts, BasketOptions())
+    base = [
+        each
+        for each in document.predicates
+        if each.symbol not in document.views_by_symbol and each.symbol not in COMPARISONS
+    ]
+    if base and {(each.symbol, each.arity) for each in base} <= {("transaction", 1), ("item", 2)}:
+        baskets = read_baskets(data, BasketOptions.from_parameters(parameters))
+        return replace(_of_tables(name, baskets.facts(), BasketOptions()), sources=list(baskets.sources))
+    stem = Path(name).name.partition(".")[0]
+    if len(base) == 1 and (base[0].arity != 2 or base[0].symbol.casefold() == stem.casefold() or base[0].attributes):
+        return _of_tables(name, {base[0].symbol: data}, options)
+    table = read_table(data, replace(options, header=bool(options.header)))
+    if table.width != 3:
+        raise table.error(
+            "one file must hold triples: subject, relation, object. For several tables, give their folder"
+        )
+    return Data(
+        name,
+        triples=pl.DataFrame({"c0": table.column(0), "tag": table.column(1), "c1": table.column(2)}),
+        sources=list(table.sources),
+    )
+
+
+def _of_tables(name: str, tables: Mapping[str, object], options: BasketOptions) -> Data:
+    return Data(name, {str(symbol): partial(read_table, table, options) for symbol, table in tables.items()})
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    """The document's names only ever select from this listing, so they cannot lead out of the folder."""
+    files: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        name = Path(path.name[:-3] if path.suffix.lower() == ".gz" else path.name)
+        if name.suffix.lower() in _ENDINGS and files.setdefault(name.stem, path) != path:
+            raise InputError(f"{files[name.stem]} and {path} would both be the table {quoted(name.stem)}; remove one")
+    return files
+
+
+def _of_facts(document: Document) -> Data:
+    rows = defaultdict(list)
+    for fact in document.facts:
+        if isinstance(fact, Atom):
+            rows[fact.symbol].append(
+                {term.attribute or n: term.value for n, term in enumerate(fact.terms) if isinstance(term, Constant)}
+            )
+    frames = {}
+    for predicate in document.predicates:
+        if predicate.symbol in rows:
+            names = predicate.attributes or tuple(map(str, range(predicate.arity)))
+            cells = {
+                name: [row.get(name, row.get(n)) for row in rows[predicate.symbol]] for n, name in enumerate(names)
+            }
+            frames[predicate.symbol] = pl.DataFrame(cells, dict.fromkeys(names, pl.String))
+    return _of_tables("the document, whose facts are the data,", frames, BasketOptions())
+
+
+def sql_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _of_database(path: Path) -> Data | None:
+    """Only names from the database's own catalogue go into its SQL."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(16)
+    except OSError:
+        return None
+    run = _sqlite if head.startswith(b"SQLite format 3") else _duckdb if head[8:12] == b"DUCK" else None
+    if run is None:
+        return None
+
+    def read(table: str, expected: tuple[str, ...]) -> Table:
+        return read_table(run(path, f"SELECT * FROM {sql_name(table)}"))
+
+    names = run(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")["name"]
+    return Data(str(path), {name: partial(read, name) for name in names})
+
+
+def _sqlite(path: Path, statement: str) -> pl.DataFrame:
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            cursor = connection.execute(statement)
+            names, rows = [each[0] for each in cursor.description], cursor.fetchall()
+    except sqlite3.Error as error:
+        raise InputError(f"{path}: {error}") from error
+
+    def column(name: str, cells: tuple[Any, ...]) -> pl.Series:
+        kinds = set(map(type, cells)) - {type(None)}
+        if len(kinds) > 1 or bytes in kinds:  # SQLite lets each cell have a type of its own
+            cells = tuple(
+                None if each is None else str(each).removesuffix(".0" if type(each) is float else "") for each in cells
+            )
+        return pl.Series(name, cells)
+
+    return pl.DataFrame(list(map(column, names, zip(*rows, strict=True) if rows else [()] * len(names))))
+
+
+def _duckdb(path: Path, statement: str) -> pl.DataFrame:
+    import duckdb
+
+    try:
+        with duckdb.connect(path, read_only=True, config=dict(CLOSED_DUCKDB)) as connection:
+            return pl.DataFrame(connection.sql(statement))
+    except duckdb.Error as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+CLOSED_DUCKDB = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}

@@ -1,0 +1,212 @@
+"""The jobs that need data: verifying a document, counting one from text, and explaining a rule."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from xrm.checks import check
+from xrm.checks.findings import Finding, Findings
+from xrm.data.options import BasketOptions
+from xrm.errors import InputError, InvalidDocument, Problem
+from xrm.evaluation.sources import CannotEvaluate, Data, open_source
+from xrm.files import StrPath
+from xrm.logic.formulas import Formula, Not, conjunction
+from xrm.logic.rewriting import closed_over
+from xrm.model.declarations import Provenance, Referential
+from xrm.model.document import Document
+from xrm.model.forms import in_form
+from xrm.model.tables import has_values
+from xrm.model.text import TextReader
+from xrm.wording import counted, quoted, suggestion
+from xrm.xml.reader import opened
+from xrm.xml.writer import require_valid
+
+if TYPE_CHECKING:  # these load DuckDB and numba
+    from xrm.evaluation.engine import Engine
+
+log = logging.getLogger("xrm")
+
+
+def verify(
+    document: Document | StrPath,
+    data: object = None,
+    /,
+    *,
+    tolerance: float | None = None,
+    output: StrPath | None = None,
+    **options: Any,
+) -> list[Problem]:
+    """Recount a document on data, or on its own facts, and list the differences. `output` gets the true figures.
+
+    `options` say how to read the data, where the provenance does not.
+    """
+    if tolerance is not None and not 0 <= tolerance <= 1:
+        raise InputError(f"--tolerance {tolerance}: expected a share from 0 to 1")
+    with opened(document) as (found, problems, located):
+        if problems:
+            return problems
+        fresh, findings = _examined(
+            found, _Engines(found, data, options), "verify", tolerance, is_kept=output is not None
+        )
+        problems = located(findings)
+    if output is not None:
+        _counted(fresh, problems).write(output)
+    return problems
+
+
+def recount(document: Document | StrPath, data: object = None, /, **options: Any) -> Document:
+    """The document with the figures that the data gives."""
+    with opened(document) as (found, problems, located):
+        if problems:
+            raise InvalidDocument(problems)
+        fresh, findings = _examined(found, _Engines(found, data, options), "verify", None, is_kept=True)
+        return _counted(fresh, located(findings))
+
+
+def parse(text: str, /) -> Document:
+    """A document, without figures, from the text notation."""
+    return _parsed(TextReader(text), "the text")
+
+
+def count(text: str, data: object = None, /, *, file: str = "the text", **options: Any) -> Document:
+    """Count queries and rules written in the text notation. Raises InvalidDocument if the data breaks a claim."""
+    reader = TextReader(text, file)
+    engines = _Engines(reader.document(), data, options)
+    reader.columns = engines.data_for(None).columns if data is not None else reader.columns
+    document = engines.document = _parsed(reader, file)
+    fresh, findings = _examined(document, engines, "count", None, is_kept=True)
+    problems = _in_text(findings, reader, file)
+    document = _counted(fresh, problems)
+    if problems:
+        raise InvalidDocument(problems, f"the data contradicts {file}")
+    return document
+
+
+def _parsed(reader: TextReader, file: str) -> Document:
+    document = reader.document()
+    if problems := _in_text(check(document), reader, file):
+        raise InvalidDocument(problems, f"{file} has mistakes")
+    require_valid(document := in_form(document, "short"))
+    return document
+
+
+def _in_text(findings: Findings, reader: TextReader, file: str) -> list[Problem]:
+    def line(finding: Finding) -> int | None:
+        return next(iter(reader.lines[finding.place.kind][finding.place.row :]), None)
+
+    return findings.capped(
+        [Problem(file, line(each), each.place.xpath, each.code, each.message) for each in findings.listed]
+    )
+
+
+def _counted(fresh: Document | None, problems: list[Problem]) -> Document:
+    refusals = [problem for problem in problems if problem.code == "not-recounted"]
+    if fresh is None or refusals:
+        raise CannotEvaluate("\n  ".join(["not everything could be counted:", *map(str, refusals)]))
+    return fresh
+
+
+class _Engines:
+    """An engine for each way of reading the data that the document's provenance holds."""
+
+    def __init__(self, document: Document, data: object, options: Mapping[str, Any]) -> None:
+        self.document, self._data, self.options = document, data, options
+        self.sources: dict[Provenance | None, Data] = {}
+        self._engines: dict[int, Engine] = {}
+
+    def data_for(self, referential: Referential | None) -> Data:
+        steps = self.document.provenance
+        step = next(
+            (each for each in steps if referential and referential.provenance and each.id == referential.provenance),
+            steps[0] if steps else None,
+        )
+        if step not in self.sources:
+            self.sources[step] = open_source(self._data, self.document, step, self.options)
+        return self.sources[step]
+
+    def engine_for(self, referential: Referential | None) -> "Engine":
+        from xrm.evaluation.engine import Engine
+
+        data = self.data_for(referential)
+        if id(data) not in self._engines:
+            self._engines[id(data)] = Engine(self.document, data)
+        return self._engines[id(data)]
+
+    def __enter__(self) -> "_Engines":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for engine in self._engines.values():
+            engine.close()
+
+
+def _examined(
+    document: Document, engines: _Engines, job: str, tolerance: float | None, *, is_kept: bool
+) -> tuple[Document | None, Findings]:
+    from xrm.evaluation import claims, comparing, recounting
+
+    findings, true = Findings(), recounting.Recount.of(document)
+    with engines:
+        for number, referential in enumerate(document.referentials):
+            recounting.recount(engines.engine_for(referential), number, true)
+        claimed = list(claims.check_claims(engines.engine_for(next(iter(document.referentials), None))))
+    comparing.compare(document, true, tolerance, findings)
+    has_changed = bool(findings.total) or tolerance is not None
+    findings.extend([*claimed, *(Finding("not-recounted", place, cause) for cause, place in true.refusals.items())])
+    tables = document.query_table, document.rule_table
+    if beyond := [
+        name
+        for name in ("measures", "closed", "maximal")
+        if any(name in each and has_values(each[name]) for each in tables)
+    ]:
+        log.info(f"Counts and their ratios are checked. These are the miner's word: {', '.join(beyond)}")
+    if not is_kept or true.refusals:
+        return None, findings
+    sources = tuple(dict.fromkeys(source for data in engines.sources.values() for source in data.sources))
+    step = Provenance(algorithm=job, sources=sources, parameters=BasketOptions.of(engines.options).parameters())
+    return comparing.refreshed(document, true, step, has_changed=has_changed), findings
+
+
+@dataclass(frozen=True)
+class Explanation:
+    supporting: pl.DataFrame
+    """The individuals that satisfy both sides."""
+    contradicting: pl.DataFrame
+    """Those that satisfy the antecedent alone."""
+    sql: str
+    """A DuckDB query, over tables named as the predicates, that lists both kinds."""
+
+
+def explain(document: Document | StrPath, rule: str | int, data: object = None, /, **options: Any) -> Explanation:
+    """Who supports a rule and who contradicts it. `rule` is its id, or its number from 1."""
+    from xrm.evaluation.recounting import individuals_of, query_formula
+
+    with opened(document) as (found, problems, _):
+        if problems:
+            raise InvalidDocument(problems)
+    ids = found.rule_table["id"]
+    row = ids.index_of(rule) if isinstance(rule, str) else None
+    if row is None and not (str(rule).isdecimal() and 0 <= (row := int(str(rule)[:18]) - 1) < len(ids)):
+        hint = suggestion(str(rule), ids.drop_nulls().head(1000))
+        raise InputError(
+            f"there is no rule {quoted(str(rule))} among {counted(len(ids), 'rule')}, by id or by number{hint}"
+        )
+    left, right = found.rule_table.select("antecedent", "consequent").row(row)
+    referential = found.referentials[found.query_table["referential"][left]]
+    variables = list(dict.fromkeys(found.individuals(referential)))
+    antecedent, consequent = (closed_over(query_formula(found, side), variables) for side in (left, right))
+    within = [antecedent, *individuals_of(found, referential)]
+    formulas: dict[str, Formula] = {
+        "supporting": conjunction([*within, consequent]),
+        "contradicting": conjunction([*within, Not(consequent)]),
+    }
+    with _Engines(found, data, options) as engines:
+        engine = engines.engine_for(referential)
+        frames = [engine.values(each, variables).drop("q") for each in formulas.values()]
+        last = "SELECT *, true AS supports FROM supporting UNION ALL SELECT *, false FROM contradicting"
+        sql = f"{engine.sql(formulas, variables)}\n{last}"
+    supporting, contradicting = (frame.rename(dict(zip(frame.columns, variables, strict=True))) for frame in frames)
+    return Explanation(supporting, contradicting, sql)
