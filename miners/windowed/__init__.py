@@ -1,0 +1,62 @@
+"""The windowed plugin: sets of symbols that fall within a few frames of each other, and mark an example as positive."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import polars as pl
+
+import xrm
+from xrm import Option
+
+from ..thresholds import SupportOptions
+from .examples import ExampleOptions, read_examples
+
+
+class Locate(ExampleOptions, xrm.Applier):
+    responses: Annotated[bool, Option("Give every window's response, not just each example's peak.")] = False
+
+    def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
+        from . import locating
+
+        windows = locating.responses(document, read_examples(data, self, with_labels=False), self.window)
+        return windows if self.responses else locating.peaks(windows)
+
+
+class Windowed(SupportOptions, ExampleOptions, xrm.Miner):
+    """Rules "these symbols within one window ⇒ positive", from labelled sequences.
+
+    Without a threshold, it takes the one that gives about a thousand rules.
+    """
+
+    positive: Annotated[str, Option("The label of the positive examples.")]
+    min_positives: Annotated[
+        float | None, Option("The least share of the positive examples that a rule covers.", share=True)
+    ] = None
+    minconf: Annotated[float, Option("The least confidence.", share=True)] = 0.5
+    balanced: Annotated[bool, Option("Hold the confidence with both classes weighted equally to --minconf.")] = False
+    max_length: Annotated[int | None, Option("The most symbols in a set.", least=1)] = None
+
+    applier = Locate
+
+    def mine(self, data: object) -> xrm.Document:
+        from .rules import WindowedRules
+
+        return WindowedRules(read_examples(data, self, with_labels=True), self).document()
+
+    @classmethod
+    def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, object]:
+        return read_examples(data, ExampleOptions.from_parameters(parameters), with_labels=True).facts()
+
+    @classmethod
+    def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:
+        rows = [
+            (x, frame, name, "no" if x % 3 else "yes")
+            for x in range(9)
+            for frame, name in enumerate(names)
+            if (x % 3) * frame < 4
+        ]
+        with (folder / "examples.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("example", "frame", "symbol", "label"), *rows])
+        return folder / "examples.csv", ["--positive", "yes", "--window", "3"]
