@@ -17,17 +17,25 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def run_console(block):
-    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}", "PYTHONUTF8": "1"}
+    environment = {
+        **os.environ,
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONUTF8": "1",
+    }
     for command, expected in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block):
         if "xmllint" in command:
             need("xmllint")
-        run = subprocess.run(command, shell=True, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+        run = subprocess.run(
+            command, shell=True, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+        )
         found = re.sub(r"(?m)^Compiling .*\n", "", run.stdout)
         assert re.fullmatch(".*".join(map(re.escape, expected.split("..."))), found, re.DOTALL), f"$ {command}\n{found}"
         assert bool(run.returncode) == bool(re.search(r"xrm: error|\d problems? in", expected)), f"$ {command}\n{found}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if re.search("```(console|pycon)", page.read_text())], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if re.search("```(console|pycon)", page.read_text())], ids=lambda page: page.name
+)
 def test_examples(page, tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

@@ -265,7 +265,8 @@ def test_explain():
 def test_non_overlapped_counts():
     data = {"on": pl.DataFrame({"t": [0, 2, 4, 6, 9]}), "slot": pl.DataFrame({"t": range(10)})}
     document = xrm.parse(
-        "gap(a, b) :- a + 2 <= b, b <= a + 3\ntable on(_)\nover (s, e)\non(s), gap(s, e), on(e) => on(s), on(e), e = s + 2"
+        "gap(a, b) :- a + 2 <= b, b <= a + 3\ntable on(_)\nover (s, e)\n"
+        "on(s), gap(s, e), on(e) => on(s), on(e), e = s + 2"
     )
     spans = replace(document, referentials=[replace(document.referentials[0], counting="non-overlapped")])
     counted = xrm.recount(spans, data)

@@ -5,6 +5,7 @@ the referential's figures mostly use: individuals out of an unknown total, or sh
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -60,7 +61,7 @@ class Amounts:
             self._settle_sizes(findings)
             self._faulty = self._find_faulty()
         for table in self.queries, self.rules:
-            findings.add_rows(np.flatnonzero(self._faulty[table.kind]), lambda row, at=table: self._describe(at, row))  # type: ignore[misc]
+            findings.add_rows(np.flatnonzero(self._faulty[table.kind]), partial(self._describe, table))
         self.in_shares = ~self.total.is_known
         if self.in_shares[:-1].any():
             self.in_shares &= self._uses("support") > self._uses("count")

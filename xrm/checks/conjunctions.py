@@ -4,7 +4,7 @@ A conjunction is known by the sum of a random 64-bit key for each of its atoms a
 atom is then a subtraction and a union an addition, so millions of them are compared as columns.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TypeAlias
 
@@ -178,16 +178,14 @@ class Conjunctions:
         atom_bits = sets.fold(np.bitwise_or, one << (np.arange(len(sets.atoms), dtype=np.uint64) % np.uint64(64)))
         variables = [free_variables(atom) for atom in sets.atoms]
         names = sorted(set[str]().union(*variables))
-        if all(each is None or each.issuperset(names) for each in scope.individuals[:-1]) and all(
-            scope.individuals[:-1]
-        ):
+        if all(each is not None and each.issuperset(names) for each in scope.individuals[:-1]):
             return np.append(sets.comparable, False), atom_bits, None
         bit = {name: 1 << number % 64 for number, name in enumerate(names)}
 
-        def bits(of: Iterator[str]) -> int:
+        def bits(of: Iterable[str]) -> int:
             return sum({bit[name] for name in of})
 
-        used = sets.fold(np.bitwise_or, np.array([bits(iter(each)) for each in variables], dtype=np.uint64))
+        used = sets.fold(np.bitwise_or, np.array([bits(each) for each in variables], dtype=np.uint64))
         outside = [bits(name for name in names if name not in (each or ())) for each in scope.individuals]
         used[:-1] &= np.array(outside, dtype=np.uint64)[scope.query_referential]
         return np.append(sets.comparable, False), atom_bits, used

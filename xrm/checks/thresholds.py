@@ -50,12 +50,14 @@ def _check(
     if not any(map(len, below)):
         return
     pairs = list(zip(tables, below, strict=True))
-    failed = sum(np.bincount(in_force[referential[rows]], minlength=none + 1) for (_, referential, _), rows in pairs)
-    judged = sum(np.bincount(in_force[of[~np.isnan(reach)]], minlength=none + 1) for _, of, reach in tables)
+    failed = np.bincount(in_force[np.concatenate([of[rows] for (_, of, _), rows in pairs])], minlength=none + 1)
+    judged = np.bincount(
+        in_force[np.concatenate([of[~np.isnan(reach)] for _, of, reach in tables])], minlength=none + 1
+    )
     # Where most figures miss a threshold, the threshold is the one cause.
-    is_wrong = (2 * np.asarray(failed) > judged) & (np.asarray(failed) > 2)
+    is_wrong = (2 * failed > judged) & (failed > 2)
     for number in np.flatnonzero(is_wrong).tolist():
-        share = f"{np.asarray(failed)[number]:,} of the {np.asarray(judged)[number]:,}"
+        share = f"{failed[number]:,} of the {judged[number]:,}"
         message = f"{tag} is {values[number]}, but {share} figures that it covers are below it"
         findings.add(Finding("below-threshold", Place(tag, number), message))
     for (kind, referential, reach), rows in pairs:

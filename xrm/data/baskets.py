@@ -18,7 +18,7 @@ from xrm.errors import InputError
 from xrm.logic.formulas import Atom, Constant, Variable
 from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, Source, View
 from xrm.model.document import Document
-from xrm.model.tables import flattened, nested
+from xrm.model.tables import as_sets, flattened, nested
 from xrm.reporting import progress
 from xrm.threads import blocks
 from xrm.wording import counted, quoted
@@ -44,7 +44,7 @@ class Baskets:
     @cached_property
     def lists(self) -> pl.Series:
         """Each basket's items, once each and sorted."""
-        codes, lengths = flattened(nested(pl.Series(self.cells), np.diff(self.starts)).list.unique().list.sort())
+        codes, lengths = as_sets(self.cells, np.diff(self.starts))
         return nested(self.items.gather(codes), lengths).alias("items")
 
     def count(self, itemsets: pl.Series) -> NDArray[np.int64]:

@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.compiling import intersect, kernel, span
-from xrm.model.tables import flattened
+from xrm.model.tables import as_sets, flattened, nested
 from xrm.reporting import progress
 from xrm.threads import blocks, parallel_map
 
@@ -15,7 +15,9 @@ _MATRIX_BITS = 2**29
 
 def count_sets(starts: _Ints, cells: NDArray[np.uint32], items: int, sets: pl.Series) -> _Ints:
     """How many baskets hold each list of item numbers. A number past the last item is in no basket."""
-    ordered = sets.list.sort().to_frame("set").with_row_index().sort("set")
+    members, lengths = flattened(sets)
+    distinct, lengths = as_sets(members.cast(pl.UInt32).to_numpy(), lengths)
+    ordered = nested(pl.Series(distinct), lengths).to_frame("set").with_row_index().sort("set")
     members, lengths = flattened(ordered["set"])
     is_used = np.bincount(members.to_numpy(), minlength=items) > 0
     used = int(is_used.sum())

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
@@ -14,6 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.data import separators
 from xrm.data.sheet import SAMPLE_ROWS, Row, Sheet, trimmed
 from xrm.errors import InputError
 from xrm.model.tables import flattened
@@ -21,10 +21,6 @@ from xrm.wording import counted, quoted
 
 if TYPE_CHECKING:
     from _csv import Reader
-
-SEPARATOR_NAMES = {"\t": "tab", " ": "space"}
-_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SAMPLE_BYTES = 2**13
 
 
 class DelimitedSheet(Sheet):
@@ -38,7 +34,7 @@ class DelimitedSheet(Sheet):
         if hint := re.match(rb'"?sep=([^\w\s]|\t)"?\s', self._data):  # Excel's way to state the separator
             separator = separator or hint[1].decode()
             self._drop_lines(1)
-        self.separator = _SEPARATORS.get(separator.lower(), separator) if separator else self._plain_separator()
+        self.separator = separators.BY_NAME.get(separator.lower(), separator) if separator else self._plain_separator()
         if len(self.separator.encode()) != 1 or self.separator in '"\r\n':
             raise InputError(f"--separator {quoted(self.separator)}: expected one ASCII character, 'tab' or 'space'")
         self._take_sample()
@@ -91,31 +87,9 @@ class DelimitedSheet(Sheet):
         return bool(re.match(rb"%s+\r?\n" % re.escape(self.separator.encode()), self._data)) and self.separator != " "
 
     def _plain_separator(self) -> str:
-        head = self._data[: self._data.find(b"\n", _SAMPLE_BYTES) + 1 or None].decode()
-        bare = re.sub(r'(?:^|(?<=[,;|\t\n ]))"(?:[^"]|"")*"', "\0", head) if '"' in head else head
-        lines = [line.strip(" ") for line in re.sub(r"([,;|])[ \t]+", r"\1", bare).split("\n") if line.strip()]
-        uses = {mark: [line.count(mark) for line in lines] for mark in ",;\t|"}
-        reach = Counter({mark: np.count_nonzero(counts) for mark, counts in uses.items() if any(counts)})
-        spaced = sum(" " in line for line in lines)
-        if not reach and "\0" in bare and all(" " not in line for line in lines if "\0" in line):
-            rivals = [","]  # whole lines in quotes are how one column is saved
-        elif not reach:
-            later = [mark for mark in ",;|" if self._data.find(mark.encode(), len(head)) >= 0 and mark not in head]
-            rivals = [" ", *later] if spaced or not later else later
-        else:
-            (best, most), *others = reach.most_common()
-            regular = [mark for mark in reach if max(Counter(filter(None, uses[mark])).values()) > 0.9 * len(lines)]
-            rivals = [best, *(mark for mark, lines_with in others if 3 * lines_with > most)]
-            if (
-                len(regular) == 1
-                and reach[regular[0]] == most
-                and (regular != [","] or len(rivals) == 1 or most > reach[rivals[1]])
-            ):
-                rivals = regular
-            elif 10 * most < spaced:
-                rivals.append(" ")
+        rivals = separators.plausible_separators(self._data)
         if len(rivals) > 1:
-            fixes = " or ".join(f"--separator {SEPARATOR_NAMES.get(mark) or quoted(mark)}" for mark in rivals)
+            fixes = " or ".join(f"--separator {separators.NAMES.get(mark) or quoted(mark)}" for mark in rivals)
             raise self.error(f"more than one character could separate the cells. Add {fixes}")
         return rivals[0]
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NoReturn
 
-from xrm.data import clues, headers
+from xrm.data import clues, headers, separators
 from xrm.data.containers import Opened
-from xrm.data.delimited import SEPARATOR_NAMES, DelimitedSheet
+from xrm.data.delimited import DelimitedSheet
 from xrm.data.options import BasketOptions, Layout
 from xrm.data.sheet import FrameSheet, Sheet, flag, listing
 from xrm.wording import quoted
@@ -24,7 +24,7 @@ def understand(opened: Opened, options: BasketOptions) -> BasketOptions:
     if isinstance(sheet, DelimitedSheet):
         options = _settle_top(sheet, options)
         if opened.kind == "text":
-            options = replace(options, separator=SEPARATOR_NAMES.get(sheet.separator, sheet.separator))
+            options = replace(options, separator=separators.NAMES.get(sheet.separator, sheet.separator))
     if not sheet.width:
         return replace(options, layout="baskets", id=(), item=None, column=(), ignore=())
     return _Layouts(sheet, options, is_trusted, is_arff=opened.kind == "arff").settle()
@@ -100,24 +100,19 @@ class _Layouts:
 
     def _plain_layout(self) -> Layout:
         sheet, names = self.sheet, [self.names[position] for position in self.used]
-        if isinstance(sheet, FrameSheet) and any(column.dtype.is_nested() for column in sheet.columns(self.used)):
-            lists = [
-                name for name, column in zip(names, sheet.columns(self.used), strict=True) if column.dtype.is_nested()
-            ]
-            if len(names) > 1 and not (len(lists) == 1 and all(clues.names_an_id(n) for n in names if n != lists[0])):
-                raise sheet.question(
-                    "a column holds lists",
-                    *((f"--layout baskets {flag('column', n)}", "it holds the baskets") for n in lists),
-                )
+        columns = sheet.columns(self.used) if isinstance(sheet, FrameSheet) else []
+        if lists := [name for name, column in zip(names, columns, strict=False) if column.dtype.is_nested()]:
+            if len(lists) > 1 or not all(clues.names_an_id(name) for name in names if name not in lists):
+                choices = ((f"--layout baskets {flag('column', name)}", "it holds the baskets") for name in lists)
+                raise sheet.question("a column holds lists", *choices)
             self.options = replace(self.options, column=tuple(lists))
             return "baskets"
         if sheet.header is None:
             return "baskets"
         if clues.are_flags(self.rows, self.used):
             return "onehot"
-        if (clues.are_numbered_slots(names) and not self._has_attributes()) or (
-            len(names) == 1 and clues.names_an_item(names[0])
-        ):
+        is_one_item = len(names) == 1 and clues.names_an_item(names[0])
+        if is_one_item or (clues.are_numbered_slots(names) and not self._has_attributes()):
             return "baskets"
         if self.is_arff:
             return "table"
@@ -202,9 +197,8 @@ class _Layouts:
         is_long = clues.are_runs(rows) and self.sheet.width == 2
         if is_table and (clues.repeats_inside_rows(rows) or is_long):
             self._ask_for_layout("there is no header, yet the rows look like a table's")
-        if clues.are_ids(rows) or (
-            len(rows) >= 8 and self.sheet.width > 1 and clues.are_row_numbers(clues.column(rows, 0))
-        ):
+        is_numbered = len(rows) >= 8 and self.sheet.width > 1 and clues.are_row_numbers(clues.column(rows, 0))
+        if is_numbered or clues.are_ids(rows):
             if is_table:
                 self._ask_for_layout(f"the first column may hold ids, such as {quoted(rows[0][0])}")
             doubt = f"the first cell of each line may be an id, such as {quoted(rows[0][0])}"

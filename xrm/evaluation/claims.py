@@ -1,6 +1,7 @@
 """Facts, dependencies and constraints against the data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import takewhile
 
 import polars as pl
@@ -27,23 +28,25 @@ def check_claims(engine: Engine) -> Iterator[Finding]:
             )
         for cause, row in {cause: row for row, cause in sorted(refusals.items(), reverse=True)}.items():
             yield Finding("not-recounted", Place(FACT, row), cause)
-    claims: dict[str, Sequence[Dependency | Constraint]] = {
-        "FD": document.dependencies,
-        "Constraint": document.constraints,
-    }
-    for kind, stated in claims.items():
-        for row, claim in enumerate(stated):
-            try:
-                is_dependency = isinstance(claim, Dependency)
-                if (
-                    breach := _dependency_breach(engine, claim)
-                    if isinstance(claim, Dependency)
-                    else _constraint_breach(engine, claim)
-                ):
-                    code = "violated-dependency" if is_dependency else "violated-constraint"
-                    yield Finding(code, Place(kind, row), f"{quoted(claim.id)} fails{breach}")
-            except CannotEvaluate as error:
-                yield Finding("not-recounted", Place(kind, row), f"{quoted(claim.id)} cannot be checked: {error}")
+    for row, dependency in enumerate(document.dependencies):
+        yield from _judged(
+            "violated-dependency", Place("FD", row), dependency.id, partial(_dependency_breach, engine, dependency)
+        )
+    for row, constraint in enumerate(document.constraints):
+        yield from _judged(
+            "violated-constraint",
+            Place("Constraint", row),
+            constraint.id,
+            partial(_constraint_breach, engine, constraint),
+        )
+
+
+def _judged(code: str, place: Place, id: str, find_breach: Callable[[], str]) -> Iterator[Finding]:
+    try:
+        if breach := find_breach():
+            yield Finding(code, place, f"{quoted(id)} fails{breach}")
+    except CannotEvaluate as error:
+        yield Finding("not-recounted", place, f"{quoted(id)} cannot be checked: {error}")
 
 
 def _dependency_breach(engine: Engine, dependency: Dependency) -> str:

@@ -9,8 +9,9 @@ import duckdb
 import polars as pl
 
 from xrm.errors import InputError
+from xrm.evaluation.databases import CLOSED_DUCKDB, sql_name
 from xrm.evaluation.plans import Plan, Planner
-from xrm.evaluation.sources import CLOSED_DUCKDB, CannotEvaluate, Data, Rows, sql_name
+from xrm.evaluation.sources import CannotEvaluate, Data, Rows
 from xrm.evaluation.sql import Program, Step, TooComplex, Unbounded
 from xrm.logic.formulas import Formula
 from xrm.model.document import Document

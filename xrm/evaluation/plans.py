@@ -88,17 +88,12 @@ Plan: TypeAlias = Scan | Test | Group | Absent
 
 
 def group(parts: Iterable[Plan], *, is_any: bool = False) -> Group:
-    flat = tuple(
-        inner
-        for part in parts
-        for inner in (
-            part.parts
-            if isinstance(part, Group)
-            and (part.is_any == is_any or (len(part.parts) == 1 and not isinstance(part.parts[0], Group)))
-            else [part]
-        )
-    )
-    return Group(flat, is_any, frozenset().union(*(part.slots for part in flat)))
+    """A group without needless nesting."""
+    flat: list[Plan] = []
+    for part in parts:
+        part = part.parts[0] if isinstance(part, Group) and len(part.parts) == 1 else part
+        flat += part.parts if isinstance(part, Group) and part.is_any == is_any else [part]
+    return Group(tuple(flat), is_any, frozenset().union(*(part.slots for part in flat)))
 
 
 def _test(symbol: str, left: Value, right: Value) -> Test:

@@ -1,10 +1,8 @@
 """Where predicates get their rows: a folder, a database, triples, frames, the document's facts, or a miner's input."""
 
 import os
-import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,10 +15,12 @@ from xrm.data.options import BasketOptions
 from xrm.data.sheet import listing
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError
+from xrm.evaluation.databases import tables_in
 from xrm.logic.formulas import COMPARISONS, Atom, Constant
 from xrm.mining import plugins
 from xrm.model.declarations import Predicate, Provenance, Source
 from xrm.model.document import Document
+from xrm.options import declared_options
 from xrm.wording import counted, quoted, suggestion
 
 _ENDINGS = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".arff")
@@ -107,50 +107,49 @@ def open_source(data: object, document: Document, step: Provenance | None, given
     """`step` is the provenance that says how the data was read, and `given` the reading options that override it."""
     if data is None:
         return _of_facts(document)
-    options, name = BasketOptions.of(given), os.fspath(data) if isinstance(data, str | os.PathLike) else "the data"
-    if (
-        isinstance(data, Mapping)
-        and data
-        and all(
-            isinstance(each, str | os.PathLike) or hasattr(each, "schema") or hasattr(each, "columns")
-            for each in data.values()
-        )
-    ):
+    options, name = BasketOptions.of(given), "the data"
+    if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
         return _of_tables(name, data, options)
-    if isinstance(data, str | os.PathLike) and Path(data).is_dir():
-        return _of_tables(name, _files_in(Path(data)), options)
-    if isinstance(data, str | os.PathLike) and Path(data).is_file() and (database := _of_database(Path(data))):
-        return database
-    recorded = [pair for pair in (step.parameters if step else ()) if pair[0].replace("-", "_") not in given]
-    if "layout" in given or "item" in given:  # then the recorded columns are another file's
-        recorded = [
-            pair for pair in recorded if pair[0] not in {each.replace("_", "-") for each in vars(options)} - {"cuts"}
-        ]
-    parameters = [*recorded, *options.parameters()]
+    if isinstance(data, str | os.PathLike):
+        name, path = os.fspath(data), Path(data)
+        if path.is_dir():
+            return _of_tables(name, _files_in(path), options)
+        if path.is_file() and (tables := tables_in(path)) is not None:
+            return Data(name, {symbol: partial(_fetched, fetch) for symbol, fetch in tables.items()})
+    parameters = _overridden(step.parameters if step else (), options)
     entry = plugins.installed().get(step.algorithm or "") if step else None
     if entry and (facts := plugins.load(entry).facts(data, parameters)) is not None:
         return _of_tables(name, facts, BasketOptions())
-    base = [
-        each
-        for each in document.predicates
-        if each.symbol not in document.views_by_symbol and each.symbol not in COMPARISONS
-    ]
+    base = [each for each in document.predicates if each.symbol not in (*COMPARISONS, *document.views_by_symbol)]
     if base and {(each.symbol, each.arity) for each in base} <= {("transaction", 1), ("item", 2)}:
         baskets = read_baskets(data, BasketOptions.from_parameters(parameters))
         return replace(_of_tables(name, baskets.facts(), BasketOptions()), sources=list(baskets.sources))
     stem = Path(name).name.partition(".")[0]
     if len(base) == 1 and (base[0].arity != 2 or base[0].symbol.casefold() == stem.casefold() or base[0].attributes):
         return _of_tables(name, {base[0].symbol: data}, options)
-    table = read_table(data, replace(options, header=bool(options.header)))
+    return _of_triples(name, read_table(data, replace(options, header=bool(options.header))))
+
+
+def _is_table(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) or hasattr(value, "schema") or hasattr(value, "columns")
+
+
+def _fetched(fetch: Callable[[], pl.DataFrame], expected: tuple[str, ...]) -> Table:
+    return read_table(fetch())
+
+
+def _overridden(recorded: Sequence[tuple[str, str]], given: BasketOptions) -> list[tuple[str, str]]:
+    replaced = {name for name, _ in given.parameters()}
+    if given.layout or given.item:  # then the recorded columns are another file's, though its ranges still hold
+        replaced |= {each.spelling for each in declared_options(BasketOptions)} - {"cuts"}
+    return [*(pair for pair in recorded if pair[0] not in replaced), *given.parameters()]
+
+
+def _of_triples(name: str, table: Table) -> Data:
     if table.width != 3:
-        raise table.error(
-            "one file must hold triples: subject, relation, object. For several tables, give their folder"
-        )
-    return Data(
-        name,
-        triples=pl.DataFrame({"c0": table.column(0), "tag": table.column(1), "c1": table.column(2)}),
-        sources=list(table.sources),
-    )
+        raise table.error("one file must hold triples: subject, relation, object. For tables, give their folder")
+    triples = pl.DataFrame({"c0": table.column(0), "tag": table.column(1), "c1": table.column(2)})
+    return Data(name, triples=triples, sources=list(table.sources))
 
 
 def _of_tables(name: str, tables: Mapping[str, object], options: BasketOptions) -> Data:
@@ -183,61 +182,3 @@ def _of_facts(document: Document) -> Data:
             }
             frames[predicate.symbol] = pl.DataFrame(cells, dict.fromkeys(names, pl.String))
     return _of_tables("the document, whose facts are the data,", frames, BasketOptions())
-
-
-def sql_name(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def _of_database(path: Path) -> Data | None:
-    """Only names from the database's own catalogue go into its SQL."""
-    try:
-        with path.open("rb") as file:
-            head = file.read(16)
-    except OSError:
-        return None
-    run = _sqlite if head.startswith(b"SQLite format 3") else _duckdb if head[8:12] == b"DUCK" else None
-    if run is None:
-        return None
-
-    def read(table: str, expected: tuple[str, ...]) -> Table:
-        return read_table(run(path, f"SELECT * FROM {sql_name(table)}"))
-
-    names = run(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")["name"]
-    return Data(str(path), {name: partial(read, name) for name in names})
-
-
-def _sqlite(path: Path, statement: str) -> pl.DataFrame:
-    try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
-            cursor = connection.execute(statement)
-            names, rows = [each[0] for each in cursor.description], cursor.fetchall()
-    except sqlite3.Error as error:
-        raise InputError(f"{path}: {error}") from error
-
-    def column(name: str, cells: tuple[Any, ...]) -> pl.Series:
-        kinds = set(map(type, cells)) - {type(None)}
-        if len(kinds) > 1 or bytes in kinds:  # SQLite lets each cell have a type of its own
-            cells = tuple(
-                None if each is None else str(each).removesuffix(".0" if type(each) is float else "") for each in cells
-            )
-        return pl.Series(name, cells)
-
-    return pl.DataFrame(list(map(column, names, zip(*rows, strict=True) if rows else [()] * len(names))))
-
-
-def _duckdb(path: Path, statement: str) -> pl.DataFrame:
-    import duckdb
-
-    try:
-        with duckdb.connect(path, read_only=True, config=dict(CLOSED_DUCKDB)) as connection:
-            return pl.DataFrame(connection.sql(statement))
-    except duckdb.Error as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-CLOSED_DUCKDB = {
-    "enable_external_access": False,
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-}

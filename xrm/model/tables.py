@@ -90,6 +90,14 @@ def nested(values: pl.Series, lengths: NDArray[np.int64]) -> pl.Series:
     return bounds.select(pl.lit(values.implode()).first().list.slice("start", "length").alias(values.name)).to_series()
 
 
+def as_sets(cells: NDArray[np.uint32], lengths: NDArray[np.int64]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    """Flat lists, each sorted and without repeats. One sort of all cells is far faster than a sort of each list."""
+    keys = np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths) | cells
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return keys.astype(np.uint32), np.bincount(keys >> 32, minlength=len(lengths))
+
+
 def ratios(both: NDArray[Any], left: NDArray[Any], right: NDArray[Any], size: Any) -> dict[str, NDArray[np.float64]]:
     """A rule's ratios from its count, its sides' counts and the size. Each is one correctly rounded division."""
     both, left = both.astype(np.float64), left.astype(np.float64)

@@ -1,0 +1,66 @@
+"""SQLite and DuckDB files, opened for reading only."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from xrm.errors import InputError
+
+CLOSED_DUCKDB = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+
+
+def sql_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def tables_in(path: Path) -> dict[str, Callable[[], pl.DataFrame]] | None:
+    """How to read each table, or None if the file is no database. Only names from its catalogue go into SQL."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(16)
+    except OSError:
+        return None
+    run = _sqlite if head.startswith(b"SQLite format 3") else _duckdb if head[8:12] == b"DUCK" else None
+    if run is None:
+        return None
+
+    names = run(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")["name"]
+    return {name: partial(run, path, f"SELECT * FROM {sql_name(name)}") for name in names}
+
+
+def _sqlite(path: Path, statement: str) -> pl.DataFrame:
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            cursor = connection.execute(statement)
+            names, rows = [each[0] for each in cursor.description], cursor.fetchall()
+    except sqlite3.Error as error:
+        raise InputError(f"{path}: {error}") from error
+
+    def column(name: str, cells: tuple[Any, ...]) -> pl.Series:
+        kinds = set(map(type, cells)) - {type(None)}
+        if len(kinds) > 1 or bytes in kinds:  # SQLite lets each cell have a type of its own
+            cells = tuple(
+                None if each is None else str(each).removesuffix(".0" if type(each) is float else "") for each in cells
+            )
+        return pl.Series(name, cells)
+
+    return pl.DataFrame(list(map(column, names, zip(*rows, strict=True) if rows else [()] * len(names))))
+
+
+def _duckdb(path: Path, statement: str) -> pl.DataFrame:
+    import duckdb
+
+    try:
+        with duckdb.connect(path, read_only=True, config=dict(CLOSED_DUCKDB)) as connection:
+            return pl.DataFrame(connection.sql(statement))
+    except duckdb.Error as error:
+        raise InputError(f"{path}: {error}") from error
