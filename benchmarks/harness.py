@@ -28,7 +28,7 @@ def data_folder(description):
 def best(work, runs=5):
     """The least seconds that `work` took, and its result. A slow job is run fewer times."""
     times = []
-    while len(times) < runs and sum(times) < 6:
+    while len(times) < runs and sum(times) < 3:
         result = None
         gc.collect()
         start = time.perf_counter()
@@ -59,7 +59,7 @@ def _child(arguments, status):
 def command(*arguments, runs=3, status=0):
     """A whole command, start-up included."""
     found = []
-    while len(found) < runs and sum(run.seconds for run in found) < 15:
+    while len(found) < runs and sum(run.seconds for run in found) < 8:
         found.append(_child(arguments, status)[0])
     return min(found)
 
@@ -68,7 +68,7 @@ def statement(setup, timed, runs=3):
     """A statement in a fresh process, without the time of its set-up."""
     script = f"import time\n{setup}\nstart = time.perf_counter()\n{timed}\nprint(time.perf_counter() - start)"
     found = []
-    while len(found) < runs and sum(run.seconds for run in found) < 15:
+    while len(found) < runs and sum(run.seconds for run in found) < 8:
         run, output = _child([sys.executable, "-c", script], 0)
         found.append(run._replace(seconds=float(output.split()[-1])))
     return min(found)

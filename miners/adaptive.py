@@ -3,7 +3,7 @@
 import logging
 import math
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Any, Self, cast
 
 import polars as pl
 
@@ -74,6 +74,16 @@ class Adaptive(ItemsetOptions, xrm.Miner):
     )
     show_curve: Annotated[bool | None, Option("Print the curve. With --point it is printed anyway.")] = None
 
+    def __post_init__(self) -> None:
+        """Python callers may give a Curve, and points as pairs."""
+        curve, points = cast(tuple[Any, Any], (self.curve, self.point))
+        object.__setattr__(self, "curve", str(curve) if isinstance(curve, Curve) else curve)
+        if isinstance(points, list | tuple):
+            object.__setattr__(
+                self, "point", [":".join(map(str, each)) if isinstance(each, tuple) else each for each in points]
+            )
+        super().__post_init__()
+
     def mine(self, data: object) -> xrm.Document:
         from .basket_rules import BasketRules
 
@@ -101,7 +111,9 @@ class Adaptive(ItemsetOptions, xrm.Miner):
                 a, b, c = map(float, ",".join(self.curve or [str(Curve())]).split(","))
         except ValueError:
             usage = (
-                "--point twice, as --point 10:50% --point 1000:5%" if self.point else "--curve as A,B,C: three numbers"
+                "two points, each a whole number and a share, as --point 10:50% --point 1000:5%"
+                if self.point
+                else "--curve as A,B,C: three numbers"
             )
             raise xrm.InputError(f"give {usage}") from None
         return Curve.through(first, second, self.floor or 0.0) if self.point else Curve(a, b, c)

@@ -59,7 +59,9 @@ class BasketRules:
             for item in getattr(options, option):
                 if not options.rules:
                     raise xrm.InputError(f"{flag} is about rules, so it cannot go with --no-rules")
-                if (number := self._names.index_of(item.strip())) is None:
+                if (
+                    number := self._names.index_of(item.strip().lower() if options.fold_case else item.strip())
+                ) is None:
                     raise xrm.InputError(
                         f"{flag} {quoted(item)}: the data has no such item{xrm.suggestion(item, self._names)}"
                     )
@@ -69,9 +71,8 @@ class BasketRules:
         return roles
 
     def itemsets(self, stated: int | None) -> pl.DataFrame:
-        options = self._options
         with self._within_limit():
-            min_count = self._threshold(stated)
+            min_count, options = self._threshold(stated), self._options
             names = pl.Enum(self._names[: self._search.frequent_items(min_count)])
             cell = pl.Series(dtype=names).to_physical().to_numpy().dtype  # as narrow as the frame keeps them
             sets = self._search.run(min_count, options.max_length, options.target, options.max_results, cell)
@@ -79,9 +80,8 @@ class BasketRules:
 
     def document(self, stated: int | None, minsup: float | None) -> xrm.Document:
         """`stated` is the least count, if the user gave one, and `minsup` the share that it came from."""
-        options = self._options
         with self._within_limit():
-            min_count = self._threshold(stated)
+            min_count, options = self._threshold(stated), self._options
             found = self._find(min_count, options.max_results)
         if not len(found.sets) or (found.rules and not len(found.rules.itemset)):
             log.warning(self._advice(found, min_count))
@@ -95,7 +95,8 @@ class BasketRules:
             query_table=queries,
             rule_table=rules,
         )
-        return document.with_parameters(min_count=str(min_count))
+        settled = {"max_length": str(options.max_length)} if options.max_length else {}
+        return document.with_parameters(min_count=str(min_count), **settled)
 
     def _within_limit(self) -> AbstractContextManager[None]:
         options = self._options
@@ -128,7 +129,14 @@ class BasketRules:
                 "--top-k cannot go with --target maximal: which sets are maximal depends on the threshold"
             )
         noun = "rule" if options.rules else "itemset"
-        return choose_count(options, stated, self._attempt, self._size, self._ceiling(), noun, self._size)
+        try:
+            return choose_count(options, stated, self._attempt, self._size, self._ceiling(), noun, self._size)
+        except TooMany:
+            if options.top_k or options.max_length:
+                raise
+        log.info("Even the highest threshold gives too many results, so the length is limited: --max-length 2")
+        self._options = options.of({**vars(options), "max_length": 2})
+        return self._threshold(stated)
 
     def _attempt(self, min_count: int, budget: int) -> Attempt:
         sets, rules, *_ = self._find(min_count, budget, "frequent" if self._options.target == "frequent" else "closed")

@@ -59,7 +59,7 @@ def top_k_count(
 
     `attempt(count, budget)` searches, and raises TooMany past the budget. Results grow about as a power of the odds
     against a pattern, on dense data as on sparse, so each attempt predicts the next; the budget keeps a miss cheap.
-    Unless `is_exact`, a count whose ties go far beyond k is passed over for the one above it.
+    Unless `is_exact`, a count that gives far more than k, or passes the limit, is passed over for the one above it.
     """
 
     def odds(count: int) -> float:
@@ -73,7 +73,7 @@ def top_k_count(
         except TooMany:
             if guess < too_few - 1:
                 too_low = guess
-            elif not is_exact and found:
+            elif not is_exact and too_few < counts.stop and (found or budget == limit):
                 return too_few
             elif budget < limit:
                 budget = min(16 * budget, limit)
@@ -112,10 +112,10 @@ def choose_count(
     if stated is not None and options.top_k is None:
         return stated
     k, floor = options.top_k or DEFAULT_TOP_K, stated or 1
-    count = top_k_count(
-        attempt, k, most, range(floor, ceiling + 1), options.max_results, is_exact=options.top_k is not None
-    )
-    if size:
+    # A threshold that nobody asked for is not worth a long search.
+    limit = options.max_results if options.top_k else min(options.max_results, 2**20)
+    count = top_k_count(attempt, k, most, range(floor, ceiling + 1), limit, is_exact=options.top_k is not None)
+    if count <= size:
         aim = f"{'the top' if options.top_k else 'about'} {xrm.counted(k, noun)}"
         logging.getLogger("xrm").info(f"For {aim}, the threshold is --min-count {count} (support {count / size:.4g})")
     return count

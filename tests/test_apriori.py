@@ -185,6 +185,11 @@ def test_an_explosion_stops_and_writes_nothing(cli, file):
     )
 
 
+def test_without_a_threshold_even_equal_baskets_give_a_result():
+    document = xrm.mine("apriori", [range(40)] * 2)
+    assert (document.rules.height, dict(document.provenance[0].parameters)["max-length"]) == (40 * 39, "2")
+
+
 def test_the_limit_is_exact():
     assert xrm_miners.itemsets([list("abcd")], min_count=1, max_results=15).height == 15
     with pytest.raises(xrm.InputError, match="past 14 itemsets"):
@@ -209,6 +214,8 @@ def test_the_adaptive_curve():
     assert [xrm_miners.Curve().min_count(n) for n in (1, 3, 9, 25, 50, 958, 1000)] == [1, 2, 3, 6, 10, 192, 200]
     curve = xrm_miners.Curve.through((10, 0.5), (1000, 0.05), floor=0.01)
     assert [curve.minsup(n) for n in (10, 1000, 10**9)] == [0.5, 0.05, 0.01]
+    by_points = xrm.mine("adaptive", [["a"]], point=[(10, 0.5), (1000, 0.05)], floor=0.01)
+    assert by_points.minsups == xrm.mine("adaptive", [["a"]], curve=curve).minsups
     assert xrm_miners.Curve(0, -1000, 0).minsup(5) == 1
 
 

@@ -75,6 +75,7 @@ CHECKS = [
     (amounts.Amounts, "_settle_sizes"),
     (figures._Ledger, "_check_antimonotone"),
     (figures._Ledger, "_check_whole"),
+    (figures._Ledger, "_check_truth"),
     (figures, "check_thresholds"),
 ]
 
@@ -85,7 +86,7 @@ def test_a_case_fails_without_each_check(owner, name, monkeypatch):
     assert next(failures(case for case in CASES if case.level == "meaning"), None)
 
 
-@pytest.mark.parametrize("fault", ["antecedent", "consequent", "overlap", "confidence", "lift", "union"])
+@pytest.mark.parametrize("fault", ["antecedent", "consequent", "overlap", "confidence", "lift", "union", "whole"])
 def test_a_case_fails_without_each_check_of_a_rule(fault, monkeypatch):
     faults = figures._Rules.faults.func
     monkeypatch.setattr(

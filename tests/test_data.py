@@ -6,6 +6,7 @@ import re
 import shlex
 import tracemalloc
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -154,6 +155,11 @@ DOUBTS = {
     "dates": (text([f"2024-01-{n % 28 + 1:02}", *basket] for n, basket in enumerate(BASKETS)), "--ignore 1"),
     "ids": (text([f"T{n * 7}", *basket] for n, basket in enumerate(BASKETS[:60])), "--ignore 1"),
     "lists in cells": (text([",".join(basket)] for basket in BASKETS[:60]), "--split ,"),
+    "hexadecimal ids": ("a3f9c2,milk,tea\nb7e1d0,milk\n9c44aa,jam,tea\nffe012,tea\n", "--ignore 1"),
+    "ids last": ("a,1\nb,1\na,2\nb,2\nc,3\n", "--id 2 --item 1"),
+    "brackets": ("{milk,bread}\n{milk}\n{jam,milk}\n", "--trim"),
+    "words in cells": ("TID,Items\n1,milk bread\n2,milk jam\n3,jam tea\n", "--split ' '"),
+    "a narrow header": ("who,what\n" + text(BASKETS[:60]), "--header --layout baskets"),
     "two separators": ("a;b,c\na;b,d\n", "--separator ';'"),
     "flags only": (text(ONEHOT[1:]), "--layout onehot"),
 }
@@ -191,6 +197,9 @@ def test_a_doubt_stops_with_options_that_work(kind, cli, file):
         ("a,b\n# Exported: today\na\nb\na,b\n", {}, "line 2.*may be a title"),
         ("w,h\nkg,cm\n" + "1,2\n" * 9, {"layout": "table"}, "line 2 holds units"),
         (text(LONG) + "Total,190\n", {}, "holds totals"),
+        ("order,item\n-----,----\n1,a\n2,b\n", {}, "line 2 holds units, a ruler"),
+        ("a,b,2024-03-02\nc,2024-03-03\nc,d,e,2024-03-04\n", {}, "lines end in dates"),
+        ("1,apple\n1,pear\n2,apple\n", {"layout": "table"}, "line 1 may not be a header"),
         ("1 -1 2 -1 -2\n", {}, "SPMF sequences"),
         (b"PAR1\0\0", {}, "damaged Parquet"),
         (b"PK\3\4junk", {}, "workbook"),
@@ -201,6 +210,44 @@ def test_a_doubt_stops_with_options_that_work(kind, cli, file):
 def test_bad_input_names_the_place_and_the_cause(content, options, message, file):
     with pytest.raises(xrm.InputError, match=f"(?s){message}"):
         read(file(content), **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ("order,item\n" + "".join(f"{n},{item}\n" for item in "ab" for n in range(3000)), {}, [["a", "b"]] * 3000),
+        ("milk tea\n1 TRUE FALSE\n2 TRUE TRUE\n3 FALSE TRUE\n", {}, [["milk"], ["milk", "tea"], ["tea"]]),
+        ("pay,car\n31,0\n52,1\n47,1\n", {"layout": "table", "ignore": "car"}, [["pay=31"], ["pay=52"], ["pay=47"]]),
+        (
+            "pay,car\n31,0\n52,1\n47,1\n",
+            {"layout": "table"},
+            [["car=0", "pay=31"], ["car=1", "pay=52"], ["car=1", "pay=47"]],
+        ),
+        ("Transactions\na,b\nb\n", {}, [["a", "b"], ["b"]]),
+        ("TID,Items\nT1,a,b\nT2,a\nT3,c,b,a\n", {}, [["a", "b"], ["a"], ["a", "b", "c"]]),
+        ("order,item\n", {}, []),
+        (",0,1\n0,a,b\n1,a,\n", {}, [["a", "b"], ["a"]]),
+        (",a,b\n0,1,0\n1,0,1\n", {}, [["a"], ["b"]]),
+        ("\ufefforder,item\n1,a\n\ufefforder,item\n2,b\n", {}, [["a"], ["b"]]),
+        (
+            'n,tags\n1,"u, v"\n9,\n',
+            {"layout": "table", "split": ",", "cuts": "n=5"},
+            [["n=[-inf,5)", "tags=u", "tags=v"], ["n=[5,inf)"]],
+        ),
+        ("['a', 'b']\n['a']\n", {"trim": "[]'"}, [["a", "b"], ["a"]]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_small_and_odd_files(content, options, expected, file):
+    assert read(file(content), **options) == expected
+
+
+def test_pandas_without_pyarrow(monkeypatch):
+    def refuse(frame):
+        raise ModuleNotFoundError("pyarrow")
+
+    monkeypatch.setattr(pl, "from_pandas", refuse)
+    assert read(pd.DataFrame({"order": pd.array([1, 1, 2]), "item": ["a", None, "b"]})) == [["a"], ["b"]]
 
 
 def test_items_that_differ_in_case_are_pointed_out(caplog):
@@ -214,7 +261,7 @@ def test_another_encoding_on_request(file):
     assert read(file(text(BASKETS).encode("utf-16")), encoding="utf-16") == BASKETS
 
 
-@pytest.mark.parametrize("data", [["bread,milk"], [[True, False]], 5])
+@pytest.mark.parametrize("data", [["bread,milk"], [[True, False]], 5, [{"a": 1}], [(1, ["a"])], np.eye(2)])
 def test_objects_that_are_not_baskets(data):
     with pytest.raises(xrm.InputError):
         read(data)

@@ -336,3 +336,47 @@ def test_long_formulas(file):
     ]
     with pytest.raises(xrm.InputError, match="over 1,000 atoms"):
         xrm.count("r(x) :- e(x, y)\nquery " + "(e(x, 1) <-> " * 30 + "true" + ")" * 30, path)
+
+
+def test_thresholds_are_held_to_the_true_figures():
+    document = xrm.parse(
+        'r(x) :- Cust(cid: x)\nminconf 0.5\nCust(cid: x, job: "professor") => Sale(cid: x, month: "May")'
+    )
+    assert (codes(document, SHOP), codes(document, SHOP, tolerance=0.1)) == (["below-threshold"], [])
+
+
+def test_empty_data_is_not_within_any_tolerance(file):
+    assert set(codes(xrm.mine("apriori", [["a"]], min_count=1), file(""), tolerance=0.5)) == {"wrong-support"}
+
+
+def test_a_computed_value_is_a_number_wherever_it_goes():
+    data = {"A": pl.DataFrame({"a": ["1"]}), "B": pl.DataFrame({"b": ["2.0"]})}
+    queries = [
+        "y = x + 1, B(y)",
+        "y = x + 1, not B(y)",
+        "next(x, y), B(y)",
+        "next(x, y), not B(y)",
+        "1e308 * 10 * 0 > x",
+    ]
+    text = "r(x) :- A(x)\nnext(a, b) :- A(a), b = a + 1\nover r\n" + "\n".join(f"query {each}" for each in queries)
+    assert xrm.count(text, data).query_table["count"].to_list() == [1, 0, 1, 0, 0]
+
+
+def test_odd_tables(file):
+    file("full name\nNew York\nSan Jose\n", "data/City.csv")
+    folder = file("id,2020\na,5\nb,6\n", "data/P.csv").parent
+    assert xrm.count("r(x) :- P(id: x)\nquery P(id: x, `2020`: n), n > 5", folder).query_table["support"][0] == 0.5
+    assert xrm.count('r(x) :- City(x)\nquery x = "New York"', folder).query_table["support"][0] == 0.5
+    assert xrm.count('fact p(" a")\nfact p("")\nr(x) :- p(x)\nquery x = " a"').query_table["support"][0] == 0.5
+
+
+def test_a_rules_sql_agrees_with_its_explanation(tmp_path):
+    with duckdb.connect(tmp_path / "db") as connection:
+        connection.execute("""CREATE TABLE t2 AS
+            FROM (VALUES (' a', 2.0::DOUBLE, INTERVAL 1 DAY), ('b', 3.5, NULL)) t(id, n, wait);
+            CREATE TABLE t1 AS SELECT 2 AS n, TIMESTAMP '2020-01-01 10:00:00' AS since""")
+    text = 'r(x) :- t2(id: x)\ntrue => t2(id: x, n: n), t1(n, "2020-01-01 10:00:00")'
+    explanation = xrm.explain(xrm.count(text, tmp_path / "db"), 1, tmp_path / "db")
+    with duckdb.connect(tmp_path / "db") as connection:
+        assert sorted(connection.sql(explanation.sql).fetchall()) == [("a", True), ("b", False)]
+    assert (explanation.supporting.item(), explanation.contradicting.item()) == ("a", "b")

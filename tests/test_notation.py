@@ -77,3 +77,12 @@ def test_text_may_be_indented_commented_and_end_in_a_full_stop():
         p(x, _) => view(x)
     """
     assert xrm.parse(text).rules.select("antecedent", "consequent").rows() == [(["p(x, _1)"], ["view(x)"])]
+
+
+def test_referentials_keep_their_ids_and_counting():
+    document = xrm.parse("over one: (s, e) non-overlapped\nquery p(s, e)\nover two: (s, e)\nquery p(s, e)")
+    assert [(each.id, each.counting) for each in document.referentials] == [
+        ("one", "non-overlapped"),
+        ("two", "distinct"),
+    ]
+    assert xrm.parse(xrm.format_document(document)) == document

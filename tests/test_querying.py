@@ -71,7 +71,16 @@ def test_every_engine_gives_the_same_answer(expression, mined):
 
 @pytest.mark.parametrize(
     "expression",
-    ["//@a != //@count", "//@id < 'q3'", "//@absent + 1", "//@closed = 'true'", "/", "max(//@id)", "//XRM/.."],
+    [
+        "//@a != //@count",
+        "//@id < 'q3'",
+        "//@absent + 1",
+        "//@closed = 'true'",
+        "/",
+        "max(//@id)",
+        "0.1 + 0.2 = 0.3",
+        "//XRM/..",
+    ],
 )
 def test_what_differs_in_xpath_1_is_not_given_to_libxml2(expression, mined):
     with pytest.raises(NotXPath1):
@@ -126,6 +135,11 @@ def test_a_syntax_error_names_its_position(cli, file):
         "line 3"
         in cli("transform", BASKETS, file(SHEET.format("3.0", "", '<xsl:value-of select="1 +"/>'), "s.xsl")).err
     )
+
+
+@pytest.mark.parametrize("expression", ["math:exp(1000)", "serialize(//minsup)"])
+def test_the_engines_own_failures_are_errors(expression, cli):
+    assert cli("query", BASKETS, expression).err.startswith("xrm: error: XPath")
 
 
 def test_without_the_extra_the_message_says_how_to_get_it(cli, monkeypatch):

@@ -37,6 +37,8 @@ def display_name(path: StrPath) -> str:
 
 @contextmanager
 def _explained(action: str, path: StrPath) -> Iterator[None]:
+    if "\0" in os.fspath(path):
+        raise InputError(f"cannot {action} {os.fspath(path)!r}: no path has a null character")
     try:
         yield
     except BrokenPipeError:

@@ -63,7 +63,7 @@ class Declared:
             raise InputError(f"{said}: expected text")
         if self.choices and str(value).lower() not in self.choices:
             raise InputError(f"{said}: expected one of {', '.join(self.choices)}")
-        return str(value).lower() if self.choices else str(value)
+        return str(value).lower() if self.choices or isinstance(value, bool) else str(value)
 
     def _number(self, text: str, said: str) -> float:
         percent = self.option.share and text.endswith("%")

@@ -46,7 +46,7 @@ class Windowed(SupportOptions, ExampleOptions, xrm.Miner):
         return WindowedRules(read_examples(data, self, with_labels=True), self).document()
 
     @classmethod
-    def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, object]:
+    def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, pl.DataFrame]:
         return read_examples(data, ExampleOptions.from_parameters(parameters), with_labels=True).facts()
 
     @classmethod

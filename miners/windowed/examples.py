@@ -46,7 +46,7 @@ def read_examples(data: object, options: ExampleOptions, *, with_labels: bool) -
     )
     if example.has_nulls():
         raise table.error(f"{quoted(options.example)} is empty", example.is_null().arg_true()[0])
-    numbers = frame.str.strip_suffix(".0").cast(pl.Int64, strict=False)
+    numbers = frame.str.replace(r"\.0*$", "").cast(pl.Int64, strict=False)
     if len(odd := (symbol.is_not_null() & ~numbers.is_between(-(2**52), 2**52).fill_null(False)).arg_true()):
         raise table.error(f"the frame {quoted(frame[odd[0]] or '')} is not a whole number of at most 15 digits", odd[0])
     names = example.unique(maintain_order=True).alias("example")

@@ -52,7 +52,7 @@ class WindowedRules:
                 if known.str.contains(options.positive, literal=True).any()
                 else ""
             )
-            commonest = ", ".join(map(quoted, known.head(5)))
+            commonest = ", ".join(map(quoted, known.head(5))) or "none"
             raise xrm.InputError(
                 f"no example has the label {quoted(options.positive)}; the commonest are {commonest}{hint}"
             )
@@ -109,7 +109,7 @@ class WindowedRules:
             sets, holders, _ = self._find(min_count, options.max_results)
         if not len(sets):
             fix = (
-                "lower --minconf, or add --balanced if positives are rare"
+                "lower --minconf" + ("" if options.balanced else ", or add --balanced if positives are rare")
                 if best >= min_count
                 else f"--min-count {best} admits a symbol"
             )

@@ -58,6 +58,7 @@ class _Ledger:
         self.findings.add_rows(conflicting, self._describe_conflict)
         faulty_queries[conflicting] = True
         self.findings.add_rows(np.flatnonzero(faulty_rules), lambda row: _Rules(self, np.array([row])).describe(row))
+        self._check_truth(faulty_queries)
         self._check_antimonotone(faulty_queries)
         self._check_whole(amounts.queries, faulty_queries)
         faulty_rules |= amounts.is_faulty(amounts.rules, slice(None))
@@ -99,7 +100,7 @@ class _Ledger:
         testimony = [
             ("conflicting-counts", of_query[self._repeats], self.stated[self._repeats]),
             ("confidence-mismatch", rules.antecedent_number, rules.as_a_side(rules.stated / rules.confidence)),
-            ("conflicting-counts", self.conjunctions.of_rule, rules.stated),
+            ("conflicting-counts", self.conjunctions.of_rule, rules.both),
             (
                 "lift-mismatch",
                 rules.consequent_number,
@@ -134,6 +135,22 @@ class _Ledger:
             f"{self.name(row)} has {self._text(self.stated[at], row)}, but {first} has the same atoms and {believed}"
         )
         return Finding("conflicting-counts", Place(QUERY, row), message)
+
+    def _check_truth(self, faulty: Mask) -> None:
+        """A query without atoms holds of every individual of a view."""
+        scope, referentials = self.scope, self.scope.document.referentials
+        rows = (scope.document.query_table["atoms"].list.len() == 0).arg_true().to_numpy()
+        is_listed = np.array([*(each.view is not None for each in referentials), False]) & self.is_distinct
+        rows = rows[is_listed[scope.query_referential[rows]] & ~faulty[rows]]
+        rows = rows[self.stated[rows].apart_from(self.amounts.total[scope.query_referential[rows]])]
+        faulty[rows] = True
+
+        def describe(row: int) -> Finding:
+            stated = self._text(self.stated[row : row + 1], row)
+            message = f"{self.name(row)} has no atoms, so it holds of every individual, yet it has {stated}"
+            return Finding("impossible-count", Place(QUERY, row), message)
+
+        self.findings.add_rows(rows, describe)
 
     def _check_antimonotone(self, faulty: Mask) -> None:
         """Of each pair in the wrong order, blame the query that is in more such pairs."""
@@ -209,7 +226,11 @@ class _Rules:
         if not self.stated.is_known.all():
             self.both = self.stated.where(self.stated.is_known, self.confidence * self.antecedent)
         self.side_range = Bounds(np.fmax(self.both.low, 0.0), self.total.high)
-        self.implied_confidence = self.both / (self.antecedent & self.side_range)
+        possible = self.both
+        if not possible.is_known.all():
+            within_sides = Bounds(np.zeros(len(lift)), np.fmin(self.antecedent.high, self.consequent.high))
+            possible = possible.where(possible.is_known, within_sides & self.union)
+        self.implied_confidence = possible / (self.antecedent & self.side_range)
         self.best_confidence = self.confidence & self.implied_confidence
 
     def as_a_side(self, implied: Bounds) -> Bounds:
@@ -230,6 +251,9 @@ class _Rules:
             "confidence": self.confidence.apart_from(self.implied_confidence),
             "lift": self.lift.apart_from(self.implied_lift),
             "union": self.both.apart_from(self.union),
+            "whole": ~self.stated.is_known
+            & self.both.whole().is_empty
+            & ~self.ledger.amounts.in_shares[self.referential],
         }
 
     def describe(self, row: int) -> Finding:
@@ -257,6 +281,11 @@ class _Rules:
                 code, path = "lift-mismatch", "@lift"
                 given = f"confidence is {self.best_confidence.text()} and {consequent} out of {self.total.text()}"
                 message = f"lift is {ledger.lift[row]}, but {given}, which gives {self.implied_lift.text()}"
+            case "whole":
+                code, path = "confidence-mismatch", "@confidence"
+                message = (
+                    f"confidence is {ledger.confidence[row]}, but {antecedent}, of which no whole number gives that"
+                )
             case _:
                 number = ledger.conjunctions.of_rule[row]
                 other = ledger.name(number) if number < ledger.conjunctions.none else "another rule"

@@ -13,7 +13,7 @@ File = Annotated[str, typer.Argument(metavar="FILE", help="An XRM document; - fo
 
 def show(
     file: File,
-    top: Annotated[int, typer.Option(min=0, metavar="N", help="How many rows to print.")] = 20,
+    top: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="How many rows to print.")] = 20,
     by: Annotated[Literal["lift", "confidence", "support"], typer.Option(help="What makes a rule best.")] = "lift",
     queries: Annotated[bool, typer.Option("--queries", help="Print the most frequent queries instead.")] = False,
 ) -> None:

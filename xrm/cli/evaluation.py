@@ -68,7 +68,9 @@ def explain(
     file: File,
     rule: Annotated[str, typer.Argument(metavar="RULE", help="A rule's id, or its number in the document.")],
     data: DataArgument = None,
-    top: Annotated[int, typer.Option(min=0, metavar="N", help="How many individuals of each kind to print.")] = 20,
+    top: Annotated[
+        int, typer.Option(min=0, max=10**9, metavar="N", help="How many individuals of each kind to print.")
+    ] = 20,
     sql: Annotated[bool, typer.Option("--sql", help="Print the rule's SQL instead.")] = False,
     **options: Any,
 ) -> None:

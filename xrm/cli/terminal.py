@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -71,4 +72,14 @@ def attached() -> Iterator[None]:
             stack.callback(display.reset, display.set(_Bars()))
         # Leave by way of the clean-up code, which removes a half-written file.
         stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
+        stack.callback(setattr, sys, "unraisablehook", sys.unraisablehook)
+        sys.unraisablehook = _on_unraisable
         yield
+
+
+def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Ctrl-C inside one of the compiler's callbacks would be printed and lost. Nothing is being written then."""
+    if unraisable.exc_type is KeyboardInterrupt and "ctypes callback" in (unraisable.err_msg or ""):
+        print("\x1b[?25h" * sys.stderr.isatty(), file=sys.stderr, flush=True)  # a progress bar hides the cursor
+        os._exit(130)
+    sys.__unraisablehook__(unraisable)

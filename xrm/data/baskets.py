@@ -81,10 +81,12 @@ class Baskets:
 
 def read_baskets(data: object, options: BasketOptions | None = None, /, **more: Any) -> Baskets:
     """Baskets from a path, a frame or an iterable. Options come as a BasketOptions, such as a miner, or by name."""
-    if isinstance(data, Baskets):
-        return data
     given = {each.name: getattr(options, each.name) for each in fields(BasketOptions)} if options else {}
     options = BasketOptions.of(given | more)
+    if isinstance(data, Baskets):
+        if not set(options.parameters()) <= set(data.options.parameters()):
+            raise InputError("these baskets have been read already, so reading options do not apply")
+        return data
     if options.split == "":
         raise InputError("--split needs the text that separates items")
     with progress("Reading the data"):
@@ -125,7 +127,7 @@ def _sums(values: NDArray[Any], lengths: NDArray[np.int64]) -> NDArray[np.int64]
 
 
 def _split(cells: Cells) -> Cells:
-    if cells.options.split:
+    if cells.options.split and cells.options.layout in ("baskets", "long"):
         cells.values, parts = flattened(cells.values.cast(pl.String).str.split(cells.options.split))
         cells.lengths = _sums(parts, cells.lengths)
     return cells
@@ -141,6 +143,8 @@ def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArr
     if renamed:
         spellings = spellings.replace(renamed).str.strip_chars()
     spelt = values.to_physical().fill_null(len(spellings) - 1)
+    if cells.options.trim:
+        spellings = spellings.str.strip_chars(cells.options.trim + " ")
     if cells.options.fold_case:
         spellings = _folded(spellings)
     items = spellings.unique().sort()  # "" comes first

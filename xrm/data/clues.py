@@ -18,7 +18,9 @@ _DATE = re.compile(rf"(?:\w+,\ )?(?:{_DAY})(?:[T\ ,]+\d\d?:\d\d.*)? | \d\d?:\d\d
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*")
 _ID_WORDS = r"transaction|trans|txn|tx|order|basket|invoice|receipt|cart|session|visit|customer|member|user|bill"
 _ID_NAME = re.compile(rf"(?:{_ID_WORDS})s?(?:id|no|nr|num|number|key)?|t?id|index|row|no|unnamed0|")
-_ITEM_NAME = re.compile(r"(?:item|product|article|sku|good)s?(?:id|no|name|code|description)?|description|stockcode")
+_ITEM_NAME = re.compile(
+    r"(?:transaction|basket)?(?:item|product|article|sku|good|purchase)s?(?:id|no|name|code|description)?|description|stockcode"
+)
 
 
 def _letters(name: str) -> str:
@@ -52,9 +54,9 @@ def are_flags(rows: Sequence[Row], positions: Sequence[int]) -> bool:
     return bool(rows and positions) and all(each <= _PLAIN_FLAGS for each in values)
 
 
-def are_row_numbers(cells: Sequence[str]) -> bool:
+def are_row_numbers(cells: Sequence[str], least: int = 3) -> bool:
     return (
-        len(cells) > 2
+        len(cells) >= least
         and all(map(str.isdecimal, cells))
         and all(int(b[:18]) == int(a[:18]) + 1 for a, b in pairwise(cells))
     )
@@ -70,15 +72,15 @@ def are_numbered_slots(names: Sequence[str]) -> bool:
 
 
 def are_ids(rows: Sequence[Row]) -> bool:
-    """Whether the first cells are numbered codes of a kind that no other cell is."""
-    shapes = [
-        {re.sub(r"\d+", "0", cell) for cell in set(cells)}
-        for cells in (column(rows, 0), chain(*(row[1:] for row in rows)))
-    ]
-    first, rest = shapes
-    return (
-        len(rows) > 2 and len(first) <= 2 and all("0" in shape for shape in first) and bool(rest) and not first & rest
-    )
+    """Whether the first cells are codes with digits, of a kind that no other cell is."""
+    firsts, others = column(rows, 0), set(chain.from_iterable(row[1:] for row in rows)) - {""}
+    are_codes = len(set(firsts)) > 1 and sum(shape(cell) != cell for cell in firsts) > 0.7 * len(rows)
+    return are_codes and bool(others) and set(map(shape, set(firsts))).isdisjoint(map(shape, others))
+
+
+def shape(cell: str) -> str:
+    """The cell with each number as one mark, so that c1 and c20 are alike."""
+    return re.sub(r"\d+", "#", cell)
 
 
 def are_runs(rows: Sequence[Row]) -> bool:

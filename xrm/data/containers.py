@@ -49,8 +49,13 @@ def open_data(data: object, options: FileOptions) -> Opened:
         return _open_file(data, options)
     if (frame := as_frame(data)) is not None:
         return Opened(FrameSheet("the frame", frame))
+    if isinstance(data, np.ndarray) and (not data.ndim or (data.dtype.kind in "biuf" and np.isin(data, (0, 1)).all())):
+        raise InputError("an array of zeros and ones has no item names; give a frame with named columns")
     if isinstance(data, Iterable) and not isinstance(data, bytes):
-        return Opened(ListSheet(data.values() if isinstance(data, Mapping) else data), kind="lists")
+        rows = list(data.values() if isinstance(data, Mapping) else data)
+        if rows and isinstance(rows[0], Mapping):
+            raise InputError("a basket is a collection of items, not a mapping; make a frame of such records first")
+        return Opened(ListSheet(rows), kind="lists")
     raise InputError(f"data is a path, a frame or an iterable of baskets, not {type(data).__name__}")
 
 
@@ -59,12 +64,20 @@ def as_frame(data: Any) -> pl.DataFrame | None:
         if isinstance(data, pl.DataFrame | pl.LazyFrame):
             return data.lazy().collect()
         if type(data).__module__.partition(".")[0] == "pandas":
-            return pl.from_pandas(data) if data.ndim == 2 else None
+            return _from_pandas(data) if data.ndim == 2 else None
         if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
             return pl.DataFrame(data) if hasattr(data, "schema") else pl.Series(data).to_frame()
     except (TypeError, ValueError, ImportError, pl.exceptions.PolarsError) as error:
         raise InputError(f"the frame cannot be read: {error}") from error
     return None
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    try:
+        return pl.from_pandas(frame)
+    except ImportError:  # without pyarrow, pandas holds its text as Python objects anyway
+        columns = {str(name): column.to_numpy(object, na_value=None).tolist() for name, column in frame.items()}
+        return pl.DataFrame(columns, strict=False)
 
 
 class ListSheet(FrameSheet):
@@ -86,6 +99,8 @@ class ListSheet(FrameSheet):
         items, kinds = self._items, set(map(type, self._items))
         if kinds & {bool, np.bool_}:
             raise self.error("true and false are not items; give one-hot data as a frame with named columns")
+        for kind in kinds & {list, set, dict, np.ndarray}:
+            raise self.error(f"an item is text or a number, not a {kind.__name__}")
         if not kinds <= {str, type(None)}:
             items = list(map(str, items)) if kinds == {int} else list(map(_item_text, items))
         try:
@@ -135,7 +150,11 @@ def _as_utf8(name: str, content: bytes, encoding: str) -> bytes:
     if (zero := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, zero) + 1
         raise InputError(f"{name}, line {line}: this is binary, or not {encoding} text. {fix}")
-    text = text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+    text = (
+        text.removesuffix(b"\x1a")
+        if text.isascii()
+        else text.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+    )
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 

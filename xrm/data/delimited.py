@@ -68,7 +68,11 @@ class DelimitedSheet(Sheet):
         if self.sample:
             self.skip_to(0)
             line = self._data[: self._data.find(b"\n") + 1]
+            names = len(next(self._rows())[1])
             self.skip_to(1)
+            firsts = {row[0] for row in self.sample if len(row) == names + 1}
+            if len(firsts) == len(self.sample) > 1:  # R leaves the column of row names out of its header
+                self.header = ["", *self.header]
             if len(self.header) > 1 and line and b"\n" + line in self._data:  # files joined end to end repeat it
                 self._data = self._data.replace(b"\n" + line, b"\n\n")
                 self._take_sample()

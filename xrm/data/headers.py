@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from xrm.data import clues
 from xrm.data.delimited import DelimitedSheet
-from xrm.data.sheet import Row, flag, listing
+from xrm.data.sheet import Row, listing
 from xrm.wording import quoted
 
 _AS_DATA = "--no-header", "it is data like the other lines"
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+_FOOTER = re.compile(r"(grand |sub)?totals?:?|\(\d+ rows?( affected)?\)", re.IGNORECASE)
 
 
 def skip_title(sheet: DelimitedSheet, wanted: Sequence[str] = ()) -> None:
@@ -28,11 +28,13 @@ def skip_title(sheet: DelimitedSheet, wanted: Sequence[str] = ()) -> None:
 def is_plain_header(first: Row, rest: list[Row]) -> bool:
     """Whether the row's words name columns, or the cells below it are of another kind."""
     names = [cell for cell in first if cell]
+    if any(map(clues.names_an_id, names)) and any(map(clues.names_an_item, names)):
+        return True
     if not rest or clues.are_dates(names):
         return False
-    if len(first) > 1 and clues.names_an_id(first[0]) and any(map(clues.names_an_item, first)):
-        return True
-    if not first[0] and clues.are_row_numbers(clues.column(rest, 0)):  # as pandas and R save their index
+    if not first[0] and clues.are_row_numbers(
+        clues.column(rest, 0), least=len(rest)
+    ):  # as pandas and R save their index
         return True
     fits = max(map(len, rest)) <= len(first) + 1
     flags = [n for n in range(len(first)) if clues.column(rest, n) and clues.are_flags(rest, [n])] if fits else []
@@ -52,7 +54,7 @@ def is_plain_header(first: Row, rest: list[Row]) -> bool:
 
 
 def names_columns(row: Row) -> bool:
-    return any(map(clues.names_an_item, row)) or (len(row) > 1 and clues.names_an_id(row[0]))
+    return any(map(clues.names_an_item, row)) or clues.names_an_id(row[0])
 
 
 def _has_typed_columns(rows: list[Row]) -> bool:
@@ -88,33 +90,55 @@ def doubt_title(sheet: DelimitedSheet) -> None:
         raise sheet.question(doubt, (f"--skip-rows {lines[suspects[-1]]}", "the data starts below it"), _AS_DATA)
 
 
-def doubt_header(sheet: DelimitedSheet, *, are_baskets: bool) -> None:
-    """Ask about a first row that is as wide as any and shares no cell with the others."""
+def looks_like_data(first: Row, rest: list[Row]) -> bool:
+    """Whether a cell is a number or a date, recurs in its column, or is a numbered code like those below it."""
+    return any(
+        clues.is_number(cell)
+        or clues.are_dates([cell])
+        or clues.shape(cell) in set(map(clues.shape, clues.column(rest[:200], n)))
+        for n, cell in enumerate(first)
+        if cell
+    )
+
+
+def heads_a_table(sheet: DelimitedSheet) -> bool:
+    """A table has a header as a rule, so only a first row that looks like the others is in doubt."""
+    first, *rest = sheet.sample
+    if clues.are_flags([first], range(len(first))) and clues.are_flags(rest, range(len(first))):
+        return False
+    if looks_like_data(first, rest):
+        doubt = f"line {sheet.sample_lines[0]} may not be a header: {listing(first)}"
+        raise sheet.question(doubt, ("--header", "it names the columns"), _AS_DATA)
+    return True
+
+
+def doubt_header(sheet: DelimitedSheet, *, is_layout_open: bool) -> None:
+    """Ask about a first row that shares no cell with the others, where that is unusual or the rows make a table."""
     rows = sheet.sample
     first, novelty = rows[0], clues.Novelty(rows[:400])
-    is_wide = len(rows) > 2 and len(first) >= max(map(len, rows)) > 1
-    if not is_wide or any(map(clues.is_number, first)) or not novelty.is_novel(first):
+    if len(rows) < 3 or any(map(clues.is_number, first)) or not novelty.is_novel(first):
         return
-    may_be_table = not are_baskets and clues.is_rectangular(rows) and not all(map(novelty.is_novel, rows[:400]))
-    if novelty.is_rare(1) or may_be_table:
-        as_header = [
-            ("--header --layout baskets", "it is a header above baskets"),
-            ("--header --layout table", "it names attributes"),
-            (f"{flag('id', first[0])} {flag('item', first[-1])}", "it is a header, and each line is one item"),
-        ]
+    is_wide = len(first) >= max(map(len, rows)) > 1
+    may_be_table = is_wide and clues.is_rectangular(rows) and not all(map(novelty.is_novel, rows[:400]))
+    if (novelty.is_rare(1) and (is_wide or len(rows) >= 30)) or (may_be_table and is_layout_open):
+        choices = [("--header", "it names the columns")]
+        if is_layout_open and not may_be_table:
+            choices = [("--header --layout baskets", "it is a header above baskets")]
         doubt = f"line {sheet.sample_lines[0]} may be a header: {listing(first)}"
-        raise sheet.question(doubt, *as_header[: 1 if are_baskets else 3], _AS_DATA)
+        raise sheet.question(doubt, *choices, _AS_DATA)
 
 
 def refuse_trimmings(sheet: DelimitedSheet) -> None:
-    """Below a header, a row of units or of totals would be counted as data."""
+    """Below a header, a ruler or a row of units or of totals would be counted as data."""
     rows, last = sheet.sample, sheet.last_row()
-    if len(rows) < 6:
+    if len(rows) < 3:
         return
     filled = [n for n, cell in enumerate(rows[0]) if cell]
-    numeric = [n for n in filled if (below := clues.column(rows[1:], n)) and all(map(clues.is_number, below))]
+    numeric = [n for n in filled if len(below := clues.column(rows[1:], n)) > 4 and all(map(clues.is_number, below))]
     is_odd = numeric and not any(character.isdigit() for n in filled for character in rows[0][n])
-    if is_odd and (len(numeric) > 1 or len(filled) == 1) and clues.Novelty(rows).is_novel(rows[0]):
-        raise sheet.error(f"line {sheet.sample_lines[0]} holds units or a second header, not data; remove it")
-    if last and _TOTAL.fullmatch(last[0]) and clues.column(rows, 0).count(last[0]) < 2:
-        raise sheet.error(f"the last line, {quoted(last[0])}, holds totals, not data; remove it")
+    is_ruler = all(re.fullmatch(r"[-+=|]{3,}", rows[0][n]) for n in filled)
+    fix = "remove it, or add --header if it is data"
+    if is_ruler or (is_odd and (len(numeric) > 1 or len(filled) == 1) and clues.Novelty(rows).is_novel(rows[0])):
+        raise sheet.error(f"line {sheet.sample_lines[0]} holds units, a ruler or a second header; {fix}")
+    if last and _FOOTER.fullmatch(last[0]) and clues.column(rows, 0).count(last[0]) < 2:
+        raise sheet.error(f"the last line, {quoted(last[0])}, holds totals; {fix}")

@@ -114,7 +114,11 @@ def _table(sheet: Sheet, options: BasketOptions) -> Cells:
             if cuts:
                 values = ranges(numbers, cuts).fill_null(values)
                 binned.append(quoted(name))
-        items.append(name + "=" + values)
+        if options.split and not cuts:
+            part = pl.element().str.strip_chars()
+            items.append(values.str.split(options.split).fill_null([]).list.eval(name + "=" + part.filter(part != "")))
+        else:
+            items.append(name + "=" + values)
         recorded += [] if cuts is None else [f"{name}={','.join(map(number_text, cuts))}"]
     lists = pl.select(pl.concat_list(map(pl.lit, items))).to_series().filter(_filled_rows(sheet, columns))
     how = "one case per row, as column=value" + (f", with ranges for {', '.join(binned)}" if binned else "")

@@ -24,6 +24,7 @@ class BasketOptions(FileOptions):
     id: Annotated[tuple[str, ...], Option("A column that tells baskets apart, by name or number.")] = ()
     item: Annotated[str | None, Option("The column that holds the items of the long layout.")] = None
     split: Annotated[str | None, Option("What separates several items inside one cell.")] = None
+    trim: Annotated[str | None, Option("Characters to trim from both ends of each item, besides spaces.")] = None
     skip_missing_ids: Annotated[bool | None, Option("Leave out rows that have an item but no id.")] = None
     fold_case: Annotated[bool | None, Option("Merge items that differ only in letter case or spacing.")] = None
     column: Annotated[tuple[str, ...], Option("Use only this column.")] = ()

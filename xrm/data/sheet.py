@@ -107,6 +107,8 @@ def as_text(column: pl.Series) -> pl.Series:
     """A typed column as its CSV would read. A missing value turns pandas' whole numbers into floats, hence the `.0`."""
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Datetime:
+        return column.cast(pl.String).str.replace(r"\.0+\b", "")
     return column.dt.to_string("polars") if column.dtype == pl.Duration else column.cast(pl.String)
 
 

@@ -1,6 +1,5 @@
 """A file or a frame as a table of text, with null for a missing value. Relations and traces are read this way."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +11,7 @@ from xrm.data.containers import Opened, open_data
 from xrm.data.delimited import DelimitedSheet
 from xrm.data.numbers import as_numbers
 from xrm.data.options import FileOptions
-from xrm.data.sheet import Row, stripped
+from xrm.data.sheet import stripped
 from xrm.errors import InputError
 from xrm.model.declarations import Source
 
@@ -74,29 +73,18 @@ def read_table(data: object, options: FileOptions | None = None, expected: Seque
     if opened.kind == "lists":
         raise InputError(f"a table is a path or a frame, not {type(data).__name__}")
     if isinstance(sheet, DelimitedSheet) and sheet.sample:
-        if options.separator is None and sheet.separator == " " and (len(expected) == 1 or len(sheet.sample[0]) == 1):
+        is_one_column = len(expected) == 1 or len(sheet.sample[0]) == 1 or ".csv" in sheet.name.lower()[-7:]
+        if options.separator is None and sheet.separator == " " and is_one_column:
             sheet = opened.sheet = sheet.as_one_column()
         if options.skip_rows is None and options.header is not False:
             headers.skip_title(sheet, expected)
         is_named = bool(expected) and {name.casefold() for name in expected} <= {
             cell.casefold() for cell in sheet.sample[0]
         }
-        if options.header or (options.header is None and (is_named or not _is_data(sheet.sample[0], sheet.sample[1:]))):
+        if options.header or (
+            options.header is None and (is_named or not headers.looks_like_data(sheet.sample[0], sheet.sample[1:]))
+        ):
             sheet.take_header()
-            headers.refuse_trimmings(sheet)
+            if options.header is None:
+                headers.refuse_trimmings(sheet)
     return Table(opened, options)
-
-
-def _is_data(first: Row, rest: list[Row]) -> bool:
-    """Whether a cell is a number or a date, recurs in its column, or is a numbered code like those below it."""
-
-    def shape(cell: str) -> str:
-        return re.sub(r"\d+", "0", cell)
-
-    if clues.are_numbered_slots(first) and not any(map(clues.is_number, first)):
-        return any(shape(cell) == shape(first[0]) for cell in clues.column(rest, 0))
-    return any(
-        clues.is_number(cell) or clues.are_dates([cell]) or shape(cell) in set(map(shape, clues.column(rest[:200], n)))
-        for n, cell in enumerate(first)
-        if cell
-    )

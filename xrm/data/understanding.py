@@ -35,18 +35,23 @@ def _settle_top(sheet: DelimitedSheet, options: BasketOptions) -> BasketOptions:
     wanted = [name for name in named if not name.isdecimal()]
     if options.skip_rows is None and options.header is not False:
         headers.skip_title(sheet, wanted)
-    header, rows, are_baskets = options.header, sheet.sample, options.layout == "baskets"
+    header, rows = options.header, sheet.sample
     if header is None and rows:
-        has_names = options.layout in ("onehot", "table") and not clues.are_flags(rows[:1], range(len(rows[0])))
-        header = bool(wanted) or has_names or headers.is_plain_header(rows[0], rows[1:])
+        header = bool(wanted) or headers.is_plain_header(rows[0], rows[1:])
+        if not header and options.layout in ("onehot", "table"):
+            header = headers.heads_a_table(sheet)
         if not header and options.skip_rows is None:
             headers.doubt_title(sheet)
         if not header:
-            headers.doubt_header(sheet, are_baskets=are_baskets)
+            headers.doubt_header(sheet, is_layout_open=not (options.layout or options.id or options.item))
     skipped = sheet.skipped
     if header:
         sheet.take_header()
-        headers.refuse_trimmings(sheet)
+        if options.header is None:
+            headers.refuse_trimmings(sheet)
+        if sheet.separator == " " and options.separator is None and len(sheet.header or ()) == 1 < sheet.width:
+            choices = ("--separator space", "each word is an item"), ("--separator ,", "each line is one item")
+            raise sheet.question("there is one column, with spaces in it", *choices)
     elif sheet.starts_with_empty_cells and clues.are_row_numbers(clues.column(rows, 0)):
         options = replace(options, ignore=options.ignore or ("1",))
     return replace(options, header=bool(header), skip_rows=skipped or None)
@@ -57,12 +62,15 @@ class _Layouts:
         self.sheet, self.options, self.is_trusted, self.is_arff = sheet, options, is_trusted, is_arff
         self.rows, self.names = sheet.sample, sheet.names
         self.used = used_columns(sheet, options)
+        self.indexes: list[str] = []
 
     def settle(self) -> BasketOptions:
         options, sheet = self.options, self.sheet
         layout = options.layout or ("long" if options.item or (options.id and len(self.used) == 1) else None)
         if options.item and layout != "long":
             raise sheet.error(f"--item belongs to --layout long, not {layout}")
+        if layout is None and self._names_id_and_item():
+            layout = "long"
         if layout != "long" and not options.column and not self.is_trusted:
             self._drop_index()
         layout = layout or self._plain_layout()
@@ -79,29 +87,47 @@ class _Layouts:
             self._doubt_baskets(is_stated=options.layout is not None)
         return self.options
 
+    def _names_id_and_item(self) -> bool:
+        names = [self.names[position] for position in self.used]
+        is_pair = len(names) == 2 and not self._list_columns()
+        return is_pair and any(clues.names_an_id(a) and clues.names_an_item(b) for a, b in (names, names[::-1]))
+
+    def _list_columns(self) -> list[str]:
+        columns = self.sheet.columns(self.used) if isinstance(self.sheet, FrameSheet) else []
+        return [self.names[n] for n, column in zip(self.used, columns, strict=False) if column.dtype.is_nested()]
+
+    @property
+    def _is_wider_than_header(self) -> bool:
+        return self.sheet.header is not None and self.sheet.width > len(self.sheet.header)
+
     def _ignore(self, position: int) -> None:
         self.used.remove(position)
+        self.indexes.append(self.names[position])
         self.options = replace(self.options, ignore=(*self.options.ignore, self.names[position]))
 
     def _drop_index(self) -> None:
         """Leave out a column that plainly just numbers or names the rows: the first, or one without a name."""
         header = self.sheet.header
+        if header and len(header) == 1:  # then it names the baskets
+            return
         for position in [n for n in self.used if n == 0 or (header and not "".join(header[n : n + 1]))]:
             cells, others = clues.column(self.rows, position), [n for n in self.used if n != position]
             if not others or len(set(cells)) < max(len(cells), 0.9 * len(self.rows)):
                 continue
             if header:
                 is_named_so = clues.names_an_id("".join(header[position : position + 1]))
-                is_index = is_named_so or (clues.are_flags(self.rows, others) and len(cells) > 2)
+                are_names = clues.are_row_numbers(cells) or (len(cells) > 2 and not all(map(clues.is_number, cells)))
+                is_index = is_named_so or (
+                    self.options.layout != "table" and are_names and clues.are_flags(self.rows, others)
+                )
             else:
                 is_index = clues.are_row_numbers(cells) and not all(map(clues.is_number, clues.column(self.rows, 1)))
-            if is_index and not clues.are_flags(self.rows, [position]):
+            if is_index:
                 self._ignore(position)
 
     def _plain_layout(self) -> Layout:
         sheet, names = self.sheet, [self.names[position] for position in self.used]
-        columns = sheet.columns(self.used) if isinstance(sheet, FrameSheet) else []
-        if lists := [name for name, column in zip(names, columns, strict=False) if column.dtype.is_nested()]:
+        if lists := self._list_columns():
             if len(lists) > 1 or not all(clues.names_an_id(name) for name in names if name not in lists):
                 choices = ((f"--layout baskets {flag('column', name)}", "it holds the baskets") for name in lists)
                 raise sheet.question("a column holds lists", *choices)
@@ -111,13 +137,12 @@ class _Layouts:
             return "baskets"
         if clues.are_flags(self.rows, self.used):
             return "onehot"
-        is_one_item = len(names) == 1 and clues.names_an_item(names[0])
-        if is_one_item or (clues.are_numbered_slots(names) and not self._has_attributes()):
+        titles = [name for name in sheet.header if name and name not in self.options.ignore]
+        is_one_list = len(titles) == 1 and headers.names_columns(titles)
+        if is_one_list or (clues.are_numbered_slots(names) and not self._has_attributes()):
             return "baskets"
         if self.is_arff:
             return "table"
-        if len(names) == 2 and any(clues.names_an_id(a) and clues.names_an_item(b) for a, b in (names, names[::-1])):
-            return "long"
         return self._ask_for_layout(f"the columns are {listing(names)}, which can be read in more than one way")
 
     def _has_attributes(self) -> bool:
@@ -126,30 +151,40 @@ class _Layouts:
         return not clues.names_an_item(self.names[self.used[0]].rstrip("0123456789")) and clues.is_rectangular(rows)
 
     def _ask_for_layout(self, doubt: str) -> NoReturn:
-        names, rows = [self.names[position] for position in self.used], self.rows
-        dates = [self.names[n] for n in self.used if clues.are_dates(clues.column(rows, n))]
-        texts = [self.names[n] for n in self.used if not all(map(clues.is_number, clues.column(rows, n)))]
-        id = next(filter(clues.names_an_id, names), names[0])
-        items = [name for name in texts if name != id and name not in dates] or names[-1:]
-        item = next(filter(clues.names_an_item, [*reversed(items), *names]), items[-1])
-        ids = " ".join(flag("id", name) for name in self.options.id or [id])
-        no_dates = "".join(" " + flag("ignore", name) for name in dates)
-        choices = [(f"{ids} {flag('item', item)}", f"each row is one item of the basket that {quoted(id)} names")]
-        if dates and id not in dates:
-            choices.append((f"{ids} {flag('id', dates[0])} {flag('item', item)}", "the date also tells baskets apart"))
-        choices.append((f"--layout table{no_dates}", "each row is a case, and its items are column=value"))
-        others = [
-            self.names[n]
-            for n in self.used
-            if not {c.casefold() for c in clues.column(rows, n)} <= clues.SET | clues.UNSET
-        ]
-        if len(others) < len(names) / 2:
+        cells = {self.names[n]: clues.column(self.rows, n) for n in self.used}
+        dates = [name for name in cells if clues.are_dates(cells[name])]
+        unflagged = [name for name in cells if not set(map(str.casefold, cells[name])) <= clues.SET | clues.UNSET]
+        header = " --no-header" if self.sheet.header is None else ""
+
+        def ignoring(names: list[str]) -> str:
+            return "".join(" " + flag("ignore", name) for name in names)
+
+        choices = []
+        if not self._is_wider_than_header:
+            choices += self._long_choices(cells, dates)
             choices.append(
-                ("--layout onehot" + "".join(" " + flag("ignore", n) for n in others), "columns are items, set or not")
+                (f"--layout table{header}{ignoring(dates)}", "each row is a case, and its items are column=value")
             )
-        header = "--no-header" if self.sheet.header is None else "--header"
-        choices.append((f"--layout baskets {header}{no_dates}", "each row is a basket, and its cells are items"))
-        raise self.sheet.question(doubt, *choices)
+        if len(unflagged) < len(cells) / 2:
+            choices.append((f"--layout onehot{header}{ignoring(unflagged)}", "columns are items, set or not"))
+        as_baskets = f"--layout baskets{header or ' --header'}{ignoring(self.indexes + dates)}"
+        raise self.sheet.question(doubt, *choices, (as_baskets, "each row is a basket, and its cells are items"))
+
+    def _long_choices(self, cells: dict[str, list[str]], dates: list[str]) -> list[tuple[str, str]]:
+        names = [*self.indexes, *cells]
+        numeric = [name for name in cells if all(map(clues.is_number, cells[name]))]
+        guess = numeric[0] if self.sheet.header is None and numeric and not clues.are_ids(self.rows) else names[0]
+        id = next(filter(clues.names_an_id, names), guess)
+        others = [name for name in cells if name != id and name not in dates]
+        if not others:
+            return []
+        texts = [name for name in others if name not in numeric] or others
+        item = flag("item", next(filter(clues.names_an_item, [*reversed(texts), *others]), texts[-1]))
+        ids = " ".join(flag("id", name) for name in self.options.id or [id])
+        choices = [(f"{ids} {item}", f"each row is one item of the basket that {quoted(id)} names")]
+        if dates and id not in dates:
+            choices.append((f"{ids} {flag('id', dates[0])} {item}", "the date also tells baskets apart"))
+        return choices
 
     def _long(self) -> BasketOptions:
         options, free = self.options, [self.names[position] for position in self.used]
@@ -163,9 +198,15 @@ class _Layouts:
         assert options.item
         if not self.options.item:
             self._doubt_lists([self.sheet.find(options.item)])
+        if options.split:
+            self._doubt_brackets([self.sheet.find(options.item)])
         return options
 
     def _doubt_dates(self) -> None:
+        lasts = [row[-1] for row in self.rows[:40]]
+        if self.options.layout == "baskets" and not clues.is_rectangular(self.rows) and clues.are_dates(lasts):
+            doubt = f"lines end in dates, such as {quoted(lasts[0])}, that no one column holds; remove them, or"
+            raise self.sheet.error(f"{doubt} add {_EVERY_LINE[0]} if they are items")
         for position in self.used[:200]:
             cells, name = clues.column(self.rows[:40], position), self.names[position]
             if clues.are_dates(cells):
@@ -178,24 +219,36 @@ class _Layouts:
 
     def _doubt_lists(self, positions: list[int]) -> None:
         cells = [cell for position in positions for cell in clues.column(self.rows, position)]
-        for mark in () if self.options.split else ",;|":
+        is_plural = self.sheet.header is not None and self.names[positions[0]].casefold().endswith("s")
+        for mark in () if self.options.split else ",;| " if is_plural else ",;|":
             if sum(mark in cell for cell in cells) > 0.3 * len(cells):
                 whole = flag("item", self.names[positions[0]]) if self.options.layout == "long" else "--layout baskets"
                 whole += " --header" if self.sheet.header else " --no-header"
                 doubt = f"cells such as {quoted(next(cell for cell in cells if mark in cell))} may be lists of items"
                 raise self.sheet.question(doubt, (flag("split", mark), "they are"), (whole, "each cell is one item"))
 
+    def _doubt_brackets(self, positions: list[int]) -> None:
+        lines = ["".join(row[n] for n in positions if n < len(row)) for row in self.rows[:40]]
+        if self.options.trim is None and lines and all(line[:1] + line[-1:] in ("[]", "{}") for line in lines):
+            choices = (
+                (flag("trim", "[]{}'\""), "the brackets and quotes are no part of the items"),
+                ("--trim ''", "they are"),
+            )
+            raise self.sheet.question("the baskets stand in brackets", *choices)
+
     def _doubt_baskets(self, *, is_stated: bool) -> None:
         rows = self.rows[:400]
         if len(self.used) == 1:
             self._doubt_lists(self.used)
+        self._doubt_brackets(self.used)
         if any(row[-2:] == ["-1", "-2"] for row in rows):
             raise self.sheet.question("lines that end in -1 -2 are SPMF sequences, not baskets", _EVERY_LINE)
         if is_stated or self.sheet.header is not None or self.used[0] != 0:
             return
         is_table = clues.is_rectangular(rows) and len(rows) > 2 and self.sheet.width > 1
-        is_long = clues.are_runs(rows) and self.sheet.width == 2
-        if is_table and (clues.repeats_inside_rows(rows) or is_long):
+        is_long = self.sheet.width == 2 and (clues.are_runs(rows) or clues.are_ids([row[::-1] for row in rows]))
+        are_flags = len(rows) >= 8 and all(cell in ("0", "1") for row in rows for cell in row)
+        if is_table and (clues.repeats_inside_rows(rows) or is_long or are_flags):
             self._ask_for_layout("there is no header, yet the rows look like a table's")
         is_numbered = len(rows) >= 8 and self.sheet.width > 1 and clues.are_row_numbers(clues.column(rows, 0))
         if is_numbered or clues.are_ids(rows):

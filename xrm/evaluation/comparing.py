@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.checks.amounts import floats, slack_of
+from xrm.checks.amounts import TOLERANCE, floats, slack_of
 from xrm.checks.bounds import Mask
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.evaluation.recounting import Floats, Recount
@@ -33,7 +33,9 @@ def _figures(document: Document, counts: Recount) -> dict[str, dict[str, Floats]
     }
 
 
-def compare(document: Document, true: Recount, tolerance: float | None, findings: Findings) -> None:
+def compare(
+    document: Document, true: Recount, tolerance: float | None, findings: Findings, *, with_thresholds: bool = False
+) -> None:
     """With a tolerance the data is new, so its size and counts may differ, and only supports and confidences count."""
     sizes = np.array([each.size for each in document.referentials], dtype=np.float64)
     for row in np.flatnonzero(np.abs(sizes - true.sizes) > 0).tolist() if tolerance is None else ():
@@ -43,11 +45,13 @@ def compare(document: Document, true: Recount, tolerance: float | None, findings
     stated = Recount(sizes, floats(document.query_table["count"]), floats(document.rule_table["count"]))
     implied = _figures(document, stated)
     for kind, found in _figures(document, true).items():
-        comparison = _Comparison(document, kind, found, findings)
+        comparison = _Comparison(document, kind, found, ~np.isnan(true.sizes), findings)
         if tolerance is None:
             comparison.exactly(np.abs(sizes - true.sizes) > 0)
         else:
             comparison.within(tolerance, implied[kind])
+        if with_thresholds and not (tolerance is None and findings.total):  # else the differences are the cause
+            comparison.against_thresholds(tolerance or 0.0)
         if (first := comparison.first_without_a_size(np.isnan(sizes) & np.isnan(true.sizes))) is not None:
             cause = "support and lift cannot be recounted where no view lists the individuals"
             true.refusals.setdefault(cause, Place(kind, first))
@@ -61,11 +65,15 @@ def _referentials(document: Document, kind: str) -> NDArray[np.uint32]:
 class _Comparison:
     """One table against its true figures. A row is reported for the first figure that differs."""
 
-    def __init__(self, document: Document, kind: str, found: dict[str, Floats], findings: Findings) -> None:
+    def __init__(
+        self, document: Document, kind: str, found: dict[str, Floats], has_size: Mask, findings: Findings
+    ) -> None:
+        self._document = document
         self._kind, self._found, self._findings = kind, found, findings
         self._table = document.query_table if kind == QUERY else document.rule_table
         self._referential = _referentials(document, kind)
         self._slack = np.array(list(map(slack_of, document.referentials)))[self._referential]
+        self._has_size = has_size[self._referential]
         self._is_open = ~np.isnan(found["count"])
 
     def exactly(self, has_other_size: Mask) -> None:
@@ -85,6 +93,19 @@ class _Comparison:
             has_share |= ~np.isnan(stated)
         self._report("count", np.where(has_share, np.nan, implied["count"]), tolerance * implied["count"])
 
+    def against_thresholds(self, tolerance: float) -> None:
+        """Validation could hold only the stated figures to them."""
+        ids = np.array([each.id for each in self._document.referentials], dtype=object)
+        for tag, name in ("minsup", "support"), ("minconf", "confidence"):
+            for threshold in getattr(self._document, f"{tag}s") if name in self._found else ():
+                is_covered = ((ids == threshold.referential) | (threshold.referential is None))[self._referential]
+                found = self._found[name]
+                rows = np.flatnonzero(self._is_open & is_covered & (found < threshold.value - tolerance - TOLERANCE))
+                self._is_open[rows] = False
+                for row in rows.tolist():
+                    message = f"the data gives {name} {found[row]:.10g}, which is below {tag} {threshold.value}"
+                    self._findings.add(Finding("below-threshold", Place(self._kind, row), message))
+
     def first_without_a_size(self, has_no_size: Mask) -> int | None:
         is_sized = pl.any_horizontal(pl.col(name).is_not_null() for name in _SIZED if name in self._found)
         rows = np.flatnonzero(self._table.select(is_sized).to_series().to_numpy() & has_no_size[self._referential])
@@ -92,7 +113,7 @@ class _Comparison:
 
     def _report(self, name: str, stated: Floats, allowed: Floats | float) -> None:
         found = self._found[name]
-        divides_by_zero = np.isnan(found) & ~np.isnan(stated) & (name == "confidence")
+        divides_by_zero = np.isnan(found) & ~np.isnan(stated) & (self._has_size | (name == "confidence"))
         rows = np.flatnonzero(self._is_open & ((np.abs(stated - found) > allowed) | divides_by_zero))
         self._is_open[rows] = False
 

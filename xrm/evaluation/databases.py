@@ -61,6 +61,10 @@ def _duckdb(path: Path, statement: str) -> pl.DataFrame:
 
     try:
         with duckdb.connect(path, read_only=True, config=dict(CLOSED_DUCKDB)) as connection:
-            return pl.DataFrame(connection.sql(statement))
+            rows = connection.sql(statement)
+            columns = (
+                f"#{n}" if kind.id in ("float", "double") else f"#{n}::VARCHAR" for n, kind in enumerate(rows.types, 1)
+            )
+            return pl.DataFrame(rows.project(", ".join(map("{} AS {}".format, columns, map(sql_name, rows.columns)))))
     except duckdb.Error as error:
         raise InputError(f"{path}: {error}") from error

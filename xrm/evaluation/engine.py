@@ -1,9 +1,9 @@
 """Answering formulas on one data source. Formulas of one shape are answered by one statement."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import duckdb
 import polars as pl
@@ -19,6 +19,7 @@ from xrm.reporting import progress
 from xrm.threads import thread_count
 from xrm.wording import quoted
 
+Result = TypeVar("Result")
 _FORMULAS_A_STATEMENT = 2**12
 
 
@@ -39,6 +40,14 @@ class _Batch:
     rows: list[tuple[Any, ...]] = field(default_factory=list)
 
 
+class _Statement(NamedTuple):
+    start: str
+    """The name of the table of constants."""
+    steps: list[tuple[str, str]]
+    """Names and their SELECTs; the last has the answers."""
+    has_computed_answers: bool
+
+
 class Answers(NamedTuple):
     table: str
     """A table of the database: q is a formula's position, and k0, k1, ... are values of the variables."""
@@ -52,34 +61,34 @@ class Engine:
         self._tables: dict[str, tuple[str, str | None] | CannotEvaluate | None] = {}
         self._rows: dict[str, Rows] = {}
         self._definitions: list[tuple[str, str]] = []
-        self._made = 0
+        self._made, self._worker = 0, ThreadPoolExecutor(1)
         config = {**CLOSED_DUCKDB, "python_enable_replacements": False, "preserve_insertion_order": False}
         self._connection = duckdb.connect(config={**config, "threads": thread_count(), "temp_directory": ""})
         self._connection.execute("SET max_expression_depth = 100000; SET enable_progress_bar = false")
 
     def close(self) -> None:
+        self._worker.shutdown()
         self._connection.close()
 
-    @contextmanager
-    def _running(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _run(self, work: Callable[[duckdb.DuckDBPyConnection], Result]) -> Result:
+        """On another thread, so that Ctrl-C is seen and can interrupt the statement."""
+        running = self._worker.submit(work, self._connection)
         try:
-            yield self._connection
+            return running.result()
         except duckdb.OutOfMemoryException as error:
             raise InputError(
                 "evaluating ran out of memory; a formula may join tables that share no variable"
             ) from error
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise KeyboardInterrupt from None
-            raise
+        finally:
+            while not running.done():
+                self._connection.interrupt()
+                wait([running], 0.05)
 
     def fetch(self, sql: str) -> pl.DataFrame:
-        with self._running() as connection:
-            return pl.DataFrame(connection.sql(sql))
+        return self._run(lambda connection: pl.DataFrame(connection.sql(sql)))
 
     def execute(self, sql: str) -> None:
-        with self._running() as connection:
-            connection.execute(sql)
+        self._run(lambda connection: connection.execute(sql))
 
     def _name(self, stem: str) -> str:
         self._made += 1
@@ -116,11 +125,11 @@ class Engine:
             self._load(name, rows.frame)
             header = ("subject", "relation", "object") if rows.tag else rows.header or rows.frame.columns
             columns = (
-                f"CAST({sql_name(theirs)} AS VARCHAR) AS {ours}"
+                f"{_as_cell(sql_name(theirs))} AS {ours}"
                 for theirs, ours in zip(header, rows.frame.columns, strict=True)
             )
             self._definitions.append(
-                (name, f"SELECT {', '.join(columns)} FROM {sql_name('triples' if rows.tag else symbol)}")
+                (name, f"SELECT {', '.join(columns)} FROM main.{sql_name('triples' if rows.tag else symbol)}")
             )
         return name, rows.tag
 
@@ -129,8 +138,10 @@ class Engine:
         view = self.document.views_by_symbol[symbol]
         planner, plan, slots = self._planned(self.document.formula_of(view.query), view.variables)
         try:
-            start, steps = self._compiled(plan, list(planner.constants), slots, planner.names)
+            start, steps, is_computed = self._compiled(plan, list(planner.constants), slots, planner.names)
         except CannotEvaluate:
+            return None
+        if is_computed:  # a stored column would lose that it compares as a number
             return None
         name = self._name("w")
         columns = ", ".join(f"k{n} AS c{n}" for n in range(len(slots)))
@@ -151,10 +162,7 @@ class Engine:
         except RecursionError:
             raise CannotEvaluate("a formula is nested too deeply, once its views are expanded") from None
 
-    def _compiled(
-        self, plan: Plan, constants: list[int], slots: list[int], names: list[str]
-    ) -> tuple[str, list[tuple[str, str]]]:
-        """The name of the table of constants to start from, and the steps; the last has the answers."""
+    def _compiled(self, plan: Plan, constants: list[int], slots: list[int], names: list[str]) -> _Statement:
         start = self._name("s")
         program = Program(f"{start}_")
         try:
@@ -167,7 +175,8 @@ class Engine:
         except (TooComplex, RecursionError):
             raise CannotEvaluate("a formula has too many alternatives to evaluate") from None
         columns = "".join(f", v{slot} AS k{n}" for n, slot in enumerate(slots))
-        return start, [*program.steps, (f"{start}_0", f"SELECT q{columns} FROM {last.name}")]
+        steps = [*program.steps, (f"{start}_0", f"SELECT q{columns} FROM {last.name}")]
+        return _Statement(start, steps, not program.computed.isdisjoint(slots))
 
     def answer(self, formulas: Sequence[Formula], variables: Sequence[str]) -> Answers:
         """The distinct values of the variables that satisfy each formula. Its other free variables are existential."""
@@ -185,7 +194,7 @@ class Engine:
         with progress("Evaluating", len(formulas)) as advance:
             for (plan, constants), batch in batches.items():
                 try:
-                    start, steps = self._compiled(plan, list(constants), slots, batch.names)
+                    start, steps, _ = self._compiled(plan, list(constants), slots, batch.names)
                 except CannotEvaluate as error:
                     refusals |= dict.fromkeys((row[0] for row in batch.rows), str(error))
                     continue
@@ -208,10 +217,16 @@ class Engine:
         steps = []
         for name, formula in formulas.items():
             planner, plan, slots = self._planned(formula, variables)
-            start, own = self._compiled(plan, list(planner.constants), slots, planner.names)
+            start, own, _ = self._compiled(plan, list(planner.constants), slots, planner.names)
             columns = ", ".join(f"k{n} AS {sql_name(variable)}" for n, variable in enumerate(variables))
             steps += [(start, _literals(planner.constants)), *own, (name, f"SELECT {columns} FROM {own[-1][0]}")]
         return _with([*self._definitions, *steps])
+
+
+def _as_cell(column: str) -> str:
+    """What the reader does to a cell, in SQL."""
+    ending = f"if(typeof({column}) IN ('DOUBLE', 'FLOAT'), '\\.0$', '^$')"
+    return f"nullif(regexp_replace(trim(CAST({column} AS VARCHAR)), {ending}, ''), '')"
 
 
 def _with(steps: list[tuple[str, str]]) -> str:

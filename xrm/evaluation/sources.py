@@ -12,7 +12,7 @@ import polars as pl
 
 from xrm.data.baskets import read_baskets
 from xrm.data.options import BasketOptions
-from xrm.data.sheet import listing
+from xrm.data.sheet import as_text, listing
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError
 from xrm.evaluation.databases import tables_in
@@ -46,6 +46,8 @@ class Data:
     readers: Mapping[str, Callable[[tuple[str, ...]], Table]] = field(default_factory=dict)
     triples: pl.DataFrame | None = None
     sources: list[Source] = field(default_factory=list)
+    frames: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    """Facts that xrm or a plugin made: by position, and exactly as they are."""
     _tables: dict[str, Table] = field(default_factory=dict)
 
     def _table(self, symbol: str, expected: tuple[str, ...] = ()) -> Table:
@@ -61,15 +63,17 @@ class Data:
             self.sources += self._tables[names[0]].sources
         return self._tables[names[0]]
 
-    def columns(self, symbol: str) -> tuple[str, ...] | None:
+    def columns(self, symbol: str, expected: tuple[str, ...] = ()) -> tuple[str, ...] | None:
         """A table's header, as attribute names."""
         is_there = symbol.casefold() in map(str.casefold, self.readers)
-        header = self._table(symbol).header if is_there else None
+        header = self._table(symbol, expected).header if is_there else None
         names = tuple(" ".join(name.split()) for name in header or ())
         return names if len(set(names)) == len(names) > 0 else None
 
     def rows(self, predicate: Predicate) -> Rows:
         symbol, attributes = predicate.symbol, predicate.attributes
+        if symbol in self.frames and self.frames[symbol].width == predicate.arity:
+            return Rows(pl.DataFrame({f"c{n}": as_text(column) for n, column in enumerate(self.frames[symbol])}))
         if self.triples is not None:
             if predicate.arity != 2 or symbol not in self._relations:
                 raise CannotEvaluate(
@@ -119,11 +123,11 @@ def open_source(data: object, document: Document, step: Provenance | None, given
     parameters = _overridden(step.parameters if step else (), options)
     entry = plugins.installed().get(step.algorithm or "") if step else None
     if entry and (facts := plugins.load(entry).facts(data, parameters)) is not None:
-        return _of_tables(name, facts, BasketOptions())
+        return Data(name, frames=facts)
     base = [each for each in document.predicates if each.symbol not in (*COMPARISONS, *document.views_by_symbol)]
     if base and {(each.symbol, each.arity) for each in base} <= {("transaction", 1), ("item", 2)}:
         baskets = read_baskets(data, BasketOptions.from_parameters(parameters))
-        return replace(_of_tables(name, baskets.facts(), BasketOptions()), sources=list(baskets.sources))
+        return Data(name, frames=baskets.facts(), sources=list(baskets.sources))
     stem = Path(name).name.partition(".")[0]
     if len(base) == 1 and (base[0].arity != 2 or base[0].symbol.casefold() == stem.casefold() or base[0].attributes):
         return _of_tables(name, {base[0].symbol: data}, options)
@@ -170,6 +174,8 @@ def _of_facts(document: Document) -> Data:
     rows = defaultdict(list)
     for fact in document.facts:
         if isinstance(fact, Atom):
+            if not all(isinstance(term, Constant) for term in fact.terms):
+                raise InputError(f"a fact of {quoted(fact.symbol)} has a function, so the facts cannot be the data")
             rows[fact.symbol].append(
                 {term.attribute or n: term.value for n, term in enumerate(fact.terms) if isinstance(term, Constant)}
             )
@@ -181,4 +187,4 @@ def _of_facts(document: Document) -> Data:
                 name: [row.get(name, row.get(n)) for row in rows[predicate.symbol]] for n, name in enumerate(names)
             }
             frames[predicate.symbol] = pl.DataFrame(cells, dict.fromkeys(names, pl.String))
-    return _of_tables("the document, whose facts are the data,", frames, BasketOptions())
+    return Data("the document, whose facts are the data,", frames=frames)

@@ -47,20 +47,35 @@ def _is_numeric(value: Value) -> bool:
     return isinstance(value, Call) or value.is_number
 
 
+def _finite(value: Value, cells: dict[int, str]) -> str:
+    """DuckDB puts NaN above every number."""
+    number = _number(value, cells)
+    return f"(CASE WHEN isfinite({number}) THEN {number} END)" if isinstance(value, Call) else number
+
+
+def _spelt(number: str) -> str:
+    return f"regexp_replace(CAST({number} + 0 AS VARCHAR), '\\.0$', '')"
+
+
 def _text(value: Value, cells: dict[int, str]) -> str:
-    if isinstance(value, Slot) and not value.is_number:
-        return cells[value.number]
-    return f"regexp_replace(CAST({_number(value, cells)} + 0 AS VARCHAR), '\\.0$', '')"
+    return cells[value.number] if isinstance(value, Slot) and not value.is_number else _spelt(_finite(value, cells))
 
 
-def _condition(test: Test, cells: dict[int, str]) -> str:
+def _respelt(text: str) -> str:
+    """One spelling for each number, and any other text as it is."""
+    return f"coalesce({_spelt(_as_number(text))}, {text})"
+
+
+def _condition(test: Test, cells: dict[int, str], computed: set[int]) -> str:
     sides, symbol = (test.left, test.right), test.symbol
-    as_numbers = f" {symbol} ".join(_number(side, cells) for side in sides)
-    as_texts = f" {symbol} ".join(_text(side, cells) for side in sides)
-    if not any(map(_is_numeric, sides)):
-        return as_texts if symbol in ("=", "!=") else f"coalesce({as_numbers}, {as_texts})"
-    # A word is not equal to a number, and is neither above it nor below.
-    return f"coalesce({as_numbers}, {as_texts})" if symbol == "!=" else as_numbers
+    as_numbers = f" {symbol} ".join(_finite(side, cells) for side in sides)
+    texts = [_text(side, cells) for side in sides]
+    as_texts = f" {symbol} ".join(texts)
+    if any(map(_is_numeric, sides)):  # a word is not equal to a number, and is neither above it nor below
+        return f"coalesce({as_numbers}, {as_texts})" if symbol == "!=" else as_numbers
+    if symbol not in ("=", "!="):
+        return f"coalesce({as_numbers}, {as_texts})"
+    return as_texts if computed.isdisjoint(test.slots) else f" {symbol} ".join(map(_respelt, texts))
 
 
 def _binding(plan: Plan, bound: frozenset[int]) -> tuple[int, Value] | None:
@@ -76,6 +91,8 @@ class Program:
     def __init__(self, prefix: str) -> None:
         self._prefix, self._made = prefix, 0
         self.steps: list[tuple[str, str]] = []
+        self.computed: set[int] = set()
+        """The slots whose value is a number from an equation, and so equals every spelling of it."""
 
     def _add(self, sql: str, slots: Iterable[int]) -> Step:
         self._made += 1
@@ -94,7 +111,7 @@ class Program:
 
     def _kept(self, step: Step, needed: frozenset[int], conditions: Iterable[Test] = ()) -> Step:
         cells = {slot: f"a.v{slot}" for slot in step.slots}
-        tests = [_condition(test, cells) for test in conditions]
+        tests = [_condition(test, cells, self.computed) for test in conditions]
         return self._select(cells, needed, f"{step.name} a", tests) if tests or step.slots - needed else step
 
     def run(self, plan: Plan, step: Step, needed: frozenset[int]) -> Step:
@@ -144,6 +161,8 @@ class Program:
         for part in pending:
             if binding := _binding(part, bound):
                 cells = {slot: f"a.v{slot}" for slot in bound}
+                if _is_numeric(binding[1]) or slots_of(binding[1]) & self.computed:
+                    self.computed.add(binding[0])
                 cells[binding[0]] = _text(binding[1], cells)
                 return self._select(cells, take([part]), f"{step.name} a", [f"{cells[binding[0]]} IS NOT NULL"])
         for part in pending:
@@ -173,9 +192,13 @@ class Program:
     def _join(self, step: Step, scan: Scan, tests: list[Test], needed: frozenset[int]) -> Step:
         cells, conditions = {slot: f"a.v{slot}" for slot in step.slots}, []
         for column, slot in scan.columns:
-            conditions.append(f"b.{column} = {cells[slot]}" if slot in cells else f"b.{column} IS NOT NULL")
+            if slot in cells:
+                sides = f"b.{column}", cells[slot]
+                conditions.append(" = ".join(map(_respelt, sides) if slot in self.computed else sides))
+            else:
+                conditions.append(f"b.{column} IS NOT NULL")
             cells.setdefault(slot, f"b.{column}")
-        conditions += [_condition(test, cells) for test in tests]
+        conditions += [_condition(test, cells, self.computed) for test in tests]
         return self._select(cells, needed, f"{step.name} a, {scan.table} b", conditions)
 
     def _without(self, step: Step, absent: Absent, needed: frozenset[int]) -> Step:

@@ -153,8 +153,7 @@ def _examined(
         for number, referential in enumerate(document.referentials):
             recounting.recount(engines.engine_for(referential), number, true)
         claimed = list(claims.check_claims(engines.engine_for(next(iter(document.referentials), None))))
-    comparing.compare(document, true, tolerance, findings)
-    has_changed = bool(findings.total) or tolerance is not None
+    comparing.compare(document, true, tolerance, findings, with_thresholds=job == "verify")
     findings.extend([*claimed, *(Finding("not-recounted", place, cause) for cause, place in true.refusals.items())])
     tables = document.query_table, document.rule_table
     if beyond := [
@@ -167,7 +166,8 @@ def _examined(
         return None, findings
     sources = tuple(dict.fromkeys(source for data in engines.sources.values() for source in data.sources))
     step = Provenance(algorithm=job, sources=sources, parameters=BasketOptions.of(engines.options).parameters())
-    return comparing.refreshed(document, true, step, has_changed=has_changed), findings
+    comparing.compare(document, true, None, changes := Findings())
+    return comparing.refreshed(document, true, step, has_changed=bool(changes.total)), findings
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 _GRAMMAR = r"""
 ?statement: "table" name "(" [names] ")"                      -> table
     | "view" name "(" names ")" _IF formula          -> view
-    | "over" (name | "(" names ")")                            -> over
+    | "over" [LABEL] (name | "(" names ")") [COUNTING]         -> over
     | (MINSUP | MINCONF) NUMBER [PERCENT]                      -> threshold
     | "fact" formula                                           -> fact
     | "query" [LABEL] formula                                  -> query
@@ -69,6 +69,7 @@ NUMBER: /([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?/
 COMPARISON: /!=|<=|>=|=(?!>)|<(?!->)|>|≠|≤|≥/
 _IF: ":-" | "←"
 _ARROW: "=>" | "⇒"
+COUNTING: "non-overlapped" | "estimated"
 PLUS: "+"
 MINUS: "-"
 TIMES: "*"

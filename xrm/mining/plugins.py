@@ -36,8 +36,8 @@ class Miner(Options):
         raise NotImplementedError
 
     @classmethod
-    def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, object] | None:
-        """For `xrm verify`: a frame for each base predicate, from the miner's input and its recorded parameters.
+    def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> "Mapping[str, pl.DataFrame] | None":
+        """For `xrm verify`: each base predicate's columns in order, from the miner's input and its recorded parameters.
 
         Only a miner that derives predicates of its own overrides this.
         """

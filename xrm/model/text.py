@@ -23,8 +23,9 @@ class TextReader:
     """Reads statements. One starts at the first one's margin, and lines indented further continue it."""
 
     def __init__(self, text: str, file: str = "") -> None:
+        text = text.removeprefix("\ufeff")
         self._reader = Reader(text, file)
-        self.columns: Callable[[str], tuple[str, ...] | None] = lambda _: None
+        self.columns: Callable[[str, tuple[str, ...]], tuple[str, ...] | None] = lambda symbol, used: None
         """Gives the names of a table's columns, once the data is at hand."""
         self._fields: dict[str, list[Any]] = defaultdict(list)
         self._signatures: dict[str, int | tuple[str, ...]] = {}
@@ -80,11 +81,12 @@ class TextReader:
         self._signatures.setdefault(view.symbol, len(view.variables))
         self._add("views", "View", view)
 
-    def _over(self, node: Any, target: Any) -> None:
-        if isinstance(target, str):
-            self._count_over(Referential(self._reader.name(target), self._reader.name(target)))
-        else:
-            self._count_over(Referential("_".join(self._reader.names(target)), variables=self._reader.names(target)))
+    def _over(self, node: Any, label: str | None, target: Any, counting: Any) -> None:
+        view, variables = (
+            (self._reader.name(target), ()) if isinstance(target, str) else (None, self._reader.names(target))
+        )
+        id = self._label(label) or view or "_".join(variables)
+        self._count_over(Referential(id, view, variables, counting=counting.value if counting else "distinct"))
 
     def _count_over(self, referential: Referential) -> None:
         if referential not in self._fields["referentials"]:
@@ -104,11 +106,11 @@ class TextReader:
 
     def _query(self, node: Any, label: str | None, body: Any, *, is_side: bool = False) -> int:
         if self._referential < 0:
-            if len(views := self._fields["views"]) != 1:
+            if len({view.symbol for view in self._fields["views"]}) != 1:
                 raise self._reader.error(
                     "say first what is counted: a line such as `over customer`, naming a view", body
                 )
-            self._count_over(Referential(views[0].symbol, views[0].symbol))
+            self._count_over(Referential(self._fields["views"][0].symbol, self._fields["views"][0].symbol))
         formula, id = self._body(body), self._label(label)
         key = (formula, self._referential)
         if key in self._queries and is_side:
@@ -137,17 +139,19 @@ class TextReader:
             return self._signatures[symbol]
         uses = self._used[symbol]
         named = tuple(dict.fromkeys(name for use in uses for name in use if name is not None))
-        return 2 if symbol in COMPARISONS else self.columns(symbol) or named or len(uses[0])
+        return 2 if symbol in COMPARISONS else self.columns(symbol, named) or named or len(uses[0])
 
     def document(self) -> Document:
         """Not yet checked."""
         fields = dict(self._fields)
         queries, rules = fields.pop("queries", []), fields.pop("rules", [])
         predicates = [Predicate(symbol, self._signature(symbol)) for symbol in {**self._signatures, **self._used}]
+        attributes = [name for each in predicates for name in each.attributes]
+        attributes += [name for each in self._fields["dependencies"] for name in each.determinants + each.dependents]
         query_columns = {"id": pl.String, "referential": pl.UInt32, "auxiliary": pl.Boolean}
         rule_columns = {"id": pl.String, "antecedent": pl.UInt32, "consequent": pl.UInt32}
         return Document(
-            attributes=tuple(dict.fromkeys(name for each in predicates for name in each.attributes)),
+            attributes=tuple(dict.fromkeys(attributes)),
             predicates=tuple(predicates),
             query_table=pl.DataFrame([query[:3] for query in queries], query_columns, orient="row"),
             rule_table=pl.DataFrame(rules, rule_columns, orient="row"),
@@ -199,7 +203,11 @@ def _statements(document: Document, symbols: bool) -> Iterator[str]:
     texts = [text(document.query_formulas[id]) for id in queries["id"]]
     for number, referential in enumerate(document.referentials):
         target = f"({names(referential.variables)})" if referential.view is None else format_name(referential.view)
-        yield f"over {target}" + ("" if referential.size is None else f"  # size {referential.size}")
+        id = None if referential.id == (referential.view or "_".join(referential.variables)) else referential.id
+        counting = "" if referential.counting == "distinct" else f" {referential.counting}"
+        yield f"over {label(id)}{target}{counting}" + (
+            "" if referential.size is None else f"  # size {referential.size}"
+        )
         yield from thresholds(referential.id)
         is_ours = queries["referential"] == number
         for row in (

@@ -68,6 +68,8 @@ class Translation:
         if symbol in ("=", "!=", "<", "<=", ">", ">="):
             return self._comparison(token, context)
         if symbol in ("+", "-", "*", "div") and arity:
+            if arity == 2 and list(token.iter("(decimal)")) and not list(token.iter("(name)")):
+                raise NotXPath1  # 3.1 computes with decimals exactly
             # An absent figure gives nothing in 3.1 and NaN in 1.0. Only a comparison treats those alike.
             sides = [self._as(side, context, _NUMERIC if is_compared else ("number",), is_compared) for side in token]
             return _Typed(f" {symbol} ".join(sides if arity == 2 else ["0", *sides]).join("()"), "number")

@@ -148,6 +148,8 @@ def _by_libxslt(
     parser.resolvers.add(_Imports(allow_io))
     text = b"\n" * ((sheet.sourceline or 1) - 1) + etree.tostring(sheet)
     access = None if allow_io else etree.XSLTAccessControl.DENY_ALL
+    for name in parameters.keys() & {"_input", "profile_run"}:
+        raise InputError(f"lxml keeps the name {name} for itself, so no parameter can have it")
     bound = {name: _xpath_1_value(value) for name, value in parameters.items()}
     try:
         runner = etree.XSLT(

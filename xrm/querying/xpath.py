@@ -65,11 +65,14 @@ class XPath:
             return parser.parse(self.expression)
         except elementpath.ElementPathError as error:
             raise self._explained(error) from None
-        except RecursionError:
-            raise InputError("the XPath is nested too deeply") from None
+        except (RecursionError, ArithmeticError, ValueError, TypeError) as error:  # it computes constants as it parses
+            raise InputError(f"XPath: this cannot be evaluated: {error}") from None
 
     def _explained(self, error: elementpath.ElementPathError) -> InputError:
         cause = re.sub(r"\[err:\w+\] ", "", error.message)
+        if re.search("AttributeNode|ElementNode", cause):
+            cause = "a node cannot stand here; put number() or string() around it"
+        cause = re.sub(r"<class '(?:\w+\.)*(\w+)'>", r"\1", cause)
         if error.token is None:
             return InputError(f"XPath: {cause}")
         line, column = error.token.position
@@ -122,8 +125,8 @@ class XPath:
             return list(map(_plain, tree.select(context)))
         except elementpath.ElementPathError as error:
             raise self._explained(error) from None
-        except RecursionError:
-            raise InputError("the XPath recurses too deeply") from None
+        except (RecursionError, ArithmeticError, ValueError, TypeError) as error:
+            raise InputError(f"XPath: this cannot be evaluated: {error}") from None
 
 
 @cache
@@ -156,7 +159,9 @@ def _plain(item: Any) -> Any:
         case elementpath.XPathNode():
             return item.string_value
         case float() | Decimal() | int():
-            return int(item) if abs(float(item)) < 2**53 and item == int(item) else float(item)
+            return (
+                int(item) if isinstance(item, int) or (abs(float(item)) < 2**53 and item == int(item)) else float(item)
+            )
         case XPathMap():
             return {_plain(key): _plain(value) for key, value in item.items()}
         case XPathArray():
