@@ -52,7 +52,7 @@ def with_sqlite(path, rules):
 def join_rules(folder):
     table("Facts", "Join rules", "`xrm.verify`", "SQLite, a query a rule", "Lead")
     random = np.random.default_rng(1)
-    for facts in 100_000, 1_000_000:
+    for facts in 100_000, 300_000:
         subjects, objects = ((facts / 20 * random.random(facts) ** 1.5).astype(int) for _ in range(2))
         triples = pl.DataFrame({"s": subjects, "p": random.integers(40, size=facts), "o": objects}).unique()
         named = triples.select(s=pl.format("e{}", "s"), p=pl.format("r{}", "p"), o=pl.format("e{}", "o"))

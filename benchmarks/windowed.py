@@ -59,15 +59,17 @@ def speed(data):
         ]:
             options = {"positive": positive, "label_separator": " ", "min_count": min_count, "minconf": minconf}
             ours, rules = best(lambda: xrm.mine("windowed", path, **options).rule_table.height, 3)
-            theirs, expected = best(lambda: by_hand(path, positive, 10, min_count, minconf), 1)
-            assert rules == expected
+            peer = ["not run", ""]
+            if path.name != "large.csv":  # a tenth of it already takes most of a minute
+                theirs, expected = best(lambda: by_hand(path, positive, 10, min_count, minconf), 1)
+                assert rules == expected
+                peer = [theirs, times(theirs / ours)]
             flags = [f"--{key.replace('_', '-')}={value}" for key, value in options.items()]
             row(
                 title,
                 rules,
                 ours,
-                theirs,
-                times(theirs / ours),
+                *peer,
                 *command(*XRM, "mine", "windowed", path, *flags, "-o", Path(name, "out.xrm"), runs=1),
             )
 

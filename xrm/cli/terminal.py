@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
@@ -70,16 +71,30 @@ def attached() -> Iterator[None]:
             sys.stdout.reconfigure(errors="backslashreplace")
         if sys.stderr.isatty():
             stack.callback(display.reset, display.set(_Bars()))
-        # Leave by way of the clean-up code, which removes a half-written file.
-        stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
+        for number in signal.SIGINT, signal.SIGTERM:
+            if signal.getsignal(number) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, signal.signal(number, _on_signal))
         stack.callback(setattr, sys, "unraisablehook", sys.unraisablehook)
         sys.unraisablehook = _on_unraisable
         yield
 
 
+def _on_signal(number: int, frame: object) -> None:
+    """Leave by way of the clean-up code, which removes a half-written file; but do not wait long for a busy library."""
+    deadline = threading.Timer(1.5, _leave, [128 + number])
+    deadline.daemon = True
+    deadline.start()
+    sys.exit(128 + number)
+
+
 def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Ctrl-C inside one of the compiler's callbacks would be printed and lost. Nothing is being written then."""
-    if unraisable.exc_type is KeyboardInterrupt and "ctypes callback" in (unraisable.err_msg or ""):
-        print("\x1b[?25h" * sys.stderr.isatty(), file=sys.stderr, flush=True)  # a progress bar hides the cursor
-        os._exit(130)
+    """A signal inside one of the compiler's callbacks would be printed and lost. Nothing is being written then."""
+    if isinstance(unraisable.exc_value, SystemExit) and isinstance(unraisable.exc_value.code, int):
+        _leave(unraisable.exc_value.code)
     sys.__unraisablehook__(unraisable)
+
+
+def _leave(status: int) -> None:
+    if os.isatty(2):
+        os.write(2, b"\x1b[?25h\n")  # a progress bar hides the cursor
+    os._exit(status)
