@@ -2,6 +2,7 @@
 
 import csv
 import itertools
+import logging
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -125,5 +126,6 @@ def signs(data):
 
 if __name__ == "__main__":
     folder = data_folder(__doc__)
+    logging.disable(logging.WARNING)  # some of the settings tried find no rule
     speed(folder)
     signs(folder)

@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import random
 import resource
 import signal
 import subprocess
@@ -151,3 +152,18 @@ def test_a_signal_during_the_write_loses_nothing(kind, file):
         assert b"Traceback" not in process.stderr.read()
     assert process.returncode == 128 + kind
     assert [path.read_text() for path in output.parent.iterdir()] == ["as it was"]
+
+
+def test_ctrl_c_stops_a_long_search(file):
+    rng = random.Random(1)
+    data = file("".join(" ".join(f"i{n}" for n in range(90) if rng.random() < 0.8) + "\n" for _ in range(3000)))
+    xrm.mine("apriori", EXAMPLES / "baskets.csv", min_count=1)  # compiled, so that the signal meets the search
+    command = [*XRM, "mine", "apriori", data, "--min-count", "100", "--target", "maximal", "--max-results", "1e9"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        process.stderr.readline()
+        time.sleep(1.5)
+        process.send_signal(signal.SIGINT)
+        try:
+            assert process.wait(20) == 130  # unstopped, it would run for days
+        finally:
+            process.kill()

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -38,13 +38,20 @@ def parallel_map(
             for task in chain(first, tasks):
                 pending.append(pool.submit(work, task))
                 if len(pending) > 2 * threads:
-                    yield pending.popleft().result()
+                    yield result_of(pending.popleft())
             while pending:
-                yield pending.popleft().result()
+                yield result_of(pending.popleft())
         finally:
             if on_exit:
                 on_exit()
             pool.shutdown(cancel_futures=True)
+
+
+def result_of(future: Future[Result]) -> Result:
+    """Waits a little at a time. Once polars is loaded, Ctrl-C no longer wakes a thread that waits without end."""
+    while not future.done():
+        wait([future], 0.1)
+    return future.result()
 
 
 def blocks(rows: int, size: int) -> list[slice]:

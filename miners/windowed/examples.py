@@ -24,7 +24,7 @@ class Examples:
     names: pl.Series
     """In the order of the data. An example's position here is its number."""
     events: pl.DataFrame
-    """`example` by number, `frame`, and `symbol`; distinct and sorted."""
+    """`example` by number, `frame`, and `symbol` as an Enum; sorted."""
     labels: pl.DataFrame
     """`example` by number, and `label`; an example can have several."""
     sources: tuple[xrm.Source, ...]
@@ -50,23 +50,29 @@ def read_examples(data: object, options: ExampleOptions, *, with_labels: bool) -
     if len(odd := (symbol.is_not_null() & ~numbers.is_between(-(2**52), 2**52).fill_null(False)).arg_true()):
         raise table.error(f"the frame {quoted(frame[odd[0]] or '')} is not a whole number of at most 15 digits", odd[0])
     names = example.unique(maintain_order=True).alias("example")
-    rows = pl.DataFrame(
-        {"example": example.cast(pl.Enum(names)).to_physical().cast(pl.UInt32), "frame": numbers, "symbol": symbol}
-    )
-    labels = rows.select("example", label=label[0] if label else pl.lit(None, pl.String)).unique()
-    if options.label_separator:
-        labels = labels.with_columns(pl.col("label").str.split(options.label_separator)).explode("label")
-    labels = (
-        labels.with_columns(pl.col("label").str.strip_chars())
-        .filter(pl.col("label") != "")
-        .unique()
-        .sort("example", "label")
-    )
-    events = rows.drop_nulls().unique().sort("example", "frame", "symbol")
-    summary = [
-        counted(len(names), "example"),
-        counted(events.select("example", "frame").n_unique(), "frame"),
-        counted(events["symbol"].n_unique(), "symbol"),
-    ]
+    example = example.cast(pl.Enum(names)).to_physical().cast(pl.UInt32)
+    symbols = symbol.unique().drop_nulls().sort()
+    events = pl.DataFrame({"example": example, "frame": numbers, "symbol": symbol.cast(pl.Enum(symbols))})
+    events = events.drop_nulls().sort("example", "frame", "symbol")
+    frames = events.select(_changes("example", "frame").sum()).item()
+    summary = [counted(len(names), "example"), counted(frames, "frame"), counted(len(symbols), "symbol")]
+    labels = _labels(example, label[0] if label else None, options.label_separator)
     logging.getLogger("xrm").info(", ".join(summary))
     return Examples(names, events, labels, table.sources)
+
+
+def _changes(*columns: str) -> pl.Expr:
+    """Whether a row differs from the one above. This takes far less memory than finding the distinct rows."""
+    return pl.any_horizontal(pl.col(name).ne_missing(pl.col(name).shift()) for name in columns)
+
+
+def _labels(example: pl.Series, label: pl.Series | None, separator: str | None) -> pl.DataFrame:
+    labels = (
+        example.to_frame("example")
+        .with_columns(label=pl.lit(label).cast(pl.String))
+        .filter(_changes("example", "label"))
+    )
+    if separator:
+        labels = labels.with_columns(pl.col("label").str.split(separator)).explode("label")
+    labels = labels.with_columns(pl.col("label").str.strip_chars()).filter(pl.col("label") != "")
+    return labels.unique().sort("example", "label")

@@ -60,7 +60,7 @@ class WindowedRules:
         weights = (self._negatives or 1, self._positives) if options.balanced else (1, 1)
         self._classes = Classes(np.bincount(positives, minlength=self._size) > 0, options.minconf, *weights)
         held = examples.events.filter(pl.col("example").is_in(positives.implode())).select("example", "symbol").unique()
-        self._symbols = held["symbol"].value_counts().sort("count", "symbol", descending=[True, False])
+        self._symbols = held["symbol"].cast(pl.String).value_counts().sort("count", "symbol", descending=[True, False])
 
     def _find(self, min_count: int, limit: int) -> tuple[Sets, Ints, int]:
         """The confident sets with their positives, their counts of all examples, and how many sets were met."""

@@ -16,7 +16,7 @@ from xrm.evaluation.sql import Program, Step, TooComplex, Unbounded
 from xrm.logic.formulas import Formula
 from xrm.model.document import Document
 from xrm.reporting import progress
-from xrm.threads import thread_count
+from xrm.threads import result_of, thread_count
 from xrm.wording import quoted
 
 Result = TypeVar("Result")
@@ -74,7 +74,7 @@ class Engine:
         """On another thread, so that Ctrl-C is seen and can interrupt the statement."""
         running = self._worker.submit(work, self._connection)
         try:
-            return running.result()
+            return result_of(running)
         except duckdb.OutOfMemoryException as error:
             raise InputError(
                 "evaluating ran out of memory; a formula may join tables that share no variable"
