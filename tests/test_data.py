@@ -226,6 +226,7 @@ def test_bad_input_names_the_place_and_the_cause(content, options, message, file
         ("Transactions\na,b\nb\n", {}, [["a", "b"], ["b"]]),
         ("TID,Items\nT1,a,b\nT2,a\nT3,c,b,a\n", {}, [["a", "b"], ["a"], ["a", "b", "c"]]),
         ("order,item\n", {}, []),
+        ("n\n\uff17\n9\n", {"layout": "table", "cuts": "n=8"}, [["n=[-inf,8)"], ["n=[8,inf)"]]),
         (",0,1\n0,a,b\n1,a,\n", {}, [["a", "b"], ["a"]]),
         (",a,b\n0,1,0\n1,0,1\n", {}, [["a"], ["b"]]),
         ("\ufefforder,item\n1,a\n\ufefforder,item\n2,b\n", {}, [["a"], ["b"]]),

@@ -23,7 +23,7 @@ def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None) 
     if column.dtype.is_numeric():
         numbers = column.cast(pl.Float64)
     else:
-        text = stripped(column).str.replace("−", "-", literal=True)
+        text = stripped(column).str.normalize("NFKC").str.replace("−", "-", literal=True)
         readings = [_read(text, mark) for mark in decimal or ".,"]
         numbers, *rivals = sorted(readings, key=pl.Series.null_count)
         if rivals and rivals[0].null_count() == numbers.null_count() and (differs := numbers != rivals[0]).any():
