@@ -45,7 +45,7 @@ class TextReader:
             prefix = "" if _KEYWORD.match(statement) else "rule " if re.search("=>|⇒", statement) else "view "
             end -= len(stop[0]) if (stop := re.search(r"(?<=[)\"])\.[ \t]*(#.*)?(\s*#.*)*\s*\Z", statement)) else 0
             node = self._reader.tree("statement", start, end, prefix)
-            getattr(self, f"_{node.data}")(node, *node.children)
+            getattr(self, f"_{node.data}")(*node.children)
 
     def _add(self, field: str, tag: str, value: object) -> None:
         self._fields[field].append(value)
@@ -72,16 +72,16 @@ class TextReader:
             for each in (formula.operands if isinstance(formula, And) else [formula])
         )
 
-    def _table(self, node: Any, name: str, columns: Any) -> None:
+    def _table(self, name: str, columns: Any) -> None:
         names = self._reader.names(columns)
         self._signatures[self._reader.name(name)] = len(names) if set(names) <= {"_"} else names
 
-    def _view(self, node: Any, name: str, variables: Any, body: Any) -> None:
+    def _view(self, name: str, variables: Any, body: Any) -> None:
         view = View(self._reader.name(name), self._reader.names(variables), self._body(body))
         self._signatures.setdefault(view.symbol, len(view.variables))
         self._add("views", "View", view)
 
-    def _over(self, node: Any, label: str | None, target: Any, counting: Any) -> None:
+    def _over(self, label: str | None, target: Any, counting: Any) -> None:
         view, variables = (
             (self._reader.name(target), ()) if isinstance(target, str) else (None, self._reader.names(target))
         )
@@ -93,18 +93,18 @@ class TextReader:
             self._add("referentials", "Referential", referential)
         self._referential = self._fields["referentials"].index(referential)
 
-    def _threshold(self, node: Any, tag: str, number: str, percent: str | None) -> None:
+    def _threshold(self, tag: str, number: str, percent: str | None) -> None:
         if float(number) > (100 if percent else 1):
             raise self._reader.error(f"{tag} is a share from 0 to 1, or a percentage with its sign", number)
         scope = self._fields["referentials"][self._referential].id if self._referential >= 0 else None
         self._add(f"{tag}s", str(tag), Threshold(float(Fraction(repr(float(number))) / (100 if percent else 1)), scope))
 
-    def _fact(self, node: Any, formula: Any) -> None:
+    def _fact(self, formula: Any) -> None:
         if not isinstance(fact := self._formula(formula), Atom | Truth):
             raise self._reader.error("a fact is one atom; state anything else as a constraint", formula)
         self._add("facts", "atom[not(@id)]", fact)
 
-    def _query(self, node: Any, label: str | None, body: Any, *, is_side: bool = False) -> int:
+    def _query(self, label: str | None, body: Any, *, is_side: bool = False) -> int:
         if self._referential < 0:
             if len({view.symbol for view in self._fields["views"]}) != 1:
                 raise self._reader.error(
@@ -121,16 +121,16 @@ class TextReader:
         )
         return len(self._fields["queries"]) - 1
 
-    def _rule(self, node: Any, label: str | None, left: Any, right: Any) -> None:
-        sides = [self._query(node, None, side, is_side=True) for side in (left, right)]
+    def _rule(self, label: str | None, left: Any, right: Any) -> None:
+        sides = [self._query(None, side, is_side=True) for side in (left, right)]
         self._add("rules", "Association-Rule", (self._label(label), *sides))
 
-    def _dependency(self, node: Any, label: str | None, symbol: str, left: Any, right: Any) -> None:
+    def _dependency(self, label: str | None, symbol: str, left: Any, right: Any) -> None:
         id, reader = self._label(label) or f"fd{len(self._fields['dependencies']) + 1}", self._reader
         self._used[reader.name(symbol)].append((*reader.names(left), *reader.names(right)))
         self._add("dependencies", "FD", Dependency(id, reader.name(symbol), reader.names(left), reader.names(right)))
 
-    def _constraint(self, node: Any, label: str | None, formula: Any) -> None:
+    def _constraint(self, label: str | None, formula: Any) -> None:
         id = self._label(label) or f"constraint{len(self._fields['constraints']) + 1}"
         self._add("constraints", "Constraint", Constraint(id, self._formula(formula)))
 

@@ -1,15 +1,16 @@
-"""From valid queries and rules to columns, with one XPath per column and no Python loop over rows."""
+"""From valid queries and rules to columns: one XPath per column, and a loop only where rows differ in shape."""
 
 import threading
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import polars as pl
 from lxml import etree
 
 from xrm.checks.findings import QUERY, RULE
 from xrm.logic.formulas import Formula
-from xrm.model.tables import MEASURES, QUANTIFIERS, QUERY_COLUMNS, RULE_COLUMNS
+from xrm.model.tables import QUANTIFIERS, QUERY_COLUMNS, RULE_COLUMNS, nested
 from xrm.xml.elements import AtomCache, read_formula, read_prefix
 from xrm.xml.parsing import NAMESPACES, Element, qualified, token
 
@@ -81,11 +82,18 @@ class PieceColumns:
             cells = [[{"quantifier": kind, "variable": name} for kind, name in prefix] for prefix in prefixes]
             yield pl.Series("quantifiers", cells, dtype=QUANTIFIERS)
         if has("measure"):
-            found = (row.iterchildren(qualified("measure")) for row in rows)
-            measures = [[{"name": token(m.get("name")), "value": float(m.text or "")} for m in each] for each in found]
-            yield pl.Series("measures", measures, dtype=MEASURES)
+            yield self._measures(tag, rows)
         if has("note"):
             yield pl.Series("note", [row.findtext(qualified("note")) for row in rows], dtype=pl.String)
+
+    def _measures(self, tag: str, rows: list[Element]) -> pl.Series:
+        """A miner gives each of its rules the same measures, so rows are counted one by one only if they differ."""
+        paths = f"x:{tag}/x:measure/@name", f"x:{tag}/x:measure/text()"
+        names, values = (tokens(pl.Series(_select(self._root, path), dtype=pl.String)) for path in paths)
+        lengths = np.full(len(rows), len(names) // len(rows))
+        if _select(self._root, f"boolean(x:{tag}[count(x:measure) != {lengths[0]}])"):
+            lengths = np.array([len(row.findall(qualified("measure"))) for row in rows])
+        return nested(pl.DataFrame({"name": names, "value": values.cast(pl.Float64)}).to_struct("measures"), lengths)
 
 
 def tokens(texts: pl.Series) -> pl.Series:
