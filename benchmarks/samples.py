@@ -22,3 +22,18 @@ def long_table(baskets, items=1000, seed=7):
 def mined(rules):
     """A mined document with about this many rules."""
     return xrm.mine("apriori", long_table(50_000), top_k=rules, minconf=0.3)
+
+
+def bitbrains(path):
+    """A trace's time and four resources."""
+    table = xrm.read_table(path)
+    time, _, _, _, cpu, _, memory, read, write, received, sent = map(table.numbers, range(table.width))
+    return pl.DataFrame({"time": time, "cpu": cpu, "disk": read + write, "mem": memory, "net": received + sent})
+
+
+def long_trace(traces, slots):
+    """Random days of the first trace, end to end, with a little noise."""
+    random, source = np.random.default_rng(0), traces[0]
+    days = random.integers(0, len(source) - 288, slots // 288 + 1)
+    rows = source[(days[:, None] + np.arange(288)).ravel()[:slots]]
+    return rows.with_columns((column * random.normal(1, 0.01, slots)).round(3) for column in rows)

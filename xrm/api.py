@@ -40,8 +40,9 @@ from xrm.model.declarations import (
     View,
 )
 from xrm.model.document import Document
+from xrm.model.episodes import episode_groups
 from xrm.model.forms import in_form
-from xrm.model.tables import rules_from_counts
+from xrm.model.tables import flattened, nested, rules_from_counts
 from xrm.model.text import format_document
 from xrm.options import Option, Options
 from xrm.querying.scripts import transform, xquery
@@ -95,12 +96,15 @@ __all__ = [
     "conjunction",
     "count",
     "counted",
+    "episode_groups",
     "explain",
+    "flattened",
     "format_document",
     "format_formula",
     "free_variables",
     "in_form",
     "mine",
+    "nested",
     "parallel_map",
     "parse",
     "parse_formula",

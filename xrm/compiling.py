@@ -9,7 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from llvmlite import ir
+from numba.core import cgutils, event
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -30,6 +31,19 @@ def _count_bits(typing_context: Any, word: Any) -> Any:
     return numba.int64(numba.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        cell = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        flags = [cgutils.int32_t(value) for value in (0, 3, 1)]  # for reading, into every cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *(flag.type for flag in flags)])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        builder.call(function, [builder.bitcast(cell, cgutils.voidptr_t), *flags])
+
+    return numba.void(array, numba.int64), emit
+
+
+prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))
+"""Start loading the cell at a flat index of an array, which is needed soon. The index may be out of range."""
 popcount = cast(Callable[[Any], int], intrinsic(_count_bits))
 # numba's int() leaves an unsigned number unsigned, and mixing the two kinds gives floats.
 signed = cast(Callable[[Any], int], np.int64)

@@ -14,6 +14,8 @@ from xrm.wording import counted, printable
 
 
 def _query_noun(document: Document) -> tuple[str, str]:
+    if any(each.counting == "non-overlapped" for each in document.referentials):
+        return "episode", "episodes"
     is_item = (isinstance(each.atom, Atom) and each.atom.symbol == "item" for each in document.atoms)
     are_itemsets = (
         not document.query_formulas and all(is_item) and any(each.symbol == "item" for each in document.predicates)
@@ -33,10 +35,11 @@ def contents(document: Document) -> str:
 
 def summary(document: Document, top: int = 20, by: str = "lift", *, of_queries: bool = False) -> str:
     lines = list(_about(document))
-    if top and document.rule_table.height and not of_queries:
+    has_rules, noun = document.rule_table.height and not of_queries, _query_noun(document)[1]
+    if top and _results(document).height and (noun == "episodes" or not has_rules):
+        lines += _best(document, _results(document), top, ["support", "count"], noun)
+    if top and has_rules:
         lines += _best(document, document.rule_table, top, [by, "confidence", "support", "count"], "rules")
-    elif top and _results(document).height:
-        lines += _best(document, _results(document), top, ["support", "count"], _query_noun(document)[1])
     return "\n".join(map(printable, lines))
 
 
@@ -46,7 +49,8 @@ def _about(document: Document) -> Iterator[str]:
         tool = " ".join(filter(None, [step.tool, step.version, step.algorithm])) or "an unnamed tool"
         yield f"made by {tool}" + (f" from {', '.join(each.name for each in step.sources)}" if step.sources else "")
     for each in document.referentials:
-        facts = ["an unstated number of individuals" if each.size is None else counted(each.size, "individual")]
+        noun = "slot" if each.counting == "non-overlapped" else "individual"
+        facts = [f"an unstated number of {noun}s" if each.size is None else counted(each.size, noun)]
         for tag, thresholds in ("minsup", document.minsups), ("minconf", document.minconfs):
             facts += [f"{tag} {one.value:.6g}" for one in thresholds if one.referential in (None, each.id)]
         yield f"{each.view or each.id}({', '.join(document.individuals(each))}): {', '.join(facts)}"
@@ -74,6 +78,8 @@ def result_lines(document: Document, rows: pl.DataFrame) -> list[str]:
     else:
         frame = readable.queries(document, rows).drop("id", strict=False)
         text = _conjunction(frame["items"]).alias(_query_noun(document)[0])
+    if "referential" in frame and frame["referential"].n_unique() == 1:
+        frame = frame.drop("referential")
     figures = [column for column in frame if column.dtype != pl.List and column.name != "note" and has_values(column)]
     return aligned([*figures, text])
 

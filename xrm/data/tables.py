@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from xrm.data import clues, headers
 from xrm.data.containers import Opened, open_data
@@ -25,6 +27,11 @@ class Table:
     def header(self) -> tuple[str, ...] | None:
         sheet = self._opened.sheet
         return None if sheet.header is None else tuple(sheet.names)
+
+    @property
+    def names(self) -> list[str]:
+        """What each column is called: its header, or else its number."""
+        return self._opened.sheet.names
 
     @property
     def width(self) -> int:
@@ -59,6 +66,21 @@ class Table:
         ):
             return stripped(as_numbers(sheet, text, sheet.names[position], self._options.decimal)).fill_null(text)
         return text
+
+    def numbers(self, position: int) -> pl.Series:
+        """The column's finite numbers, and null for any other cell."""
+        sheet, text, decimal = self._opened.sheet, self._all_columns[0][position], self._options.decimal
+        plain = text.cast(pl.Float64, strict=False)
+        may_group_digits = decimal == "," or (getattr(sheet, "separator", "") == ";" and not decimal)
+        if plain.null_count() == text.null_count() and not may_group_digits:
+            return pl.select(pl.when(plain.is_finite()).then(plain)).to_series()
+        return as_numbers(sheet, text, sheet.names[position], decimal)
+
+    @property
+    def follows_missing_record(self) -> NDArray[np.bool_]:
+        """For each row, whether a frame had only nulls just above it. In a text file that is mere spacing."""
+        is_after_hole = np.diff(self._all_columns[1].to_numpy().astype(np.int64), prepend=-1) > 1
+        return is_after_hole & (not isinstance(self._opened.sheet, DelimitedSheet))
 
     def error(self, message: str, row: int | None = None) -> InputError:
         """An error that names the file and, for a row of `column`, its line."""

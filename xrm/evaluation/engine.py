@@ -1,5 +1,6 @@
 """Answering formulas on one data source. Formulas of one shape are answered by one statement."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -21,6 +22,7 @@ from xrm.wording import quoted
 
 Result = TypeVar("Result")
 _FORMULAS_A_STATEMENT = 2**12
+_VIEWS_WORTH_A_POOL = 4
 
 
 class _Stream:
@@ -61,6 +63,9 @@ class Engine:
         self._tables: dict[str, tuple[str, str | None] | CannotEvaluate | None] = {}
         self._rows: dict[str, Rows] = {}
         self._definitions: list[tuple[str, str]] = []
+        arities = Counter(len(view.variables) for view in document.views)
+        many = (view for view in document.views if arities[len(view.variables)] >= _VIEWS_WORTH_A_POOL)
+        self._pools, self._pooled = {view.symbol: f"p{len(view.variables)}" for view in many}, set[str]()
         self._made, self._worker = 0, ThreadPoolExecutor(1)
         config = {**CLOSED_DUCKDB, "python_enable_replacements": False, "preserve_insertion_order": False}
         self._connection = duckdb.connect(config={**config, "threads": thread_count(), "temp_directory": ""})
@@ -154,8 +159,22 @@ class Engine:
         ]
         return name, None
 
-    def _planned(self, formula: Formula, variables: Sequence[str]) -> tuple[Planner, Plan, list[int]]:
-        planner = Planner(self.document, self._table_of)
+    def _pooled_table_of(self, symbol: str) -> tuple[str, str | None] | None:
+        """Views of one arity share a table, so formulas that differ only in which they use share a statement."""
+        table = self._table_of(symbol)
+        if table is None or symbol not in self._pools:
+            return table
+        if symbol not in self._pooled:
+            self._pooled.add(symbol)
+            rows = f"SELECT '{table[0]}' AS tag, * FROM {table[0]}"
+            pool = self._pools[symbol]
+            self.execute(f"CREATE TABLE IF NOT EXISTS {pool} AS {rows} LIMIT 0; INSERT INTO {pool} {rows}")
+        return self._pools[symbol], table[0]
+
+    def _planned(
+        self, formula: Formula, variables: Sequence[str], *, may_pool: bool = False
+    ) -> tuple[Planner, Plan, list[int]]:
+        planner = Planner(self.document, self._pooled_table_of if may_pool else self._table_of)
         outer = planner.fresh(variables)
         try:
             return planner, planner.query(formula, outer), [outer[name] for name in variables]
@@ -184,7 +203,7 @@ class Engine:
         refusals, slots = {}, list[int]()
         for number, formula in enumerate(formulas):
             try:
-                planner, plan, slots = self._planned(formula, variables)
+                planner, plan, slots = self._planned(formula, variables, may_pool=True)
                 batch = batches.setdefault((plan, tuple(planner.constants)), _Batch(planner.names))
                 batch.rows.append((number, *planner.constants.values()))
             except CannotEvaluate as error:

@@ -143,9 +143,14 @@ class Program:
         def ready(slots: frozenset[int]) -> list[Test]:
             return [part for part in pending if isinstance(part, Test) and part.slots <= slots]
 
-        def promise(scan: Scan) -> tuple[bool, bool, int]:
+        # An equation is a hash join only if the table that its arithmetic reads comes first.
+        equations = (part for part in pending if isinstance(part, Test) and part.symbol == "=")
+        sides = (side for test in equations for side in (test.left, test.right) if isinstance(side, Call))
+        operands = frozenset[int]().union(*map(slots_of, sides)) - bound
+
+        def promise(scan: Scan) -> tuple[bool, bool, bool, int]:
             links = len(scan.slots & bound) + sum(2 * (test.symbol == "=") + 1 for test in ready(bound | scan.slots))
-            return scan.slots <= bound, links > 0, links - len(scan.slots - bound)
+            return scan.slots <= bound, links > 0, bool(scan.slots & operands), links - len(scan.slots - bound)
 
         if tests := ready(bound):
             return self._kept(step, take([*tests]), tests)

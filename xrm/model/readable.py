@@ -6,6 +6,7 @@ import polars as pl
 
 from xrm.logic.formulas import And, Atom, Constant, Formula, Variable
 from xrm.logic.printing import format_formula
+from xrm.model.episodes import episode_groups, episode_label
 from xrm.model.tables import flattened, has_values, nested
 
 if TYPE_CHECKING:
@@ -14,14 +15,15 @@ if TYPE_CHECKING:
 _FIGURES = ("support", "confidence", "lift", "count")
 
 
-def label(formula: Formula) -> str:
-    """Just `A` for the atoms item(t, "A") and near(x, f, "A"), and the text notation for anything else."""
+def label(formula: Formula, groups: dict[str, list[tuple[str, str]]]) -> str | None:
+    """Just `A` for item(t, "A") and near(x, f, "A"), an episode's parts in words, and otherwise the text notation."""
     match formula:
         case Atom("item", (Variable("t", None), Constant(name, None, False))):
             return name
         case Atom("near", (Variable("x", None), Variable("f", None), Constant(name, None, False))):
             return name
-    return format_formula(formula)
+    in_words = episode_label(formula, groups)
+    return format_formula(formula) if in_words is None else in_words or None
 
 
 def queries(document: "Document", rows: pl.DataFrame) -> pl.DataFrame:
@@ -39,15 +41,19 @@ def rules(document: "Document", rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _items(document: "Document", rows: pl.DataFrame) -> pl.Series:
-    labels = pl.Series([label(declared.atom) for declared in document.atoms], dtype=pl.String)
+    groups = episode_groups(document)
+    labels = pl.Series([label(declared.atom, groups) for declared in document.atoms], dtype=pl.String)
     atoms, lengths = flattened(rows["atoms"])
     items, is_short = nested(labels.gather(atoms), lengths), rows["atoms"].is_not_null()
+    items = items.list.drop_nulls() if labels.has_nulls() else items
     if is_short.all():
         return items
     ids = rows["id"].filter(~is_short).unique()
     formulas = map(document.query_formulas.__getitem__, ids)
-    conjuncts = [list(map(label, each.operands if isinstance(each, And) else [each])) for each in formulas]
-    full = pl.DataFrame({"id": ids, "items": conjuncts})
+    conjuncts = [
+        [label(part, groups) for part in (each.operands if isinstance(each, And) else [each])] for each in formulas
+    ]
+    full = pl.DataFrame({"id": ids, "items": pl.Series(conjuncts, dtype=items.dtype).list.drop_nulls()})
     return items.zip_with(is_short, rows.join(full, on="id", how="left", maintain_order="left")["items"])
 
 
