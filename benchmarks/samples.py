@@ -37,3 +37,78 @@ def long_trace(traces, slots):
     days = random.integers(0, len(source) - 288, slots // 288 + 1)
     rows = source[(days[:, None] + np.arange(288)).ravel()[:slots]]
     return rows.with_columns((column * random.normal(1, 0.01, slots)).round(3) for column in rows)
+
+
+def horn_rules(rules, relations=300):
+    """Rules r(a, z), s(z, b) => t(a, b), with made-up counts."""
+    random = np.random.default_rng(2)
+    first, second, head = np.unravel_index(random.choice(relations**3, rules, replace=False), (relations,) * 3)
+    bodies, antecedent = np.unique(first * relations + second, return_inverse=True)
+    sizes = random.integers(100, 5000, len(bodies))
+    count = random.integers(1, sizes[antecedent])
+    atoms = [
+        xrm.Atom(f"relation{n}", tuple(map(xrm.Variable, pair)))
+        for pair in ("az", "zb", "ab")
+        for n in range(relations)
+    ]
+    lists = [
+        *np.column_stack([bodies // relations, bodies % relations + relations]).tolist(),
+        *([2 * relations + n] for n in range(relations)),
+    ]
+    return xrm.Document(
+        predicates=[xrm.Predicate(f"relation{n}", 2) for n in range(relations)],
+        atoms=[xrm.DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms)],
+        referentials=[xrm.Referential("r", variables=("a", "b"))],
+        query_table=pl.DataFrame({"atoms": lists, "count": [*sizes.tolist(), *[None] * relations], "auxiliary": True}),
+        rule_table=pl.DataFrame(
+            {
+                "antecedent": antecedent,
+                "consequent": len(bodies) + head,
+                "count": count,
+                "confidence": count / sizes[antecedent],
+            }
+        ),
+    )
+
+
+def write_as(document, path, format):
+    """Rules in a format that xrm only reads. Returns False for any other."""
+    if format not in ("arules", "weka", "borgelt", "anyburl"):
+        return False
+    body = document.query_table[document.rule_table["antecedent"]]
+    rules = document.rules.with_columns(body=body["count"], coverage=body["support"]).with_row_index("number", 1)
+
+    def sides(separator, *changes):
+        for side in "antecedent", "consequent":
+            yield pl.col(side).list.eval(pl.element().str.replace_many(dict(changes))).list.join(separator)
+
+    def rounded(name, digits, scale=1):
+        return (pl.col(name) * scale).round_sig_figs(digits)
+
+    if format == "arules":
+        left, right = sides(",")
+        figures = [rounded(name, 15) for name in ("support", "confidence", "coverage", "lift")]
+        rules.select(
+            pl.concat_str(pl.lit("{"), left, pl.lit("} => {"), right, pl.lit("}")).alias("rules"), *figures, "count"
+        ).write_csv(path, quote_style="non_numeric")
+        return True
+    if format == "weka":
+        left, right = sides(" ", (" ", "="))
+        line = pl.format(
+            "{}. {} {} ==> {} {}    <conf:({})> lift:({})",
+            "number",
+            left,
+            "body",
+            right,
+            "count",
+            pl.col("confidence").round(2),
+            pl.col("lift").round(2),
+        )
+    elif format == "borgelt":
+        left, right = sides(" ", (" ", "_"))
+        line = pl.format("{} <- {} ({}, {})", right, left, rounded("coverage", 6, 100), rounded("confidence", 6, 100))
+    else:
+        left, right = sides(", ", ("(a", "(X"), ("b)", "Y)"), ("z", "A"), (" ", ""))
+        line = pl.format("{}\t{}\t{}\t{} <= {}", "body", "count", "confidence", right, left)
+    rules.select(line).write_csv(path, include_header=False, quote_style="never")
+    return True

@@ -1,10 +1,22 @@
 """The public names. `xrm` hands them out, and imports this module when the first is asked for."""
 
+from xrm.analysis.applying import apply
+from xrm.analysis.diffing import diff
+from xrm.analysis.editing import add_query, add_rule, remove
+from xrm.analysis.filtering import filter
+from xrm.analysis.measuring import measures
+from xrm.analysis.merging import merge
+from xrm.analysis.report import report
 from xrm.data.baskets import Baskets, read_baskets
 from xrm.data.options import BasketOptions, FileOptions
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
 from xrm.evaluation.verifying import Explanation, count, explain, parse, recount, verify
+from xrm.formats.inputs import Input
+from xrm.formats.listing import Listing
+from xrm.formats.mlxtend import to_mlxtend
+from xrm.formats.opening import convert, read, validate
+from xrm.formats.plugins import Format
 from xrm.logic.formulas import (
     And,
     Atom,
@@ -23,7 +35,6 @@ from xrm.logic.formulas import (
 )
 from xrm.logic.parsing import parse_formula
 from xrm.logic.printing import format_formula
-from xrm.mining.applying import apply
 from xrm.mining.gate import mine
 from xrm.mining.plugins import Applier, Miner
 from xrm.model.declarations import (
@@ -51,7 +62,6 @@ from xrm.reporting import progress
 from xrm.schema import schema_text
 from xrm.threads import parallel_map, thread_count
 from xrm.wording import counted, quoted, suggestion
-from xrm.xml.reader import read, validate
 
 __all__ = [
     "And",
@@ -68,12 +78,15 @@ __all__ = [
     "Explanation",
     "Extension",
     "FileOptions",
+    "Format",
     "Formula",
     "Function",
     "Iff",
     "Implies",
+    "Input",
     "InputError",
     "InvalidDocument",
+    "Listing",
     "Miner",
     "Not",
     "Option",
@@ -92,17 +105,24 @@ __all__ = [
     "Variable",
     "View",
     "XrmError",
+    "add_query",
+    "add_rule",
     "apply",
     "conjunction",
+    "convert",
     "count",
     "counted",
+    "diff",
     "episode_groups",
     "explain",
+    "filter",
     "flattened",
     "format_document",
     "format_formula",
     "free_variables",
     "in_form",
+    "measures",
+    "merge",
     "mine",
     "nested",
     "parallel_map",
@@ -114,10 +134,13 @@ __all__ = [
     "read_baskets",
     "read_table",
     "recount",
+    "remove",
+    "report",
     "rules_from_counts",
     "schema_text",
     "suggestion",
     "thread_count",
+    "to_mlxtend",
     "transform",
     "validate",
     "verify",

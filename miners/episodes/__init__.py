@@ -96,6 +96,7 @@ class Episodes(SupportOptions, Timing, xrm.Miner):
     )
 
     applier = Forecast
+    reading = Timing
 
     @property
     def depth(self) -> int:

@@ -39,6 +39,7 @@ class Windowed(SupportOptions, ExampleOptions, xrm.Miner):
     max_length: Annotated[int | None, Option("The most symbols in a set.", least=1)] = None
 
     applier = Locate
+    reading = ExampleOptions
 
     def mine(self, data: object) -> xrm.Document:
         from .rules import WindowedRules

@@ -87,7 +87,7 @@ def settle(stated: Bounds, subject: NDArray[np.integer], witnesses: Bounds) -> t
     rows = len(stated.low)
     number = np.bincount(subject, minlength=rows)
     against = np.bincount(subject[witnesses.apart_from(stated[subject])], minlength=rows)
-    common = _intersections(rows, subject, witnesses)
+    common = intersections(rows, subject, witnesses)
     overruled = (against == number) & (number > 1) & ~common.is_empty
     disputed = (common.is_empty & ~stated.is_known)[subject]
     if disputed.any():
@@ -96,11 +96,11 @@ def settle(stated: Bounds, subject: NDArray[np.integer], witnesses: Bounds) -> t
         order = np.lexsort((middles, subject))
         median = middles[order][np.searchsorted(subject[order], subject) + (number[subject] - 1) // 2]
         agrees = ~witnesses.apart_from(Bounds(median, median))
-        common = _intersections(rows, subject[agrees], witnesses[agrees]).where(common.is_empty, common)
+        common = intersections(rows, subject[agrees], witnesses[agrees]).where(common.is_empty, common)
     return stated.where(stated.is_known & ~overruled, common), np.flatnonzero(overruled)
 
 
-def _intersections(rows: int, subject: NDArray[np.integer], witnesses: Bounds) -> Bounds:
+def intersections(rows: int, subject: NDArray[np.integer], witnesses: Bounds) -> Bounds:
     common = Bounds.unknown(rows)
     np.fmax.at(common.low, subject, witnesses.low)
     np.fmin.at(common.high, subject, witnesses.high)

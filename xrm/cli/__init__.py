@@ -7,11 +7,13 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from xrm.cli import conformance, documents, evaluation, mining, querying, validation
+from xrm.analysis.criteria import Criteria
+from xrm.cli import analysis, conformance, documents, evaluation, mining, querying, validation
 from xrm.cli.flags import with_flags
 from xrm.cli.terminal import attached, complain
 from xrm.data.options import BasketOptions
 from xrm.errors import InvalidDocument, PluginError, XrmError
+from xrm.formats.plugins import ResultOptions
 
 
 def _version(is_asked: bool) -> None:
@@ -29,7 +31,7 @@ def _root(
 ) -> None:
     """Mine, exchange and validate association rules and first-order patterns as XML.
 
-    Exit status: 0 fine; 1 a document is invalid or does not match its data; 2 wrong usage or unreadable input.
+    Exit status: 0 fine; 1 a document is invalid, differs or does not match its data; 2 wrong usage or unreadable input.
     """
 
 
@@ -53,11 +55,16 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         documents.show,
         validation.validate,
         *(with_flags(each, BasketOptions) for each in (evaluation.verify, evaluation.count, evaluation.explain)),
-        mining.apply_command(with_options=arguments[:1] == ["apply"]),
+        with_flags(documents.convert, ResultOptions),
+        analysis.diff,
+        analysis.merge,
+        with_flags(analysis.filter, Criteria),
+        analysis.measures,
+        analysis.apply_command(with_options=arguments[:1] == ["apply"]),
+        analysis.report,
         querying.query,
         querying.transform,
         querying.recipes,
-        documents.convert,
         documents.notation,
         documents.schema,
         conformance.conformance,

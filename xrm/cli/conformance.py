@@ -69,7 +69,7 @@ def conformance(
 
 
 def _own_fault(case: Case) -> str:
-    from xrm.xml.reader import validate
+    from xrm.formats.opening import validate
 
     found = [problem.code for problem in validate(case.document)]
     return "" if found == case.codes else f"expected {case.codes or 'valid'}, found {found or 'valid'}"

@@ -1,27 +1,27 @@
 """Commands that print a document or the schema."""
 
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from xrm.cli.flags import check_output
+from xrm.cli.flags import File, From, check_output, given
+from xrm.cli.terminal import say
 from xrm.wording import printable
-
-File = Annotated[str, typer.Argument(metavar="FILE", help="An XRM document; - for standard input.")]
 
 
 def show(
     file: File,
     top: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="How many rows to print.")] = 20,
-    by: Annotated[Literal["lift", "confidence", "support"], typer.Option(help="What makes a rule best.")] = "lift",
+    by: Annotated[str | None, typer.Option(metavar="MEASURE", help="What makes a rule best; lift by default.")] = None,
     queries: Annotated[bool, typer.Option("--queries", help="Print the most frequent queries instead.")] = False,
+    source_format: From = None,
 ) -> None:
     """Print a summary of a document, and its best rules."""
     from xrm.cli.display import summary
-    from xrm.xml.reader import read
+    from xrm.formats.opening import read
 
-    print(summary(read(file), top, by, of_queries=queries))
+    print(summary(read(file, source_format), top, by, of_queries=queries))
 
 
 def schema() -> None:
@@ -35,8 +35,8 @@ def notation(
     file: File, symbols: Annotated[bool, typer.Option("--symbols", help="Use ∀ ∃ ¬ ∧ ∨ → ⇒.")] = False
 ) -> None:
     """Print a document in the text notation."""
+    from xrm.formats.opening import read
     from xrm.model.text import format_document
-    from xrm.xml.reader import read
 
     sys.stdout.writelines(
         printable(line) + "\n" for line in format_document(read(file), symbols=symbols).split("\n")[:-1]
@@ -45,13 +45,23 @@ def notation(
 
 def convert(
     file: File,
-    output: Annotated[str, typer.Argument(metavar="OUT", help="The document to write; - for standard output.")],
-    form: Annotated[Literal["short", "full"] | None, typer.Option(help="Spell queries in this form.")] = None,
+    output: Annotated[str, typer.Argument(metavar="OUT", help="The file to write; - for standard output.")],
+    source_format: From = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="The format to write, if OUT's ending does not tell.")
+    ] = None,
+    queries: Annotated[bool, typer.Option("--queries", help="Write the frequent queries, without the rules.")] = False,
+    form: Annotated[Literal["short", "full"] | None, typer.Option(help="Spell XRM's queries in this form.")] = None,
+    **options: Any,
 ) -> None:
-    """Write a document again: in the short or the full form, compressed, or just in the standard layout."""
-    from xrm.model.forms import in_form
-    from xrm.xml.reader import read
+    """Convert results between XRM and other tools' formats.
 
-    check_output(output, file)
-    document = read(file)
-    (in_form(document, form) if form else document).write(output)
+    Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl.
+    Written: pmml, spmf, mlxtend, amie, prolog, csv, parquet, jsonl.
+    """
+    from xrm.analysis.summary import contents
+    from xrm.formats import opening
+
+    check_output(output, file, options["arff"] or file)
+    document = opening.convert(file, output, format=source_format, to=to, form=form, queries=queries, **given(options))
+    (say if output == "-" else print)(f"{contents(document)}, converted to {printable(output)}")

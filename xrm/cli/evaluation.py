@@ -4,14 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from xrm.cli.documents import File
-from xrm.cli.flags import check_output, given
-from xrm.cli.mining import Output, deliver
+from xrm.cli.flags import File, From, Output, as_share, check_output, given
+from xrm.cli.mining import deliver
 from xrm.cli.reports import Outcome, report
 from xrm.cli.validation import FormatFlag
 from xrm.errors import InputError
 from xrm.files import display_name, read_text
-from xrm.options import Option, Options
 from xrm.wording import counted, printable
 
 DataArgument = Annotated[
@@ -21,10 +19,6 @@ DataArgument = Annotated[
         help="A folder of tables, a database, triples, or a miner's input. Without it, the document's facts.",
     ),
 ]
-
-
-class _Drift(Options):
-    tolerance: Annotated[float | None, Option("", share=True)]
 
 
 def verify(
@@ -37,6 +31,7 @@ def verify(
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the document with the true figures.")
     ] = None,
     format: FormatFlag = "text",
+    source_format: From = None,
     **options: Any,
 ) -> None:
     """Recount a document on data, and report every difference."""
@@ -46,7 +41,7 @@ def verify(
         raise InputError("the report goes to standard output, so -o needs a file")
     check_output(output, file, data or file)
     problems = verifying.verify(
-        file, data, tolerance=_Drift.of({"tolerance": tolerance}).tolerance, output=output, **given(options)
+        file, data, tolerance=as_share("tolerance", tolerance), output=output, format=source_format, **given(options)
     )
     raise typer.Exit(report([Outcome(display_name(file), problems)], format, "matches the data"))
 

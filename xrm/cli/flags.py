@@ -9,9 +9,17 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from xrm.errors import InputError
-from xrm.options import Declared, declared_options
+from xrm.options import Declared, Option, declared_options
 
 Command = TypeVar("Command", bound=Callable[..., None])
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="Results, in XRM or another format; - for standard input.")]
+From = Annotated[
+    str | None, typer.Option("--from", metavar="FORMAT", help="The format of results that xrm does not recognise.")
+]
+Output = Annotated[
+    str | None, typer.Option("--output", "-o", metavar="FILE", help="The document to write; - for standard output.")
+]
 
 
 def with_flags(command: Command, *options: type) -> Command:
@@ -46,6 +54,11 @@ def _parameter(declared: Declared) -> inspect.Parameter:
         kind, option = bool, typer.Option(f"{flag}/--no-{declared.spelling}", help=help, show_default=False)
     annotation = Annotated[kind | None, option]
     return inspect.Parameter(declared.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def as_share(name: str, text: str | None) -> float | None:
+    share: float | None = Declared(name, Option("", share=True), float, (), False, True, None).convert(text)
+    return share
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

@@ -10,8 +10,9 @@ from xml.sax.saxutils import escape
 import polars as pl
 from lxml import etree
 
+from xrm.analysis.summary import shown as shown_rows
 from xrm.checks.findings import QUERY, RULE
-from xrm.cli.display import result_lines
+from xrm.cli.display import aligned
 from xrm.errors import InvalidDocument, Problem
 from xrm.model import readable
 from xrm.model.document import Document
@@ -44,7 +45,11 @@ def formatted(items: list[Any], root: Element, format: str, *, is_one_value: boo
             list(map(rows.__getitem__, run))
         ]
         frame_of = readable.rules if tag == RULE else readable.queries
-        shown += frame_of(document, table).to_dicts() if format == "json" else result_lines(document, table)
+        shown += (
+            frame_of(document, table).to_dicts()
+            if format == "json"
+            else aligned(shown_rows(document, table).get_columns())
+        )
     if format == "text":
         return "".join(line + "\n" for line in shown)
     return json.dumps(shown[0] if is_one_value and len(shown) == 1 else shown) + "\n"

@@ -1,27 +1,17 @@
 """`xrm mine`: a subcommand for each installed plugin, with flags from its options."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from xrm.cli.documents import File
-from xrm.cli.flags import check_output, given, with_flags
+from xrm.cli.flags import Output, check_output, given, with_flags
 from xrm.cli.terminal import say
 from xrm.errors import PluginError
-from xrm.files import open_output
 from xrm.wording import printable
 
 if TYPE_CHECKING:
     from xrm.model.document import Document
-
-Output = Annotated[
-    str | None,
-    typer.Option(
-        "--output", "-o", metavar="FILE", help="The document to write; - for standard output.", show_default=False
-    ),
-]
 
 
 def add_miners(group: typer.Typer, wanted: str) -> None:
@@ -53,43 +43,15 @@ def _command(name: str) -> Callable[..., None]:
     return mine
 
 
-def deliver(document: "Document", output: str | None) -> None:
-    from xrm.cli.display import contents, summary
+def deliver(document: "Document", output: str | None, by: str | None = None) -> None:
+    """Print a summary, or write the format that the output's ending names; XRM if it names none."""
+    from xrm.analysis.summary import contents
+    from xrm.cli.display import summary
+    from xrm.formats.opening import convert, output_format
 
     if output is None:
-        print(summary(document))
+        print(summary(document, by=by))
         say("Add -o FILE to keep the result.")
     else:
-        document.write(output)
+        convert(document, output, to=output_format(output, "xrm"))
         (say if output == "-" else print)(f"{contents(document)}, written to {printable(output)}")
-
-
-def apply_command(*, with_options: bool) -> Callable[..., None]:
-    """Its flags are those of every installed miner's applier, so plugins are loaded only if it is the one to run."""
-
-    def apply(
-        file: File,
-        data: Annotated[str, typer.Argument(metavar="DATA", help="New data, of the kind that was mined.")],
-        output: Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="Write CSV here.")] = None,
-        **options: Any,
-    ) -> None:
-        """Put a mined document to work on new data, such as to locate windowed rules."""
-        from xrm.cli.display import aligned, as_csv
-        from xrm.mining import applying
-
-        check_output(output, file, data)
-        frame = applying.apply(file, data, **given(options))
-        if output is None:
-            print("\n".join(aligned(frame.get_columns())))
-        else:
-            with open_output(output) as target:
-                target.write(as_csv(frame))
-
-    appliers: list[type] = []
-    if with_options:
-        from xrm.mining import plugins
-
-        for entry in plugins.installed().values():
-            with suppress(PluginError):  # reported if the document turns out to be that plugin's
-                appliers += filter(None, [plugins.load(entry).applier])
-    return with_flags(apply, *appliers)

@@ -8,8 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from xrm.cli.documents import File
-from xrm.cli.flags import check_output
+from xrm.cli.flags import File, check_output
 from xrm.errors import InputError
 from xrm.files import open_output
 from xrm.wording import printable, quoted

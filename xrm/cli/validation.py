@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from xrm.cli.flags import From
 from xrm.cli.reports import Format, Outcome, report
 from xrm.errors import InputError
 from xrm.files import display_name
@@ -19,13 +20,18 @@ def validate(
         list[str], typer.Argument(metavar="FILE...", help="Documents, folders of them, or - for standard input.")
     ],
     format: FormatFlag = "text",
+    source_format: From = None,
 ) -> None:
     """Check documents: structure, keys, and whether their figures can be true."""
-    raise typer.Exit(report([outcome for path in dict.fromkeys(files) for outcome in _outcomes(path)], format, "valid"))
+    raise typer.Exit(
+        report(
+            [outcome for path in dict.fromkeys(files) for outcome in _outcomes(path, source_format)], format, "valid"
+        )
+    )
 
 
-def _outcomes(path: str) -> Iterator[Outcome]:
-    from xrm.xml.reader import validate
+def _outcomes(path: str, source_format: str | None) -> Iterator[Outcome]:
+    from xrm.formats.opening import validate
 
     found = [path]
     if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
@@ -40,6 +46,6 @@ def _outcomes(path: str) -> Iterator[Outcome]:
             yield Outcome(path, error=f"there is no .xrm or .xrm.gz file in {path}")
     for file in found:
         try:
-            yield Outcome(display_name(file), validate(file))
+            yield Outcome(display_name(file), validate(file, source_format))
         except InputError as error:
             yield Outcome(display_name(file), error=str(error))

@@ -15,9 +15,9 @@ from xrm.data.layouts import LAYOUTS, Cells
 from xrm.data.options import BasketOptions
 from xrm.data.understanding import understand
 from xrm.errors import InputError
-from xrm.logic.formulas import Atom, Constant, Variable
-from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, Source, View
+from xrm.model.declarations import DeclaredAtom, Provenance, Referential, Source
 from xrm.model.document import Document
+from xrm.model.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
 from xrm.model.tables import as_sets, flattened, nested
 from xrm.reporting import progress
 from xrm.threads import blocks
@@ -37,6 +37,7 @@ class Baskets:
     options: BasketOptions
     """The options that read this data, with nothing left open."""
     _opened: Opened
+    _ids: pl.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -46,6 +47,15 @@ class Baskets:
         """Each basket's items, once each and sorted."""
         codes, lengths = as_sets(self.cells, np.diff(self.starts))
         return nested(self.items.gather(codes), lengths).alias("items")
+
+    @property
+    def ids(self) -> pl.Series:
+        """What the `id` columns call each basket, or else its number from 1."""
+        if self._ids is None:
+            return pl.int_range(1, len(self) + 1, eager=True)
+        return self._ids.select(
+            pl.first() if self._ids.width == 1 else pl.concat_str(pl.all(), separator=", ")
+        ).to_series()
 
     def count(self, itemsets: pl.Series) -> NDArray[np.int64]:
         """How many baskets hold each itemset, given as a list of positions in `items`."""
@@ -68,12 +78,11 @@ class Baskets:
 
     def document(self, items: Iterable[str], **contents: Any) -> Document:
         """A document about these baskets whose atom i is item(t, items[i]). `contents` gives its other fields."""
-        t = Variable("t")
         return Document(
             provenance=(Provenance(sources=self.sources, parameters=self.options.parameters()),),
-            predicates=(Predicate("transaction", 1), Predicate("item", 2), Predicate("basket", 1)),
-            atoms=tuple(DeclaredAtom(f"a{n}", Atom("item", (t, Constant(item)))) for n, item in enumerate(items, 1)),
-            views=(View("basket", ("t",), Atom("transaction", (t,))),),
+            predicates=BASKET_PREDICATES,
+            atoms=tuple(DeclaredAtom(f"a{n}", item_atom(item)) for n, item in enumerate(items, 1)),
+            views=(BASKET_VIEW,),
             referentials=(Referential("r", "basket", size=len(self)),),
             **contents,
         )
@@ -93,7 +102,7 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
         opened = open_data(data, options)
         options = understand(opened, options)
         cells = LAYOUTS[options.layout](opened.sheet, options)
-        baskets = Baskets(*_encoded(_split(cells), opened.item_names), cells.options, opened)
+        baskets = Baskets(*_encoded(_split(cells), opened.item_names), cells.options, opened, cells.ids)
     log.info("%s, %s, %s", counted(len(baskets), "basket"), counted(len(baskets.items), "item"), _how(cells))
     if options.fold_case is None:
         _point_out_twins(baskets.items)

@@ -117,9 +117,11 @@ def _item_text(item: object) -> str | None:
 
 
 def _open_file(path: StrPath, options: FileOptions) -> Opened:
-    name = display_name(path)
     with open_input(path) as file:
-        content = file.read()
+        return open_content(display_name(path), file.read(), options)
+
+
+def open_content(name: str, content: bytes, options: FileOptions) -> Opened:
     if content.startswith(b"PAR1") and b"\0" in content:
         try:
             return Opened(FrameSheet(name, pl.read_parquet(io.BytesIO(content))), content)
@@ -128,7 +130,7 @@ def _open_file(path: StrPath, options: FileOptions) -> Opened:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         text = _workbook_as_csv(name, content, options.sheet)
         return Opened(DelimitedSheet(name, text, ",", options.skip_rows or 0), content, "workbook")
-    text = _as_utf8(name, content, options.encoding or "utf-8")
+    text = as_utf8(name, content, options.encoding or "utf-8")
     if _ARFF.match(text):
         return Opened(FrameSheet(name, _read_arff(name, text)), content, "arff")
     preamble = _SPMF_PREAMBLE.match(text)
@@ -138,7 +140,7 @@ def _open_file(path: StrPath, options: FileOptions) -> Opened:
     return Opened(DelimitedSheet(name, text, options.separator, options.skip_rows or 0), content, "text")
 
 
-def _as_utf8(name: str, content: bytes, encoding: str) -> bytes:
+def as_utf8(name: str, content: bytes, encoding: str) -> bytes:
     fix = "Add --encoding with the file's own, such as cp1252 or utf-16"
     try:
         text = content if encoding == "utf-8" and content.isascii() else content.decode(encoding).encode()
@@ -177,6 +179,10 @@ def _workbook_as_csv(name: str, content: bytes, sheet: str | None) -> bytes:
         return filled[0].to_polars().write_csv(include_header=False).encode() if filled else b""
     except fastexcel.FastExcelError as error:
         raise InputError(f"{name} cannot be read as a workbook: {str(error).splitlines()[0]}") from error
+
+
+def arff_names(path: StrPath) -> list[str]:
+    return _open_file(path, FileOptions()).sheet.names
 
 
 def _read_arff(name: str, text: bytes) -> pl.DataFrame:

@@ -31,6 +31,8 @@ class Cells:
     options: BasketOptions
     how: str
     blank_rows_count: bool = True
+    ids: pl.DataFrame | None = None
+    """What the data calls each basket."""
 
 
 def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
@@ -40,7 +42,9 @@ def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
         return Cells(*sheet.cells(None), options, "one basket per " + ("line" if is_text else "row"), not is_text)
     values, lengths = sheet.cells(used)
     if not is_text:
-        return Cells(values, lengths, options, "one basket per row")
+        return Cells(
+            values, lengths, options, "one basket per row", ids=_ids(sheet, options, np.ones(len(lengths), bool))
+        )
     # Lines are ragged, so cells are chosen by their position. A line with only an id is still a basket.
     rows = np.repeat(np.arange(len(lengths)), lengths)
     positions = np.arange(len(rows)) - (np.cumsum(lengths) - lengths)[rows]
@@ -48,7 +52,19 @@ def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
     is_filled = np.bincount(rows[stripped(values).is_not_null().to_numpy()], minlength=len(lengths)) > 0
     chosen &= is_filled[rows]
     lengths = np.bincount(rows[chosen], minlength=len(lengths))[is_filled]
-    return Cells(values.filter(chosen).cast(pl.String), lengths, options, "one basket per line")
+    ids = {}
+    for position in map(sheet.find, options.id):
+        cell = positions == position
+        ids[str(position)] = (
+            pl.Series(dtype=pl.String).clear(len(is_filled)).scatter(rows[cell], stripped(values.filter(cell)))
+        )
+    return Cells(
+        values.filter(chosen).cast(pl.String),
+        lengths,
+        options,
+        "one basket per line",
+        ids=pl.DataFrame(ids).filter(is_filled) if ids else None,
+    )
 
 
 def _long(sheet: Sheet, options: BasketOptions) -> Cells:
@@ -72,7 +88,8 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
         frame = frame.filter(~lacks_id)
     codes = pl.col("item").cast(pl.Categorical(pl.Categories.random()))
     rows = frame.lazy().with_columns(codes).collect()
-    return Cells(*flattened(rows.group_by(*keys, maintain_order=True).agg("item")["item"]), options, how)
+    grouped = rows.group_by(*keys, maintain_order=True).agg("item")
+    return Cells(*flattened(grouped["item"]), options, how, ids=grouped.drop("item"))
 
 
 def _onehot(sheet: Sheet, options: BasketOptions) -> Cells:
@@ -95,7 +112,9 @@ def _onehot(sheet: Sheet, options: BasketOptions) -> Cells:
     rows = np.concatenate(members)
     items = np.repeat(np.arange(len(names)), list(map(len, members)))[np.argsort(rows, kind="stable")]
     lengths = np.bincount(rows, minlength=len(is_basket))[is_basket]
-    return Cells(pl.Series(names).gather(items), lengths, options, "one column per item")
+    return Cells(
+        pl.Series(names).gather(items), lengths, options, "one column per item", ids=_ids(sheet, options, is_basket)
+    )
 
 
 def _table(sheet: Sheet, options: BasketOptions) -> Cells:
@@ -120,9 +139,17 @@ def _table(sheet: Sheet, options: BasketOptions) -> Cells:
         else:
             items.append(name + "=" + values)
         recorded += [] if cuts is None else [f"{name}={','.join(map(number_text, cuts))}"]
-    lists = pl.select(pl.concat_list(map(pl.lit, items))).to_series().filter(_filled_rows(sheet, columns))
+    is_filled = _filled_rows(sheet, columns)
+    lists = pl.select(pl.concat_list(map(pl.lit, items))).to_series().filter(is_filled)
     how = "one case per row, as column=value" + (f", with ranges for {', '.join(binned)}" if binned else "")
-    return Cells(*flattened(lists), replace(options, cuts=tuple(recorded)), how)
+    return Cells(*flattened(lists), replace(options, cuts=tuple(recorded)), how, ids=_ids(sheet, options, is_filled))
+
+
+def _ids(sheet: Sheet, options: BasketOptions, is_basket: NDArray[np.bool_]) -> pl.DataFrame | None:
+    columns = sheet.columns(list(map(sheet.find, options.id))) if options.id else []
+    return (
+        pl.DataFrame({str(n): stripped(each) for n, each in enumerate(columns)}).filter(is_basket) if columns else None
+    )
 
 
 def _given_cuts(sheet: Sheet, text: str) -> tuple[int, list[float]]:

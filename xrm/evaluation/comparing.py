@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from importlib.metadata import version
 
 import numpy as np
 import polars as pl
@@ -180,7 +179,7 @@ def refreshed(document: Document, true: Recount, step: Provenance, *, has_change
         document,
         provenance=(
             *document.provenance,
-            replace(step, tool="xrm", version=version("xrm"), parameters=(*step.parameters, *missed)),
+            replace(step, parameters=(*step.parameters, *missed)),
         ),
         referentials=referentials,
         minsups=minsups,

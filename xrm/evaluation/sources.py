@@ -153,6 +153,8 @@ def _of_triples(name: str, table: Table) -> Data:
     if table.width != 3:
         raise table.error("one file must hold triples: subject, relation, object. For tables, give their folder")
     triples = pl.DataFrame({"c0": table.column(0), "tag": table.column(1), "c1": table.column(2)})
+    if triples["tag"].str.contains("^<.*>$").all():  # as AMIE reads them; its rules are read without the brackets too
+        triples = triples.with_columns(pl.all().str.replace("^<(.*)>$", "$1"))
     return Data(name, triples=triples, sources=list(table.sources))
 
 

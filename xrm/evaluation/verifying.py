@@ -2,26 +2,26 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from xrm.analysis.editing import row_of
 from xrm.checks import check
 from xrm.checks.findings import Finding, Findings
 from xrm.data.options import BasketOptions
 from xrm.errors import InputError, InvalidDocument, Problem
 from xrm.evaluation.sources import CannotEvaluate, Data, open_source
 from xrm.files import StrPath
+from xrm.formats.opening import opened
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
-from xrm.model.declarations import Provenance, Referential
+from xrm.model.declarations import Provenance, Referential, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values
 from xrm.model.text import TextReader
-from xrm.wording import counted, quoted, suggestion
-from xrm.xml.reader import opened
 from xrm.xml.writer import require_valid
 
 if TYPE_CHECKING:  # these load DuckDB and numba
@@ -37,6 +37,7 @@ def verify(
     *,
     tolerance: float | None = None,
     output: StrPath | None = None,
+    format: str | None = None,
     **options: Any,
 ) -> list[Problem]:
     """Recount a document on data, or on its own facts, and list the differences. `output` gets the true figures.
@@ -45,7 +46,7 @@ def verify(
     """
     if tolerance is not None and not 0 <= tolerance <= 1:
         raise InputError(f"--tolerance {tolerance}: expected a share from 0 to 1")
-    with opened(document) as (found, problems, located):
+    with opened(document, format) as (found, problems, located):
         if problems:
             return problems
         fresh, findings = _examined(
@@ -165,7 +166,7 @@ def _examined(
     if not is_kept or true.refusals:
         return None, findings
     sources = tuple(dict.fromkeys(source for data in engines.sources.values() for source in data.sources))
-    step = Provenance(algorithm=job, sources=sources, parameters=BasketOptions.of(engines.options).parameters())
+    step = replace(own_step(job), sources=sources, parameters=BasketOptions.of(engines.options).parameters())
     comparing.compare(document, true, None, changes := Findings())
     return comparing.refreshed(document, true, step, has_changed=bool(changes.total)), findings
 
@@ -187,13 +188,7 @@ def explain(document: Document | StrPath, rule: str | int, data: object = None, 
     with opened(document) as (found, problems, _):
         if problems:
             raise InvalidDocument(problems)
-    ids = found.rule_table["id"]
-    row = ids.index_of(rule) if isinstance(rule, str) else None
-    if row is None and not (str(rule).isdecimal() and 0 <= (row := int(str(rule)[:18]) - 1) < len(ids)):
-        hint = suggestion(str(rule), ids.drop_nulls().head(1000))
-        raise InputError(
-            f"there is no rule {quoted(str(rule))} among {counted(len(ids), 'rule')}, by id or by number{hint}"
-        )
+    row = row_of(found.rule_table, "rule", rule)
     left, right = found.rule_table.select("antecedent", "consequent").row(row)
     referential = found.referentials[found.query_table["referential"][left]]
     variables = list(dict.fromkeys(found.individuals(referential)))

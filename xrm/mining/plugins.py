@@ -7,6 +7,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
+from xrm.data.options import BasketOptions
 from xrm.errors import InputError, PluginError
 from xrm.options import Options, declared_options
 from xrm.wording import quoted, suggestion
@@ -30,6 +31,8 @@ class Miner(Options):
     """A plugin: its fields are its options, its docstring is its help, and an entry point in `xrm.miners` names it."""
 
     applier: ClassVar[type[Applier] | None] = None
+    reading: ClassVar[type[Options]] = BasketOptions
+    """The options that turn its input into facts. `xrm merge` unites results only if these are equal."""
 
     def mine(self, data: object) -> "Document":
         """Mine a path, a frame or whatever else this miner takes. Raise InputError for what the user must change."""

@@ -26,6 +26,14 @@ class Provenance:
     id: str | None = None
 
 
+def own_step(algorithm: str, **parameters: object) -> Provenance:
+    """A step of xrm's own. A parameter that is None is left out."""
+    from importlib.metadata import version
+
+    given = ((name.replace("_", "-"), str(value).lower()) for name, value in parameters.items() if value is not None)
+    return Provenance("xrm", version("xrm"), algorithm, parameters=tuple(given))
+
+
 @dataclass(frozen=True)
 class Predicate:
     """`signature` is the arity, or the attributes' names."""

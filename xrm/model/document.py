@@ -81,6 +81,11 @@ class Document:
         queries = counted(self.query_table.height, "query", "queries")
         return f"<xrm.Document: {queries}, {counted(self.rule_table.height, 'rule')}>"
 
+    def _repr_html_(self) -> str:
+        from xrm.analysis.summary import as_html
+
+        return as_html(self)
+
     @cached_property
     def queries(self) -> pl.DataFrame:
         """The frequent queries as a frame to read: `items`, then the figures."""

@@ -7,7 +7,7 @@ import polars as pl
 from xrm.logic.formulas import And, Atom, Constant, Formula, Variable
 from xrm.logic.printing import format_formula
 from xrm.model.episodes import episode_groups, episode_label
-from xrm.model.tables import flattened, has_values, nested
+from xrm.model.tables import flattened, has_values, measure_column, measure_names, nested
 
 if TYPE_CHECKING:
     from xrm.model.document import Document
@@ -40,6 +40,14 @@ def rules(document: "Document", rows: pl.DataFrame) -> pl.DataFrame:
     return _with_referential(document, shown, sides["referential"].gather(rows["antecedent"]))
 
 
+def texts(document: "Document", rows: pl.DataFrame) -> pl.Series:
+    """Rows of either table, each as one line of text."""
+    if "antecedent" not in rows:
+        return _items(document, rows).list.join(", ").replace("", "true")
+    sides = document.query_table.select("id", "atoms")
+    return texts(document, sides[rows["antecedent"]]) + " => " + texts(document, sides[rows["consequent"]])
+
+
 def _items(document: "Document", rows: pl.DataFrame) -> pl.Series:
     groups = episode_groups(document)
     labels = pl.Series([label(declared.atom, groups) for declared in document.atoms], dtype=pl.String)
@@ -60,12 +68,9 @@ def _items(document: "Document", rows: pl.DataFrame) -> pl.Series:
 def _figures(rows: pl.DataFrame) -> list[pl.Series]:
     columns = [rows[name] for name in _FIGURES if name in rows]
     others = [column for column in rows.drop(*_FIGURES, "measures", strict=False) if has_values(column)]
-    if has_values(rows["measures"]):
-        name, value = (pl.element().struct.field(part) for part in ("name", "value"))
-        for each in rows["measures"].explode().struct.field("name").drop_nulls().unique(maintain_order=True):
-            taken = each in (*rows.columns, "items", "antecedent", "consequent", "referential")
-            column = rows["measures"].list.eval(value.filter(name == each)).list.first()
-            columns.append(column.alias(f"measure:{each}" if taken else each))
+    for name in measure_names(rows):
+        is_taken = name in (*rows.columns, "items", "antecedent", "consequent", "referential")
+        columns.append(measure_column(rows, name).alias(f"measure:{name}" if is_taken else name))
     return columns + others
 
 

@@ -4,6 +4,7 @@ References are row numbers, so following one is a gather and not a join: `atoms`
 `referential` in `Document.referentials`, and a rule's sides in the query table.
 """
 
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -90,12 +91,55 @@ def nested(values: pl.Series, lengths: NDArray[np.int64]) -> pl.Series:
     return bounds.select(pl.lit(values.implode()).first().list.slice("start", "length").alias(values.name)).to_series()
 
 
-def as_sets(cells: NDArray[np.uint32], lengths: NDArray[np.int64]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-    """Flat lists, each sorted and without repeats. One sort of all cells is far faster than a sort of each list."""
-    keys = np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths) | cells
+def as_sets(
+    cells: NDArray[np.uint32], lengths: NDArray[np.int64], owners: NDArray[np.intp] | None = None
+) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+    """Flat lists, each sorted and without repeats. One sort of all cells is far faster than a sort of each list.
+
+    `owners` gives each cell's list, where they are not end to end.
+    """
+    keys = (np.repeat(np.arange(len(lengths), dtype=np.int64), lengths) if owners is None else owners) << 32 | cells
     keys.sort()
     keys = keys[np.diff(keys, prepend=-1) != 0]
     return keys.astype(np.uint32), np.bincount(keys >> 32, minlength=len(lengths))
+
+
+def number_sets(cells: NDArray[np.uint32], lengths: NDArray[np.int64]) -> NDArray[np.intp]:
+    """For each of the lists that `as_sets` gives, the first row that has an equal one."""
+    starts, rows = np.cumsum(lengths) - lengths, np.arange(len(lengths))
+    for seed in itertools.count():
+        sums = np.append(np.uint64(0), np.random.PCG64(seed).random_raw(int(cells.max(initial=0)) + 1)[cells].cumsum())
+        firsts = first_equal(sums[starts + lengths] - sums[starts])
+        # Equal sums all but always mean equal lists, and this makes sure.
+        later = rows[firsts != rows]
+        own = np.repeat(starts[later] - (np.cumsum(lengths[later]) - lengths[later]), lengths[later])
+        own += np.arange(len(own))
+        shift = np.repeat(starts[firsts[later]] - starts[later], lengths[later])
+        if (lengths[firsts] == lengths).all() and (cells[own] == cells[own + shift]).all():
+            break
+    return firsts
+
+
+def first_equal(keys: NDArray[np.integer] | pl.Series) -> NDArray[np.intp]:
+    """For each key, the first row that has it."""
+    rows = pl.DataFrame({"key": keys}).with_row_index("row")
+    return rows.select(pl.col("row").min().over("key")).to_series().to_numpy().astype(np.intp)
+
+
+def measure_names(table: pl.DataFrame) -> list[str]:
+    """The named measures that any row has."""
+    if not has_values(table["measures"]):
+        return []
+    return flattened(table["measures"])[0].struct.field("name").unique(maintain_order=True).to_list()
+
+
+def measure_column(table: pl.DataFrame, name: str) -> pl.Series:
+    values = np.full(table.height, np.nan)
+    if has_values(table["measures"]):
+        pairs, lengths = flattened(table["measures"])
+        found = (pairs.struct.field("name") == name).arg_true().to_numpy()[::-1]
+        values[np.repeat(np.arange(table.height), lengths)[found]] = pairs.struct.field("value").to_numpy()[found]
+    return pl.Series(name, values, nan_to_null=True)
 
 
 def ratios(both: NDArray[Any], left: NDArray[Any], right: NDArray[Any], size: Any) -> dict[str, NDArray[np.float64]]:

@@ -15,10 +15,10 @@ from lxml import etree
 
 from xrm.errors import InputError, InvalidDocument
 from xrm.files import StrPath, open_output, read_text
+from xrm.formats.opening import validate
 from xrm.querying.trees import Subject, Untyped, tree_of, whole
 from xrm.wording import printable, quoted
 from xrm.xml.parsing import Element
-from xrm.xml.reader import validate
 from xrm.xml.source import Refusal, open_xml
 
 RECIPES = Path(__file__).parent.parent / "recipes"

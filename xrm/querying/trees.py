@@ -8,9 +8,10 @@ from lxml import etree
 
 from xrm.errors import InvalidDocument
 from xrm.files import StrPath, display_name
+from xrm.formats.opening import xrm_or_other
 from xrm.model.document import Document
 from xrm.xml.parsing import Element, parse
-from xrm.xml.source import Refusal, Source, Span, open_xml
+from xrm.xml.source import Refusal, Source, Span, open_xml, source_of
 from xrm.xml.structure import require_xrm
 from xrm.xml.writer import as_bytes
 
@@ -50,12 +51,15 @@ def tree_of(subject: Subject) -> Tree:
             vars(subject)["as_xml"] = as_bytes(subject)
         data = vars(subject)["as_xml"]
         return Tree(parse(data), data)
-    try:
-        with open_xml(subject) as source:
-            require_xrm(source)
-            return whole(source)
-    except Refusal as refusal:
-        raise InvalidDocument([refusal.problem(display_name(subject))]) from None
+    with xrm_or_other(subject) as found:
+        if isinstance(found, Document):
+            return tree_of(found)
+        try:
+            with open_xml(subject) if found is None else source_of(found) as source:
+                require_xrm(source)
+                return whole(source)
+        except Refusal as refusal:
+            raise InvalidDocument([refusal.problem(display_name(subject))]) from None
 
 
 def xpath(subject: Subject, expression: str, /, **variables: Any) -> Any:

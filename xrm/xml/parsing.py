@@ -1,7 +1,7 @@
 """The one way that xrm parses XML: no DOCTYPE, no entities, no network, and libxml2's limits left on."""
 
 import re
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from lxml import etree
 
@@ -10,20 +10,21 @@ from xrm.schema import NAMESPACE
 Element: TypeAlias = etree._Element
 NAMESPACES = {"x": NAMESPACE}
 _XML_SPACE = re.compile(r"[ \t\r\n]+")
+SAFE: dict[str, Any] = {
+    "encoding": "utf-8",
+    "resolve_entities": False,
+    "no_network": True,
+    "load_dtd": False,
+    "collect_ids": False,
+    "remove_comments": True,
+    "remove_pis": True,
+}
 
 
 def parse(data: bytes) -> Element:
     """Parse UTF-8 bytes whose prolog is known to hold no DOCTYPE."""
-    parser = etree.XMLParser(
-        encoding="utf-8",
-        resolve_entities=False,
-        no_network=True,
-        load_dtd=False,
-        collect_ids=False,
-        remove_comments=True,
-        remove_pis=True,
-    )
-    return etree.fromstring(data, parser)
+    root: Element = etree.fromstring(data, etree.XMLParser(**SAFE))
+    return root
 
 
 def qualified(tag: str) -> str:

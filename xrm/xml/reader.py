@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from lxml import etree
 from xrm.checks import check
 from xrm.checks.findings import FIELDS, QUERY, RULE, Findings
 from xrm.checks.keys import LooseEnds
-from xrm.errors import InvalidDocument, Problem
+from xrm.errors import Problem
 from xrm.files import StrPath, display_name
 from xrm.model.document import Document
 from xrm.model.tables import nested
@@ -23,7 +23,7 @@ from xrm.xml.columns import PieceColumns, tokens, typed
 from xrm.xml.elements import AtomCache, read_declaration
 from xrm.xml.locating import PieceIndex, locate
 from xrm.xml.parsing import Element, qualified
-from xrm.xml.source import Refusal, Source, open_xml
+from xrm.xml.source import Refusal, Source, open_xml, source_of
 from xrm.xml.structure import ANY_CHILD, TAGS, Vetting, require_xrm, vet
 
 _DECLARATIONS = [qualified(tag) for tag in TAGS - {QUERY, RULE}]
@@ -37,33 +37,15 @@ class Loaded(NamedTuple):
     """Gives further findings their lines, while the file is open."""
 
 
-def read(path: StrPath) -> Document:
-    """The document in a file. Raises InvalidDocument, with the problems, unless it passes every check."""
-    with opened(path) as (document, problems, _):
-        if problems:
-            raise InvalidDocument(problems)
-        return document
-
-
-def validate(path: StrPath) -> list[Problem]:
-    """The problems of a file, in line order; none if it is valid. Raises InputError if it cannot be opened."""
-    with opened(path) as loaded:
-        return loaded.problems
-
-
 @contextmanager
-def opened(subject: Document | StrPath) -> Iterator[Loaded]:
-    def unlocated(findings: Findings) -> list[Problem]:
-        return findings.unlocated("document")
-
+def opened(path: StrPath, file: IO[bytes] | None = None) -> Iterator[Loaded]:
+    """An XRM file with its problems. `file` is its content, if that is open already."""
+    name = display_name(path)
     with ExitStack() as stack:
-        if isinstance(subject, Document):
-            loaded = Loaded(subject, unlocated(check(subject)), unlocated)
-        else:
-            try:
-                loaded = load(stack.enter_context(open_xml(subject)), display_name(subject))
-            except Refusal as refusal:
-                loaded = Loaded(Document(), [refusal.problem(display_name(subject))], unlocated)
+        try:
+            loaded = load(stack.enter_context(open_xml(path) if file is None else source_of(file)), name)
+        except Refusal as refusal:
+            loaded = Loaded(Document(), [refusal.problem(name)], lambda more: more.unlocated(name))
         yield loaded
 
 

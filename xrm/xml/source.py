@@ -10,7 +10,7 @@ import json
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import IO, NamedTuple, TypeVar
 from xml.parsers import expat
 from xml.sax.saxutils import quoteattr
@@ -53,17 +53,23 @@ class _Found(Exception):
 
 
 @contextmanager
+def source_of(file: IO[bytes]) -> Iterator["Source"]:
+    head = file.read(1024)
+    declared = _DECLARED_ENCODING.match(head)
+    # JSON and XML tell UTF-16 and UTF-32 from UTF-8 in the same way.
+    encoding = declared[1].decode() if declared else json.detect_encoding(head)
+    if encoding.lower() in ("utf-8", "utf-8-sig"):
+        yield Source(file)
+    else:
+        with tempfile.TemporaryFile() as recoded:
+            yield Source(_recoded(file, encoding, recoded))
+
+
+@contextmanager
 def open_xml(path: StrPath) -> Iterator["Source"]:
     try:
-        with open_input(path) as file, ExitStack() as stack:
-            head = file.read(1024)
-            declared = _DECLARED_ENCODING.match(head)
-            # JSON and XML tell UTF-16 and UTF-32 from UTF-8 in the same way.
-            encoding = declared[1].decode() if declared else json.detect_encoding(head)
-            if encoding.lower() in ("utf-8", "utf-8-sig"):
-                yield Source(file)
-            else:
-                yield Source(_recoded(file, encoding, stack.enter_context(tempfile.TemporaryFile())))
+        with open_input(path) as file, source_of(file) as source:
+            yield source
     except DamagedArchive as error:
         raise Refusal("not-well-formed", str(error)) from error
     except OversizedArchive as error:

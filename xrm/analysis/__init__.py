@@ -1,0 +1,1 @@
+"""Work on finished results: comparing, merging, filtering, applying and reporting."""

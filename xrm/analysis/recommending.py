@@ -1,0 +1,140 @@
+"""For each new basket, the items that the rules recommend."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.analysis.criteria import Recommending
+from xrm.analysis.measuring import Figures
+from xrm.analysis.tries import Cells, Ints, Trie, child, trie_of
+from xrm.compiling import kernel, signed, span
+from xrm.data.baskets import Baskets, read_baskets
+from xrm.data.options import BasketOptions
+from xrm.errors import InputError
+from xrm.model import readable
+from xrm.model.document import Document
+from xrm.model.itemsets import item_names
+from xrm.model.tables import as_sets, flattened
+from xrm.threads import blocks, parallel_map
+
+_MEANING = ("fold-case", "trim", "split")
+_LAYOUT = ("layout", "id", "item", "column", "ignore", "cuts")
+
+
+class _Offers(NamedTuple):
+    """What the antecedent at a node offers, from `starts[node]`: each as a rule's rank, and an item in the low half."""
+
+    starts: Ints
+    offers: Ints
+    items: int
+    top: int
+
+
+def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.DataFrame:
+    """The document must be in short form, with only itemsets."""
+    options = Recommending.of(given)
+    if len(document.referentials) > 1:
+        raise InputError("these rules are from several data sets; choose one with xrm filter --referential")
+    figures, baskets = Figures(document), _baskets(document, data, options)
+    by, order = figures.ranked(options.by)
+    names = pl.Series(item_names(document), dtype=pl.String).fill_null("")
+    items = names.unique().sort()
+
+    def sets(side: str) -> tuple[Cells, Ints]:
+        cells, lengths = flattened(document.query_table["atoms"].gather(document.rule_table[side].gather(order)))
+        return as_sets(items.search_sorted(names).to_numpy()[cells.to_numpy()], lengths)
+
+    (bodies, body_lengths), (heads, head_lengths) = sets("antecedent"), sets("consequent")
+    trie, nodes = trie_of(np.zeros(len(order), np.int64), np.append(0, np.cumsum(body_lengths)), bodies)
+    ranks = np.repeat(np.arange(len(order)), head_lengths)
+    starts = np.append(0, np.cumsum(np.bincount(nodes[ranks], minlength=len(trie.keys))))
+    offers = _Offers(
+        starts, (ranks << 32 | heads)[np.argsort(nodes[ranks], kind="stable")], len(items), min(options.top, len(items))
+    )
+    known = (
+        baskets.items.cast(pl.Enum(items), strict=False).to_physical().cast(pl.UInt32).fill_null(len(items)).to_numpy()
+    )
+    cells, lengths = as_sets(known[baskets.cells], np.diff(baskets.starts))
+    bounds = np.append(0, np.cumsum(lengths))
+
+    def score(rows: slice) -> Ints:
+        best = np.full((rows.stop - rows.start, offers.top), -1)
+        _score(trie, offers, bounds[rows.start : rows.stop + 1], cells, best)
+        return np.stack([np.nonzero(best >= 0)[0] + rows.start, best[best >= 0]])
+
+    score(slice(0, 0))  # compiled here, and not in two threads at once
+    basket, offer = np.concatenate(list(parallel_map(score, blocks(len(baskets), 2**12))), axis=1)
+    rule = order.gather(offer >> 32)
+    used = np.flatnonzero(np.bincount(rule.to_numpy(), minlength=len(order)))
+    reasons = readable.texts(document, document.query_table[document.rule_table["antecedent"].gather(used)])
+    shown = [figures[name].gather(rule) for name in dict.fromkeys([by, "confidence", "lift"])]
+    place = np.zeros(len(order), np.uint32)
+    place[used] = np.arange(len(used))
+    return pl.DataFrame(
+        [
+            baskets.ids.gather(basket).alias("basket"),
+            items.gather(offer & 2**32 - 1).alias("item"),
+            *shown,
+            (rule.cast(pl.Int64) + 1).alias("rule"),
+            reasons.gather(place[rule.to_numpy()]).alias("because"),
+        ]
+    )
+
+
+def _baskets(document: Document, data: object, options: Recommending) -> Baskets:
+    """Items are made as they were for mining. The columns that were mined are used if the new data has them too."""
+    recorded = [pair for step in document.provenance[:1] for pair in step.parameters]
+    given = BasketOptions.from_parameters(options.parameters()).parameters()
+
+    def reading(*names: str) -> BasketOptions:
+        kept = [(name, value) for name, value in recorded if name in names and name not in dict(given)]
+        return BasketOptions.from_parameters([*kept, *given])
+
+    if isinstance(data, Baskets):
+        return data
+    can_try = not (options.layout or options.item or (isinstance(data, str) and data == "-"))
+    if dict(recorded).get("layout", "baskets") != "baskets" and can_try:
+        try:
+            return read_baskets(data, reading(*_MEANING, *_LAYOUT))
+        except InputError:
+            if dict(recorded)["layout"] == "table" and not isinstance(data, list):
+                raise
+    return read_baskets(data, reading(*_MEANING, *(["cuts"] if options.layout == "table" else [])))
+
+
+@kernel
+def _score(trie: Trie, offers: _Offers, starts: Ints, cells: Cells, best: NDArray[np.int64]) -> None:
+    """Fill each basket's row with its best offers, in order."""
+    none, root = 2**62, child(trie, -1, 0)
+    chosen, offered, stack = np.full(offers.items + 1, none), np.empty(offers.items, np.int64), [(0, 0)]
+    for basket in range(len(best) if root >= 0 else 0):
+        for at in span(starts, basket):
+            chosen[cells[at]] = -1  # it has that already
+        stack[:] = [(root, starts[basket])]
+        found = 0
+        while stack:
+            node, start = stack.pop()
+            for at in span(offers.starts, node):
+                item = offers.offers[at] & 2**32 - 1
+                if chosen[item] == none:
+                    offered[found] = item
+                    found += 1
+                chosen[item] = min(chosen[item], offers.offers[at])
+            for at in range(start, starts[basket + 1]):
+                below = child(trie, node, signed(cells[at]))
+                if below >= 0:
+                    stack.append((below, at + 1))
+        for number in range(found):
+            offer, place = chosen[offered[number]], min(number, offers.top)
+            while place and best[basket, place - 1] > offer:
+                if place < offers.top:
+                    best[basket, place] = best[basket, place - 1]
+                place -= 1
+            if place < offers.top:
+                best[basket, place] = offer
+            chosen[offered[number]] = none
+        for at in span(starts, basket):
+            chosen[cells[at]] = none

@@ -1,0 +1,118 @@
+"""A file or a frame of results, as text, as numbered lines or as columns."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from xrm.data.containers import as_frame, as_utf8, open_content
+from xrm.data.delimited import DelimitedSheet
+from xrm.data.options import FileOptions
+from xrm.data.sheet import FrameSheet, Sheet, stripped
+from xrm.errors import InputError
+from xrm.formats.plugins import ResultOptions
+from xrm.wording import quoted
+
+_HEAD_BYTES = 2**16
+
+
+@dataclass
+class Input:
+    name: str
+    content: bytes
+    options: ResultOptions
+    is_named: bool = False
+    """Whether the user said what the format is."""
+    frame: pl.DataFrame | None = None
+    line_of: Callable[[int], int] = int
+    """For a reader whose `line` columns hold some other number, which takes work to turn into a line."""
+
+    @classmethod
+    def of_frame(cls, frame: Any, options: ResultOptions) -> "Input":
+        """A column of Python sets or lists becomes their text, as in a CSV file."""
+
+        def spelt(cell: Any) -> str:
+            return repr(sorted(map(str, cell)))
+
+        if type(frame).__module__.partition(".")[0] == "pandas" and frame.ndim == 2 and len(frame):
+            holders = [name for name in frame if hasattr(frame[name].iloc[0], "__len__")]
+            holders = [name for name in holders if not isinstance(frame[name].iloc[0], str)]
+            frame = frame.assign(**{name: frame[name].map(spelt) for name in holders})
+        if (table := as_frame(frame)) is None:
+            raise InputError(f"results are a path, a frame or a Document, not {type(frame).__name__}")
+        lists = [
+            pl.Series(each.name, map(spelt, each.to_list())) for each in table if each.dtype in (pl.List, pl.Object)
+        ]
+        return cls("the frame", b"", options, frame=table.with_columns(lists))
+
+    def error(self, message: str, line: int | None = None) -> InputError:
+        place = "" if line is None else f", {'line' if self.is_text else 'row'} {self.line_of(line)}"
+        return InputError(f"{self.name}{place}: {message}")
+
+    def refuse(self, rows: pl.DataFrame, is_wrong: pl.Expr | pl.Series, cause: str, column: str = "text") -> None:
+        """Raise for the first wrong one of rows that have a `line`, quoting its `column`."""
+        for line, text in rows.filter(is_wrong).select("line", column).head(1).iter_rows():
+            raise self.error(f"{quoted(str(text or ''))} {cause}", line)
+
+    @property
+    def is_text(self) -> bool:
+        return self.frame is None and not self.content.startswith((b"PAR1", b"PK\x03\x04"))
+
+    @cached_property
+    def head(self) -> str:
+        """The first lines, for recognising a format; of a frame or a workbook, as CSV."""
+        if not self.is_text:
+            sheet = self._sheet(None)
+            return "\n".join(map(",".join, [sheet.header or [], *sheet.sample[:9]]))
+        try:
+            text = self.content[:_HEAD_BYTES].decode(self.options.encoding or "utf-8", "replace")
+        except (LookupError, UnicodeError):
+            text = self.text[:_HEAD_BYTES].decode(errors="replace")
+        return re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+
+    @cached_property
+    def text(self) -> bytes:
+        """In UTF-8, with plain line breaks."""
+        return as_utf8(self.name, self.content, self.options.encoding or "utf-8")
+
+    def lines(self) -> pl.DataFrame:
+        """`line` and the trimmed `text` of each line that is not blank."""
+        lines = pl.scan_lines(self.text).select(text=pl.first().str.strip_chars()).collect()
+        return lines.with_row_index("line", 1).filter(pl.col("text") != "")
+
+    def _sheet(self, separator: str | None) -> Sheet:
+        options = FileOptions(separator=separator, encoding=self.options.encoding)
+        return (
+            open_content(self.name, self.content, options).sheet
+            if self.frame is None
+            else FrameSheet(self.name, self.frame)
+        )
+
+    def columns(self, header: re.Pattern[str]) -> pl.DataFrame:
+        """The table below the line that `header` matches: `line`, and each column under its name in lower case."""
+        found = header.search(self.head)
+        if found is None:
+            raise self.error("there is no header that names the rules' or the itemsets' column")
+        sheet = self._sheet(separator_in(found[0]) if self.is_text else None)
+        lines = pl.int_range(1, pl.len() + 1)
+        if isinstance(sheet, DelimitedSheet):
+            sheet.skip_to(next((n for n, row in enumerate(sheet.sample) if header.search(",".join(row))), 0))
+            sheet.take_header()
+            lines += sheet.skipped
+        names, columns = sheet.names, sheet.columns(range(sheet.width))
+        named = {
+            name.strip().lower(): column if column.dtype.is_numeric() else stripped(column)
+            for name, column in zip(names, columns, strict=True)
+            if not re.fullmatch(r"(?i)\s*(?:column \d+|unnamed: \d+|x|\.\.\.1|index|line|)\s*", name)
+        }
+        numbers = named.pop("source line").cast(pl.Int64) if "source line" in named else lines
+        return (
+            pl.DataFrame(named).with_columns(line=numbers).filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
+        )
+
+
+def separator_in(header: str) -> str:
+    return next((mark for mark in "\t;,|" if mark in header), " ")

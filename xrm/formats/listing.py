@@ -1,0 +1,208 @@
+"""Results as a source lists them, and the one way from there to a document."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.checks.findings import RULE, Finding, Findings, Place
+from xrm.formats import figures
+from xrm.formats.inputs import Input
+from xrm.logic.formulas import Atom, Formula
+from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential
+from xrm.model.document import Document
+from xrm.model.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
+from xrm.model.tables import as_sets, flattened, has_values, nested, number_sets
+from xrm.wording import quoted
+
+SIDES = ("antecedent", "consequent")
+_NOT_MEASURES = {"line", "id", "items", "auxiliary", *SIDES, *figures.RATIOS, *figures.COUNTS}
+
+
+@dataclass
+class Listing:
+    """The results over one referential. Figures are text as the source spells it, or numbers.
+
+    Each table has `line`, and any of `count` and `support`. `queries` has `items`. `rules` has `antecedent` and
+    `consequent`, and any of `id`, `confidence`, `lift`, `antecedent_count`, `antecedent_support` and the consequent's
+    two. Any other column is a named measure.
+    """
+
+    split: Callable[[pl.Series], pl.Series]
+    """From the distinct texts of sides to lists of their items; null for one that cannot be read."""
+    rules: pl.DataFrame | None = None
+    queries: pl.DataFrame | None = None
+    """None where the source does not speak of that kind."""
+    atom_of: Callable[[str], Atom] = item_atom
+    """Raises ValueError for an item that cannot be read."""
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
+    """The sides that are not conjunctions, by their text."""
+    individuals: tuple[str, ...] | None = None
+    """The variables that are counted, unless baskets are."""
+    counting: Counting = "distinct"
+    size: int | None = None
+    minsup: float | None = None
+    minconf: float | None = None
+    percentages: Collection[str] = ()
+    least_decimals: int | None = None
+    """For a tool that always rounds: the fewest decimals that it can have kept."""
+    parameters: tuple[tuple[str, str], ...] = ()
+
+
+class Assembled(NamedTuple):
+    document: Document
+    query_lines: NDArray[np.int64]
+    rule_lines: NDArray[np.int64]
+    findings: Findings
+
+
+def precisions(listing: Listing) -> list[int | None]:
+    """The roundings to try in turn. Too coarse a guess only loosens the checks, so the first errs that way."""
+    columns = [
+        (name, figures.decimals(table[name]))
+        for table in (listing.rules, listing.queries)
+        if table is not None
+        for name in figures.RATIOS
+        if name in table and has_values(table[name])
+    ]
+    short = [
+        (name, max(places + 2 * (name in listing.percentages), listing.least_decimals or 0))
+        for name, places in columns
+        if places is not None
+    ]
+    # Beside long figures, short ones are often exact: a support is, out of a round number.
+    has_long = len(short) < len(columns)
+    rounded = [places for name, places in short if places >= (2 if not has_long else 6 if "support" in name else 3)]
+    coarser = {places for _, places in short if 2 <= places < min(rounded, default=99)}
+    return [min(rounded, default=None), *sorted(coarser, reverse=True)]
+
+
+def _typed(source: Input, listing: Listing, table: pl.DataFrame | None, texts: tuple[str, ...]) -> pl.DataFrame:
+    if table is None or not table.height:
+        return pl.DataFrame(schema={"line": pl.Int64} | dict.fromkeys(texts, pl.String))
+    columns = [
+        figures.numbers(source, table, name, in_percent=name in listing.percentages)
+        for name in (*figures.RATIOS, *figures.COUNTS)
+        if name in table
+    ]
+    named = figures.measures(source, table, [name for name in table.columns if name not in _NOT_MEASURES])
+    kept = [pl.col("line").cast(pl.Int64), *(name for name in (*texts, "id", "auxiliary") if name in table)]
+    return table.select(kept).hstack([*columns, *([] if named is None else [named])])
+
+
+def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
+    """Each set of atoms becomes one query, whichever lines mention it."""
+    queries, rules = _typed(source, listing, listing.queries, ("items",)), _typed(source, listing, listing.rules, SIDES)
+    as_sides = [
+        rules.select("line", pl.col(side).alias("items"), pl.selectors.starts_with(f"{side}_"), auxiliary=True).rename(
+            lambda name: name.rpartition("_")[2]
+        )
+        for side in SIDES
+    ]
+    blank = pl.DataFrame(schema={"count": pl.Int64, "support": pl.Float64, "auxiliary": pl.Boolean})
+    mentions = pl.concat([queries, *as_sides, blank], how="diagonal")
+    source.refuse(mentions, pl.col("items").is_null(), "is not a set of items", "items")
+    texts = mentions["items"].unique(maintain_order=True)
+    text_of = (
+        mentions["items"]
+        .to_frame()
+        .join(texts.to_frame().with_row_index(), "items", "left", maintain_order="left")["index"]
+        .to_numpy()
+    )
+    atoms, lists, set_of = _sets(
+        source, listing, texts, lambda text: int(mentions["line"][int(np.argmax(text_of == text))])
+    )
+    keys = set_of[text_of]
+    if listing.counting == "estimated":  # each sample of a body has a count of its own
+        keys = pl.DataFrame([pl.Series(keys), mentions["count"]]).to_struct().rank("dense").to_numpy()
+    firsts, query_of = _in_order_met(keys)
+    table = mentions[firsts].with_columns(atoms=lists.gather(text_of[firsts]))
+    findings = Findings()
+    for name, allowed in ("count", 0), ("support", 2 * slack):
+        table = table.with_columns(_agreed(mentions, name, query_of, len(firsts), allowed, findings))
+    is_full = table["items"].is_in(list(listing.formulas))
+    left, right = query_of[queries.height :].reshape(2, -1)
+    document = Document(
+        predicates=BASKET_PREDICATES if listing.individuals is None else _predicates(atoms),
+        atoms=tuple(DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms, 1)),
+        views=(BASKET_VIEW,) if listing.individuals is None else (),
+        referentials=(
+            Referential(
+                "r",
+                None if listing.individuals else "basket",
+                listing.individuals or (),
+                listing.size,
+                counting=listing.counting,
+            ),
+        ),
+        query_table=table.with_columns(pl.when(~is_full).then("atoms")).drop("line", "items"),
+        query_formulas={f"q{row + 1}": listing.formulas[table["items"][row]] for row in is_full.arg_true()},
+        rule_table=rules.drop("line", pl.selectors.starts_with(*SIDES)).hstack(
+            pl.DataFrame({"antecedent": left, "consequent": right})
+        )
+        if rules.height
+        else pl.DataFrame(),
+    )
+    return Assembled(document, table["line"].to_numpy(), rules["line"].to_numpy(), findings)
+
+
+def _in_order_met(keys: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each distinct key first stands, and for each key its number among those."""
+    first = np.full(int(keys.max(initial=0)) + 1, len(keys))
+    np.minimum.at(first, keys, np.arange(len(keys)))
+    is_first = first[keys] == np.arange(len(keys))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first[keys]]
+
+
+def _sets(
+    source: Input, listing: Listing, texts: pl.Series, line_of: Callable[[int], int]
+) -> tuple[list[Atom], pl.Series, NDArray[np.intp]]:
+    """The atoms, each text's list of them, and a number that is equal for texts with equal sets."""
+    items = listing.split(texts) if len(texts) else pl.Series(dtype=pl.List(pl.String))
+    for row in items.is_null().arg_true().head(1):
+        raise source.error(f"{quoted(texts[row])} cannot be read as a set of items", line_of(row))
+    cells, lengths = flattened(items)
+    spellings, atoms, numbers = cells.unique(maintain_order=True), dict[Atom, int](), []
+    for spelling in spellings:
+        try:
+            numbers.append(atoms.setdefault(listing.atom_of(spelling), len(atoms)))
+        except ValueError as error:
+            row = items.list.contains(spelling).arg_true()[0]
+            raise source.error(f"{quoted(spelling)} {error}", line_of(row)) from None
+    codes = np.array(numbers, np.uint32)[cells.cast(pl.Enum(spellings)).to_physical().to_numpy()]
+    members, sizes = as_sets(codes, lengths)
+    set_of = number_sets(members, sizes)
+    is_formula = texts.is_in(list(listing.formulas)).to_numpy()
+    set_of[is_formula] = len(texts) + np.flatnonzero(is_formula)
+    # A body reads best in its own order, and an itemset is checked fastest in a sorted one.
+    return (
+        list(atoms),
+        nested(pl.Series(codes), lengths) if listing.individuals else nested(pl.Series(members), sizes),
+        set_of,
+    )
+
+
+def _agreed(
+    mentions: pl.DataFrame, name: str, query_of: NDArray[np.intp], queries: int, allowed: float, findings: Findings
+) -> pl.Series:
+    """For each query, the figure of the first line that states it. A finding's row here is a line."""
+    rows = mentions[name].is_not_null().arg_true().to_numpy()
+    first = np.full(queries, mentions.height)
+    np.minimum.at(first, query_of[rows], rows)
+    agreed = mentions[name].clone().extend_constant(None, 1).gather(first)
+    differs = ((mentions[name] - agreed.gather(query_of)).abs() > allowed).arg_true().to_numpy()
+
+    def describe(row: int) -> Finding:
+        line, items, value = mentions.select("line", "items", name).row(row)
+        message = f"{quoted(items)} has {name} {value} here, but {agreed[int(query_of[row])]} where it first has one"
+        return Finding("conflicting-counts", Place(RULE, line), message)
+
+    findings.add_rows(differs, describe)
+    return agreed
+
+
+def _predicates(atoms: list[Atom]) -> tuple[Predicate, ...]:
+    return tuple(dict.fromkeys(Predicate(atom.symbol, len(atom.terms)) for atom in atoms))

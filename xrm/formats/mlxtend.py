@@ -1,0 +1,106 @@
+"""mlxtend's frames of rules and of itemsets, and their CSV."""
+
+import ast
+import re
+import warnings
+from collections.abc import Callable
+from typing import IO, Any
+
+import polars as pl
+
+from xrm.errors import InputError
+from xrm.formats import exporting
+from xrm.formats.inputs import Input
+from xrm.formats.listing import SIDES, Listing
+from xrm.formats.opening import as_document
+from xrm.formats.plugins import Format
+from xrm.logic.formulas import Atom
+from xrm.model.document import Document
+from xrm.model.itemsets import item_atom
+from xrm.model.measures import measure_table
+from xrm.model.tables import flattened, nested
+
+_HEADER = re.compile(r'(?im)^(?:.*[,;|\t])?"? ?(?:antecedents|itemsets)"?(?:[,;|\t].*)?$')
+_LITERAL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[-+]?\d[\d.e+-]*|True|False"""
+_ITEM = rf"np\.\w+\((?:{_LITERAL})\)|{_LITERAL}"
+_SET = (
+    rf"^(?:(?:frozen)?set\(\)|(?:(?:frozen)?set\()?[\[{{(]\s*(?:(?:{_ITEM})\s*(?:,\s*(?:{_ITEM})\s*)*,?)?[\]}})]\)?)$"
+)
+_NAMES = {
+    "antecedents": "antecedent",
+    "consequents": "consequent",
+    "itemsets": "items",
+    "antecedent support": "antecedent_support",
+    "consequent support": "consequent_support",
+}
+_MEASURES = ["representativity", "leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski"]
+
+
+class Mlxtend(Format):
+    def recognises(self, source: Input) -> bool:
+        return bool(_HEADER.search(source.head))
+
+    def read(self, source: Input) -> list[Listing]:
+        table = source.columns(_HEADER).rename(_NAMES, strict=False)
+        if "items" in table:
+            return [Listing(_items, queries=table, atom_of=_atom)]
+        if "consequent" not in table:
+            raise source.error("there is no column 'consequents'")
+        return [Listing(_items, rules=table, atom_of=_atom)]
+
+    def write(self, document: Document, file: IO[bytes]) -> None:
+        def spell(document: Document) -> pl.Series:
+            inner = exporting.side_texts(document, map(repr, exporting.used_names(document)), ", ")
+            return ("frozenset({" + inner + "})").replace("frozenset({})", "frozenset()")
+
+        table, sets = _table(document, spell)
+        spelt = table.with_columns(sets.gather(each).alias(each.name) for each in table if each.dtype == pl.UInt32)
+        exporting.buffered(file, spelt.write_csv)
+
+
+def to_mlxtend(document: object, /, *, queries: bool = False) -> Any:
+    """A pandas frame like that of mlxtend's `association_rules`; with `queries` or no rules, of its `apriori`."""
+    try:
+        import pandas as pd
+    except ImportError:
+        raise InputError("mlxtend's frames are pandas frames, and pandas is not installed") from None
+
+    def as_sets(document: Document) -> Any:
+        atoms, lengths = flattened(document.query_table["atoms"])
+        lists = nested(pl.Series(exporting.used_names(document), dtype=pl.String).gather(atoms), lengths)
+        return pd.Series(map(frozenset, lists.to_list()), dtype=object).to_numpy()
+
+    found = as_document(document)
+    table, sets = _table(exporting.without_rules(found) if queries else found, as_sets)
+    return pd.DataFrame(
+        {each.name: sets[each.to_numpy()] if each.dtype == pl.UInt32 else each.to_numpy() for each in table}
+    )
+
+
+def _table(document: Document, spell: Callable[[Document], Any]) -> tuple[pl.DataFrame, Any]:
+    """mlxtend's columns, with each set as a row of the query table; and every query as `spell` gives it."""
+    document = exporting.of_baskets(document, "mlxtend")
+    rules, queries = document.rule_table, document.query_table
+    exporting.require("mlxtend", rules if rules.height else queries.filter(exporting.listed(document)), "support")
+    exporting.say_dropped("mlxtend", document, ["support", "confidence", "lift", *_MEASURES])
+    if not rules.height:
+        return queries.with_row_index("itemsets").filter(exporting.listed(document)).select(
+            "support", "itemsets"
+        ), spell(document)
+    sides = [rules[side].alias(f"{side}s") for side in SIDES]
+    sides += [queries["support"].gather(rules[side]).alias(f"{side} support") for side in SIDES]
+    return pl.DataFrame(sides).hstack(measure_table(document, ["support", "confidence", "lift", *_MEASURES])), spell(
+        document
+    )
+
+
+def _items(texts: pl.Series) -> pl.Series:
+    return pl.select(pl.when(texts.str.contains(_SET)).then(texts.str.extract_all(_ITEM))).to_series()
+
+
+def _atom(literal: str) -> Atom:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return item_atom(str(ast.literal_eval(re.sub(r"(?s)^np\.\w+\((.*)\)$", r"\1", literal))))
+    except (SyntaxError, ValueError):
+        raise ValueError("is not a Python string or number") from None

@@ -1,0 +1,143 @@
+"""Reading and writing results in any format."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from xrm.checks import check
+from xrm.errors import InputError, InvalidDocument, Problem
+from xrm.files import StrPath, display_name, open_input, open_output
+from xrm.formats import plugins
+from xrm.formats.plugins import ResultOptions
+from xrm.model.document import Document
+from xrm.model.forms import in_form
+from xrm.reporting import progress
+from xrm.xml import reader
+from xrm.xml.reader import Loaded
+from xrm.xml.writer import require_valid
+
+
+def ending_of(path: StrPath) -> str:
+    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
+
+
+def _is_xrm(file: IO[bytes], format: str | None) -> bool:
+    """XML is XRM unless its root says otherwise, so that a damaged document gets its own problems."""
+    head = file.read(2**16).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    file.seek(0)
+    root = re.match(rb"(?s)(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>|\s)*+<(?:[\w.-]+:)?([\w.-]+)", head)
+    if root:
+        return root[1] == b"XRM" or (format is None and root[1] != b"PMML" and b"=>" not in head.partition(b"\n")[0])
+    return format is None and head[:1] in (b"", b"<")
+
+
+@contextmanager
+def opened(subject: object, format: str | None = None, **options: Any) -> Iterator[Loaded]:
+    """A document, a path or a frame, with its problems. A name that ends in .xrm is always taken as XRM."""
+    settings, format = ResultOptions.of(options), format and format.lower()
+    with ExitStack() as stack:
+        if isinstance(subject, Document):
+            loaded = Loaded(subject, check(subject).unlocated("document"), lambda more: more.unlocated("document"))
+        elif not isinstance(subject, str | os.PathLike):
+            yield _foreign(subject, b"", format, settings)
+            return
+        elif format == "xrm" or ending_of(subject) == ".xrm":
+            loaded = stack.enter_context(reader.opened(subject))
+        elif _is_xrm(file := stack.enter_context(open_input(subject)), format):
+            loaded = stack.enter_context(reader.opened(subject, file))
+        else:
+            yield _foreign(subject, file.read(), format, settings)
+            return
+        if settings.size and not loaded.problems:
+            from xrm.checks.deriving import with_size
+
+            document = with_size(loaded.document, settings.size)
+            loaded = Loaded(document, loaded.located(check(document)), loaded.located)
+        yield loaded
+
+
+@contextmanager
+def xrm_or_other(path: StrPath) -> Iterator[IO[bytes] | Document | None]:
+    """The open file if it is XRM, or None if its name says so already; otherwise its results."""
+    if ending_of(path) == ".xrm":
+        yield None
+        return
+    with open_input(path) as file:
+        yield file if _is_xrm(file, None) else _valid(_foreign(path, file.read(), None, ResultOptions()))
+
+
+def _valid(loaded: Loaded) -> Document:
+    document, problems, _ = loaded
+    if problems:
+        is_foreign = bool(document.provenance) and document.provenance[-1].algorithm == "convert"
+        raise InvalidDocument(problems, f"{problems[0].file} contradicts itself" if is_foreign else "")
+    return document
+
+
+def _foreign(subject: object, content: bytes, format: str | None, options: ResultOptions) -> Loaded:
+    from xrm.formats.importing import imported, recognised
+    from xrm.formats.inputs import Input
+
+    is_path = isinstance(subject, str | os.PathLike)
+    source = Input(display_name(subject), content, options) if is_path else Input.of_frame(subject, options)  # type: ignore[arg-type]
+    source.is_named = format is not None
+    return imported(source, format or recognised(source))
+
+
+def read(source: object, /, format: str | None = None, **options: Any) -> Document:
+    """The results in a file or a frame, in any format. Raises InvalidDocument unless they pass every check."""
+    with opened(source, format, **options) as loaded:
+        return _valid(loaded)
+
+
+def as_document(subject: object) -> Document:
+    """A document is taken as it is: it was checked when it was read or mined, and will be when it is written."""
+    return subject if isinstance(subject, Document) else read(subject)
+
+
+def validate(source: object, /, format: str | None = None, **options: Any) -> list[Problem]:
+    """The problems of a file, in line order; none if it is valid. Raises InputError if it cannot be read."""
+    with opened(source, format, **options) as loaded:
+        return loaded.problems
+
+
+def output_format(path: StrPath, otherwise: str | None = None) -> str:
+    """The format that a name's ending stands for."""
+    if path == "-" or (ending := ending_of(path)) == ".xrm":
+        return "xrm"
+    writers = plugins.able_to("write")
+    if name := next((name for name, format in writers.items() if ending in format.endings), otherwise):
+        return name
+    raise InputError(f"the name {path} does not tell the format; add --to with one of xrm, {', '.join(writers)}")
+
+
+def convert(
+    source: object,
+    target: StrPath,
+    /,
+    *,
+    format: str | None = None,
+    to: str | None = None,
+    form: Literal["short", "full"] | None = None,
+    queries: bool = False,
+    **options: Any,
+) -> Document:
+    """Write results in another format, and return them. With `queries`, the rules are left out."""
+    from xrm.formats.exporting import without_rules
+
+    to = to.lower() if to else output_format(target)
+    writer = None if to == "xrm" else plugins.find(to, "write")
+    document = source if isinstance(source, Document) and not options else read(source, format, **options)
+    if queries:
+        document = without_rules(document)
+    if writer is None:
+        (document := in_form(document, form) if form else document).write(target)
+        return document
+    if document is source:
+        require_valid(document)
+    with open_output(target) as file, progress(f"Writing {target}"):
+        writer.write(document, file)
+    return document
