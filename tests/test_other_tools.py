@@ -150,7 +150,7 @@ def test_pypmml_reads_our_pmml(exported):
     try:
         loaded = Model.fromFile(str(path))
         model = loaded._java_model
-        items = {item.id(): item.value() for item in model.items()}
+        items = {item.id(): str(item.value()) for item in model.items()}
         sets = {each.id(): [items[ref.itemRef()] for ref in members(each.itemRefs())] for each in model.itemsets()}
         theirs = [
             (sets[rule.antecedent()], sets[rule.consequent()], rule.support(), rule.confidence())

@@ -68,12 +68,13 @@ class Amie(Format):
             raise source.error("without AMIE's header, it is not clear what these columns are", rows["line"][0])
         source.refuse(rows, cells.list.len() != len(names) + 1, f"does not have {len(names) + 1} cells between tabs")
         sides = (
-            cells.list.first()
-            .str.splitn("=> ", 2)
+            (" " + cells.list.first())
+            .str.splitn(" => ", 2)
             .struct.rename_fields(SIDES)
             .struct.unnest()
             .select(pl.all().str.strip_chars())
         )
+        source.refuse(rows, sides["consequent"].is_null(), "is not a rule")
         table = pl.DataFrame({name: cells.list.get(n) for n, name in enumerate(names, 1)}).hstack(
             [rows["line"], *sides]
         )
@@ -171,7 +172,7 @@ def _can_spell(atom: Atom) -> bool:
         )
 
     def is_name(name: str) -> bool:
-        return name.isprintable() and not re.search("[<>]|  ", name)
+        return name.isprintable() and not re.search("[<>]|  | =$", name)
 
     return (
         len(atom.terms) == 2

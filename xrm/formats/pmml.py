@@ -43,8 +43,8 @@ _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
  <AssociationModel functionName="associationRules" numberOfTransactions="{size}" minimumSupport="{minsup}" \
 minimumConfidence="{minconf}" numberOfItems="{items}" numberOfItemsets="{sets}" numberOfRules="{rules}">
   <MiningSchema><MiningField name="transaction" usageType="group"/><MiningField name="item"/></MiningSchema>
-  <Output><OutputField name="recommendation" optype="categorical" dataType="string" feature="ruleValue" \
-ruleFeature="consequent" algorithm="exclusiveRecommendation"/></Output>
+  <Output><OutputField name="recommendation" optype="categorical" dataType="string" feature="consequent" \
+algorithm="exclusiveRecommendation"/></Output>
 """
 
 

@@ -87,6 +87,8 @@ def nested(values: pl.Series, lengths: NDArray[np.int64]) -> pl.Series:
     """The inverse of `flattened`."""
     if not len(lengths):
         return pl.Series(values.name, dtype=pl.List(values.dtype))
+    if lengths[0] and (lengths == lengths[0]).all():  # this copies nothing
+        return values.reshape((-1, int(lengths[0]))).arr.to_list()
     bounds = pl.DataFrame({"start": np.cumsum(lengths) - lengths, "length": lengths})
     return bounds.select(pl.lit(values.implode()).first().list.slice("start", "length").alias(values.name)).to_series()
 
