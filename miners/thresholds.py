@@ -116,7 +116,7 @@ def choose_count(
     limit = options.max_results if options.top_k else min(options.max_results, 2**20)
     count = top_k_count(attempt, k, most, range(floor, ceiling + 1), limit, is_exact=options.top_k is not None)
     if count <= size:
-        aim = f"{'the top' if options.top_k else 'about'} {xrm.counted(k, noun)}"
+        aim = f"{'the top' if options.top_k else 'about'} {xrm.counted(k, noun, noun.replace('query', 'querie') + 's')}"
         logging.getLogger("xrm").info(f"For {aim}, the threshold is --min-count {count} (support {count / size:.4g})")
     return count
 

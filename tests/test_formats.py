@@ -215,7 +215,9 @@ def test_there_and_back(tmp_path_factory, format, names, queries, data):
 @given(
     names=st.lists(
         AWKWARD.filter(
-            lambda name: name.isprintable() and not {"<", ">"} & set(name) and "  " not in name and not f" {name}".endswith(" =")
+            lambda name: (
+                name.isprintable() and not {"<", ">"} & set(name) and "  " not in name and not f" {name}".endswith(" =")
+            )
         ),
         min_size=3,
         max_size=3,

@@ -11,6 +11,7 @@ from xrm.data.baskets import Baskets, read_baskets
 from xrm.data.options import BasketOptions, FileOptions
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
+from xrm.evaluation.database import Database
 from xrm.evaluation.verifying import Explanation, count, explain, parse, recount, verify
 from xrm.formats.inputs import Input
 from xrm.formats.listing import Listing
@@ -32,6 +33,7 @@ from xrm.logic.formulas import (
     Variable,
     conjunction,
     free_variables,
+    leaves,
 )
 from xrm.logic.parsing import parse_formula
 from xrm.logic.printing import format_formula
@@ -72,6 +74,7 @@ __all__ = [
     "Baskets",
     "Constant",
     "Constraint",
+    "Database",
     "DeclaredAtom",
     "Dependency",
     "Document",
@@ -121,6 +124,7 @@ __all__ = [
     "format_formula",
     "free_variables",
     "in_form",
+    "leaves",
     "measures",
     "merge",
     "mine",

@@ -10,7 +10,7 @@ import duckdb
 import polars as pl
 
 from xrm.errors import InputError
-from xrm.evaluation.databases import CLOSED_DUCKDB, sql_name
+from xrm.evaluation.catalogues import CLOSED_DUCKDB, sql_name
 from xrm.evaluation.plans import Plan, Planner
 from xrm.evaluation.sources import CannotEvaluate, Data, Rows
 from xrm.evaluation.sql import Program, Step, TooComplex, Unbounded
@@ -183,7 +183,7 @@ class Engine:
 
     def _compiled(self, plan: Plan, constants: list[int], slots: list[int], names: list[str]) -> _Statement:
         start = self._name("s")
-        program = Program(f"{start}_")
+        program = Program(f"{start}_", frozenset(constants))
         try:
             last = program.run(plan, Step(start, frozenset(constants)), frozenset(slots))
         except Unbounded as error:

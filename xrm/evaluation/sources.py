@@ -1,5 +1,6 @@
 """Where predicates get their rows: a folder, a database, triples, frames, the document's facts, or a miner's input."""
 
+import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -11,17 +12,17 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from xrm.data.baskets import read_baskets
-from xrm.data.options import BasketOptions
+from xrm.data.options import BasketOptions, FileOptions
 from xrm.data.sheet import as_text, listing
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError
-from xrm.evaluation.databases import tables_in
+from xrm.evaluation.catalogues import catalogue_of
 from xrm.logic.formulas import COMPARISONS, Atom, Constant
 from xrm.mining import plugins
 from xrm.model.declarations import Predicate, Provenance, Source
 from xrm.model.document import Document
 from xrm.options import declared_options
-from xrm.wording import counted, quoted, suggestion
+from xrm.wording import counted, printable, quoted, suggestion
 
 _ENDINGS = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".arff")
 
@@ -48,7 +49,19 @@ class Data:
     sources: list[Source] = field(default_factory=list)
     frames: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     """Facts that xrm or a plugin made: by position, and exactly as they are."""
+    foreign_keys: Callable[[], list[tuple[str, str, str, str]]] = list
     _tables: dict[str, Table] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({*self.readers, *self._relations, *self.frames})
+
+    def attributes(self, symbol: str) -> tuple[str, ...]:
+        """A table's header, or else names for its columns."""
+        if self.triples is not None:
+            return "subject", "object"
+        width = self.frames[symbol].width if symbol in self.frames else self._table(symbol).width
+        return self.columns(symbol) or tuple(f"column{n + 1}" for n in range(width))
 
     def _table(self, symbol: str, expected: tuple[str, ...] = ()) -> Table:
         names = (
@@ -111,18 +124,25 @@ def open_source(data: object, document: Document, step: Provenance | None, given
     """`step` is the provenance that says how the data was read, and `given` the reading options that override it."""
     if data is None:
         return _of_facts(document)
-    options, name = BasketOptions.of(given), "the data"
+    parameters, name = _overridden(step.parameters if step else (), BasketOptions.of(given)), "the data"
+    entry = plugins.installed().get(step.algorithm or "") if step else None
+    miner = plugins.load(entry) if entry else plugins.Miner
+    # What was recorded of one file of baskets says nothing of a folder of tables.
+    options = FileOptions.from_parameters(
+        parameters if miner.reading is FileOptions else BasketOptions.of(given).parameters()
+    )
     if isinstance(data, Mapping) and data and all(map(_is_table, data.values())):
         return _of_tables(name, data, options)
     if isinstance(data, str | os.PathLike):
         name, path = os.fspath(data), Path(data)
         if path.is_dir():
             return _of_tables(name, _files_in(path), options)
-        if path.is_file() and (tables := tables_in(path)) is not None:
-            return Data(name, {symbol: partial(_fetched, fetch) for symbol, fetch in tables.items()})
-    parameters = _overridden(step.parameters if step else (), options)
-    entry = plugins.installed().get(step.algorithm or "") if step else None
-    if entry and (facts := plugins.load(entry).facts(data, parameters)) is not None:
+        if path.is_file() and (catalogue := catalogue_of(path)) is not None:
+            readers = {symbol: partial(_fetched, fetch) for symbol, fetch in catalogue.tables.items()}
+            with path.open("rb") as file:
+                source = Source(printable(path.name), hashlib.file_digest(file, "sha256").hexdigest())
+            return Data(name, readers, sources=[source], foreign_keys=catalogue.foreign_keys)
+    if (facts := miner.facts(data, parameters)) is not None:
         return Data(name, frames=facts)
     base = [each for each in document.predicates if each.symbol not in (*COMPARISONS, *document.views_by_symbol)]
     if base and {(each.symbol, each.arity) for each in base} <= {("transaction", 1), ("item", 2)}:
@@ -158,7 +178,7 @@ def _of_triples(name: str, table: Table) -> Data:
     return Data(name, triples=triples, sources=list(table.sources))
 
 
-def _of_tables(name: str, tables: Mapping[str, object], options: BasketOptions) -> Data:
+def _of_tables(name: str, tables: Mapping[str, object], options: FileOptions) -> Data:
     return Data(name, {str(symbol): partial(read_table, table, options) for symbol, table in tables.items()})
 
 

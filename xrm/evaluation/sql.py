@@ -88,8 +88,8 @@ def _binding(plan: Plan, bound: frozenset[int]) -> tuple[int, Value] | None:
 
 
 class Program:
-    def __init__(self, prefix: str) -> None:
-        self._prefix, self._made = prefix, 0
+    def __init__(self, prefix: str, constants: frozenset[int]) -> None:
+        self._prefix, self._constants, self._made = prefix, constants, 0
         self.steps: list[tuple[str, str]] = []
         self.computed: set[int] = set()
         """The slots whose value is a number from an equation, and so equals every spelling of it."""
@@ -148,9 +148,20 @@ class Program:
         sides = (side for test in equations for side in (test.left, test.right) if isinstance(side, Call))
         operands = frozenset[int]().union(*map(slots_of, sides)) - bound
 
-        def promise(scan: Scan) -> tuple[bool, bool, bool, int]:
+        variables = bound - self._constants  # a table that shares only a constant would multiply the rows
+
+        def promise(scan: Scan) -> tuple[bool, bool, bool, bool, int]:
             links = len(scan.slots & bound) + sum(2 * (test.symbol == "=") + 1 for test in ready(bound | scan.slots))
-            return scan.slots <= bound, links > 0, bool(scan.slots & operands), links - len(scan.slots - bound)
+            is_joined = bool(scan.slots & variables) or any(
+                test.slots & variables for test in ready(bound | scan.slots)
+            )
+            return (
+                scan.slots <= bound,
+                is_joined,
+                links > 0,
+                bool(scan.slots & operands),
+                links - len(scan.slots - bound),
+            )
 
         if tests := ready(bound):
             return self._kept(step, take([*tests]), tests)

@@ -69,7 +69,7 @@ def recount(document: Document | StrPath, data: object = None, /, **options: Any
 
 def parse(text: str, /) -> Document:
     """A document, without figures, from the text notation."""
-    return _parsed(TextReader(text), "the text")
+    return checked_text(TextReader(text), "the text")
 
 
 def count(text: str, data: object = None, /, *, file: str = "the text", **options: Any) -> Document:
@@ -77,7 +77,7 @@ def count(text: str, data: object = None, /, *, file: str = "the text", **option
     reader = TextReader(text, file)
     engines = _Engines(reader.document(), data, options)
     reader.columns = engines.data_for(None).columns if data is not None else reader.columns
-    document = engines.document = _parsed(reader, file)
+    document = engines.document = checked_text(reader, file)
     fresh, findings = _examined(document, engines, "count", None, is_kept=True)
     problems = _in_text(findings, reader, file)
     document = _counted(fresh, problems)
@@ -86,7 +86,7 @@ def count(text: str, data: object = None, /, *, file: str = "the text", **option
     return document
 
 
-def _parsed(reader: TextReader, file: str) -> Document:
+def checked_text(reader: TextReader, file: str) -> Document:
     document = reader.document()
     if problems := _in_text(check(document), reader, file):
         raise InvalidDocument(problems, f"{file} has mistakes")

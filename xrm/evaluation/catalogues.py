@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -22,8 +22,23 @@ def sql_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def tables_in(path: Path) -> dict[str, Callable[[], pl.DataFrame]] | None:
-    """How to read each table, or None if the file is no database. Only names from its catalogue go into SQL."""
+class Catalogue(NamedTuple):
+    tables: dict[str, Callable[[], pl.DataFrame]]
+    """How to read each."""
+    foreign_keys: Callable[[], list[Any]]
+
+
+_SQLITE_KEYS = """
+SELECT m.name, k."from", k."table",
+       coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1)) AS target
+FROM sqlite_master m, pragma_foreign_key_list(m.name) k WHERE m.type = 'table'"""
+_DUCKDB_KEYS = """
+SELECT table_name, unnest(constraint_column_names) AS own, referenced_table, unnest(referenced_column_names) AS other
+FROM duckdb_constraints() WHERE constraint_type = 'FOREIGN KEY'"""
+
+
+def catalogue_of(path: Path) -> Catalogue | None:
+    """None if the file is no database. Only names from its catalogue go into SQL."""
     try:
         with path.open("rb") as file:
             head = file.read(16)
@@ -34,7 +49,10 @@ def tables_in(path: Path) -> dict[str, Callable[[], pl.DataFrame]] | None:
         return None
 
     names = run(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")["name"]
-    return {name: partial(run, path, f"SELECT * FROM {sql_name(name)}") for name in names}
+    tables: dict[str, Callable[[], pl.DataFrame]] = {
+        name: partial(run, path, f"SELECT * FROM {sql_name(name)}") for name in names if name[:7] != "sqlite_"
+    }
+    return Catalogue(tables, lambda: run(path, _SQLITE_KEYS if run is _sqlite else _DUCKDB_KEYS).rows())
 
 
 def _sqlite(path: Path, statement: str) -> pl.DataFrame:

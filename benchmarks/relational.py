@@ -1,0 +1,85 @@
+"""The relational miner beside counting each query with its own SQL statement."""
+
+import random
+import sqlite3
+import tempfile
+import time
+from pathlib import Path
+
+import duckdb
+import polars as pl
+from harness import XRM, best, command, data_folder, row, table, times
+
+import xrm
+
+SAMPLE = 300
+
+
+def as_sql(document, atoms, table_name, column):
+    places, tests = {"x": f'r."{column}"'}, []
+    for n, atom in enumerate(document.atoms[each].atom for each in atoms):
+        for term in atom.terms:
+            cell = f't{n}."{term.attribute}"'
+            value = (
+                places.setdefault(term.name, cell)
+                if isinstance(term, xrm.Variable)
+                else "'{}'".format(term.value.replace("'", "''"))
+            )
+            tests.append(f"{cell} = {value}")
+    tables = ", ".join(f'"{document.atoms[each].atom.symbol}" t{n}' for n, each in enumerate(atoms))
+    return f'SELECT count(*) FROM "{table_name}" r WHERE EXISTS (SELECT 1 FROM {tables} WHERE {" AND ".join(tests)})'
+
+
+def by_sql(folder, document, *individuals):
+    """The faster of SQLite, with every column indexed, and DuckDB: seconds for a sample, scaled to all the queries."""
+    engines = sqlite3.connect(":memory:"), duckdb.connect()
+    for path in folder.glob("*.csv"):
+        frame = pl.read_csv(path, infer_schema=False)
+        frame.to_pandas().to_sql(path.stem, engines[0], index=False)
+        engines[1].execute(f'CREATE TABLE "{path.stem}" AS FROM frame')
+        for name in frame.columns:
+            engines[0].execute(f'CREATE INDEX "{path.stem}.{name}" ON "{path.stem}" ("{name}")')
+    engines[0].execute("ANALYZE")
+    sample, seconds = random.Random(1).sample(document.query_table.select("atoms", "count").rows(), SAMPLE), []
+    for engine in engines:
+        start = time.perf_counter()
+        for atoms, count in sample:
+            assert engine.execute(as_sql(document, atoms, *individuals)).fetchone() == (count,)
+        seconds.append(time.perf_counter() - start)
+    return min(seconds) * document.query_table.height / SAMPLE
+
+
+def main(data):
+    table("Database", "Queries", "SQL for each, s", "Queries alone, s", "Lead", "Rules", "Whole command, s", "MB")
+    with tempfile.TemporaryDirectory() as scratch:
+        larger = Path(scratch, "mutagenesis × 10")
+        larger.mkdir()
+        for path in (data / "relational/mutagenesis").glob("*.csv"):
+            frame, ids = pl.read_csv(path, infer_schema=False), pl.selectors.starts_with("molecule", "atom")
+            pl.concat(frame.with_columns(ids + f"/{copy}") for copy in range(10)).write_csv(larger / path.name)
+        for folder, *individuals in [
+            (data / "relational/chinook", "Customer", "CustomerId"),
+            (data / "relational/mutagenesis", "molecule", "molecule"),
+            (larger, "molecule", "molecule"),
+        ]:
+            referential = "r(x) :- {}({}: x)".format(*individuals)
+            ours, document = best(
+                lambda: xrm.mine("relational", folder, referential=referential, max_atoms=3, rules=False)
+            )
+            theirs, output = by_sql(folder, document, *individuals), Path(scratch, "out.xrm")
+            whole = command(
+                *XRM, "mine", "relational", folder, "--referential", referential, "--max-atoms", 3, "-o", output
+            )
+            row(
+                folder.name,
+                document.query_table.height,
+                theirs,
+                ours,
+                times(theirs / ours),
+                xrm.read(output).rule_table.height,
+                *whole,
+            )
+
+
+if __name__ == "__main__":
+    main(data_folder(__doc__))

@@ -1,0 +1,137 @@
+"""Which queries may be asked of a database: the columns that join, those that supply constants, and the keys."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING, NamedTuple
+
+import polars as pl
+
+import xrm
+from xrm import quoted
+
+if TYPE_CHECKING:
+    from . import Relational
+
+log = logging.getLogger("xrm")
+
+
+class Column(NamedTuple):
+    table: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.table}.{self.name}"
+
+
+class Language:
+    """`anchors` has the columns where each of the referential's variables stands, and `targets` the consequent's."""
+
+    def __init__(
+        self,
+        tables: Mapping[str, pl.DataFrame],
+        foreign_keys: Iterable[tuple[str, str, str, str]],
+        anchors: Sequence[Sequence[Column]],
+        targets: Sequence[Column],
+        options: "Relational",
+    ) -> None:
+        self._all = [Column(table, name) for table, frame in tables.items() for name in frame.columns]
+        ignored = {each for text in options.ignore for each in self._named(text, "--ignore", tables_too=True)}
+        self._values = {each: tables[each.table][each.name] for each in self._all if each not in ignored}
+        self._distinct = {each: values.drop_nulls().unique() for each, values in self._values.items()}
+        self.keys = {each for each, values in self._values.items() if len(self._distinct[each]) == values.count()}
+        links = [
+            [each for name in text.split("=") for each in self._named(name, "--join")]
+            for text in options.join
+            if text != "auto"
+        ]
+        if not options.join or "auto" in options.join:
+            declared = [self._named(f"{a}.{b}", "") + self._named(f"{c}.{d}", "") for a, b, c, d in foreign_keys]
+            links += declared or list(self._by_name())
+        classes = _classes([[each for each in link if each in self._values] for link in (*links, *anchors)])
+        self.anchors = [next((each for each in classes if set(each) & set(columns)), []) for columns in anchors]
+        reached, size = {column.table for each in self.anchors for column in each}, -1
+        while size < (size := len(reached)):
+            reached |= {
+                column.table for each in classes if any(one.table in reached for one in each) for column in each
+            }
+        self.tables = [table for table in tables if table in reached]
+        self.joins = [each for each in classes if each[0].table in reached]
+        chosen = {each for text in options.constant if text != "auto" for each in self._named(text, "--constant")}
+        if not options.constant or "auto" in options.constant:
+            few = {each for each in self._values if 1 < len(self._distinct[each]) <= options.max_values}
+            labels = {each for each in few if tables[each.table].width == 2 and not any(each in one for one in classes)}
+            ids = {each for one in classes for each in one if _is_id(each) and not self.keys.isdisjoint(one)}
+            chosen |= ((few - self.keys - ids) | labels) - {
+                *targets,
+                *(column for each in self.anchors for column in each),
+            }
+        self.constants = [each for each in self._values if each in chosen and each.table in reached]
+        self._say(
+            [table for table in tables if table not in reached and any(each.table == table for each in self._values)]
+        )
+
+    def _named(self, text: str, flag: str, *, tables_too: bool = False) -> list[Column]:
+        def names(column: Column) -> list[str]:
+            return [str(column), column.name, *[column.table] * tables_too]
+
+        whole = [each for each in self._all if tables_too and each.table == text.strip()]
+        found = whole or [each for each in self._all if text.strip().casefold() in map(str.casefold, names(each))]
+        if not found and flag:
+            raise xrm.InputError(
+                f"{flag}: there is no column {quoted(text)}{xrm.suggestion(text, map(str, self._all))}"
+            )
+        return found
+
+    def _by_name(self) -> Iterator[list[Column]]:
+        """Equal names, but for a last number, join if the values bear it out. Equal prices or codes are no link."""
+        stems: dict[str, list[Column]] = {}
+        for column in self._values:
+            stems.setdefault(re.sub(r"[\W_]|\d+$", "", column.name.casefold()), []).append(column)
+        stems["subject"] = [*stems.pop("object", []), *stems.get("subject", [])]
+        for stem, columns in stems.items():
+            for pair in combinations(columns, 2):
+                fewer, more = sorted((self._distinct[each] for each in pair), key=len)
+                is_id = _is_id(pair[0]) or stem == "subject" or not self.keys.isdisjoint(pair)
+                is_shared = fewer.is_in(more.implode()).sum() > (
+                    0 if _is_id(pair[0]) or stem == "subject" else max(len(fewer) / 2, 1)
+                )
+                if is_shared and (is_id or fewer.cast(pl.Float64, strict=False).has_nulls()):
+                    yield list(pair)
+
+    @property
+    def parameters(self) -> list[tuple[str, str]]:
+        return [
+            *(("join", "=".join(map(str, each))) for each in self.joins),
+            *(("constant", str(each)) for each in self.constants),
+        ]
+
+    def _say(self, unreached: list[str]) -> None:
+        keys = [
+            str(each)
+            for each in self._values
+            if each in self.keys and any(each in one for one in (self.constants, *self.joins))
+        ]
+        joins = [
+            "=".join(map(str, each[:12])) + f" and {len(each) - 12} more" * (len(each) > 12) for each in self.joins
+        ]
+        lines = [
+            f"Joins (--join): {', '.join(joins) or 'none'}",
+            f"Constants (--constant): {', '.join(map(str, self.constants)) or 'none'}",
+            *([f"Keys, since no value repeats: {', '.join(keys)}"] if keys else []),
+            *([f"No join reaches: {', '.join(unreached)}"] if unreached else []),
+        ]
+        log.info("\n".join(lines))
+
+
+def _is_id(column: Column) -> bool:
+    return bool(re.search(r"(?i)(?:id|key)[\W_]*\d*$", column.name))
+
+
+def _classes(links: Iterable[Sequence[Column]]) -> list[list[Column]]:
+    classes: list[set[Column]] = []
+    for link in map(set, filter(None, links)):
+        touching = [each for each in classes if each & link]
+        classes = [each for each in classes if not each & link] + [link.union(*touching)]
+    return sorted(map(sorted, classes))

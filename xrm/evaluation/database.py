@@ -1,0 +1,55 @@
+"""A user's database as a miner sees it: its tables, its foreign keys, and the answers of formulas."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+import polars as pl
+
+from xrm.data.options import FileOptions
+from xrm.evaluation.sources import open_source
+from xrm.evaluation.verifying import checked_text
+from xrm.logic.formulas import Formula
+from xrm.model.declarations import Predicate, Source
+from xrm.model.document import Document
+from xrm.model.text import TextReader
+
+
+class Database:
+    """Anything that `verify` takes as tables or triples. `text` declares views and queries on it, in the notation."""
+
+    def __init__(self, data: object, text: str, options: FileOptions, *, file: str = "the text") -> None:
+        reader = TextReader(text, file)
+        self._data = open_source(data, reader.document(), None, vars(FileOptions.from_parameters(options.parameters())))
+        known = {name.casefold(): name for name in self.names}
+        reader.columns = lambda symbol, used: (
+            self._data.attributes(known[symbol.casefold()]) if symbol.casefold() in known else None
+        )
+        self.document: Document = checked_text(reader, file)
+
+    @property
+    def names(self) -> list[str]:
+        return self._data.names
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """The files that have been read so far."""
+        return tuple(self._data.sources)
+
+    @property
+    def foreign_keys(self) -> list[tuple[str, str, str, str]]:
+        """Each as a table and its column, and the table and column that it refers to."""
+        return self._data.foreign_keys()
+
+    def table(self, name: str) -> pl.DataFrame:
+        """Text columns, under names that a predicate can have as its attributes."""
+        attributes = self._data.attributes(name)
+        frame = self._data.rows(Predicate(name, attributes)).frame
+        frame = frame.filter(tag=name).drop("tag") if "tag" in frame else frame
+        return frame.rename(dict(zip(frame.columns, attributes, strict=True)))
+
+    def answers(self, formula: Formula, variables: Sequence[str]) -> pl.DataFrame:
+        """The distinct values of the variables that satisfy the formula, sorted."""
+        from xrm.evaluation.engine import Engine
+
+        with closing(Engine(self.document, self._data)) as engine:
+            return engine.values(formula, variables).drop("q")
