@@ -91,7 +91,7 @@ def main(data):
     table("Slots", "Command, s", "MB", "`xrm.mine`, s", "MB", "`xrm apply`, s")
     with tempfile.TemporaryDirectory() as folder:
         source, model = Path(folder, "trace.csv"), Path(folder, "model.xrm")
-        for slots in 100_000, 1_000_000, 10_000_000:
+        for slots in 100_000, 1_000_000, 4_000_000:
             long_trace(traces, slots).write_csv(source)
             whole = command(*XRM, "mine", "episodes", source, "-o", model)
             call = statement("import xrm; xrm.mine", f"xrm.mine('episodes', '{source}')")

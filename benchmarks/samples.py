@@ -6,12 +6,13 @@ import polars as pl
 import xrm
 
 
-def long_table(baskets, items=1000, seed=7):
+def long_table(baskets, items=1000, seed=7, part=0):
     """A row per item of a basket. A basket is a few recurring bundles, each in part, and some popular items."""
     random = np.random.default_rng(seed)
     popularity = 1 / np.arange(10, items + 10)
     popularity /= popularity.sum()
     bundles = random.choice(items, (2 * items, 6), p=popularity)
+    random = np.random.default_rng([seed, part]) if part else random  # other baskets of the same shop
     chosen = bundles[(len(bundles) * random.random((baskets, 2)) ** 2).astype(int)].reshape(baskets, -1)
     cells = np.hstack([chosen, random.choice(items, (baskets, 3), p=popularity)])
     kept = random.random(cells.shape) < 2 / 3

@@ -74,6 +74,8 @@ class Adaptive(ItemsetOptions, xrm.Miner):
     )
     show_curve: Annotated[bool | None, Option("Print the curve. With --point it is printed anyway.")] = None
 
+    can_spread = True
+
     def __post_init__(self) -> None:
         """Python callers may give a Curve, and points as pairs."""
         curve, points = cast(tuple[Any, Any], (self.curve, self.point))
@@ -90,7 +92,7 @@ class Adaptive(ItemsetOptions, xrm.Miner):
         if sum(map(bool, [self.curve, self.point, self.top_k])) > 1 or (self.floor is not None and not self.point):
             raise xrm.InputError("give one of --curve, --top-k, or --point twice with an optional --floor")
         curve = self._curve()
-        baskets = xrm.read_baskets(data, self)
+        baskets = xrm.open_baskets(data, self)
         if self.top_k:
             return BasketRules(baskets, self).document(None, None)
         size = len(baskets)

@@ -29,10 +29,12 @@ class Apriori(SupportOptions, ItemsetOptions, xrm.Miner):
     Without a threshold, it takes the one that gives about a thousand rules.
     """
 
+    can_spread = True
+
     def mine(self, data: object) -> xrm.Document:
         from .basket_rules import BasketRules  # this loads numba, which --help can do without
 
-        baskets = xrm.read_baskets(data, self)
+        baskets = xrm.open_baskets(data, self)
         return BasketRules(baskets, self).document(self.stated_count(len(baskets)), self.minsup)
 
 

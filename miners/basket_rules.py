@@ -13,6 +13,7 @@ from xrm import counted, quoted
 from .apriori import ItemsetOptions
 from .sets import rules as splitting
 from .sets.job import Ints
+from .sets.levels import LevelSearch
 from .sets.rules import Criteria, Rules, find_rules, trie_of
 from .sets.search import ItemsetSearch, Sets
 from .sets.sides import with_sides
@@ -38,9 +39,13 @@ class _Found(NamedTuple):
 
 
 class BasketRules:
-    def __init__(self, baskets: xrm.Baskets, options: ItemsetOptions) -> None:
+    def __init__(self, baskets: xrm.Baskets | xrm.SpreadBaskets, options: ItemsetOptions) -> None:
         self._baskets, self._options, self._size = baskets, options, len(baskets)
-        self._search = ItemsetSearch(baskets.starts, baskets.cells, len(baskets.items))
+        self._search = (
+            ItemsetSearch(baskets.starts, baskets.cells, len(baskets.items))
+            if isinstance(baskets, xrm.Baskets)
+            else LevelSearch(baskets)
+        )
         self._names = baskets.items.gather(self._search.order)
         self._criteria = Criteria(
             options.minconf,
@@ -108,6 +113,7 @@ class BasketRules:
     def _find(self, min_count: int, limit: int, target: str | None = None) -> _Found:
         options, target = self._options, target or self._options.target
         sets = self._search.run(min_count, options.max_length, target, limit)
+        sets = sets if target == "frequent" else sets.in_order()
         if not options.rules:
             return _Found(sets, None, sets)
         sides, own_rows = sets, None

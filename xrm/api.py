@@ -7,8 +7,9 @@ from xrm.analysis.filtering import filter
 from xrm.analysis.measuring import measures
 from xrm.analysis.merging import merge
 from xrm.analysis.report import report
-from xrm.data.baskets import Baskets, read_baskets
+from xrm.data.baskets import Baskets, open_baskets, read_baskets
 from xrm.data.options import BasketOptions, FileOptions
+from xrm.data.spreading import SpreadBaskets
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
 from xrm.evaluation.database import Database
@@ -102,6 +103,7 @@ __all__ = [
     "Quantified",
     "Referential",
     "Source",
+    "SpreadBaskets",
     "Table",
     "Threshold",
     "Truth",
@@ -129,6 +131,7 @@ __all__ = [
     "merge",
     "mine",
     "nested",
+    "open_baskets",
     "parallel_map",
     "parse",
     "parse_formula",

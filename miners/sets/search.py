@@ -43,6 +43,13 @@ class Sets:
         for length, (start, end) in list(enumerate(pairwise(self.offsets)))[1:]:
             yield self.cells[start:end].reshape(-1, length)
 
+    def in_order(self) -> "Sets":
+        """Within a length by their highest items, as frequent sets are found. Closed ones are met in no set order."""
+        orders = [np.lexsort(matrix.T) for matrix in self.by_length()]
+        cells = [matrix[order].ravel() for matrix, order in zip(self.by_length(), orders, strict=True)]
+        rows = [first + order for first, order in zip(self.rows[1:], orders, strict=False)]
+        return Sets(self.rows, np.concatenate(cells), self.counts[np.concatenate(rows)])
+
     def lists(self, names: pl.Enum | None = None) -> pl.Series:
         def as_lists(matrix: Codes) -> pl.Series:
             cells = pl.Series(matrix.ravel())
@@ -66,16 +73,23 @@ def until_stopped(
     return closing(xrm.parallel_map(lambda task: work(task, stop), tasks, on_exit=lambda: stop.fill(1)))
 
 
-class ItemsetSearch:
-    """Baskets with their items numbered from the most frequent; equally frequent ones go by name."""
+class RankedItems:
+    """Items numbered from the most frequent; equally frequent ones go by name."""
 
+    def __init__(self, counts: Ints) -> None:
+        self.order = np.argsort(-counts, kind="stable")
+        self.counts = counts[self.order]
+
+    def frequent_items(self, min_count: int) -> int:
+        return int(np.count_nonzero(self.counts >= min_count))
+
+
+class ItemsetSearch(RankedItems):
     def __init__(self, starts: Ints, cells: Codes, items: int) -> None:
         # Kernels are compiled once for writable arrays, and never write to these.
         self._baskets = Lists(np.require(starts, requirements=["C", "W"]), np.require(cells, requirements=["C", "W"]))
         self.size = len(starts) - 1
-        counts = count_holders(self._baskets, items)
-        self.order = np.argsort(-counts, kind="stable")
-        self.counts = counts[self.order]
+        super().__init__(count_holders(self._baskets, items))
         self._prepared = -1
 
     def _prepare(self, items: int) -> None:
@@ -88,9 +102,6 @@ class ItemsetSearch:
             if 8 * len(holders.cells) > items * self.size:
                 bits = bit_matrix(baskets, everyone, items, numbers, items)
             self._database, self._prepared = Database(baskets, holders, numbers, bits), items
-
-    def frequent_items(self, min_count: int) -> int:
-        return int(np.count_nonzero(self.counts >= min_count))
 
     def run(self, min_count: int, max_length: int | None, target: str, limit: int, cell: DTypeLike = np.uint32) -> Sets:
         """Raises TooMany as soon as there are more than `limit` sets."""

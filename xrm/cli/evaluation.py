@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from xrm.cli.flags import File, From, Output, as_share, check_output, given
+from xrm.cli.flags import File, From, Output, Scheduler, as_share, check_output, given
 from xrm.cli.mining import deliver
 from xrm.cli.reports import Outcome, report
 from xrm.cli.validation import FormatFlag
@@ -32,6 +32,7 @@ def verify(
     ] = None,
     format: FormatFlag = "text",
     source_format: From = None,
+    scheduler: Scheduler = None,
     **options: Any,
 ) -> None:
     """Recount a document on data, and report every difference."""
@@ -41,7 +42,13 @@ def verify(
         raise InputError("the report goes to standard output, so -o needs a file")
     check_output(output, file, data or file)
     problems = verifying.verify(
-        file, data, tolerance=as_share("tolerance", tolerance), output=output, format=source_format, **given(options)
+        file,
+        data,
+        tolerance=as_share("tolerance", tolerance),
+        output=output,
+        format=source_format,
+        scheduler=scheduler,
+        **given(options),
     )
     raise typer.Exit(report([Outcome(display_name(file), problems)], format, "matches the data"))
 

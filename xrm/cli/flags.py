@@ -1,6 +1,7 @@
 """Flags from declared options, and the checks on paths that several commands share."""
 
 import dataclasses
+import glob
 import inspect
 from collections.abc import Callable
 from pathlib import Path
@@ -17,16 +18,24 @@ File = Annotated[str, typer.Argument(metavar="FILE", help="Results, in XRM or an
 From = Annotated[
     str | None, typer.Option("--from", metavar="FORMAT", help="The format of results that xrm does not recognise.")
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="For baskets: the dask scheduler whose workers read and count, or 'local'."),
+]
 Output = Annotated[
     str | None, typer.Option("--output", "-o", metavar="FILE", help="The document to write; - for standard output.")
 ]
 
 
-def with_flags(command: Command, *options: type) -> Command:
+def with_flags(command: Command, *options: type, without: tuple[str, ...] = ()) -> Command:
     """Give a command that takes `**options` a flag for each declared option. Values arrive as text, or None."""
     if hasattr(command, "__signature__"):
         return command
-    own = [each for each in inspect.signature(command).parameters.values() if each.kind != each.VAR_KEYWORD]
+    own = [
+        each
+        for each in inspect.signature(command).parameters.values()
+        if each.kind != each.VAR_KEYWORD and each.name not in without
+    ]
     declared = {each.name: each for kind in options for each in declared_options(kind)}
     # The most specific class comes first: a miner's own options before those for reading files.
     rank = {
@@ -75,6 +84,7 @@ def check_output(output: str | None, *inputs: str) -> None:
             raise InputError(
                 f"cannot write {output}: {'it is a folder' if target.is_dir() else 'its folder does not exist'}"
             )
+        inputs = tuple(each for path in inputs for each in [path, *glob.glob(path, recursive=True)])  # noqa: PTH207
         if target.is_file() and any(Path(each).exists() and target.samefile(each) for each in inputs):
             raise InputError(f"{output} is also an input, and writing it would lose that; choose another output")
     except OSError as error:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from xrm.cli.flags import Output, check_output, given, with_flags
+from xrm.cli.flags import Output, Scheduler, check_output, given, with_flags
 from xrm.cli.terminal import say
 from xrm.errors import PluginError
 from xrm.wording import printable
@@ -22,7 +22,9 @@ def add_miners(group: typer.Typer, wanted: str) -> None:
     for entry in plugins.installed().values() if is_listing else [plugins.find(wanted)]:
         try:
             miner = plugins.load(entry)
-            group.command(entry.name, help=miner.__doc__)(with_flags(_command(entry.name), miner))
+            group.command(entry.name, help=miner.__doc__)(
+                with_flags(_command(entry.name), miner, without=() if miner.can_spread else ("scheduler",))
+            )
         except PluginError as error:
             if not is_listing:
                 raise
@@ -33,12 +35,13 @@ def _command(name: str) -> Callable[..., None]:
     def mine(
         data: Annotated[str, typer.Argument(metavar="DATA", help="The data to mine; - for standard input.")],
         output: Output = None,
+        scheduler: Scheduler = None,
         **options: Any,
     ) -> None:
         from xrm.mining import gate
 
         check_output(output, data)
-        deliver(gate.mine(name, data, **given(options)), output)
+        deliver(gate.mine(name, data, scheduler=scheduler, **given(options)), output)
 
     return mine
 

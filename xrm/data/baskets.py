@@ -1,27 +1,32 @@
 """Baskets: the one reader behind every miner of itemsets, and the declarations that say them in XRM."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.data.containers import Opened, open_data
+from xrm.data.cluster import Spread
+from xrm.data.containers import open_data
 from xrm.data.layouts import LAYOUTS, Cells
 from xrm.data.options import BasketOptions
+from xrm.data.partitions import all_items, files_of, read_part, settled, united
 from xrm.data.understanding import understand
 from xrm.errors import InputError
-from xrm.model.declarations import DeclaredAtom, Provenance, Referential, Source
+from xrm.model.declarations import Source
 from xrm.model.document import Document
-from xrm.model.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
+from xrm.model.itemsets import basket_document
 from xrm.model.tables import as_sets, flattened, nested
 from xrm.reporting import progress
 from xrm.threads import blocks
 from xrm.wording import counted, quoted
+
+if TYPE_CHECKING:
+    from xrm.data.spreading import SpreadBaskets
 
 log = logging.getLogger("xrm")
 
@@ -36,8 +41,8 @@ class Baskets:
     cells: NDArray[np.uint32]
     options: BasketOptions
     """The options that read this data, with nothing left open."""
-    _opened: Opened
-    _ids: pl.DataFrame | None = None
+    _sources: Callable[[], tuple[Source, ...]]
+    id_columns: pl.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -51,21 +56,21 @@ class Baskets:
     @property
     def ids(self) -> pl.Series:
         """What the `id` columns call each basket, or else its number from 1."""
-        if self._ids is None:
+        if self.id_columns is None:
             return pl.int_range(1, len(self) + 1, eager=True)
-        return self._ids.select(
-            pl.first() if self._ids.width == 1 else pl.concat_str(pl.all(), separator=", ")
+        return self.id_columns.select(
+            pl.first() if self.id_columns.width == 1 else pl.concat_str(pl.all(), separator=", ")
         ).to_series()
 
     def count(self, itemsets: pl.Series) -> NDArray[np.int64]:
         """How many baskets hold each itemset, given as a list of positions in `items`."""
-        from xrm.data.counting import count_sets
+        from xrm.data.counting import counter_of
 
-        return count_sets(self.starts, self.cells, len(self.items), itemsets)
+        return counter_of(itemsets, len(self.items))(self.starts, self.cells)
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        return self._opened.sources
+        return self._sources()
 
     def facts(self) -> dict[str, pl.DataFrame]:
         """The tables that `document`'s predicates mean. A basket is known by its number, from 1."""
@@ -78,35 +83,61 @@ class Baskets:
 
     def document(self, items: Iterable[str], **contents: Any) -> Document:
         """A document about these baskets whose atom i is item(t, items[i]). `contents` gives its other fields."""
-        return Document(
-            provenance=(Provenance(sources=self.sources, parameters=self.options.parameters()),),
-            predicates=BASKET_PREDICATES,
-            atoms=tuple(DeclaredAtom(f"a{n}", item_atom(item)) for n, item in enumerate(items, 1)),
-            views=(BASKET_VIEW,),
-            referentials=(Referential("r", "basket", size=len(self)),),
-            **contents,
-        )
+        return basket_document(items, len(self), self.sources, self.options.parameters(), **contents)
 
 
 def read_baskets(data: object, options: BasketOptions | None = None, /, **more: Any) -> Baskets:
-    """Baskets from a path, a frame or an iterable. Options come as a BasketOptions, such as a miner, or by name."""
-    given = {each.name: getattr(options, each.name) for each in fields(BasketOptions)} if options else {}
-    options = BasketOptions.of(given | more)
+    """Baskets from a path, a pattern of paths, a frame or an iterable.
+
+    Options come as a BasketOptions, such as a miner, or by name.
+    """
+    options = _reading(options, more)
     if isinstance(data, Baskets):
         if not set(options.parameters()) <= set(data.options.parameters()):
             raise InputError("these baskets have been read already, so reading options do not apply")
         return data
-    if options.split == "":
-        raise InputError("--split needs the text that separates items")
     with progress("Reading the data"):
-        opened = open_data(data, options)
-        options = understand(opened, options)
-        cells = LAYOUTS[options.layout](opened.sheet, options)
-        baskets = Baskets(*_encoded(_split(cells), opened.item_names), cells.options, opened, cells.ids)
-    log.info("%s, %s, %s", counted(len(baskets), "basket"), counted(len(baskets.items), "item"), _how(cells))
+        baskets, how = read_one(data, options) if (files := files_of(data)) is None else _read_several(files, options)
+    log.info("%s, %s, %s", counted(len(baskets), "basket"), counted(len(baskets.items), "item"), how)
     if options.fold_case is None:
         _point_out_twins(baskets.items)
     return baskets
+
+
+def open_baskets(data: object, options: BasketOptions) -> "Baskets | SpreadBaskets":
+    """As `read_baskets`; but under a scheduler, they stay on its workers."""
+    if not isinstance(data, Spread):
+        return read_baskets(data, options)
+    from xrm.data.spreading import read_spread
+
+    return read_spread(data, _reading(options, {}))
+
+
+def _reading(options: BasketOptions | None, more: Mapping[str, Any]) -> BasketOptions:
+    given = {each.name: getattr(options, each.name) for each in fields(BasketOptions)} if options else {}
+    if (options := BasketOptions.of({**given, **more})).split == "":
+        raise InputError("--split needs the text that separates items")
+    return options
+
+
+def read_one(data: object, options: BasketOptions) -> tuple[Baskets, str]:
+    """The baskets, and in words how they were read."""
+    opened = open_data(data, options)
+    options = understand(opened, options)
+    cells = LAYOUTS[options.layout](opened.sheet, options)
+    return Baskets(*_encoded(_split(cells), opened.item_names), cells.options, lambda: opened.sources, cells.ids), _how(
+        cells
+    )
+
+
+def _read_several(files: list[str], options: BasketOptions) -> tuple[Baskets, str]:
+    options, how = settled(files, options)
+    parts, _, sources = zip(*(read_part(path, options) for path in files), strict=True)
+    items = all_items([part.items for part in parts])
+    whole = united([part.numbered(items) for part in parts])
+    ids = None if whole.ids is None else whole.ids.str.replace_all("\0", ", ").to_frame()
+    baskets = Baskets(items, whole.starts, whole.cells, options, lambda: sum(sources, ()), ids)
+    return baskets, f"{how}, in {counted(len(files), 'file')}"
 
 
 def _folded(names: pl.Series) -> pl.Series:

@@ -13,13 +13,16 @@ from numpy.typing import NDArray
 
 from xrm.checks.findings import QUERY, Place
 from xrm.compiling import kernel
-from xrm.data.counting import count_sets
+from xrm.data.counting import counter_of
 from xrm.evaluation.engine import Engine
 from xrm.evaluation.sources import CannotEvaluate
 from xrm.logic.formulas import And, Atom, Formula, Variable, conjunction, free_variables
 from xrm.logic.rewriting import closed_over, independent_parts
 from xrm.model.declarations import Predicate, Referential
 from xrm.model.document import Document
+from xrm.model.forms import in_form
+from xrm.model.itemsets import are_itemsets, item_names, lists_baskets
+from xrm.model.joining import renumbered
 from xrm.model.tables import flattened, nested
 from xrm.wording import quoted
 
@@ -62,6 +65,11 @@ def recount(engine: Engine, number: int, into: Recount) -> None:
     rules = np.flatnonzero(is_ours[document.rule_table["antecedent"].to_numpy()])
     local = np.cumsum(is_ours) - 1
     left, right = (local[document.rule_table[side].to_numpy()[rules]] for side in ("antecedent", "consequent"))
+    baskets, itemsets = engine.data.baskets, _as_itemsets(engine, referential, queries)
+    if baskets is not None and itemsets is not None:
+        counts = baskets.count(_with_unions(itemsets, left, right))
+        into.sizes[number], into.queries[queries], into.rules[rules] = len(baskets), *np.split(counts, [len(queries)])
+        return
     try:
         into.sizes[number] = _size(engine, referential)
     except CannotEvaluate as error:
@@ -73,23 +81,36 @@ def recount(engine: Engine, number: int, into: Recount) -> None:
     if referential.counting == "non-overlapped":
         formulas = [closed_over(query_formula(document, row), variables) for row in queries.tolist()]
         formulas += [And((formulas[a], formulas[c])) for a, c in zip(left, right, strict=True)]
-        counts, refusals = _count_spans(engine, [conjunction([each, *within]) for each in formulas], variables)
+        found, refusals = _count_spans(engine, [conjunction([each, *within]) for each in formulas], variables)
     else:
         parts, sets = _decomposed(document, queries, variables, is_bounded=bool(within))
-        sets = (
-            pl.concat(
-                [sets, pl.select(pl.concat_list(pl.lit(sets.gather(left)), pl.lit(sets.gather(right)))).to_series()]
-            )
-            if len(rules)
-            else sets
+        bounded = [conjunction([each, *within]) for each in parts]
+        found, refusals = _count_distinct(
+            engine, bounded, _with_unions(sets, left, right), variables, into.sizes[number]
         )
-        counts, refusals = _count_distinct(
-            engine, [conjunction([each, *within]) for each in parts], sets, variables, into.sizes[number]
-        )
-    into.queries[queries], into.rules[rules] = counts[: len(queries)], counts[len(queries) :]
+    into.queries[queries], into.rules[rules] = np.split(found, [len(queries)])
     for row, cause in sorted(refusals.items()):
         if row < len(queries):
             into.refusals.setdefault(cause, Place(QUERY, int(queries[row])))
+
+
+def _as_itemsets(engine: Engine, referential: Referential, queries: NDArray[np.intp]) -> pl.Series | None:
+    """The queries as lists of the data's item numbers, if the data is baskets and they are that simple."""
+    baskets, document = engine.data.baskets, engine.document
+    if baskets is None or referential.view is None or not lists_baskets(document, referential.view):
+        return None
+    if not are_itemsets(document := in_form(document, "short"))[queries].all():
+        return None
+    numbers = pl.Series(item_names(document), dtype=pl.String).cast(pl.Enum(baskets.items), strict=False).to_physical()
+    return renumbered(
+        document.query_table["atoms"].gather(queries), numbers.cast(pl.UInt32).fill_null(len(baskets.items)).to_numpy()
+    )
+
+
+def _with_unions(sets: pl.Series, left: NDArray[np.intp], right: NDArray[np.intp]) -> pl.Series:
+    """The queries' sets, and then each rule's two together."""
+    unions = pl.select(pl.concat_list(pl.lit(sets.gather(left)), pl.lit(sets.gather(right)))).to_series()
+    return pl.concat([sets, unions]) if len(left) else sets
 
 
 def _size(engine: Engine, referential: Referential) -> int:
@@ -117,10 +138,10 @@ def _decomposed(
     is_simple[np.repeat(np.arange(len(rows)), lengths)[~stands_alone[cells.to_numpy()]]] = False
     simple_cells = cells.to_numpy()[np.repeat(is_simple, lengths)]
     numbers: dict[Formula, int] = {}
-    renumbered = np.zeros(len(atoms), np.uint32)
+    part_of = np.zeros(len(atoms), np.uint32)
     for atom in np.flatnonzero(np.bincount(simple_cells, minlength=len(atoms))).tolist():
-        renumbered[atom] = numbers.setdefault(atoms[atom], len(numbers))
-    sets = nested(pl.Series(renumbered[simple_cells]), lengths * is_simple)
+        part_of[atom] = numbers.setdefault(atoms[atom], len(numbers))
+    sets = nested(pl.Series(part_of[simple_cells]), lengths * is_simple)
     if is_simple.all():
         return list(numbers), sets
 
@@ -141,7 +162,7 @@ def _count_distinct(
     table, refused = engine.answer(parts, variables)
     keys = ", ".join(f"k{n}" for n in range(len(variables)))
     cells, lengths = flattened(engine.fetch(f"SELECT list(q::UINTEGER) FROM {table} GROUP BY {keys}").to_series())
-    counts = count_sets(np.concatenate([[0], np.cumsum(lengths)]), cells.to_numpy(), len(parts), sets).astype(
+    counts = counter_of(sets, len(parts))(np.concatenate([[0], np.cumsum(lengths)]), cells.to_numpy()).astype(
         np.float64
     )
     counts[(sets.list.len() == 0).to_numpy()] = size  # also the individuals that satisfy no part

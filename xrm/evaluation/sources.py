@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from xrm.data.baskets import read_baskets
+from xrm.data.baskets import Baskets, open_baskets
+from xrm.data.cluster import Spread
 from xrm.data.options import BasketOptions, FileOptions
 from xrm.data.sheet import as_text, listing
+from xrm.data.spreading import SpreadBaskets
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError
 from xrm.evaluation.catalogues import catalogue_of
@@ -25,6 +27,7 @@ from xrm.options import declared_options
 from xrm.wording import counted, printable, quoted, suggestion
 
 _ENDINGS = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".arff")
+_ONLY_ITEMSETS = "a cluster can recount only itemsets and the rules between them"
 
 
 class CannotEvaluate(InputError):
@@ -49,6 +52,7 @@ class Data:
     sources: list[Source] = field(default_factory=list)
     frames: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     """Facts that xrm or a plugin made: by position, and exactly as they are."""
+    baskets: Baskets | SpreadBaskets | None = None
     foreign_keys: Callable[[], list[tuple[str, str, str, str]]] = list
     _tables: dict[str, Table] = field(default_factory=dict)
 
@@ -85,6 +89,10 @@ class Data:
 
     def rows(self, predicate: Predicate) -> Rows:
         symbol, attributes = predicate.symbol, predicate.attributes
+        if isinstance(self.baskets, SpreadBaskets):
+            raise CannotEvaluate(_ONLY_ITEMSETS)
+        if self.baskets is not None and not self.frames:
+            self.frames = self.baskets.facts()
         if symbol in self.frames and self.frames[symbol].width == predicate.arity:
             return Rows(pl.DataFrame({f"c{n}": as_text(column) for n, column in enumerate(self.frames[symbol])}))
         if self.triples is not None:
@@ -142,12 +150,14 @@ def open_source(data: object, document: Document, step: Provenance | None, given
             with path.open("rb") as file:
                 source = Source(printable(path.name), hashlib.file_digest(file, "sha256").hexdigest())
             return Data(name, readers, sources=[source], foreign_keys=catalogue.foreign_keys)
-    if (facts := miner.facts(data, parameters)) is not None:
+    if not isinstance(data, Spread) and (facts := miner.facts(data, parameters)) is not None:
         return Data(name, frames=facts)
     base = [each for each in document.predicates if each.symbol not in (*COMPARISONS, *document.views_by_symbol)]
     if base and {(each.symbol, each.arity) for each in base} <= {("transaction", 1), ("item", 2)}:
-        baskets = read_baskets(data, BasketOptions.from_parameters(parameters))
-        return Data(name, frames=baskets.facts(), sources=list(baskets.sources))
+        baskets = open_baskets(data, BasketOptions.from_parameters(parameters))
+        return Data(name, baskets=baskets, sources=list(baskets.sources))
+    if isinstance(data, Spread):
+        raise InputError(_ONLY_ITEMSETS)
     stem = Path(name).name.partition(".")[0]
     if len(base) == 1 and (base[0].arity != 2 or base[0].symbol.casefold() == stem.casefold() or base[0].attributes):
         return _of_tables(name, {base[0].symbol: data}, options)

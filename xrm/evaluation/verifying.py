@@ -10,6 +10,7 @@ import polars as pl
 from xrm.analysis.editing import row_of
 from xrm.checks import check
 from xrm.checks.findings import Finding, Findings
+from xrm.data.cluster import spread
 from xrm.data.options import BasketOptions
 from xrm.errors import InputError, InvalidDocument, Problem
 from xrm.evaluation.sources import CannotEvaluate, Data, open_source
@@ -38,15 +39,18 @@ def verify(
     tolerance: float | None = None,
     output: StrPath | None = None,
     format: str | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     **options: Any,
 ) -> list[Problem]:
     """Recount a document on data, or on its own facts, and list the differences. `output` gets the true figures.
 
-    `options` say how to read the data, where the provenance does not.
+    `options` say how to read the data, where the provenance does not. With a dask `scheduler` or `client`, its
+    workers read and count the baskets.
     """
     if tolerance is not None and not 0 <= tolerance <= 1:
         raise InputError(f"--tolerance {tolerance}: expected a share from 0 to 1")
-    with opened(document, format) as (found, problems, located):
+    with opened(document, format) as (found, problems, located), spread(data, scheduler, client) as data:
         if problems:
             return problems
         fresh, findings = _examined(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from xrm.data.cluster import spread
 from xrm.errors import InputError, InvalidDocument, PluginError
 from xrm.mining import plugins
 from xrm.model.declarations import Provenance
@@ -16,12 +17,18 @@ class InvalidResult(InvalidDocument, PluginError):
     """A miner returned a document that fails a check."""
 
 
-def mine(miner: str, data: object, /, **options: Any) -> Document:
-    """Run an installed miner on a path, a frame or an iterable of baskets, and return its checked result."""
+def mine(miner: str, data: object, /, *, scheduler: str | None = None, client: Any = None, **options: Any) -> Document:
+    """Run an installed miner on a path, a frame or an iterable of baskets, and return its checked result.
+
+    With the address of a dask `scheduler`, or its `client`, the workers read the files and count.
+    """
     entry = plugins.find(miner)
     plugin = plugins.load(entry).of(options)
+    if (scheduler or client) and not plugin.can_spread:
+        raise InputError(f"the miner {quoted(miner)} runs on one machine only")
     try:
-        document = plugin.mine(data)
+        with spread(data, scheduler, client) as source:
+            document = plugin.mine(source)
         if not isinstance(document, Document):
             raise TypeError(f"it returned {type(document).__name__}, not an xrm.Document")
         # The miner's own step, if it wrote one, knows the sources and what was settled from the data.

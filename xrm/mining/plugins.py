@@ -31,6 +31,8 @@ class Miner(Options):
     """A plugin: its fields are its options, its docstring is its help, and an entry point in `xrm.miners` names it."""
 
     applier: ClassVar[type[Applier] | None] = None
+    can_spread: ClassVar[bool] = False
+    """Whether `mine` reads by `xrm.open_baskets`, and so can run under a scheduler."""
     reading: ClassVar[type[Options]] = BasketOptions
     """The options that turn its input into facts. `xrm merge` unites results only if these are equal."""
 

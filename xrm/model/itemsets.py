@@ -1,19 +1,37 @@
 """Itemsets as docs/format.md says to write them, and which results are that simple."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Variable, free_variables
-from xrm.model.declarations import Predicate, View
+from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, Source, View
 from xrm.model.document import Document
 from xrm.model.tables import flattened
 
 _T = Variable("t")
 BASKET_PREDICATES = (Predicate("transaction", 1), Predicate("item", 2), Predicate("basket", 1))
 BASKET_VIEW = View("basket", ("t",), Atom("transaction", (_T,)))
+
+
+def basket_document(
+    items: Iterable[str],
+    size: int,
+    sources: tuple[Source, ...],
+    parameters: tuple[tuple[str, str], ...],
+    **contents: Any,
+) -> Document:
+    return Document(
+        provenance=(Provenance(sources=sources, parameters=parameters),),
+        predicates=BASKET_PREDICATES,
+        atoms=tuple(DeclaredAtom(f"a{n}", item_atom(item)) for n, item in enumerate(items, 1)),
+        views=(BASKET_VIEW,),
+        referentials=(Referential("r", "basket", size=size),),
+        **contents,
+    )
 
 
 def lists_baskets(document: Document, symbol: str) -> bool:

@@ -1,0 +1,156 @@
+"""Baskets that stay on a cluster's workers. Only item names, candidates and counts travel.
+
+Every piece of data is the result of a task, so the scheduler can make again what a lost worker held.
+"""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from operator import getitem
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.data.cluster import Spread
+from xrm.data.options import BasketOptions
+from xrm.data.partitions import Ints, Part, all_items, files_of, read_part, settled, united
+from xrm.errors import InputError
+from xrm.model.declarations import Source
+from xrm.model.document import Document
+from xrm.model.itemsets import basket_document
+from xrm.reporting import progress
+from xrm.threads import blocks
+from xrm.wording import counted
+
+Result = TypeVar("Result")
+_CELLS_A_BUCKET = 2**22
+_SETS_A_TASK = 2**19
+_PAIRS_A_TASK = 2**22
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SpreadBaskets:
+    """Like `Baskets`, but they can only be counted."""
+
+    items: pl.Series
+    size: int
+    item_counts: Ints
+    options: BasketOptions
+    sources: tuple[Source, ...]
+    _client: Any
+    _parts: list[Any]
+
+    def __len__(self) -> int:
+        return self.size
+
+    def document(self, items: pl.Series, **contents: Any) -> Document:
+        return basket_document(items, self.size, self.sources, self.options.parameters(), **contents)
+
+    def _summed(self, count: Callable[..., Ints], shared: object, *more: object) -> Ints:
+        once = self._client.submit(getitem, [shared], 0, pure=False)
+        tasks = [self._client.submit(_counted, count, part, once, *more, pure=False) for part in self._parts]
+        return sum(_results(self._client, tasks, "Counting"))  # type: ignore[return-value]
+
+    def count(self, itemsets: pl.Series) -> Ints:
+        """How many baskets hold each itemset, given as a list of positions in `items`."""
+        from xrm.data.counting import counter_of
+
+        counters = (counter_of(itemsets[rows], len(self.items)) for rows in blocks(len(itemsets), _SETS_A_TASK))
+        return np.concatenate([self._summed(_count_sets, counter) for counter in counters])
+
+    def count_pairs(self, items: NDArray[np.integer]) -> Iterator[tuple[int, Ints]]:
+        """Blocks of rows, each with its first: at [a, b], for b < a, the baskets with `items[a]` and `items[b]`."""
+        from xrm.data.counting import count_pairs
+
+        numbers = np.full(len(self.items), -1)
+        numbers[items] = np.arange(len(items))
+        for rows in blocks(len(items), max(_PAIRS_A_TASK // max(len(items), 1), 1)):
+            yield rows.start, self._summed(count_pairs, numbers, rows.start, rows.stop)
+
+
+def _counted(count: Callable[..., Ints], part: Part, *arguments: object) -> Ints:
+    return count(part.starts, part.cells, *arguments)
+
+
+def _count_sets(starts: Ints, cells: NDArray[np.uint32], counter: Callable[[Ints, NDArray[np.uint32]], Ints]) -> Ints:
+    return counter(starts, cells)
+
+
+def _results(client: Any, tasks: list[Any], label: str) -> Iterator[Any]:
+    """In any order, each let go as it comes."""
+    from distributed import as_completed
+
+    with progress(label, len(tasks)) as advance:
+        finished = as_completed(tasks, loop=client.loop)
+        tasks.clear()
+        for task in finished:
+            yield task.result()
+            advance(1)
+
+
+def _listed(pattern: str) -> list[str]:
+    return files_of(pattern) or [pattern]
+
+
+def _summary(
+    number: int, read: tuple[Part, BasketOptions, tuple[Source, ...]]
+) -> tuple[int, pl.Series | None, int, tuple[Source, ...]]:
+    return number, read[0].items, len(read[0].cells), read[2]
+
+
+def _whole(read: tuple[Part, Any, Any], items: pl.Series) -> Part:
+    return _united(read[0].numbered(items))
+
+
+def _scattered(read: tuple[Part, Any, Any], items: pl.Series, buckets: int) -> list[Part]:
+    part = read[0].numbered(items)
+    return replace(part, ids=pl.Series(dtype=pl.String) if part.ids is None else part.ids).scattered(buckets)
+
+
+def _united(*parts: Part) -> Part:
+    return replace(united(parts), ids=None)
+
+
+def _totals(part: Part, items: int) -> Ints:
+    """Each item's count, and then the baskets'."""
+    return np.append(np.bincount(part.cells, minlength=items), len(part))
+
+
+def read_spread(data: Spread, options: BasketOptions) -> SpreadBaskets:
+    client = data.client
+    if not isinstance(data.files, str | os.PathLike) or data.files == "-":
+        raise InputError("a cluster reads files: give a path, or a pattern such as 'parts/*.parquet'")
+
+    def submit(work: Callable[..., object], *arguments: object) -> Any:
+        return client.submit(work, *arguments, pure=False)
+
+    files = submit(_listed, os.fspath(Path(data.files).absolute())).result()
+    options, how = submit(settled, files, options).result()
+    reads = [submit(read_part, path, options) for path in files]
+    _, names, cells, sources = zip(
+        *sorted(
+            _results(client, [submit(_summary, *each) for each in enumerate(reads)], "Reading the data"),
+            key=lambda each: each[0],
+        ),
+        strict=True,
+    )
+    items = all_items(names)
+    shared = submit(getitem, [items], 0)
+    if options.layout == "long" and len(files) > 1:
+        buckets = min(max(sum(client.nthreads().values()), sum(cells) // _CELLS_A_BUCKET + 1), 2**16)
+        scattered = [submit(_scattered, read, shared, buckets) for read in reads]
+        pieces = [[submit(getitem, each, bucket) for bucket in range(buckets)] for each in scattered]
+        parts = [submit(_united, *own) for own in zip(*pieces, strict=True)]
+        del scattered, pieces
+    else:
+        parts = [submit(_whole, read, shared) for read in reads]
+    del reads  # the workers may now drop all but the parts
+    totals: Any = sum(_results(client, [submit(_totals, part, len(items)) for part in parts], "Gathering the baskets"))
+    logging.getLogger("xrm").info(
+        f"{counted(totals[-1], 'basket')}, {counted(len(items), 'item')}, {how}, in {counted(len(files), 'file')}"
+    )
+    return SpreadBaskets(items, int(totals[-1]), totals[:-1], options, sum(sources, ()), client, parts)
