@@ -1,6 +1,8 @@
 """Mining on dask beside Spark's FPGrowth, and on more data than the workers' memory holds."""
 
 import os
+import signal
+import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +16,7 @@ from samples import long_table
 
 import xrm
 
-MINSUP = 0.001
+MINSUP, PATIENCE = 0.001, 100
 SPARK = """
 import sys
 from pyspark.ml.fpm import FPGrowth
@@ -22,8 +24,9 @@ from pyspark.sql import SparkSession, functions
 
 cores, files, minsup, expected = sys.argv[1:]
 spark = (
-    SparkSession.builder.master(f"local[{cores}]").config("spark.driver.memory", "12g").config("spark.ui.enabled", False)
-    .config("spark.driver.host", "127.0.0.1").config("spark.sql.shuffle.partitions", 4 * int(cores)).getOrCreate()
+    SparkSession.builder.master(f"local[{cores}]").config("spark.driver.memory", "12g")
+    .config("spark.ui.enabled", False)
+    .config("spark.driver.host", "127.0.0.1").config("spark.sql.shuffle.partitions", int(cores)).getOrCreate()
 )
 baskets = spark.read.parquet(files).groupBy("order").agg(functions.collect_set("item").alias("items")).cache()
 model = FPGrowth(minSupport=float(minsup), minConfidence=0.5).fit(baskets)
@@ -32,36 +35,50 @@ assert f"{len(model.freqItemsets.collect())},{len(model.associationRules.collect
 """
 
 
-def write_parts(folder, baskets, each=250_000):
-    """Every basket's rows lie in two files."""
+def write_parts(folder, baskets, distinct=None, each=250_000):
+    """Every basket's rows lie in two files. With `distinct`, they are drawn from just that many."""
     folder.mkdir()
+    pool = distinct and long_table(distinct).group_by("order", maintain_order=True).agg("item").drop("order")
     for number in range(baskets // each):
-        rows = long_table(each, part=number).with_columns(pl.col("order") + number * each)
+        if distinct:
+            rows = pool.sample(each, with_replacement=True, seed=number).with_row_index("order").explode("item")
+        else:
+            rows = long_table(each, part=number)
+        rows = rows.with_columns(pl.col("order").cast(pl.Int64) + number * each)
         for half in 0, 1:
             rows.gather_every(2, half).write_parquet(folder / f"{number}-{half}.parquet")
     return str(folder / "*.parquet")
 
 
+def by_spark(files, document):
+    """Seconds, or None if it takes longer than its patience."""
+    sizes, start = f"{document.query_table.height},{document.rule_table.height}", time.perf_counter()
+    arguments = [sys.executable, "-c", SPARK, str(xrm.thread_count()), files, str(MINSUP), sizes]
+    environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+    with subprocess.Popen(arguments, env=environment, stderr=subprocess.DEVNULL, start_new_session=True) as spark:
+        try:
+            assert spark.wait(PATIENCE) == 0
+        except subprocess.TimeoutExpired:
+            os.killpg(spark.pid, signal.SIGKILL)
+            return None
+    return time.perf_counter() - start
+
+
 def beside_spark(scratch):
-    table("Baskets", "Itemsets", "Rules", "Spark, s", "`--scheduler local`, s", "Lead", "No scheduler, s")
-    files, output = write_parts(scratch / "five", 5_000_000), scratch / "out.xrm"
-    mine = [*XRM, "mine", "apriori", files, "--minsup", MINSUP, "-o", output]
-    alone, expected = command(*mine, runs=1), xrm.read(output)
-    ours = command(*mine, "--scheduler", "local", runs=1)
-    assert xrm.read(output) == expected
-    sizes = expected.query_table.height, expected.rule_table.height
-    theirs = command(sys.executable, "-c", SPARK, xrm.thread_count(), files, MINSUP, "{},{}".format(*sizes), runs=1)
-    row(
-        expected.referentials[0].size,
-        *sizes,
-        theirs.seconds,
-        ours.seconds,
-        times(theirs.seconds / ours.seconds),
-        alone.seconds,
-    )
+    table("Five million baskets", "Itemsets", "Rules", "Spark, s", "`--scheduler local`, s", "Lead", "No scheduler, s")
+    for name, distinct in ("drawn from 10,000", 10_000), ("nearly all different", None):
+        files, output = write_parts(scratch / str(distinct), 5_000_000, distinct), scratch / "out.xrm"
+        mine = [*XRM, "mine", "apriori", files, "--minsup", MINSUP, "-o", output]
+        alone, expected = command(*mine, runs=1), xrm.read(output)
+        ours = command(*mine, "--scheduler", "local", runs=1).seconds
+        assert xrm.read(output) == expected
+        theirs = by_spark(files, expected)
+        lead = times(theirs / ours) if theirs else f"over {times(PATIENCE / ours)}"
+        sizes = expected.query_table.height, expected.rule_table.height
+        row(name, *sizes, theirs or f"stopped at {PATIENCE}", ours, lead, alone.seconds)
 
 
-def beyond_memory(scratch, baskets=50_000_000, megabytes=700):
+def beyond_memory(scratch, baskets=30_000_000, megabytes=700):
     table("Baskets", "As a frame, MB", "Workers' limits, MB", "Seconds", "Peak of a worker, MB", "Client, MB")
     files = write_parts(scratch / "many", baskets)
     size = sum(pl.read_parquet(path).estimated_size("mb") for path in (scratch / "many").iterdir())

@@ -80,7 +80,7 @@ def main(data):
     row("The last 20%, defaults", *accuracy(traces))
 
     table("Slots", "Episodes", "Plain Python, s", "`xrm.mine`, no rules, s", "Lead")
-    for slots in 8_000, 25_000:
+    for slots in 8_000, 20_000:
         frame = long_trace(traces, slots)
         states = Episodes().training(frame).symbols.T.tolist()
         plain, expected = best(lambda: plain_episodes.by_lists(states, 0, 3, 2, 3, slots // 100, 3))

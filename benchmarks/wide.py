@@ -114,11 +114,10 @@ def main(wanted):
         for (arguments, call, *peer), cells in found.items():
             whole = command(*XRM, *shlex.split(arguments.format(count=count)), runs=runs)
             alone = statement(SETUP, call.format(count=count), runs=1)
-            lead = (
-                f", {times(statement('import polars, lxml.etree', peer[1].format(count=count), runs=1).seconds / alone.seconds)} {peer[0]}"
-                if peer
-                else ""
-            )
+            lead = ""
+            if peer:
+                theirs = statement("import polars, lxml.etree", peer[1].format(count=count), runs=1)
+                lead = f", {times(theirs.seconds / alone.seconds)} {peer[0]}"
             cells += [f"{whole.seconds:.2g} / {alone.seconds:.2g}{lead}", whole.megabytes]
     table("Command", *(name for scale in SCALES for name in (f"{scale:,}: s", "MB")))
     for job, cells in found.items():

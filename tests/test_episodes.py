@@ -142,7 +142,8 @@ def test_reference_counts(public_data, binning, events, frequent, closed):
 
 def test_bitbrains_files_are_read_as_they_are(public_data, cli):
     ran = cli("mine", "episodes", public_data / "traces/bitbrains-rnd-2013-7/1.csv", "--minsup", "10%")
-    assert "8,260 slots, 10 resources, times from 'Timestamp [ms]', 4 breaks" in ran.err
+    assert ran.err.startswith("8,260 slots of 'CPU cores', ")
+    assert "times from 'Timestamp [ms]'; 4 breaks" in ran.err
 
 
 @pytest.mark.parametrize("epsilon", [0, 1])
@@ -186,15 +187,19 @@ def test_backtest_on_a_series_that_needs_two_slots_of_memory():
 
 
 def test_backtest_refuses_the_slots_that_were_mined():
+    trace = pl.read_csv(SERVER)
+    model = xrm.mine("episodes", trace.head(1100), forecast=True)
     with pytest.raises(xrm.InputError, match="--holdout"):
-        xrm.apply(xrm.mine("episodes", SERVER, forecast=True), SERVER, backtest=True)
+        xrm.apply(model, trace, backtest=True)
+    assert xrm.apply(model, trace, backtest=True, holdout=0.05).height == 3
+    assert xrm.apply(model, trace.with_columns(pl.col("cpu").reverse()), backtest=True).height == 3
 
 
 def test_states_and_their_names():
     frame = pl.DataFrame({"cpu": [1.00001, 1.00002, 3, 4, 5, 6], "mem": [0, 0, 0, 0, 0, 90]})
     options = {"mu": 1, "level": 1, "target": "frequent", "min_count": 1}
     by_quantile = xrm.mine("episodes", frame, column="cpu", states=3, **options)
-    assert found(by_quantile) == {"cpu ≤1": 2, "cpu (1,4]": 2, "cpu >4": 2}
+    assert found(by_quantile) == {"cpu ≤1.00002": 2, "cpu (1.00002,4]": 2, "cpu >4": 2}
     assert ("cuts", "cpu=1.00002,4") in by_quantile.provenance[0].parameters
     assert "cpu (1.00001,1.00002]" in found(xrm.mine("episodes", frame, column="cpu", states=6, **options))
     by_width = xrm.mine("episodes", frame, column="mem", states=3, binning="width", **options)
@@ -204,11 +209,22 @@ def test_states_and_their_names():
 
 @pytest.mark.parametrize(
     "spelling",
-    ["%d/%m/%Y %H:%M", "%m/%d/%Y %I:%M %p", "%d.%m.%y %H:%M:%S", "%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%dT%H:%M:%S.000+02:00"],
+    [
+        "%d/%m/%Y %H:%M",
+        "%m/%d/%Y %I:%M %p",
+        "%d.%m.%y %H:%M:%S",
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%Y-%m-%dT%H:%M:%S.000+02:00",
+        "%a %b %d %H:%M:%S %Y",
+        "%Y%m%d%H%M",
+        "%H:%M",
+        "%s",
+    ],
 )
 def test_dates_as_people_spell_them(file, spelling):
     clean = pl.read_csv(SERVER, try_parse_dates=True).with_columns(pl.col("cpu") / 8)
-    saved = clean.select(pl.col("time").dt.strftime(spelling).alias("Sampled"), "cpu", "disk", "net").reverse()
+    saved = clean.select(pl.col("time").dt.strftime(spelling).alias("Sampled"), "cpu", "disk", "net")
+    saved = saved.reverse() if "/" in spelling else saved
     text = "Export of web-1\n\n" + saved.write_csv(separator=";", decimal_comma=True)
     expected = xrm.mine("episodes", clean, rules=False)
     assert found(xrm.mine("episodes", file(text, "trace.csv"), rules=False, decimal=",")) == found(expected)
@@ -216,7 +232,7 @@ def test_dates_as_people_spell_them(file, spelling):
 
 @pytest.mark.parametrize(
     ("text", "episodes"),
-    [("cpu,mem\n" + "5,1\n" * 30, 3), ("cpu\n5\n", 1), ("cpu,mem\n", 0), ("cpu,mem\n1,NA\n", 0), ("", 0)],
+    [("cpu,mem\n" + "5,1\n" * 30, 3), ("cpu\n5\n", 1), ("cpu,mem\n", 0), ("cpu,mem\n1,NA\nNA,2\n", 0), ("", 0)],
 )
 def test_constant_short_and_empty_traces(file, text, episodes):
     trace = file(text, "trace.csv")
@@ -225,6 +241,33 @@ def test_constant_short_and_empty_traces(file, text, episodes):
     assert xrm.verify(document, trace) == []
     if episodes:
         assert xrm.apply(document, trace)["next"][0] == "≤5"
+
+
+def test_columns_as_people_export_them(file, caplog):
+    clean = pl.read_csv(SERVER)
+    expected = found(xrm.mine("episodes", clean, rules=False))
+    date, clock = (clean["time"].str.split(" ").list.get(n) for n in (0, 1))
+    saved = clean.drop("time").with_columns(
+        pl.format("{}%", "cpu"), Date=date, Time=clock, host=pl.lit("web"), gpu=pl.lit("NA")
+    )
+    saved = saved.with_row_index("", 0)
+    model = xrm.mine("episodes", file(saved.write_csv(), "trace.csv"), ignore="host")
+    assert found(model) == expected
+    assert "'gpu' has no value" in caplog.text
+    assert (
+        xrm.apply(
+            model, saved.drop("host", "").with_columns(net=pl.when(pl.int_range(pl.len()) < 1199).then("net"))
+        ).height
+        == 3
+    )
+    assert "1 row with a missing value left out, the last row among them; most lack 'net'" in caplog.text
+    assert found(mine(["lo", "NA", "lo"], min_count=1, mu=1, min_gap=1)) == {"alo": 2}
+
+
+def test_a_state_has_the_values_that_its_name_says():
+    frame = pl.DataFrame({"mem": [16382, 16390], "load": [1 / 3, 2 / 3]})
+    names = set(found(xrm.mine("episodes", frame, cuts="mem=16384", states=2, target="frequent", level=1)))
+    assert {"mem ≤16384", "load ≤0.33334"} <= names
 
 
 def test_without_a_frequent_episode_there_is_still_a_forecast():

@@ -312,3 +312,83 @@ def test_a_third_party_format(file, tmp_path, monkeypatch):
     finally:
         plugins.installed.cache_clear()
         sys.modules.pop("arrows", None)
+
+
+@pytest.fixture
+def their_frame():
+    return xrm.to_mlxtend(xrm.mine("apriori", EXAMPLES / "bike-shop.csv", minsup=0.02))
+
+
+def test_rounded_measures_are_kept_and_compared_as_rounded(their_frame):
+    rounded = their_frame.round(3)
+    assert xrm.measures(rounded)["conviction"].to_list() == rounded["conviction"].to_list()
+    assert xrm.diff(their_frame, xrm.read(rounded, size=400)).is_empty()
+    assert xrm.read(their_frame.round(1)).rule_table.height == len(their_frame)
+
+
+def test_infinity_survives_a_tidy_export(their_frame, tmp_path):
+    for name, read in (
+        ("r.csv", pd.read_csv),
+        ("r.jsonl", lambda path: pd.DataFrame(map(json.loads, path.read_text().splitlines()))),
+    ):
+        xrm.convert(their_frame, tmp_path / name)
+        assert read(tmp_path / name)["conviction"].to_list() == pytest.approx(their_frame["conviction"].to_list())
+
+
+def test_a_quotient_of_floats_still_meets_its_threshold(file):
+    path = file("antecedents,consequents,confidence\n{'a'},{'b'},0.7999999999999999\n", "r.csv")
+    assert xrm.filter(path, where="confidence >= 0.8 and confidence < inf").rule_table.height == 1
+
+
+def test_no_rules_are_still_a_table_of_rules(their_frame, tmp_path):
+    nothing = xrm.filter(their_frame, where="lift > 999")
+    xrm.convert(nothing, tmp_path / "r.csv")
+    assert (tmp_path / "r.csv").read_text().startswith("antecedent,consequent,")
+    assert list(xrm.to_mlxtend(nothing).columns) == list(their_frame.columns)
+    xrm.convert(nothing, tmp_path / "r.spmf")
+    assert xrm.diff(tmp_path / "r.spmf", their_frame).height == len(their_frame)
+
+
+def test_a_diff_always_compares_something(file):
+    assert xrm.diff(file("1 #SUP: 2\n", "sets.spmf"), file("1 ==> 2 #SUP: 2\n", "rules.spmf")).height == 2
+
+
+def test_other_things_that_arules_writes(file):
+    one = xrm.read(file('"rules","support","confidence","oddsRatio"\n"5","{a} => {b}",0.25,0.5,3\n', "one.csv"))
+    assert one.rules["odds_ratio"].to_list() == [3]
+    assert xrm.read(file('items,support,lift\n"{a,b}",0.25,1.5\n', "sets.csv")).queries["lift"].to_list() == [1.5]
+    assert xrm.read(file('""\n', "none.csv"), "arules").rule_table.is_empty()
+
+
+@pytest.mark.parametrize(
+    ("content", "format", "message"),
+    [
+        ("just words\n", "amie", "no rule here"),
+        (
+            "?a <p> ?b -> ?a <q> ?b\t1\t1\t1\t1\t?a\n?a <p> ?b => ?a <r> ?b\t1\t1\t1\t1\t?a\n",
+            None,
+            "line 1: .* is not a rule",
+        ),
+        (" 1. a=x 4 => c=z 4 conf:(1)\n 2. a=x 4 ==> d=z 4 conf:(1)\n", None, "line 1: .* is not a rule"),
+        (ONE_RULE["mlxtend"].encode("utf-16"), None, "xrm convert with --encoding"),
+    ],
+)
+def test_nothing_is_passed_over(file, content, format, message):
+    with pytest.raises(xrm.InputError, match=message):
+        xrm.read(file(content, "results.txt"), format)
+
+
+def test_sampled_counts_and_sizes_are_not_passed_off_as_exact(file, tmp_path, caplog):
+    path = file("9\t3\t0.3333333333333333\tp(X,a) <= q(b,X)\n8\t2\t0.25\tr(X,c) <= q(b,X)\n", "rules")
+    xrm.convert(path, tmp_path / "amie.txt", to="amie")
+    assert xrm.read(tmp_path / "amie.txt").rules.select("count", "confidence").rows() == [(None, 1 / 3), (None, 0.25)]
+    assert "leaves out: count" in caplog.text
+    with pytest.raises(xrm.InputError, match="--size does not apply"):
+        xrm.read(xrm.read(path), size=100)
+
+
+def test_an_ending_that_would_lie_is_refused(cli, file):
+    path = file(ONE_RULE["arules"], "rules.csv")
+    for command in ["measures", path], ["mine", "apriori", EXAMPLES / "baskets.csv"], ["filter", path]:
+        assert cli(*command, "-o", path.with_suffix(".xlsx")).status == 2
+    assert cli("diff", path, file("1 ==> 2 #SUP: 2\n", "theirs.txt"), "--from", "spmf").status == 1

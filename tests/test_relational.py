@@ -156,7 +156,11 @@ def test_equals_exhaustive_enumeration(seed):
         is_one_row = any(
             a[0] == b[0] == table and a[1][n] == b[1][n] for a, b in permutations(atoms, 2) for table, n in keys
         )
-        if len(holders) >= min_count and not is_redundant and not is_one_row:
+        (_, known), own = background[0], [terms for table, terms in atoms if table == "P"]
+        repeats = (
+            any(terms[0] == "x" and terms[1] == known[1] for terms in own) and ("P", 0) in keys and ("P", 1) not in keys
+        )
+        if len(holders) >= min_count and not is_redundant and not is_one_row and not repeats:
             expected[canonical(atoms)] = holders
     queries = [as_atoms(document, row, columns) for row in document.query_table["atoms"].to_list()]
     assert sorted(zip(queries, document.query_table["count"], strict=True)) == sorted(
@@ -207,6 +211,26 @@ def test_pairs_missing_values_and_triples(file):
     assert xrm.verify(document, graph) == []
 
 
+def test_a_bare_id_joins_the_column_that_names_its_table():
+    tables = {
+        "customers": pl.DataFrame({"id": [1, 2, 3], "job": list("aab")}),
+        "categories": pl.DataFrame({"id": [1, 2], "name": list("kl")}),
+        "orders": pl.DataFrame({"id": [1, 2, 3], "customer_id": [1, 1, 2], "CategoryId": [1, 2, 2]}),
+    }
+    parameters = xrm.mine("relational", tables, referential="r(x) :- customers(id: x)").provenance[0].parameters
+    assert [value for name, value in parameters if name == "join"] == [
+        "categories.id=orders.CategoryId",
+        "customers.id=orders.customer_id",
+    ]
+
+
+def test_a_query_does_not_repeat_what_the_referential_says_of_its_row():
+    document = xrm.mine("relational", SHOP, referential='r(x) :- Cust(cid: x, job: "professor")', max_atoms=1)
+    atoms = set(document.queries["items"].explode())
+    assert 'Cust(cid: x, city: "Tours")' in atoms
+    assert not any("professor" in atom for atom in atoms)
+
+
 @pytest.mark.parametrize("connect", [sqlite3.connect, duckdb.connect])
 def test_declared_foreign_keys(cli, tmp_path, connect):
     with closing(connect(str(tmp_path / "shop.db"))) as database:
@@ -228,6 +252,10 @@ def test_declared_foreign_keys(cli, tmp_path, connect):
         (["--referential", "Cust(x, _, _)"], "expected a view"),
         (["--referential", "r(x) :- Kunde(x)"], "no table 'Kunde'"),
         (["--referential", "Cust(x) :- Sale(cid: x)"], "Cust"),
+        (["--referential", "r(x) :- Cust(CID: x)"], "error: --referential: "),
+        (["--referential", JUNE, "--consequent", "Cust(cid: x, jb: 1)"], "error: --consequent: "),
+        (["--referential", JUNE, "--consequent", "Cust(cid: x, job: nurse)"], 'write "nurse"'),
+        (["--referential", JUNE, "--consequent", 'Cust(job: "nurse")'], "says nothing of the individual"),
         (["--referential", JUNE, "--join", "Cust.town=Store.city"], "no column 'Cust.town'"),
         (
             ["--referential", JUNE, "--max-atoms", 3, "--max-results", 50],
@@ -238,14 +266,14 @@ def test_declared_foreign_keys(cli, tmp_path, connect):
 )
 def test_refusals(cli, flags, message):
     ran = cli("mine", "relational", SHOP, *flags)
-    assert (ran.status > 0, message in ran.err) == (True, True), ran.err
+    assert (ran.status, message in ran.err) == (2, True), ran.err
 
 
 def test_a_join_that_would_explode_is_refused_before_it_is_made():
     ids = pl.int_range(20_000, eager=True)
     tables = {"A": pl.DataFrame({"id": ids, "side": "left"}), "B": pl.DataFrame({"id": ids, "side": "left"})}
     with pytest.raises(xrm.InputError, match=r"over 50,000,000 rows. To narrow it"):
-        xrm.mine("relational", tables, referential="r(x) :- A(id: x)", max_atoms=3)
+        xrm.mine("relational", tables, referential="r(x) :- A(id: x)", max_atoms=3, join=["id", "side"])
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,10 @@ class InputError(XrmError, ValueError):
     """An option or a file cannot be used as given."""
 
 
+class Unrecognised(InputError):
+    """The user has to say what format a file is in."""
+
+
 class InvalidDocument(XrmError, ValueError):
     """A document failed validation; `problems` says where and why."""
 

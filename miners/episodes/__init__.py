@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,7 +12,7 @@ import xrm
 from xrm import Option
 
 from ..thresholds import SupportOptions
-from .traces import Trace, TraceOptions, read_trace, training_slots
+from .traces import ClockOptions, Trace, TraceOptions, read_trace, training_slots
 
 MAX_LEVEL = 64
 MAX_SLOTS = 10**6
@@ -28,10 +29,11 @@ class Timing(TraceOptions):
         super().__post_init__()
         (least, most), epsilon = self.gaps, self.epsilon
         if self.piece < 2 * epsilon + 1:
-            raise xrm.InputError(f"--mu {self.piece} is too small: μ ≥ 2ε + 1, so it needs {2 * epsilon + 1} or more")
+            raise xrm.InputError(f"μ = {self.piece} is too small: μ ≥ 2ε + 1, so give --mu {2 * epsilon + 1} or more")
         if not epsilon < least <= most:
             raise xrm.InputError(
-                f"--epsilon {epsilon}, --min-gap {least} and --max-gap {most} break ε < min-gap ≤ max-gap"
+                f"--epsilon {epsilon}, --min-gap {least} and --max-gap {most}, as given or by default, "
+                "break ε < min-gap ≤ max-gap"
             )
         if max(most, self.piece) > MAX_SLOTS:
             raise xrm.InputError(f"--mu and --max-gap can be at most {MAX_SLOTS:,}")
@@ -51,24 +53,26 @@ class Timing(TraceOptions):
         return trace.head(training_slots(len(trace), self.holdout))
 
 
-class Forecast(Timing, xrm.Applier):
+class Forecast(ClockOptions, xrm.Applier):
     backtest: Annotated[bool, Option("Score the predictions on the trace's holdout, or on its last 20%.")] = False
     steps: Annotated[bool, Option("Give the prediction after every slot, not just after the last.")] = False
 
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
         from .forecasting import Forecaster
 
-        trace = read_trace(data, self, _states_named(document))
+        recorded = next(each for each in document.provenance if each.algorithm == "episodes").parameters
+        clock = ClockOptions.from_parameters(self.parameters())
+        timing = replace(Timing.from_parameters(recorded), **vars(clock), ignore=())
+        trace = read_trace(data, timing, _states_named(document))
         if not len(trace):
             raise xrm.InputError("the trace has no complete sample")
-        forecaster = Forecaster(document, trace, self)
+        forecaster = Forecaster(document, trace, timing)
         if not self.backtest:
             return forecaster.table(1 if self.steps else len(trace))
-        step = next(each for each in document.provenance if each.algorithm == "episodes")
-        learnt = max((each.size or 0 for each in document.referentials), default=0)
-        if set(trace.sources) & set(step.sources) and learnt > training_slots(len(trace), self.holdout or 0.2):
-            raise xrm.InputError("the rules were mined from the very slots to be scored; mine with --holdout 20%")
-        return forecaster.backtest(self.holdout or 0.2)
+        holdout, learnt = self.holdout or 0.2, max(each.size or 0 for each in document.referentials)
+        if learnt > training_slots(len(trace), holdout) and ("slots", trace.head(learnt).digest) in recorded:
+            raise xrm.InputError("the rules were mined from slots that would be scored; mine with --holdout 20%")
+        return forecaster.backtest(holdout)
 
 
 def _states_named(document: xrm.Document) -> list[tuple[str, str]]:
@@ -120,7 +124,7 @@ class Episodes(SupportOptions, Timing, xrm.Miner):
 
     @classmethod
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:
-        rows = [(names[slot % len(names)], names[slot // 4 % 2]) for slot in range(60 if names else 0)]
+        rows = [(f"at {names[slot % len(names)]}", f"at {names[slot // 4 % 2]}") for slot in range(60 if names else 0)]
         with (folder / "trace.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("cpu", "disk"), *rows])
         return folder / "trace.csv", ["--discrete", "--min-count", "3", "--header"]

@@ -1,5 +1,6 @@
 """Predicting states from a stored document: the active rules vote."""
 
+import logging
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -25,7 +26,7 @@ class Forecaster:
     def __init__(self, document: xrm.Document, trace: Trace, timing: "Timing") -> None:
         self._document, self._trace = xrm.in_form(document, "short"), trace
         if not any(each.view == "slots" for each in document.referentials):
-            raise xrm.InputError("the document has no prediction rules; mine it without --no-rules")
+            raise xrm.InputError("the document has no prediction rules; they were not mined, or were filtered out")
         members, paths, before, after = self._rules()
         usable = np.flatnonzero((before >= 0) & (after >= 0))
         episodes, episode = np.unique(paths[usable], axis=0, return_inverse=True)
@@ -82,6 +83,9 @@ class Forecaster:
         names, width = pl.Series([name for _, name in trace.pairs]), len(trace.resources)
         rows = pl.Series(np.append(self._rows, -1)[votes.ravel()]).replace(-1, None)
         used = rows.drop_nulls().unique()
+        if 2 * rows.null_count() > len(rows):
+            cause = "the trace's states may not be those that were mined"
+            logging.getLogger("xrm").warning(f"No rule is behind most of these, so they repeat the last state: {cause}")
         reasons = self._document.rules["antecedent"].gather(used).list.join(", ")
         frame = pl.DataFrame(
             {
@@ -101,7 +105,7 @@ class Forecaster:
         first = max(training_slots(len(trace), holdout), 1)
         is_scored = trace.follows[first:]
         if not is_scored.any():
-            raise xrm.InputError("the trace is too short for a backtest")
+            raise xrm.InputError("no slot to be scored follows another: the trace is too short, or has too many breaks")
         before, actual = trace.symbols[first - 1 : -1][is_scored], trace.symbols[first:][is_scored]
         predictions = {"persistence": trace.symbols[first - 1 :], "markov": markov(trace, first)}
         hits = [each[:-1][is_scored] == actual for each in (self.predict(first)[0], *predictions.values())]

@@ -64,5 +64,5 @@ def mine(trace: Trace, options: "Episodes") -> xrm.Document:
         queries = pl.concat([queries, sides], how="diagonal_relaxed")
     settled = {"mu": options.piece, "min_gap": options.gaps[0], "max_gap": options.gaps[1], "level": options.depth}
     return writer.document(queries, rules, minsup).with_parameters(
-        **{name: str(value) for name, value in (settled | {"min_count": min_count}).items()}
+        **{name: str(value) for name, value in (settled | {"min_count": min_count, "slots": trace.digest}).items()}
     )

@@ -1,11 +1,10 @@
 """From a table of samples to a trace: a state for each slot and resource, and where the stream breaks."""
 
 import logging
-import re
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import Annotated, Literal
 
 import numpy as np
@@ -16,22 +15,33 @@ import xrm
 from xrm import Option, counted, quoted
 
 from ..thresholds import least_count
-from .times import instants, looks_like_time, steps_of
+from .states import MAX_STATES, fitted_cuts, given_cuts, range_names, spelt
+from .times import instants, steps_of, time_columns, time_text
 
 log = logging.getLogger("xrm")
-MAX_STATES = 100
+_MISSING = r"(?i)^(?:na|nan|n/a|#n/a|null|\?)$"
 
 
-class TraceOptions(xrm.FileOptions):
+class ClockOptions(xrm.FileOptions):
+    """What may differ from one trace of a machine to the next."""
+
+    time: Annotated[
+        tuple[str, ...], Option("The column of times, if that is not plain; or a date's and a clock's.")
+    ] = ()
+    step: Annotated[float | None, Option("The time between samples; seconds, for dates.", least=0)] = None
+    holdout: Annotated[float | None, Option("The last share of the trace, kept for a backtest.", share=True)] = None
+
+
+class TraceOptions(ClockOptions):
     column: Annotated[tuple[str, ...], Option("A resource's column. By default, all but the time.")] = ()
     ignore: Annotated[tuple[str, ...], Option("Leave this column out.")] = ()
-    time: Annotated[str | None, Option("The column of times, if its name or its cells do not show it.")] = None
-    step: Annotated[float | None, Option("The time between samples; seconds, for dates.", least=0)] = None
+    timed: Annotated[bool, Option("Sort by the time, and break at gaps. Otherwise rows are slots as they stand.")] = (
+        True
+    )
     discrete: Annotated[bool, Option("The columns already hold states.")] = False
     states: Annotated[int, Option("The most states of a resource.", least=2)] = 5
     binning: Annotated[Literal["quantile", "width"], Option("Equally frequent states, or equally wide.")] = "quantile"
     cuts: Annotated[tuple[str, ...], Option("A column's own cut points, as cpu=20,80.")] = ()
-    holdout: Annotated[float | None, Option("The last share of the trace, kept for a backtest.", share=True)] = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +75,12 @@ class Trace:
         """For each slot, the first that the stream does not reach. The last stretch reaches one past the end."""
         return np.append(np.flatnonzero(~self.follows), len(self) + 1).astype(np.int32)[np.cumsum(~self.follows)]
 
+    @property
+    def digest(self) -> str:
+        """Tells these slots' states from those of any other stretch."""
+        codes = np.array([zlib.crc32(repr(pair).encode()) for pair in self.pairs], "<u4")
+        return f"{len(self)}:{zlib.crc32(codes[self.symbols].tobytes()):08x}"
+
     def head(self, slots: int) -> "Trace":
         return replace(self, symbols=self.symbols[:slots], follows=self.follows[:slots], times=self.times[:slots])
 
@@ -76,124 +92,96 @@ def training_slots(slots: int, holdout: float | None) -> int:
 def read_trace(data: object, options: TraceOptions, known: Sequence[tuple[str, str]] = ()) -> Trace:
     """`known` are discrete states to number even if the data lacks them."""
     table = xrm.read_table(data, options, options.column)
-    time, chosen = _columns(table, options)
-    resources = [table.names[position] for position in chosen]
-    columns = [table.column(at) if options.discrete else _numbers(table, at) for at in chosen]
-    rows, follows, settled = _slots(table, time, columns, options)
-    settled += [("column", name) for name in resources]
-    given = _given_cuts(table, chosen, options)
+    time, columns = _columns(table, options)
+    resources, times = [table.names[at] for at in columns], time_text(table, time) if time else None
+    rows, follows, step = _slots(table, time, times, columns, options)
+    settled = [*(("time", table.names[at]) for at in time), ("timed", str(bool(time)).lower())]
+    settled += [*([("step", spelt(step))] if step else []), *(("column", name) for name in resources)]
+    given = given_cuts(table, list(columns), options)
     names, symbols = list[list[str]](), np.empty((len(rows), len(columns)), np.int32)
-    for number, (resource, column) in enumerate(zip(resources, columns, strict=True)):
+    for number, (resource, column) in enumerate(zip(resources, columns.values(), strict=True)):
         values = column.gather(rows)
         if options.discrete:
-            states = pl.Series(
-                sorted({*values.unique(), *(state for name, state in known if name == resource)}), dtype=pl.String
-            )
-            own, codes = states.to_list(), values.cast(pl.Enum(states)).to_physical().to_numpy()
+            own = sorted({*values.unique(), *(state for name, state in known if name == resource)})
+            codes = values.cast(pl.Enum(own)).to_physical().to_numpy()
         else:
             training = values.to_numpy()[: training_slots(len(rows), options.holdout)]
-            cuts = given[resource] if resource in given else _fitted_cuts(training, options)
-            own, codes = _range_names(cuts), np.searchsorted(cuts, values.to_numpy())
-            settled.append(("cuts", f"{resource}={','.join(_spelt(cut) for cut in cuts)}"))
+            cuts = given[resource] if resource in given else fitted_cuts(training, options)
+            own, codes = range_names(cuts), np.searchsorted(cuts, values.to_numpy())
+            settled.append(("cuts", f"{resource}={','.join(map(spelt, cuts))}"))
         if len(own) > MAX_STATES:
             fix = "leave it out with --ignore, or drop --discrete" if options.discrete else "ask for fewer"
             raise table.error(f"{quoted(resource)} has {len(own):,} states, and the limit is {MAX_STATES}; {fix}")
         symbols[:, number] = codes.astype(np.int32) + sum(map(len, names))
         names.append(own)
-    times = pl.Series(rows + 1) if time is None else table.column(time).gather(rows)
-    notes = [counted(len(rows), "slot"), counted(len(resources), "resource")]
-    if time is not None:
-        notes.append(f"times from {quoted(table.names[time])}")
-    if breaks := int((~follows[1:]).sum()):
-        notes.append(f"{counted(breaks, 'break')} at gaps or missing values")
-    log.info(", ".join(notes))
-    return Trace(resources, names, symbols, follows, times.alias("time"), tuple(settled), table.sources)
+    notes = [f"{counted(len(rows), 'slot')} of {', '.join(map(quoted, resources)) or 'nothing'}"]
+    notes += [f"times from {' and '.join(quoted(table.names[at]) for at in time)}"] if time else []
+    notes += [counted(breaks, "break")] if (breaks := int((~follows[1:]).sum())) else []
+    log.info("; ".join(notes))
+    stamps = pl.Series(rows + 1) if times is None else times.gather(rows)
+    return Trace(resources, names, symbols, follows, stamps.alias("time"), tuple(settled), table.sources)
 
 
-def _columns(table: xrm.Table, options: TraceOptions) -> tuple[int | None, list[int]]:
-    """The time's column, and the resources'."""
+def _columns(table: xrm.Table, options: TraceOptions) -> tuple[list[int], dict[int, pl.Series]]:
+    """The time's columns, and each resource's values."""
     if not table.width:
-        return None, []
+        return [], {}
     named, ignored = list(dict.fromkeys(map(table.position, options.column))), set(map(table.position, options.ignore))
     rest = [at for at in range(table.width) if at not in ignored and at not in named]
-    times = [table.position(options.time)] if options.time else [at for at in rest if looks_like_time(table, at)]
-    if len(times) > 1:
-        first, second = (quoted(table.names[at]) for at in times[:2])
-        raise table.error(f"{first} and {second} could each be the time. Add --time with one, and --ignore the other")
-    chosen = named or [at for at in rest if at not in times and table.column(at).is_not_null().any()]
-    for at in chosen:
+    time, aside = list(map(table.position, options.time)), list[int]()
+    if not time:
+        time, aside = time_columns(table, rest)
+    columns = {at: _values(table, at, options) for at in named or rest if named or at not in (*time, *aside)}
+    for at, values in list(columns.items()):
         table.position(table.names[at])  # refuses two of one name
-    if not chosen and len(table.column(0)):
+        if len(values) == values.null_count() > 0 and not named:
+            log.warning(f"{quoted(table.names[at])} has no value, so it is left out")
+            del columns[at]
+    if not columns and len(table.column(0)):
         raise table.error("there is no column of samples")
-    return next(iter(times), None), chosen
+    return time if options.timed else [], columns
 
 
-def _numbers(table: xrm.Table, position: int) -> pl.Series:
-    numbers, text = table.numbers(position), table.column(position)
-    for row in (
-        (numbers.is_null() & text.is_not_null())
-        .arg_true()
-        .to_frame("row")
-        .filter(~pl.lit(text).gather("row").str.contains(r"(?i)^(?:na|nan|n/a|#n/a|null|none|-|\?)$"))["row"]
-        .head(1)
-    ):
-        fix = "Leave the column out with --ignore, or add --discrete if the columns hold states"
-        raise table.error(f"{quoted(text[row])} in {quoted(table.names[position])} is not a number. {fix}", row)
+def _values(table: xrm.Table, position: int, options: TraceOptions) -> pl.Series:
+    text = table.column(position)
+    if options.discrete:
+        states = text.unique()
+        return text.replace(states.filter(states.str.contains(_MISSING)), None)
+    numbers = table.numbers(position)
+    if numbers.null_count() > text.null_count():
+        rows = (numbers.is_null() & text.is_not_null()).arg_true()
+        percentages = text.gather(rows).str.extract(r"^(\d+(?:[.,]\d+)?) ?%$").str.replace(",", ".").cast(pl.Float64)
+        for row in rows.filter(
+            percentages.is_null() & ~text.gather(rows).str.contains(rf"{_MISSING}|^(?:none|-)$")
+        ).head(1):
+            fix = "Leave the column out with --ignore, or add --discrete if the columns hold states"
+            fix = "Add --header if that row has the columns' names" if table.header is None and not row else fix
+            raise table.error(f"{quoted(text[row])} in {quoted(table.names[position])} is not a number. {fix}", row)
+        numbers = numbers.scatter(rows, percentages)
     return numbers
 
 
 def _slots(
-    table: xrm.Table, time: int | None, columns: Sequence[pl.Series], options: TraceOptions
-) -> tuple[NDArray[np.intp], NDArray[np.bool_], list[tuple[str, str]]]:
-    """The complete rows in order of time, whether each follows the one before, and the options that said so."""
-    is_complete = np.logical_and.reduce([each.is_not_null().to_numpy() for each in columns] or [np.ones(0, bool)])
-    settled = [("ignore", name) for name in options.ignore]
-    if time is None:
-        order, follows = np.arange(len(is_complete)), ~table.follows_missing_record
-    else:
-        order, steps = steps_of(table, time, instants(table, time))
+    table: xrm.Table, time: list[int], times: pl.Series | None, columns: dict[int, pl.Series], options: TraceOptions
+) -> tuple[NDArray[np.intp], NDArray[np.bool_], float | None]:
+    """The complete rows in order of time, whether each follows the one before, and the usual step."""
+    is_complete = np.logical_and.reduce(
+        [each.is_not_null().to_numpy() for each in columns.values()] or [np.ones(0, bool)]
+    )
+    order, follows, step = np.arange(len(is_complete)), ~table.follows_missing_record, None
+    if times is not None:
+        order, steps = steps_of(table, times, instants(table, time[0], times))
         training = steps[1 : training_slots(len(steps), options.holdout)]
         step = options.step or (float(np.quantile(training, 0.5, method="lower")) if len(training) else None)
         follows = steps <= 1.5 * (step or np.inf)
-        settled += [("time", table.names[time]), *([("step", _spelt(step))] if step else [])]
+        if step and 2 * follows.sum() < len(follows) - 1:
+            log.warning(f"Most samples are further apart than the step of {spelt(step)}, so the stream keeps breaking")
     is_complete = is_complete[order]
+    if not is_complete.all():
+        worst = table.names[max(columns, key=lambda at: columns[at].null_count())]
+        last = "" if is_complete[-1] else ", the last row among them"
+        log.warning(
+            f"{counted((~is_complete).sum(), 'row')} with a missing value left out{last}; most lack {quoted(worst)}"
+        )
     follows &= np.append(False, is_complete)[:-1]
-    return order[is_complete], follows[is_complete], settled
-
-
-def _given_cuts(table: xrm.Table, chosen: Sequence[int], options: TraceOptions) -> dict[str, NDArray[np.float64]]:
-    given = {}
-    for entry in options.cuts if table.width else ():
-        name, _, points = entry.rpartition("=")
-        try:
-            cuts = np.unique(np.array(re.findall(r"[^,\s]+", points), np.float64))
-        except ValueError:
-            cuts = np.array([np.nan])
-        if not name or not np.isfinite(cuts).all():
-            raise xrm.InputError(f"--cuts {quoted(entry)}: expected a column and numbers, as cpu=20,80")
-        if options.discrete or table.position(name) not in chosen:
-            raise xrm.InputError(f"--cuts {quoted(entry)}: that column is not one of those being cut into states")
-        given[table.names[table.position(name)]] = cuts
-    return given
-
-
-def _fitted_cuts(values: NDArray[np.float64], options: TraceOptions) -> NDArray[np.float64]:
-    if options.states > MAX_STATES:
-        raise xrm.InputError(f"--states {options.states}: expected at most {MAX_STATES}")
-    if not len(values):
-        return values
-    steps = np.arange(1, options.states)
-    if options.binning == "width":
-        return np.unique(values.min() + (values.max() - values.min()) * steps / options.states)
-    return np.unique(np.sort(values)[-(-len(values) * steps // options.states) - 1])
-
-
-def _spelt(number: float, digits: int | None = None) -> str:
-    return np.format_float_positional(number + 0.0, digits, fractional=False, trim="-")
-
-
-def _range_names(cuts: NDArray[np.float64]) -> list[str]:
-    """For reading: to four digits, or as many as tell the cut points apart. The provenance has them exactly."""
-    roundings = ([_spelt(cut, digits) for cut in cuts] for digits in range(4, 18))
-    ends = next(each for each in roundings if len(set(each)) == len(cuts))
-    return [f"≤{ends[0]}", *(f"({low},{high}]" for low, high in pairwise(ends)), f">{ends[-1]}"] if ends else ["any"]
+    return order[is_complete], follows[is_complete], step

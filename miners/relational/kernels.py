@@ -19,6 +19,7 @@ class Background(NamedTuple):
     atoms: Atoms
     """What the referential says of every individual."""
     is_key: NDArray[np.bool_]
+    first_value: int
 
 
 class Parts(NamedTuple):
@@ -119,13 +120,20 @@ def follows(source: Atoms, target: Atoms, without: int, images: Ints, done: int)
 
 @kernel
 def _is_sound(atoms: Atoms, background: Background, images: Ints) -> bool:
-    """`atoms` are the background's and then a query's. None of the query's may be redundant, or the row of another."""
+    """`atoms` are the background's and then a query's. None of the query's may be redundant.
+
+    Nor may a key make it the row of another, or make one of its constants repeat what the background says.
+    """
     known = len(background.atoms)
     for atom in range(known, len(atoms)):
-        for other in range(known, atom):
+        for other in range(atom):
+            is_same_row, repeats = False, False
             for at in range(1, atoms.shape[1] if atoms[atom, 0] == atoms[other, 0] else 0):
-                if background.is_key[atoms[atom, 0], at] and atoms[atom, at] == atoms[other, at] != OPEN:
-                    return False
+                if atoms[atom, at] == atoms[other, at] != OPEN:
+                    is_same_row |= background.is_key[atoms[atom, 0], at]
+                    repeats |= atoms[atom, at] >= background.first_value and not background.is_key[atoms[atom, 0], at]
+            if is_same_row and (other >= known or repeats):
+                return False
         if follows(atoms[known:], atoms, atom, images, signed(0)):
             return False
     return True

@@ -41,15 +41,12 @@ class Language:
         self._values = {each: tables[each.table][each.name] for each in self._all if each not in ignored}
         self._distinct = {each: values.drop_nulls().unique() for each, values in self._values.items()}
         self.keys = {each for each, values in self._values.items() if len(self._distinct[each]) == values.count()}
-        links = [
-            [each for name in text.split("=") for each in self._named(name, "--join")]
-            for text in options.join
-            if text != "auto"
-        ]
-        if not options.join or "auto" in options.join:
-            declared = [self._named(f"{a}.{b}", "") + self._named(f"{c}.{d}", "") for a, b, c, d in foreign_keys]
-            links += declared or list(self._by_name())
-        classes = _classes([[each for each in link if each in self._values] for link in (*links, *anchors)])
+        classes = _classes(
+            [
+                [each for each in link if each in self._values]
+                for link in (*self._links(foreign_keys, options.join), *anchors)
+            ]
+        )
         self.anchors = [next((each for each in classes if set(each) & set(columns)), []) for columns in anchors]
         reached, size = {column.table for each in self.anchors for column in each}, -1
         while size < (size := len(reached)):
@@ -61,16 +58,35 @@ class Language:
         chosen = {each for text in options.constant if text != "auto" for each in self._named(text, "--constant")}
         if not options.constant or "auto" in options.constant:
             few = {each for each in self._values if 1 < len(self._distinct[each]) <= options.max_values}
-            labels = {each for each in few if tables[each.table].width == 2 and not any(each in one for one in classes)}
+            labels = {each for each in few if tables[each.table].width == 2}.difference(*classes)
             ids = {each for one in classes for each in one if _is_id(each) and not self.keys.isdisjoint(one)}
-            chosen |= ((few - self.keys - ids) | labels) - {
-                *targets,
-                *(column for each in self.anchors for column in each),
-            }
+            chosen |= ((few - self.keys - ids) | labels).difference(targets, *self.anchors)
         self.constants = [each for each in self._values if each in chosen and each.table in reached]
-        self._say(
-            [table for table in tables if table not in reached and any(each.table == table for each in self._values)]
-        )
+        self._say(list(dict.fromkeys(each.table for each in self._values if each.table not in reached)))
+
+    def _links(self, foreign_keys: Iterable[tuple[str, str, str, str]], given: Sequence[str]) -> list[list[Column]]:
+        links = [
+            [each for name in text.split("=") for each in self._named(name, "--join")]
+            for text in given
+            if text != "auto"
+        ]
+        for link in links:
+            if (
+                len(link) > 1
+                and set(link) <= self._values.keys()
+                and not any(self._shared(*pair) for pair in combinations(link, 2))
+            ):
+                samples = ", ".join(
+                    f"{each} has {quoted(next(iter(self._distinct[each].sort()), ''))}" for each in link[:2]
+                )
+                log.warning(f"--join {'='.join(map(str, link))}: these share no value, as text; {samples}")
+        if not given or "auto" in given:
+            declared = [self._named(f"{a}.{b}", "") + self._named(f"{c}.{d}", "") for a, b, c, d in foreign_keys]
+            links += declared or list(self._by_name())
+        return links
+
+    def _shared(self, first: Column, second: Column) -> int:
+        return int(self._distinct[first].is_in(self._distinct[second].implode()).sum())
 
     def _named(self, text: str, flag: str, *, tables_too: bool = False) -> list[Column]:
         def names(column: Column) -> list[str]:
@@ -85,19 +101,19 @@ class Language:
         return found
 
     def _by_name(self) -> Iterator[list[Column]]:
-        """Equal names, but for a last number, join if the values bear it out. Equal prices or codes are no link."""
+        """Columns of one name join if the values bear it out. Equal prices or codes are no link."""
         stems: dict[str, list[Column]] = {}
         for column in self._values:
-            stems.setdefault(re.sub(r"[\W_]|\d+$", "", column.name.casefold()), []).append(column)
-        stems["subject"] = [*stems.pop("object", []), *stems.get("subject", [])]
+            for stem in _stems(column):
+                stems.setdefault(stem, []).append(column)
         for stem, columns in stems.items():
             for pair in combinations(columns, 2):
-                fewer, more = sorted((self._distinct[each] for each in pair), key=len)
-                is_id = _is_id(pair[0]) or stem == "subject" or not self.keys.isdisjoint(pair)
-                is_shared = fewer.is_in(more.implode()).sum() > (
-                    0 if _is_id(pair[0]) or stem == "subject" else max(len(fewer) / 2, 1)
+                fewer, is_id = (
+                    min((self._distinct[each] for each in pair), key=len),
+                    stem.endswith(("id", "key", "subject")),
                 )
-                if is_shared and (is_id or fewer.cast(pl.Float64, strict=False).has_nulls()):
+                is_link = is_id or not self.keys.isdisjoint(pair) or fewer.cast(pl.Float64, strict=False).has_nulls()
+                if is_link and self._shared(*pair) > (0 if is_id else max(len(fewer) / 2, 1)):
                     yield list(pair)
 
     @property
@@ -116,13 +132,26 @@ class Language:
         joins = [
             "=".join(map(str, each[:12])) + f" and {len(each) - 12} more" * (len(each) > 12) for each in self.joins
         ]
+        bare = [each.table for each in self._all if each.name == "column1"]
         lines = [
             f"Joins (--join): {', '.join(joins) or 'none'}",
             f"Constants (--constant): {', '.join(map(str, self.constants)) or 'none'}",
             *([f"Keys, since no value repeats: {', '.join(keys)}"] if keys else []),
+            *([f"Read without a header (--header): {', '.join(bare)}"] if bare else []),
             *([f"No join reaches: {', '.join(unreached)}"] if unreached else []),
         ]
         log.info("\n".join(lines))
+
+
+def _stems(column: Column) -> set[str]:
+    """Its name without a last number. A bare `id` is its table's own: customers.id is a customer_id."""
+    name, table = (re.sub(r"[\W_]|\d+$", "", each.casefold()) for each in (column.name, column.table))
+    if name in ("id", "key"):
+        return {
+            each + name
+            for each in (table, table.removesuffix("s"), table.removesuffix("es"), re.sub("ies$", "y", table))
+        }
+    return {"subject" if name == "object" else name} - {"", "column"}
 
 
 def _is_id(column: Column) -> bool:

@@ -1,10 +1,12 @@
 """What the user asked, as numbers: the individuals, what is known of them all, and the consequent if it is fixed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import polars as pl
 
 import xrm
 from xrm import Atom, Constant, Formula, Variable, quoted
@@ -21,63 +23,75 @@ Terms = dict[str, Variable | Constant]
 
 class Problem:
     def __init__(self, data: object, options: "Relational") -> None:
-        text = re.sub(r"\s*\n\s*", " ", options.referential.strip())
-        if not re.search(":-|←|<-", text):
-            raise xrm.InputError(f"--referential {quoted(text)}: expected a view, such as 'r(x) :- Cust(cid: x)'")
-        query = f"\nquery {' '.join(options.consequent.splitlines())}" if options.consequent else ""
-        self.database = database = xrm.Database(
-            data, text + query, options, file="--referential" + " and --consequent" * bool(query)
-        )
+        self.database = database = _opened(data, options)
         self.declared = declared = xrm.in_form(database.document, "full")
         if len(declared.views) != 1 or len(set(declared.views[0].variables)) != len(declared.views[0].variables):
             raise xrm.InputError("--referential must be one view, with each variable once")
         self.view, self.consequent = declared.views[0], next(iter(declared.query_formulas.values()), None)
-        names, within = self.view.variables, Atom(self.view.symbol, tuple(map(Variable, self.view.variables)))
-        self._individuals = database.answers(within, names)
-        # The referential may spell a table in another letter case.
-        spellings = {each.symbol.casefold(): each.symbol for each in declared.predicates}
         if self.view.symbol.casefold() in map(str.casefold, database.names):
             raise xrm.InputError(
                 f"--referential: {quoted(self.view.symbol)} is a table's name; call the view something else"
             )
-        self.tables = {
-            spellings.get(name.casefold(), name): database.table(name)
-            for name in database.names
-            if name not in options.ignore or name.casefold() in spellings
+        names, body = self.view.variables, declared.formula_of(self.view.query)
+        self._within = Atom(self.view.symbol, tuple(map(Variable, names)))
+        self._individuals = database.answers(self._within, names)
+        self.tables = self._tables(options.ignore)
+        self._check_consequent()
+        anchors = [[column for column, term in self._cells(body) if term == Variable(name)] for name in names]
+        ignored = [each for each in options.ignore if each in self.tables or each not in database.names]
+        self.language = Language(
+            self.tables, database.foreign_keys, anchors, self._targets(), replace(options, ignore=tuple(ignored))
+        )
+        self.coding = Coding(self.tables, self.language, self._individuals, names)
+        known = [atom for part in _conjuncts(body) if isinstance(part, Atom) for atom in self._atoms(part)]
+        coded = self.coding.encoded([atom for atom in known if atom[0] in self.coding.tables], names)
+        self.background = Background(coded, self.coding.is_key, len(names))
+
+    def _tables(self, ignored: Sequence[str]) -> dict[str, pl.DataFrame]:
+        """Under the names that the user's formulas have for them, which may be in another letter case."""
+        names, tables = self.database.names, {}
+        spellings = {
+            each.symbol.casefold(): each.symbol for each in self.declared.predicates if each.symbol not in names
         }
-        body = declared.formula_of(self.view.query)
-        anchors = [
-            [
-                Column(table, column)
-                for table, terms in self._atoms(body)
-                for column, term in terms.items()
-                if term == Variable(name)
-            ]
-            for name in names
-        ]
-        targets = [
+        for name in names:
+            if name not in ignored or name in self.declared.predicates_by_symbol or name.casefold() in spellings:
+                if not name.strip("=!<>") or name != " ".join(name.split()):
+                    raise xrm.InputError(
+                        f"no predicate can be called {quoted(name)}; rename that table, or --ignore it"
+                    )
+                tables[spellings.get(name.casefold(), name)] = self.database.table(name)
+        return tables
+
+    def _check_consequent(self) -> None:
+        if self.consequent is not None and xrm.free_variables(self.consequent).isdisjoint(self.view.variables):
+            raise xrm.InputError(f"--consequent says nothing of the individual, {', '.join(self.view.variables)}")
+        cells = list(self._cells(self.consequent))
+        for (table, column), term in cells:
+            is_lone = (
+                isinstance(term, Variable)
+                and term.name not in self.view.variables
+                and [each for _, each in cells].count(term) == 1
+            )
+            if is_lone and isinstance(term, Variable) and term.name in self.tables[table][column]:
+                raise xrm.InputError(
+                    f'--consequent: {term.name} is a variable there; for the value, write "{term.name}"'
+                )
+
+    def _targets(self) -> list[Column]:
+        """What the consequent says of the individual's own row. Other values of such a column only give it away."""
+        individuals = set(map(Variable, self.view.variables))
+        return [
             Column(table, column)
             for table, terms in self._atoms(self.consequent)
+            if any(term in individuals and self.tables[table][key].is_unique().all() for key, term in terms.items())
             for column, term in terms.items()
             if isinstance(term, Constant)
         ]
-        kept = options.of(
-            {
-                **vars(options),
-                "ignore": [each for each in options.ignore if each in self.tables or each not in database.names],
-            }
+
+    def _cells(self, formula: Formula | None) -> Iterator[tuple[Column, Variable | Constant]]:
+        return (
+            (Column(table, column), term) for table, terms in self._atoms(formula) for column, term in terms.items()
         )
-        self.language = Language(self.tables, database.foreign_keys, anchors, targets, kept)
-        self.coding = Coding(self.tables, self.language, self._individuals, names)
-        known = [
-            atom
-            for part in _conjuncts(body)
-            if isinstance(part, Atom)
-            for atom in self._atoms(part)
-            if atom[0] in self.coding.tables
-        ]
-        self.background = Background(self.coding.encoded(known, names), self.coding.is_key)
-        self._within = within
 
     def _atoms(self, formula: Formula | None) -> Iterator[tuple[str, Terms]]:
         """The atoms about tables, with their plain terms by column."""
@@ -108,9 +122,26 @@ class Problem:
         )
         coded = self.coding.encoded(atoms if is_plain else [], names)[None]
         sizes = np.zeros(1, np.int64)
-        return Queries(np.array([[0 if is_plain else -1]]), sizes, bits, np.array([holders.height])), Parts(
-            coded, sizes, bits
-        )
+        head = Queries(np.array([[0 if is_plain else -1]]), sizes, bits, np.array([holders.height]))
+        return head, Parts(coded, sizes, bits)
+
+
+def _opened(data: object, options: "Relational") -> xrm.Database:
+    view = " ".join(options.referential.splitlines()).strip()
+    if not re.search(":-|←|<-", view):
+        raise xrm.InputError(f"--referential {quoted(view)}: expected a view, such as 'r(x) :- Cust(cid: x)'")
+    query = f"\nquery {' '.join(options.consequent.splitlines())}" if options.consequent else ""
+    try:
+        return xrm.Database(data, view + query, options, file="--referential")
+    except xrm.InvalidDocument as error:
+        first = error.problems[0]
+        raise xrm.InputError(f"{'--consequent' if first.line == 2 else '--referential'}: {first.message}") from None
+    except xrm.InputError as error:
+        raise xrm.InputError(
+            str(error)
+            .replace("--referential, line 2", "--consequent")
+            .replace("--referential, line 1", "--referential")
+        ) from None
 
 
 def _conjuncts(formula: Formula) -> tuple[Formula, ...]:

@@ -43,8 +43,9 @@ def diff(before: object, after: object, /, *, tolerance: float | None = None) ->
         pl.DataFrame([row], _COLUMNS, orient="row")
         for row in _referential_changes(meanings[0], meanings[1], partners, tolerance)
     ]
+    shared = [plural for plural in ("queries", "rules") if all(_lists(each, plural) for each in documents)]
     for kind, plural in ("query", "queries"), ("rule", "rules"):
-        is_listed = all(_lists(each, plural) for each in documents)
+        is_listed = plural in shared or not shared  # or else nothing would be compared
         if not is_listed and any(_lists(each, plural) and _results(each, kind).any() for each in documents):
             logging.getLogger("xrm").info(f"Only one side lists {plural}, so none count as added or removed.")
         keys = (ours, theirs) if kind == "query" else (_rule_keys(old, ours), _rule_keys(new, theirs))

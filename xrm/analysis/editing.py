@@ -1,6 +1,6 @@
 """Adding and removing queries and rules. The result is valid, or the change is refused."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count as numbers_from
 from typing import Any, TypeAlias
@@ -11,6 +11,7 @@ import polars as pl
 from xrm.analysis.identity import Meanings, number_queries
 from xrm.checks import check
 from xrm.errors import InputError, InvalidDocument
+from xrm.formats.opening import as_document
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Truth, Variable, conjunction, leaves
 from xrm.logic.renaming import Vocabulary
 from xrm.logic.rewriting import conjuncts
@@ -25,25 +26,27 @@ Side: TypeAlias = Formula | Sequence[str]
 """A formula, or a list of items."""
 
 
-def add_query(document: Document, query: Side, /, *, referential: str | None = None, **figures: Any) -> Document:
+def add_query(source: object, query: Side, /, *, referential: str | None = None, **figures: Any) -> Document:
     """With a frequent query more. `figures` are its columns, such as `count` and `id`."""
+    document = as_document(source)
     longer, row = _with_query(document, query, referential, figures)
     table = longer.query_table
     if row < document.query_table.height:
         if not table["auxiliary"][row]:
             raise InputError(f"the document has that query already, as {quoted(table['id'][row])}")
-        for name, value in figures.items():
-            if name != "id" and table[name][row] not in (None, value):
+        for name in figures.keys() - {"id"}:
+            value = _row(dict(figures), QUERY_COLUMNS)[name]
+            if table[name][row] is not None and not table[name][row : row + 1].equals(value):
                 raise InputError(f"that query is a side of a rule, and has {name} {table[name][row]} there")
-            table = table if name == "id" else _set(table, row, name, value)
-    return _checked(replace(longer, query_table=_set(table, row, "auxiliary", None)))
+            table = _set(table, row, name, value)
+    return _checked(replace(longer, query_table=_set(table, row, "auxiliary", pl.Series([None], dtype=pl.Boolean))))
 
 
 def add_rule(
-    document: Document, antecedent: Side, consequent: Side, /, *, referential: str | None = None, **figures: Any
+    source: object, antecedent: Side, consequent: Side, /, *, referential: str | None = None, **figures: Any
 ) -> Document:
     """With a rule more. A side that the document lacks is added as an auxiliary query."""
-    document, left = _with_query(document, antecedent, referential, {})
+    document, left = _with_query(as_document(source), antecedent, referential, {})
     document, right = _with_query(document, consequent, referential, {})
     if len(same := document.rule_table.with_row_index().filter(antecedent=left, consequent=right)):
         raise InputError(f"the document has that rule already, as number {same['index'][0] + 1}")
@@ -52,12 +55,13 @@ def add_rule(
 
 
 def remove(
-    document: Document, /, *, rules: Iterable[str | int] = (), queries: Iterable[str] = (), cascade: bool = False
+    source: object, /, *, rules: Iterable[str | int] = (), queries: Iterable[str] = (), cascade: bool = False
 ) -> Document:
     """Without these rules, by id or by number from 1, and these queries, by id.
 
     A query that is a side of a remaining rule is refused; with `cascade`, that rule goes too.
     """
+    document = as_document(source)
     has_rule, has_query = (np.ones(table.height, np.bool_) for table in (document.rule_table, document.query_table))
     has_rule[[row_of(document.rule_table, "rule", each) for each in _several(rules)]] = False
     has_query[[row_of(document.query_table, "query", each) for each in _several(queries)]] = False
@@ -86,11 +90,13 @@ def _several(names: Iterable[str | int]) -> Iterable[str | int]:
     return [names] if isinstance(names, str | int) else names
 
 
-def _set(table: pl.DataFrame, row: int, name: str, value: object) -> pl.DataFrame:
-    return table.with_columns(pl.when(pl.int_range(pl.len()) == row).then(pl.lit(value)).otherwise(name).alias(name))
+def _set(table: pl.DataFrame, row: int, name: str, value: pl.Series) -> pl.DataFrame:
+    return table.with_columns(pl.concat([table[name][:row], value, table[name][row + 1 :]]))
 
 
 def _row(cells: dict[str, Any], columns: pl.Schema) -> pl.DataFrame:
+    if isinstance(named := cells.get("measures"), Mapping):
+        cells["measures"] = [{"name": name, "value": float(value)} for name, value in named.items()]
     try:
         return conformed(pl.DataFrame({name: [value] for name, value in cells.items()}), columns)
     except ValueError as error:
@@ -106,7 +112,7 @@ def _with_query(
         raise InputError(f"say which referential the query is over: {', '.join(map(quoted, ids)) or 'there is none'}")
     number = ids.index(referential) if referential else 0
     individuals = document.individuals(document.referentials[number])
-    if isinstance(side, str):
+    if isinstance(side, str) or not isinstance(side, Formula | Iterable):
         raise InputError("a side is a list of items, or a formula such as xrm.parse_formula gives")
     formula = (
         side

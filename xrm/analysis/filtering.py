@@ -22,7 +22,7 @@ from xrm.model.document import Document
 from xrm.model.episodes import episode_groups, state_text
 from xrm.model.forms import in_form
 from xrm.model.itemsets import are_horn, are_itemsets
-from xrm.model.pruning import keeping
+from xrm.model.pruning import is_of_rules, keeping
 from xrm.model.tables import flattened
 from xrm.wording import counted, quoted, suggestion
 
@@ -35,7 +35,7 @@ def filter(source: object, /, **criteria: Any) -> Document:
     """The rules that meet every criterion, with just the declarations that they need. Without rules, the queries."""
     document, options = as_document(source), Criteria.of(criteria)
     is_listed = ~document.query_table["auxiliary"].fill_null(False).to_numpy()
-    of_queries = options.queries or (bool(is_listed.any()) and not (document.rule_table.height or document.minconfs))
+    of_queries = options.queries or not is_of_rules(document)
     may_query, may_rule = _in_scope(document, options)
     if options.xpath:
         selected = _selected(document, options.xpath)
@@ -51,7 +51,7 @@ def filter(source: object, /, **criteria: Any) -> Document:
     if options.top is not None or options.by:
         rows = figures.ranked(options.by, rows, options.top)[1].to_numpy()
     if of_queries:
-        document = keeping(document, rules=[], queries=rows)
+        document = replace(keeping(document, rules=[], queries=rows), minconfs=())
     else:
         keeps_queries = not masks and options.top is None
         document = keeping(document, rules=rows, queries=np.flatnonzero(may_query & is_listed & keeps_queries))
@@ -181,12 +181,14 @@ def _where(figures: Figures, condition: str) -> Mask:
     )
     text = re.sub(r"(\d*\.?\d+) ?%(?!\s*[\d(])", r"\1e-2", re.sub(r"\|+", " or ", re.sub("&+", " and ", text)))
     try:
-        expression = pl.sql_expr(text)
-        names = dict.fromkeys(expression.meta.root_names())
-        columns = [figures.needed(name).alias(name) for name in names]
+        expression = pl.sql_expr(f"({text})")
+        names = dict.fromkeys(name for name in expression.meta.root_names() if name != "inf")
+        columns = (figures.needed(name).alias(name) for name in names)
+        # Another tool may have stored 4/5 as 0.7999999999999999.
         table = pl.DataFrame(
-            [column.cast(pl.Float64) if column.dtype.is_numeric() else column.fill_null(False) for column in columns]
+            [each.fill_null(False) if each.dtype == pl.Boolean else each.cast(pl.Float64) for each in columns]
         )
+        table = table.with_columns(pl.col(pl.Float64).round_sig_figs(14), inf=float("inf"))
         found = table.select(expression).to_series()
     except pl.exceptions.PolarsError as error:
         raise InputError(
@@ -199,6 +201,8 @@ def _where(figures: Figures, condition: str) -> Mask:
         or re.search(r"[<>]=?[^<>a-z]*\w+\s*[<>]", text)
     ):
         raise InputError(f"{said} is not a condition on measures, as 'lift > 2 and lift < 5' is")
+    if share := re.search(r"\b(support|confidence)\s*>=?\s*([1-9]\d+|[2-9])(?![\d.]*e)", text):
+        log.warning(f"{said}: {share[1]} is a share from 0 to 1; write {share[2]}% for a percentage")
     if unknown := found.null_count():
         log.warning(f"{said} leaves out {unknown:,} for which a measure is undefined or not stated")
     return found.fill_null(False).to_numpy()

@@ -14,7 +14,7 @@ from xrm.formats.opening import as_document
 from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.measures import FORMULAS, contingency
+from xrm.model.measures import FORMULAS, by_formula, contingency
 from xrm.model.tables import as_sets, flattened, has_values, measure_column, measure_names, number_sets
 from xrm.wording import quoted, suggestion
 
@@ -66,13 +66,9 @@ class Figures:
             known = [*self._makers, *self._named]
             hint = suggestion(name, known) or f"; there are {', '.join(known)}"
             raise InputError(f"a {self.noun} has no measure {quoted(name)}{hint}")
-        column = self._makers[name]() if name in self._makers else None
-        if column is None or (
-            column.has_nulls() and name in self._named
-        ):  # the source's word, where counts are lacking
-            stated = measure_column(self.table, self._named[name])
-            column = stated if column is None else column.fill_null(stated)
-        return column.alias(name)
+        return (self._makers[name]() if name in self._makers else measure_column(self.table, self._named[name])).alias(
+            name
+        )
 
     def needed(self, name: str) -> pl.Series:
         """A figure that the user chose by, so it must not be missing everywhere."""
@@ -93,12 +89,11 @@ class Figures:
         first = self.needed(by) if by else self[next(iter(stated), "support")]
         columns = {each.name: each for each in (first, *(self[name] for name in stated if name != "lift"))}
         table = pl.DataFrame(columns).with_row_index(" row")
-        table, rising = (
-            table if among is None else table[among],
-            [name in ("p_value", " row") for name in table.columns],
-        )
-        order = table.lazy().sort(
-            [*columns, " row"], descending=[not each for each in (*rising[1:], True)], nulls_last=True
+        descending = [*(name != "p_value" for name in columns), False]
+        order = (
+            (table if among is None else table[among])
+            .lazy()
+            .sort([*columns, " row"], descending=descending, nulls_last=True)
         )
         return first.name, order.head(table.height if top is None else top).collect()[" row"]
 
@@ -107,14 +102,12 @@ class Figures:
         return contingency(self._document)
 
     def _by_formula(self, name: str) -> pl.Series:
-        return self._cells.select(FORMULAS[name].fill_nan(None)).to_series()
+        return by_formula(self._document, self._cells, name)
 
     def _p_value(self) -> pl.Series:
         from xrm.analysis.significance import p_values
 
-        cells = self._cells.select(
-            pl.when(pl.col("total") == pl.col("size")).then(pl.col("both", "left", "right", "size"))
-        )
+        cells = self._cells.select("both", "left", "right", "size")
         return pl.Series(p_values(*map(floats, cells)), nan_to_null=True)
 
     def _improvement(self) -> pl.Series:

@@ -9,11 +9,15 @@ from xrm.checks.amounts import floats, slack_of
 from xrm.checks.bounds import Bounds, Floats, intersections
 from xrm.errors import InputError
 from xrm.model.document import Document
-from xrm.model.tables import ratios
+from xrm.model.tables import has_values, ratios
+
+NO_SIZE = "--size does not apply: these rules count pairs or entities out of no fixed total"
 
 
 def with_size(document: Document, size: int) -> Document:
     for each in document.referentials:
+        if each.view is None and each.counting != "non-overlapped":
+            raise InputError(NO_SIZE)
         if each.size not in (None, size):
             raise InputError(f"the document states a size of {each.size:,}, which contradicts --size {size}")
     return completed(replace(document, referentials=tuple(replace(each, size=size) for each in document.referentials)))
@@ -138,7 +142,9 @@ def completed(document: Document) -> Document:
         return document
     figures = _Figures(document)
     figures.settle_counts()
-    is_rounded = figures.sharpen() & np.array([each.precision is not None for each in document.referentials], np.bool_)
+    # Named measures stay as they were rounded.
+    is_rounded = figures.sharpen() | has_values(rules["measures"]) | has_values(queries["measures"])
+    is_rounded &= np.array([each.precision is not None for each in document.referentials], np.bool_)
     is_widened = figures.relate_ratios(is_rounded)
     referentials = tuple(
         replace(

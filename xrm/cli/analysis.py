@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -13,7 +14,7 @@ from xrm.cli.flags import File, From, Output, as_share, check_output, given, wit
 from xrm.cli.mining import deliver
 from xrm.cli.reports import inert
 from xrm.cli.terminal import say
-from xrm.errors import InputError, PluginError
+from xrm.errors import InputError, PluginError, Unrecognised
 from xrm.wording import counted, printable
 
 if TYPE_CHECKING:
@@ -34,9 +35,22 @@ def _read(file: str, format: str | None) -> "Document":
 
 
 def _read_all(files: list[str], format: str | None) -> "list[Document]":
+    """The format is that of the files that are not recognised."""
     if files.count("-") > 1:
         raise InputError("only one of the files can be standard input")
-    return [_read(file, format) for file in files]
+    documents = []
+    for file in files:
+        try:
+            documents.append(
+                _read(
+                    file, format if file == "-" or not Path(file).is_file() or not Path(file).stat().st_size else None
+                )
+            )
+        except Unrecognised:
+            if format is None:
+                raise
+            documents.append(_read(file, format))
+    return documents
 
 
 def diff(

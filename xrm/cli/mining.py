@@ -41,20 +41,28 @@ def _command(name: str) -> Callable[..., None]:
         from xrm.mining import gate
 
         check_output(output, data)
+        document_format(output)
         deliver(gate.mine(name, data, scheduler=scheduler, **given(options)), output)
 
     return mine
 
 
+def document_format(output: str | None) -> str:
+    """Asked before the work is done, so that a name such as rules.xlsx is refused at once."""
+    from xrm.formats.opening import ending_of, output_format
+
+    return "xrm" if output is None or ending_of(output) == ".xml" else output_format(output)
+
+
 def deliver(document: "Document", output: str | None, by: str | None = None) -> None:
-    """Print a summary, or write the format that the output's ending names; XRM if it names none."""
+    """Print a summary, or write the format that the output's ending names."""
     from xrm.analysis.summary import contents
     from xrm.cli.display import summary
-    from xrm.formats.opening import convert, output_format
+    from xrm.formats.opening import convert
 
     if output is None:
         print(summary(document, by=by))
         say("Add -o FILE to keep the result.")
     else:
-        convert(document, output, to=output_format(output, "xrm"))
+        convert(document, output, to=document_format(output))
         (say if output == "-" else print)(f"{contents(document)}, written to {printable(output)}")

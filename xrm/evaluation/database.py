@@ -20,10 +20,13 @@ class Database:
     def __init__(self, data: object, text: str, options: FileOptions, *, file: str = "the text") -> None:
         reader = TextReader(text, file)
         self._data = open_source(data, reader.document(), None, vars(FileOptions.from_parameters(options.parameters())))
-        known = {name.casefold(): name for name in self.names}
-        reader.columns = lambda symbol, used: (
-            self._data.attributes(known[symbol.casefold()]) if symbol.casefold() in known else None
-        )
+        known = {name.casefold(): name for name in self.names} | {name: name for name in self.names}
+
+        def columns(symbol: str, used: tuple[str, ...]) -> tuple[str, ...] | None:
+            name = known.get(symbol) or known.get(symbol.casefold())
+            return None if name is None else self._data.attributes(name)
+
+        reader.columns = columns
         self.document: Document = checked_text(reader, file)
 
     @property

@@ -65,6 +65,11 @@ class Data:
         if self.triples is not None:
             return "subject", "object"
         width = self.frames[symbol].width if symbol in self.frames else self._table(symbol).width
+        if symbol not in self.frames and (header := self._table(symbol).header) and not self.columns(symbol):
+            twice = max(header, key=header.count)
+            raise self._table(symbol).error(
+                f"several columns are called {quoted(twice)}; rename them, or leave the table out"
+            )
         return self.columns(symbol) or tuple(f"column{n + 1}" for n in range(width))
 
     def _table(self, symbol: str, expected: tuple[str, ...] = ()) -> Table:

@@ -55,6 +55,9 @@ class Amie(Format):
         lines, text = source.lines(), pl.col("text")
         is_rule, is_header = text.str.contains("=> ", literal=True), text.str.contains("Rule\t", literal=True)
         source.refuse(lines, ~is_rule & (is_rule.cum_sum() > 0) & ~text.str.contains(_LOG), "is not a rule")
+        source.refuse(lines, ~is_rule & ~is_header & (text.str.count_matches("\t") > 2), "is not a rule")
+        if not lines.select((is_rule | is_header | text.str.contains(_LOG)).any()).item():
+            raise source.error("there is no rule here, and nothing of AMIE's log")
         rows, log = lines.filter(is_rule), lines.filter(~is_rule)
         for line, total in log.select("line", text.str.extract(r"^(\d{1,15}) rules mined")).drop_nulls().rows():
             if int(total) != rows.height:
@@ -109,6 +112,8 @@ class Amie(Format):
             "count": rules["count"],
             "antecedent_count": queries["count"].gather(rules["antecedent"]),
         }
+        if is_sampled := any(each.counting == "estimated" for each in document.referentials):
+            own |= dict.fromkeys(["count", "antecedent_count"], rules["count"].clear(rules.height))  # AMIE's are exact
         columns = {title: own[name] if name in own else measure_column(rules, name) for title, name in _COLUMNS.items()}
         variables, position = (
             right.str.extract_all(r"(?:^|  )\?\w+"),
@@ -118,7 +123,7 @@ class Amie(Format):
         columns = {
             title: column for title, column in columns.items() if has_values(column) or title == "Positive Examples"
         }
-        exporting.say_dropped("AMIE", document, list(_COLUMNS.values()))
+        exporting.say_dropped("AMIE", document, set(_COLUMNS.values()) - ({"count"} if is_sampled else set()))
         file.write(("\t".join(["Rule", *columns]) + "\n").encode())
         cells = [
             part

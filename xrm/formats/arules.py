@@ -22,6 +22,8 @@ class Arules(Format):
         return bool(header) and ("{" in rest or not rest.strip()) and "frozenset(" not in rest
 
     def read(self, source: Input) -> list[Listing]:
+        if source.is_text and not source.text.strip(b'" \n'):  # what write() makes of no rules
+            return [Listing(_items, rules=pl.DataFrame())]
         table = _quoted(source).columns(_HEADER).rename({"coverage": "antecedent_support"}, strict=False)
         if "items" in table:
             return [Listing(_items, queries=table, atom_of=_atom)]

@@ -62,13 +62,13 @@ class Borgelt(Format):
             rows = rows.with_columns(pl.col(name, "rest").str.strip_chars())
         is_unread = pl.any_horizontal(pl.col(names).cast(pl.Float64, strict=False).is_null())
         source.refuse(
-            rows, is_unread, f"does not have the figures ({layout}). Add --figures with the -v format of the run"
+            rows, is_unread, f"does not have the figures ({layout}). Convert it with --figures and its -v format"
         )
         if not source.options.figures and rows.height and not rows[names[0]].str.contains(".", literal=True).any():
             as_counts = "(%b, %C)" if are_rules else "(%a)"
             raise source.error(
-                f"every support is a whole number, so it may be a percentage or a count. Add --figures '({layout})' "
-                f"for percentages, or --figures '{as_counts}' for counts"
+                f"every support is a whole number, so it may be a percentage or a count. Convert it with "
+                f"--figures '({layout})' for percentages, or --figures '{as_counts}' for counts"
             )
         table, percentages = (
             rows.select("line", "items", *names),

@@ -14,7 +14,7 @@ from xrm.errors import InputError
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.itemsets import are_itemsets, item_names
-from xrm.model.pruning import keeping
+from xrm.model.pruning import is_of_rules
 from xrm.model.tables import flattened, has_values, measure_names, nested
 from xrm.threads import blocks, parallel_map
 from xrm.wording import counted, quoted
@@ -25,10 +25,6 @@ _FLAGS = ("closed", "maximal", "note")
 def listed(document: Document) -> pl.Series:
     """Which queries are results, and not just sides."""
     return ~document.query_table["auxiliary"].fill_null(False)
-
-
-def without_rules(document: Document) -> Document:
-    return keeping(document, rules=[], queries=listed(document).arg_true())
 
 
 def refuse(format: str, reason: str, kind: str, rules: NDArray[np.bool_], queries: NDArray[np.bool_]) -> None:
@@ -49,7 +45,7 @@ def of_baskets(document: Document, format: str, *, also: Collection[str] = (), w
     document = in_form(document, "short")
     is_odd = ~are_itemsets(document) & ~document.query_table["id"].is_in(list(also)).to_numpy()
     left, right = (is_odd[document.rule_table[side].to_numpy()] for side in ("antecedent", "consequent"))
-    is_written = listed(document).to_numpy() & (with_queries or not document.rule_table.height)
+    is_written = listed(document).to_numpy() & (with_queries or not is_of_rules(document))
     reason = "it holds only sets of items, without variables or other logic"
     refuse(format, reason, "itemsets", left | right, is_odd & is_written)
     if len(ids := [each.id for each in document.referentials]) > 1:
@@ -83,7 +79,7 @@ def require(format: str, table: pl.DataFrame, *figures: str) -> None:
 
 def say_dropped(format: str, document: Document, kept: Collection[str], *, with_queries: bool = False) -> None:
     """`kept` names the columns and measures that are written, or that follow from what is."""
-    has_rules = document.rule_table.height > 0
+    has_rules = is_of_rules(document)
     table = document.rule_table if has_rules else document.query_table
     tables = [table, *([document.query_table] if with_queries and has_rules else [])]
     names = [

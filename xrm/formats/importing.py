@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +11,13 @@ import numpy as np
 
 from xrm.checks import check
 from xrm.checks.amounts import slack_of
-from xrm.checks.deriving import completed, with_size
+from xrm.checks.deriving import NO_SIZE, completed, with_size
 from xrm.checks.findings import QUERY, RULE, Findings
-from xrm.errors import PluginError, Problem, XrmError
+from xrm.errors import PluginError, Problem, Unrecognised, XrmError
 from xrm.formats import plugins
 from xrm.formats.inputs import Input
 from xrm.formats.listing import Assembled, Listing, assemble, precisions
+from xrm.model import readable
 from xrm.model.declarations import Provenance, Referential, Source, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.joining import side_by_side
@@ -28,8 +30,12 @@ def recognised(source: Input) -> str:
     readers = plugins.able_to("read")
     names = [name for name, format in readers.items() if format.recognises(source)]
     if len(names) != 1:
+        if source.is_text:
+            source.lines()  # the cause may be the encoding
         doubt = f"this could be {' or '.join(names)}" if names else "this is not in a format that xrm recognises"
-        raise source.error(f"{doubt}. If it holds results, add --from with one of {', '.join(names or readers)}")
+        raise Unrecognised(
+            f"{source.name}: {doubt}. If it holds results, add --from with one of {', '.join(names or readers)}"
+        )
     return names[0]
 
 
@@ -80,12 +86,11 @@ def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Lo
     for listing in listings:
         part, findings = _checked(source, listing)
         problems += [replace(each, xpath="/XRM") for each in locator(None, None, part.findings)]
+        findings.listed = [each._replace(message=_reworded(each.message, part.document)) for each in findings.listed]
         problems = problems or locator(part.query_lines, part.rule_lines, findings)
         parts.append(part)
     kinds = ["rules"] if any(each.rules is not None for each in listings) else []
-    kinds += (
-        ["queries"] if not kinds or any(part.document.query_table["auxiliary"].has_nulls() for part in parts) else []
-    )
+    kinds += ["queries"] * any(part.document.query_table["auxiliary"].has_nulls() for part in parts)
     said = [*(pair for each in listings for pair in each.parameters), *(("lists", kind) for kind in kinds)]
     document = side_by_side([part.document for part in parts])
     query_lines, rule_lines = (np.concatenate([[], *(part[n] for part in parts)]).astype(np.int64) for n in (1, 2))
@@ -97,11 +102,20 @@ def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Lo
     return Loaded(document, problems, lambda more: locator(query_lines, rule_lines[order], more))
 
 
+def _reworded(message: str, document: Document) -> str:
+    """The source knows neither our ids nor our attributes."""
+
+    def named(id: re.Match[str]) -> str:
+        return quoted(readable.texts(document, document.query_table.slice(int(id[1]) - 1, 1))[0])
+
+    return re.sub(r"'q(\d+)'", named, message).replace("state the referential's precision", "convert with --precision")
+
+
 def _checked(source: Input, listing: Listing) -> tuple[Assembled, Findings]:
     """Under the first rounding that makes the figures agree, or else the coarsest that their digits allow."""
     size, stated = source.options.size, source.options.precision
     if size and listing.individuals is not None:
-        raise source.error("--size does not apply: these rules count pairs or entities out of no fixed total")
+        raise source.error(NO_SIZE)
     if size and listing.size not in (None, size):
         raise source.error(f"it states a size of {listing.size:,}, which contradicts --size {size}")
     candidates = precisions(listing) if stated is None else [stated]

@@ -65,7 +65,7 @@ class Input:
     def head(self) -> str:
         """The first lines, for recognising a format; of a frame or a workbook, as CSV."""
         if not self.is_text:
-            sheet = self._sheet(None)
+            sheet = self._sheet
             return "\n".join(map(",".join, [sheet.header or [], *sheet.sample[:9]]))
         try:
             text = self.content[:_HEAD_BYTES].decode(self.options.encoding or "utf-8", "replace")
@@ -76,35 +76,43 @@ class Input:
     @cached_property
     def text(self) -> bytes:
         """In UTF-8, with plain line breaks."""
-        return as_utf8(self.name, self.content, self.options.encoding or "utf-8")
+        try:
+            return as_utf8(self.name, self.content, self.options.encoding or "utf-8")
+        except InputError as error:  # other commands have no such option, or mean their data by it
+            raise InputError(str(error).replace("Add --encoding with", "Run xrm convert with --encoding and")) from None
 
     def lines(self) -> pl.DataFrame:
         """`line` and the trimmed `text` of each line that is not blank."""
+        if not self.is_text:
+            raise self.error("this is a table, and that format is text")
         lines = pl.scan_lines(self.text).select(text=pl.first().str.strip_chars()).collect()
         return lines.with_row_index("line", 1).filter(pl.col("text") != "")
 
-    def _sheet(self, separator: str | None) -> Sheet:
-        options = FileOptions(separator=separator, encoding=self.options.encoding)
-        return (
-            open_content(self.name, self.content, options).sheet
-            if self.frame is None
-            else FrameSheet(self.name, self.frame)
-        )
+    @cached_property
+    def _sheet(self) -> Sheet:
+        """Of what is not text."""
+        if self.frame is not None:
+            return FrameSheet(self.name, self.frame)
+        return open_content(self.name, self.content, FileOptions()).sheet
 
     def columns(self, header: re.Pattern[str]) -> pl.DataFrame:
         """The table below the line that `header` matches: `line`, and each column under its name in lower case."""
-        found = header.search(self.head)
-        if found is None:
+        text = self.text if self.is_text else b""
+        if (found := header.search(self.head)) is None:
             raise self.error("there is no header that names the rules' or the itemsets' column")
-        sheet = self._sheet(separator_in(found[0]) if self.is_text else None)
+        sheet = DelimitedSheet(self.name, text, separator_in(found[0]), 0) if text else self._sheet
         lines = pl.int_range(1, pl.len() + 1)
         if isinstance(sheet, DelimitedSheet):
             sheet.skip_to(next((n for n, row in enumerate(sheet.sample) if header.search(",".join(row))), 0))
             sheet.take_header()
+            if sheet.header and len(sheet.sample) == 1 and len(sheet.sample[0]) == len(sheet.header) + 1:
+                sheet.header = ["", *sheet.header]  # R's row names have no title
             lines += sheet.skipped
         names, columns = sheet.names, sheet.columns(range(sheet.width))
         named = {
-            name.strip().lower(): column if column.dtype.is_numeric() else stripped(column)
+            re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name.strip()).lower(): column
+            if column.dtype.is_numeric()
+            else stripped(column)
             for name, column in zip(names, columns, strict=True)
             if not re.fullmatch(r"(?i)\s*(?:column \d+|unnamed: \d+|x|\.\.\.1|index|line|)\s*", name)
         }

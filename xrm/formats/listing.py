@@ -19,7 +19,7 @@ from xrm.model.tables import as_sets, flattened, has_values, nested, number_sets
 from xrm.wording import quoted
 
 SIDES = ("antecedent", "consequent")
-_NOT_MEASURES = {"line", "id", "items", "auxiliary", *SIDES, *figures.RATIOS, *figures.COUNTS}
+_NOT_MEASURES = {"line", "id", "items", "auxiliary", *SIDES}
 
 
 @dataclass
@@ -76,20 +76,22 @@ def precisions(listing: Listing) -> list[int | None]:
     # Beside long figures, short ones are often exact: a support is, out of a round number.
     has_long = len(short) < len(columns)
     rounded = [places for name, places in short if places >= (2 if not has_long else 6 if "support" in name else 3)]
-    coarser = {places for _, places in short if 2 <= places < min(rounded, default=99)}
+    coarser = {places for _, places in short if 1 + has_long <= places < min(rounded, default=99)}
     return [min(rounded, default=None), *sorted(coarser, reverse=True)]
 
 
 def _typed(source: Input, listing: Listing, table: pl.DataFrame | None, texts: tuple[str, ...]) -> pl.DataFrame:
     if table is None or not table.height:
         return pl.DataFrame(schema={"line": pl.Int64} | dict.fromkeys(texts, pl.String))
+    own = (*figures.RATIOS, *figures.COUNTS) if texts == SIDES else ("support", "count")
     columns = [
-        figures.numbers(source, table, name, in_percent=name in listing.percentages)
-        for name in (*figures.RATIOS, *figures.COUNTS)
-        if name in table
+        figures.numbers(source, table, name, in_percent=name in listing.percentages) for name in own if name in table
     ]
-    named = figures.measures(source, table, [name for name in table.columns if name not in _NOT_MEASURES])
-    kept = [pl.col("line").cast(pl.Int64), *(name for name in (*texts, "id", "auxiliary") if name in table)]
+    named = figures.measures(source, table, [name for name in table.columns if name not in (*own, *_NOT_MEASURES)])
+    kept = [
+        pl.col("line").cast(pl.Int64),
+        *(name for name in (*texts, "id" if texts == SIDES else "auxiliary") if name in table),
+    ]
     return table.select(kept).hstack([*columns, *([] if named is None else [named])])
 
 

@@ -17,7 +17,8 @@ from xrm.formats.plugins import Format
 from xrm.logic.formulas import Atom
 from xrm.model.document import Document
 from xrm.model.itemsets import item_atom
-from xrm.model.measures import measure_table
+from xrm.model.measures import by_formula, contingency
+from xrm.model.pruning import is_of_rules, without_rules
 from xrm.model.tables import flattened, nested
 
 _HEADER = re.compile(r'(?im)^(?:.*[,;|\t])?"? ?(?:antecedents|itemsets)"?(?:[,;|\t].*)?$')
@@ -71,7 +72,7 @@ def to_mlxtend(document: object, /, *, queries: bool = False) -> Any:
         return pd.Series(map(frozenset, lists.to_list()), dtype=object).to_numpy()
 
     found = as_document(document)
-    table, sets = _table(exporting.without_rules(found) if queries else found, as_sets)
+    table, sets = _table(without_rules(found) if queries else found, as_sets)
     return pd.DataFrame(
         {each.name: sets[each.to_numpy()] if each.dtype == pl.UInt32 else each.to_numpy() for each in table}
     )
@@ -81,17 +82,19 @@ def _table(document: Document, spell: Callable[[Document], Any]) -> tuple[pl.Dat
     """mlxtend's columns, with each set as a row of the query table; and every query as `spell` gives it."""
     document = exporting.of_baskets(document, "mlxtend")
     rules, queries = document.rule_table, document.query_table
-    exporting.require("mlxtend", rules if rules.height else queries.filter(exporting.listed(document)), "support")
+    itemsets = queries.with_row_index("itemsets").filter(exporting.listed(document)).select("support", "itemsets")
+    exporting.require("mlxtend", rules if is_of_rules(document) else itemsets, "support")
     exporting.say_dropped("mlxtend", document, ["support", "confidence", "lift", *_MEASURES])
-    if not rules.height:
-        return queries.with_row_index("itemsets").filter(exporting.listed(document)).select(
-            "support", "itemsets"
-        ), spell(document)
-    sides = [rules[side].alias(f"{side}s") for side in SIDES]
-    sides += [queries["support"].gather(rules[side]).alias(f"{side} support") for side in SIDES]
-    return pl.DataFrame(sides).hstack(measure_table(document, ["support", "confidence", "lift", *_MEASURES])), spell(
-        document
-    )
+    if not is_of_rules(document):
+        return itemsets, spell(document)
+    cells = contingency(document)
+    columns = [rules[side].alias(f"{side}s") for side in SIDES]
+    columns += [queries["support"].gather(rules[side]).alias(f"{side} support") for side in SIDES]
+    columns += [
+        *rules.select("support", "confidence", "lift"),
+        *(by_formula(document, cells, name) for name in _MEASURES),
+    ]
+    return pl.DataFrame(columns), spell(document)
 
 
 def _items(texts: pl.Series) -> pl.Series:

@@ -38,6 +38,8 @@ def _is_xrm(file: IO[bytes], format: str | None) -> bool:
 def opened(subject: object, format: str | None = None, **options: Any) -> Iterator[Loaded]:
     """A document, a path or a frame, with its problems. A name that ends in .xrm is always taken as XRM."""
     settings, format = ResultOptions.of(options), format and format.lower()
+    if format is None and isinstance(subject, str | os.PathLike) and ending_of(subject) == ".spmf":
+        format = "spmf"
     with ExitStack() as stack:
         if isinstance(subject, Document):
             loaded = Loaded(subject, check(subject).unlocated("document"), lambda more: more.unlocated("document"))
@@ -104,14 +106,17 @@ def validate(source: object, /, format: str | None = None, **options: Any) -> li
         return loaded.problems
 
 
-def output_format(path: StrPath, otherwise: str | None = None) -> str:
+def output_format(path: StrPath) -> str:
     """The format that a name's ending stands for."""
-    if path == "-" or (ending := ending_of(path)) == ".xrm":
+    if (ending := ending_of(path)) in ("", ".xrm"):
         return "xrm"
     writers = plugins.able_to("write")
-    if name := next((name for name, format in writers.items() if ending in format.endings), otherwise):
+    if name := next((name for name, format in writers.items() if ending in format.endings), None):
         return name
-    raise InputError(f"the name {path} does not tell the format; add --to with one of xrm, {', '.join(writers)}")
+    raise InputError(
+        f"the name {path} does not tell the format. End it in .xrm, "
+        f"or run xrm convert with --to and one of xrm, {', '.join(writers)}"
+    )
 
 
 def convert(
@@ -126,7 +131,7 @@ def convert(
     **options: Any,
 ) -> Document:
     """Write results in another format, and return them. With `queries`, the rules are left out."""
-    from xrm.formats.exporting import without_rules
+    from xrm.model.pruning import without_rules
 
     to = to.lower() if to else output_format(target)
     writer = None if to == "xrm" else plugins.find(to, "write")

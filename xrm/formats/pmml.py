@@ -1,6 +1,7 @@
 """PMML's AssociationModel: versions 3.0 to 4.4 are read, and 4.4 is written."""
 
 import io
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -75,6 +76,10 @@ class Pmml(Format):
         optional = [column for column in optional if rules.height and not column.has_nulls()]
         kept = ["count", "support", "confidence", *(column.name for column in optional)]
         exporting.say_dropped("PMML", document, kept, with_queries=True)
+        if rules.height == 1:
+            logging.getLogger("xrm").info(
+                "arules' read.PMML fails on a model with just one rule; other readers take it."
+            )
         supports = pl.concat([rules["support"], queries["support"]])
         minsup, minconf = (
             markup.number(

@@ -5,7 +5,7 @@ from typing import IO
 
 import polars as pl
 
-from xrm.errors import InputError
+from xrm.errors import InputError, Unrecognised
 from xrm.formats import exporting
 from xrm.formats.inputs import Input
 from xrm.formats.listing import SIDES, Listing
@@ -14,6 +14,7 @@ from xrm.logic.formulas import Atom, Formula, Not, conjunction
 from xrm.logic.rewriting import conjuncts
 from xrm.model.document import Document
 from xrm.model.itemsets import item_atom, item_name
+from xrm.model.pruning import is_of_rules
 from xrm.wording import quoted
 
 _KEYS = {"SUP": "count", "CONF": "confidence", "LIFT": "lift", "UTIL": "utility"}
@@ -84,7 +85,7 @@ class Spmf(Format):
         )
         spelt = {name: name for name in names}
         rules, queries = document.rule_table, document.query_table
-        table = rules if rules.height else queries.with_row_index("row").filter(exporting.listed(document))
+        table = rules if is_of_rules(document) else queries.with_row_index("row").filter(exporting.listed(document))
         exporting.require("SPMF", table, "count")
         if not all(name.isascii() and name.isdecimal() for name in names):
             for name in names:
@@ -101,7 +102,7 @@ class Spmf(Format):
         texts = exporting.side_texts(document, (name and spelt[name] for name in used), " ")
         texts = queries["id"].replace_strict(negated, default=texts) if negated else texts
         figures = [pl.format(f" #{key}: {{}}", name) for key, name in _KEYS.items() if name in table]
-        if rules.height:
+        if is_of_rules(document):
             table = rules.with_columns(texts.gather(rules[side]).alias(side) for side in SIDES)
             exporting.write_lines(file, table, pl.col("antecedent"), " ==> ", pl.col("consequent"), *figures)
         else:
@@ -144,9 +145,9 @@ def _require_association(source: Input, rows: pl.DataFrame, figures: pl.DataFram
     is_padded = "confidence" not in figures or figures["confidence"].str.contains(r"[.,]\d{4}$").all()
     is_sure |= rows.select(either(" ").any()).item() and ("lift" in figures or not is_padded)
     if not (is_sure or source.is_named):
-        raise source.error(
-            "SPMF writes association, sequential and episode rules alike, and nothing here tells which these are. "
-            "If they are association rules, add --from spmf"
+        raise Unrecognised(
+            f"{source.name}: SPMF writes association, sequential and episode rules alike, and nothing here tells "
+            "which these are. If they are association rules, add --from spmf"
         )
 
 

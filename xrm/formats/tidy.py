@@ -2,16 +2,20 @@
 
 import io
 import json
-from functools import partial
+import re
+import sys
 from typing import IO
 
 import polars as pl
 
+from xrm.errors import InputError
 from xrm.files import StrPath, open_output
 from xrm.formats import exporting
 from xrm.formats.opening import ending_of
 from xrm.formats.plugins import Format
 from xrm.model.document import Document
+from xrm.model.measures import FORMULAS, by_formula, contingency
+from xrm.model.pruning import is_of_rules
 from xrm.model.tables import flattened, measure_names, nested
 
 
@@ -49,9 +53,14 @@ class _Tidy(Format):
     title: str
 
     def write(self, document: Document, file: IO[bytes]) -> None:
-        table = document.rule_table if document.rule_table.height else document.query_table
+        table = document.rule_table if is_of_rules(document) else document.query_table
         exporting.say_dropped(self.title, document, [*table.columns, *measure_names(table)])
-        _write(document.rules if document.rule_table.height else document.queries, file, self.endings[0])
+        frame = document.rules if is_of_rules(document) else document.queries
+        # XRM holds no infinite measure, but these formats do.
+        if names := [name for name in FORMULAS if name in frame and frame[name].has_nulls() and "antecedent" in frame]:
+            cells = contingency(document)
+            frame = frame.with_columns(pl.col(name).fill_null(by_formula(document, cells, name)) for name in names)
+        _write(frame, file, self.endings[0])
 
 
 class Csv(_Tidy):
@@ -66,18 +75,26 @@ class JsonLines(_Tidy):
     title, endings = "JSON Lines", (".jsonl", ".ndjson")
 
 
+def _as_json_lines(frame: pl.DataFrame, buffer: io.BytesIO) -> None:
+    """JSON has no word for infinity, but readers take 1e999 for it."""
+    most = sys.float_info.max
+    text = frame.with_columns(pl.col(pl.Float64).clip(-most, most)).write_ndjson().encode()
+    buffer.write(re.sub(rb"(?<=[:-])1\.7976931348623157e\+?308(?=[,}])", b"1e999", text) if b"308" in text else text)
+
+
 def _write(frame: pl.DataFrame, file: IO[bytes], ending: str) -> None:
-    write = (
-        frame.write_parquet
+    writer = (
+        pl.DataFrame.write_parquet
         if ending in Parquet.endings
-        else frame.write_ndjson
+        else _as_json_lines
         if ending in JsonLines.endings
-        else partial(_as_csv, frame)
+        else _as_csv
     )
-    exporting.buffered(file, write)
+    exporting.buffered(file, lambda buffer: writer(frame, buffer))
 
 
 def write_table(frame: pl.DataFrame, path: StrPath) -> None:
-    """In the format of the name's ending, or else as CSV."""
+    if (ending := ending_of(path)) not in ("", ".txt", *Csv.endings, *Parquet.endings, *JsonLines.endings):
+        raise InputError(f"cannot write {path}: a table goes to a .csv, .parquet or .jsonl file")
     with open_output(path) as file:
-        _write(frame, file, ending_of(path))
+        _write(frame, file, ending)

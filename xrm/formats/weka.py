@@ -18,8 +18,8 @@ _RUN = r"^(?:Apriori$|FPGrowth found \d+ rules)"
 _RULES = r"^(?:Best rules found:|FPGrowth found \d+ rules)"
 _ITEMSETS = r"^Large Itemsets L\("
 _OTHER = r"^(?:Size of set of large|===|Apriori$)"
-# These two keep two decimals where the rest is made exact, and Weka's conviction adds 1 to the counter-examples.
-_METRICS = {"conf": "confidence", "lift": "lift", "lev": "weka-leverage", "conv": "weka-conviction"}
+# Weka adds 1 to the counter-examples, so its conviction is not the usual one.
+_METRICS = {"conf": "confidence", "lift": "lift", "lev": "leverage", "conv": "weka-conviction"}
 
 
 class Weka(Format):
@@ -34,7 +34,7 @@ class Weka(Format):
             opens=kind.when(text.str.contains(_OTHER)).then(0), run=text.str.contains(_RUN).cum_sum()
         )
         section = pl.when(pl.col("opens").is_null()).then(pl.col("opens").forward_fill()).otherwise(0).fill_null(0)
-        lines = lines.with_columns(section=pl.when(text.str.contains(" ==> ", literal=True)).then(1).otherwise(section))
+        lines = lines.with_columns(section=pl.when(text.str.contains(r" ==> |conf:\(")).then(1).otherwise(section))
         size = None
         for (number,), run in lines.group_by("run", maintain_order=True):
             prose = "\n".join(run.filter(section=0)["text"])
@@ -136,7 +136,7 @@ class _Splitter:
                 return found[0]
         raise self._source.error(
             f"in {quoted(self._mark.join(words))} it is not clear where a value ends and a name starts. "
-            "Add --arff with the file that was mined"
+            "Run xrm convert with --arff and the file that was mined"
         )
 
     def sides(self) -> list[list[str] | None]:

@@ -1,11 +1,10 @@
 """Interest measures, each from the four counts of a rule. docs/measures.md has their formulas."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
 from xrm.model.document import Document
+from xrm.model.tables import measure_column
 
 # Without counts these are shares, out of a total of 1.
 _n, _x, _y, _xy = pl.col("total"), pl.col("left"), pl.col("right"), pl.col("both")
@@ -33,32 +32,30 @@ FORMULAS = {
 
 
 def contingency(document: Document) -> pl.DataFrame:
-    """For each rule: `size`; and `both`, `left` and `right` out of `total`, as counts where all are known."""
+    """For each rule: `both`, `left` and `right` out of `total`. They are counts if `size` is known, or else shares."""
     queries, rules = document.query_table, document.rule_table
     sizes = pl.Series(np.array([each.size for each in document.referentials], np.float64), nan_to_null=True)
-    size = sizes.gather(queries["referential"].gather(rules["antecedent"]))
 
     def amounts(figure: str) -> pl.DataFrame:
         left, right = (queries[figure].gather(rules[side]) for side in ("antecedent", "consequent"))
         return pl.DataFrame({"both": rules[figure], "left": left, "right": right}).cast(pl.Float64)
 
-    counts = amounts("count").with_columns(total=size)
-    if any(column.has_nulls() for column in counts):
-        shares = amounts("support").with_columns(total=1.0)
-        # A quotient of floats can leave a certain rule a hair short of its antecedent.
-        shares = shares.with_columns(
-            pl.when((side - _xy).abs() < 1e-12).then(_xy).otherwise(side).alias(side.meta.output_name())
-            for side in (_x, _y)
-        )
-        has_shares = shares.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
-        use_shares = counts.select(pl.any_horizontal(pl.all().is_null())).to_series() & has_shares
-        counts = pl.DataFrame([shares[name].zip_with(use_shares, counts[name]) for name in counts.columns])
-    return counts.with_columns(size=size)
+    counts = amounts("count").with_columns(total=sizes.gather(queries["referential"].gather(rules["antecedent"])))
+    if not any(column.has_nulls() for column in counts):
+        return counts.with_columns(size=_n)
+    # A confidence says more than two rounded supports do, and a quotient of floats can fall a hair short of 1.
+    both = (_x * rules["confidence"].round_sig_figs(14)).fill_null(_xy)
+    shares = amounts("support").with_columns(both=both, total=1.0)
+    shares = shares.with_columns(right=pl.when(_y - _xy < 1e-12).then(_xy).otherwise(_y))
+    is_whole = pl.all_horizontal(pl.all().is_not_null())
+    has_counts, has_shares = (each.select(is_whole).to_series() for each in (counts, shares))
+    columns = [shares[name].zip_with(has_shares & ~has_counts, counts[name]) for name in counts.columns]
+    return pl.DataFrame(columns).with_columns(size=pl.when(has_counts).then(_n))
 
 
-def measure_table(document: Document, names: Sequence[str]) -> pl.DataFrame:
-    """Columns of the rule table, or measures by their formulas. One that is undefined is null."""
-    rules = document.rule_table
-    cells = contingency(document) if FORMULAS.keys() & names else pl.DataFrame()
-    computed = cells.select(FORMULAS[name].fill_nan(None).alias(name) for name in names if name in FORMULAS)
-    return pl.DataFrame([computed[name] if name in FORMULAS else rules[name] for name in names])
+def by_formula(document: Document, cells: pl.DataFrame, name: str) -> pl.Series:
+    """Null where it is undefined. Without counts, what the source states is better than what its ratios give."""
+    computed = cells.select(FORMULAS[name].fill_nan(None).alias(name)).to_series()
+    if not cells["size"].has_nulls():
+        return computed
+    return computed.zip_with(cells["size"].is_not_null(), measure_column(document.rule_table, name).fill_null(computed))

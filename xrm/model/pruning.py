@@ -15,6 +15,20 @@ from xrm.model.tables import flattened
 Rows = Sequence[int] | np.ndarray | pl.Series
 
 
+def is_of_rules(document: Document) -> bool:
+    """Whether its results are rules, even if there happen to be none."""
+    return bool(
+        document.rule_table.height or document.minconfs or document.query_table["auxiliary"].fill_null(False).all()
+    )
+
+
+def without_rules(document: Document) -> Document:
+    return replace(
+        keeping(document, rules=[], queries=(~document.query_table["auxiliary"].fill_null(False)).arg_true()),
+        minconfs=(),
+    )
+
+
 def keeping(document: Document, *, rules: Rows, queries: Rows) -> Document:
     """These rules, in this order, and these queries. Any other query stays, as auxiliary, only if it is a side."""
     table, kept = document.query_table, document.rule_table[np.asarray(rules, np.int64)]
