@@ -78,7 +78,7 @@ def beside_spark(scratch):
         row(name, *sizes, theirs or f"stopped at {PATIENCE}", ours, lead, alone.seconds)
 
 
-def beyond_memory(scratch, baskets=30_000_000, megabytes=700):
+def beyond_memory(scratch, baskets=30_000_000, megabytes=1000):
     table("Baskets", "As a frame, MB", "Workers' limits, MB", "Seconds", "Peak of a worker, MB", "Client, MB")
     files = write_parts(scratch / "many", baskets)
     size = sum(pl.read_parquet(path).estimated_size("mb") for path in (scratch / "many").iterdir())

@@ -140,7 +140,7 @@ def test_a_full_disk_loses_nothing(file):
     assert [path.read_text() for path in output.parent.iterdir()] == ["as it was"]
 
 
-@pytest.mark.parametrize("kind", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("kind", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_during_the_write_loses_nothing(kind, file):
     data, output = file(" ".join("abcdefghijklmnopq"), "in/data.txt"), file("as it was", "out/out.xrm")
     with subprocess.Popen(
@@ -150,8 +150,44 @@ def test_a_signal_during_the_write_loses_nothing(kind, file):
             time.sleep(0.01)
         process.send_signal(kind)
         assert b"Traceback" not in process.stderr.read()
-    assert process.returncode == 128 + kind
+    assert process.returncode == (-kind if kind == signal.SIGKILL else 128 + kind)
+    assert output.read_text() == "as it was"
+    assert kind == signal.SIGKILL or list(output.parent.iterdir()) == [output]
+
+
+WRITERS = [
+    ["convert", "IN", "OUT", "--to", "pmml"],
+    ["convert", "IN", "OUT", "--to", "parquet"],
+    ["filter", "IN", "-o", "OUT"],
+    ["merge", "IN", "IN", "-o", "OUT"],
+    ["measures", "IN", "-o", "OUT"],
+    ["report", "IN", "-o", "OUT"],
+    ["apply", "IN", EXAMPLES / "baskets.csv", "-o", "OUT"],
+]
+
+
+@pytest.mark.parametrize("arguments", WRITERS, ids=lambda each: each[0])
+def test_every_writer_keeps_its_input_and_survives_a_full_disk_and_a_closed_pipe(cli, file, arguments):
+    source, output = file((EXAMPLES / "baskets.xrm").read_text(), "in/in"), file("as it was", "out/out")
+
+    def with_output(path):
+        return [{"IN": source, "OUT": path}.get(each, each) for each in arguments]
+
+    assert "also an input" in cli(*with_output(source)).err
+    assert cli(*with_output(source.with_name("compiled"))).status == 0
+    run = subprocess.run(
+        [*XRM, *with_output(output)],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),
+    )
+    assert (run.returncode, run.stderr.splitlines()[-1].startswith(f"xrm: error: cannot write {output}")) == (2, True)
     assert [path.read_text() for path in output.parent.iterdir()] == ["as it was"]
+    reading, writing = os.pipe()
+    os.close(reading)
+    run = subprocess.run([*XRM, *with_output("-")], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (run.returncode, b"Traceback" in run.stderr, b"error" in run.stderr) == (141, False, False)
 
 
 def test_ctrl_c_stops_a_long_search(file):

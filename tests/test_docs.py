@@ -45,7 +45,7 @@ def test_examples(page, tmp_path, monkeypatch):
             run_console(block)
         else:
             test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
-            assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
+            assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test, clear_globs=False).failed == 0
             names = test.globs
 
 

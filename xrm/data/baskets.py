@@ -22,7 +22,7 @@ from xrm.model.document import Document
 from xrm.model.itemsets import basket_document
 from xrm.model.tables import as_sets, flattened, nested
 from xrm.reporting import progress
-from xrm.threads import blocks
+from xrm.threads import blocks, parallel_map
 from xrm.wording import counted, quoted
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ def read_one(data: object, options: BasketOptions) -> tuple[Baskets, str]:
 
 def _read_several(files: list[str], options: BasketOptions) -> tuple[Baskets, str]:
     options, how = settled(files, options)
-    parts, _, sources = zip(*(read_part(path, options) for path in files), strict=True)
+    parts, _, sources = zip(*parallel_map(lambda path: read_part(path, options), files), strict=True)
     items = all_items([part.items for part in parts])
     whole = united([part.numbered(items) for part in parts])
     ids = None if whole.ids is None else whole.ids.str.replace_all("\0", ", ").to_frame()

@@ -28,6 +28,7 @@ from xrm.wording import counted
 
 Result = TypeVar("Result")
 _CELLS_A_BUCKET = 2**22
+_BYTES_A_CELL = 400  # some ten times what uniting a bucket takes
 _SETS_A_TASK = 2**19
 _PAIRS_A_TASK = 2**22
 
@@ -120,6 +121,13 @@ def _totals(part: Part, items: int) -> Ints:
     return np.append(np.bincount(part.cells, minlength=items), len(part))
 
 
+def _buckets(client: Any, cells: int) -> int:
+    """Enough to keep every thread busy, and for each to be small beside a thread's memory."""
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    room = [each["memory_limit"] // each["nthreads"] // _BYTES_A_CELL for each in workers if each["memory_limit"]]
+    return min(max(sum(each["nthreads"] for each in workers), cells // min([_CELLS_A_BUCKET, *room]) + 1), 2**16)
+
+
 def read_spread(data: Spread, options: BasketOptions) -> SpreadBaskets:
     client = data.client
     if not isinstance(data.files, str | os.PathLike) or data.files == "-":
@@ -141,7 +149,7 @@ def read_spread(data: Spread, options: BasketOptions) -> SpreadBaskets:
     items = all_items(names)
     shared = submit(getitem, [items], 0)
     if options.layout == "long" and len(files) > 1:
-        buckets = min(max(sum(client.nthreads().values()), sum(cells) // _CELLS_A_BUCKET + 1), 2**16)
+        buckets = _buckets(client, sum(cells))
         scattered = [submit(_scattered, read, shared, buckets) for read in reads]
         pieces = [[submit(getitem, each, bucket) for bucket in range(buckets)] for each in scattered]
         parts = [submit(_united, *own) for own in zip(*pieces, strict=True)]

@@ -84,6 +84,8 @@ def _quoted(source: Input) -> Input:
     )
     figures = pl.col("figures").str.strip_prefix('"').str.strip_chars_end()
     figures = figures.str.replace_all(" +", "\t") if mark == " " else figures.str.replace_all(mark, "\t", literal=True)
+    cells = figures.str.count_matches("\t", literal=True)
+    source.refuse(lines, cells > len(names) - 1, "has more cells than the header names")
     rows = lines.select(
         pl.format('{}\t"{}{}"{}', "line", pl.lit("{"), sets.str.replace_all('"', '""', literal=True), figures)
     )

@@ -45,8 +45,8 @@ class Mlxtend(Format):
         table = source.columns(_HEADER).rename(_NAMES, strict=False)
         if "items" in table:
             return [Listing(_items, queries=table, atom_of=_atom)]
-        if "consequent" not in table:
-            raise source.error("there is no column 'consequents'")
+        if "antecedent" not in table or "consequent" not in table:
+            raise source.error("there is no column 'itemsets', and no 'antecedents' and 'consequents'")
         return [Listing(_items, rules=table, atom_of=_atom)]
 
     def write(self, document: Document, file: IO[bytes]) -> None:

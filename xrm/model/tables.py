@@ -100,10 +100,12 @@ def as_sets(
 
     `owners` gives each cell's list, where they are not end to end.
     """
-    keys = (np.repeat(np.arange(len(lengths), dtype=np.int64), lengths) if owners is None else owners) << 32 | cells
+    keys = np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths) if owners is None else owners << 32
+    keys |= cells
     keys.sort()
-    keys = keys[np.diff(keys, prepend=-1) != 0]
-    return keys.astype(np.uint32), np.bincount(keys >> 32, minlength=len(lengths))
+    is_new = keys[1:] != keys[:-1]
+    keys = keys if is_new.all() else keys[np.append(True, is_new)]
+    return keys.astype(np.uint32), np.diff(np.searchsorted(keys, np.arange(len(lengths) + 1) << 32))
 
 
 def number_sets(cells: NDArray[np.uint32], lengths: NDArray[np.int64]) -> NDArray[np.intp]:
