@@ -16,7 +16,7 @@ from samples import long_table
 
 import xrm
 
-MINSUP, PATIENCE = 0.001, 100
+MINSUP, PATIENCE = 0.001, 120
 SPARK = """
 import sys
 from pyspark.ml.fpm import FPGrowth
@@ -35,25 +35,20 @@ assert f"{len(model.freqItemsets.collect())},{len(model.associationRules.collect
 """
 
 
-def write_parts(folder, baskets, distinct=None, each=250_000):
-    """Every basket's rows lie in two files. With `distinct`, they are drawn from just that many."""
+def write_parts(folder, baskets, each=250_000):
+    """Every basket's rows lie in two files."""
     folder.mkdir()
-    pool = distinct and long_table(distinct).group_by("order", maintain_order=True).agg("item").drop("order")
     for number in range(baskets // each):
-        if distinct:
-            rows = pool.sample(each, with_replacement=True, seed=number).with_row_index("order").explode("item")
-        else:
-            rows = long_table(each, part=number)
-        rows = rows.with_columns(pl.col("order").cast(pl.Int64) + number * each)
+        rows = long_table(each, part=number).with_columns(pl.col("order") + number * each)
         for half in 0, 1:
             rows.gather_every(2, half).write_parquet(folder / f"{number}-{half}.parquet")
     return str(folder / "*.parquet")
 
 
-def by_spark(files, document):
+def by_spark(files, minsup, document):
     """Seconds, or None if it takes longer than its patience."""
     sizes, start = f"{document.query_table.height},{document.rule_table.height}", time.perf_counter()
-    arguments = [sys.executable, "-c", SPARK, str(xrm.thread_count()), files, str(MINSUP), sizes]
+    arguments = [sys.executable, "-c", SPARK, str(xrm.thread_count()), files, str(minsup), sizes]
     environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
     with subprocess.Popen(arguments, env=environment, stderr=subprocess.DEVNULL, start_new_session=True) as spark:
         try:
@@ -65,17 +60,17 @@ def by_spark(files, document):
 
 
 def beside_spark(scratch):
-    table("Five million baskets", "Itemsets", "Rules", "Spark, s", "`--scheduler local`, s", "Lead", "No scheduler, s")
-    for name, distinct in ("drawn from 10,000", 10_000), ("nearly all different", None):
-        files, output = write_parts(scratch / str(distinct), 5_000_000, distinct), scratch / "out.xrm"
-        mine = [*XRM, "mine", "apriori", files, "--minsup", MINSUP, "-o", output]
+    table("Minsup", "Itemsets", "Rules", "Spark, s", "`--scheduler local`, s", "Lead", "No scheduler, s")
+    files, output = write_parts(scratch / "five", 5_000_000), scratch / "out.xrm"
+    for minsup in 0.03, MINSUP:
+        mine = [*XRM, "mine", "apriori", files, "--minsup", minsup, "-o", output]
         alone, expected = command(*mine, runs=1), xrm.read(output)
         ours = command(*mine, "--scheduler", "local", runs=1).seconds
         assert xrm.read(output) == expected
-        theirs = by_spark(files, expected)
+        theirs = by_spark(files, minsup, expected)
         lead = times(theirs / ours) if theirs else f"over {times(PATIENCE / ours)}"
         sizes = expected.query_table.height, expected.rule_table.height
-        row(name, *sizes, theirs or f"stopped at {PATIENCE}", ours, lead, alone.seconds)
+        row(f"{minsup:.1%}", *sizes, theirs or f"stopped at {PATIENCE}", ours, lead, alone.seconds)
 
 
 def beyond_memory(scratch, baskets=30_000_000, megabytes=1000):

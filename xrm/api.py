@@ -57,7 +57,7 @@ from xrm.model.document import Document
 from xrm.model.episodes import episode_groups
 from xrm.model.forms import in_form
 from xrm.model.tables import flattened, nested, rules_from_counts
-from xrm.model.text import format_document
+from xrm.model.text_writer import format_document
 from xrm.options import Option, Options
 from xrm.querying.scripts import transform, xquery
 from xrm.querying.trees import xpath

@@ -82,7 +82,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             try:
                 _app(arguments)(arguments, prog_name="xrm")
             except SystemExit as leaving:
-                status = leaving.code
+                status = 141 if isinstance(leaving.__context__, BrokenPipeError) else leaving.code
             sys.stdout.flush()
     except XrmError as error:
         complain(str(error))

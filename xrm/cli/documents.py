@@ -32,15 +32,16 @@ def schema() -> None:
 
 
 def notation(
-    file: File, symbols: Annotated[bool, typer.Option("--symbols", help="Use ∀ ∃ ¬ ∧ ∨ → ⇒.")] = False
+    file: File,
+    symbols: Annotated[bool, typer.Option("--symbols", help="Use ∀ ∃ ¬ ∧ ∨ → ⇒.")] = False,
+    source_format: From = None,
 ) -> None:
     """Print a document in the text notation."""
     from xrm.formats.opening import read
-    from xrm.model.text import format_document
+    from xrm.model.text_writer import format_document
 
-    sys.stdout.writelines(
-        printable(line) + "\n" for line in format_document(read(file), symbols=symbols).split("\n")[:-1]
-    )
+    lines = format_document(read(file, source_format), symbols=symbols).split("\n")[:-1]
+    sys.stdout.writelines((line if line.isprintable() else printable(line)) + "\n" for line in lines)
 
 
 def convert(

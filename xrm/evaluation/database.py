@@ -11,7 +11,7 @@ from xrm.evaluation.verifying import checked_text
 from xrm.logic.formulas import Formula
 from xrm.model.declarations import Predicate, Source
 from xrm.model.document import Document
-from xrm.model.text import TextReader
+from xrm.model.text_reader import TextReader
 
 
 class Database:

@@ -22,7 +22,7 @@ from xrm.model.declarations import Provenance, Referential, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values
-from xrm.model.text import TextReader
+from xrm.model.text_reader import TextReader
 from xrm.xml.writer import require_valid
 
 if TYPE_CHECKING:  # these load DuckDB and numba

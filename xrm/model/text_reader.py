@@ -1,8 +1,8 @@
-"""Whole documents in the text notation: views, queries, rules, dependencies and constraints, without figures."""
+"""Reading the text notation: views, queries, rules, dependencies and constraints, without figures."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import count, pairwise
 from typing import Any
@@ -11,10 +11,8 @@ import polars as pl
 
 from xrm.logic.formulas import COMPARISONS, And, Atom, Formula, Quantified, Truth, conjunction, leaves
 from xrm.logic.parsing import Reader
-from xrm.logic.printing import format_formula, format_name
 from xrm.model.declarations import Constraint, Dependency, Predicate, Referential, Threshold, View
 from xrm.model.document import Document
-from xrm.model.forms import in_form
 
 _KEYWORD = re.compile(r"(?:table|view|over|minsup|minconf|fact|query|rule|fd|constraint)(?=\s+[^\s(]|\s+\((?!.*:-))")
 
@@ -158,62 +156,3 @@ class TextReader:
             query_formulas={query[0]: query[3] for query in queries},
             **fields,  # type: ignore[arg-type]
         )
-
-
-def format_document(document: Document, *, symbols: bool = False) -> str:
-    """The document in the text notation, with its figures as comments."""
-    return "".join(line + "\n" for line in _statements(in_form(document, "full"), symbols))
-
-
-def _statements(document: Document, symbols: bool) -> Iterator[str]:
-    def text(formula: Formula) -> str:
-        return format_formula(formula, symbols=symbols)
-
-    def names(each: tuple[str, ...]) -> str:
-        return ", ".join(map(format_name, each))
-
-    def label(id: str | None) -> str:
-        return "" if id is None else f"{id if re.fullmatch(r'[A-Za-z0-9_-]+', id) else format_name(id)}: "
-
-    def figures(row: dict[str, Any]) -> str:
-        stated = [
-            f"{name} {row[name]:.10g}"
-            for name in ("count", "support", "confidence", "lift")
-            if row.get(name) is not None
-        ]
-        return "  # " + ", ".join(stated) if stated else ""
-
-    def thresholds(referential: str | None) -> Iterator[str]:
-        for tag, stated in ("minsup", document.minsups), ("minconf", document.minconfs):
-            yield from (f"{tag} {each.value}" for each in stated if each.referential == referential)
-
-    for predicate in document.predicates:
-        if predicate.attributes:
-            yield f"table {format_name(predicate.symbol)}({names(predicate.attributes)})"
-    defined, determines, implies = ("←", "→", "⇒") if symbols else (":-", "->", "=>")
-    for view in document.views:
-        body = text(document.formula_of(view.query))
-        yield f"view {format_name(view.symbol)}({names(view.variables)}) {defined} {body}"
-    yield from (f"fact {text(fact)}" for fact in document.facts)
-    for fd in document.dependencies:
-        yield f"fd {label(fd.id)}{format_name(fd.symbol)}({names(fd.determinants)} {determines} {names(fd.dependents)})"
-    yield from (f"constraint {label(each.id)}{text(each.formula)}" for each in document.constraints)
-    yield from thresholds(None)
-    queries = document.query_table
-    texts = [text(document.query_formulas[id]) for id in queries["id"]]
-    for number, referential in enumerate(document.referentials):
-        target = f"({names(referential.variables)})" if referential.view is None else format_name(referential.view)
-        id = None if referential.id == (referential.view or "_".join(referential.variables)) else referential.id
-        counting = "" if referential.counting == "distinct" else f" {referential.counting}"
-        yield f"over {label(id)}{target}{counting}" + (
-            "" if referential.size is None else f"  # size {referential.size}"
-        )
-        yield from thresholds(referential.id)
-        is_ours = queries["referential"] == number
-        for row in (
-            queries.with_row_index().filter(is_ours & ~pl.col("auxiliary").fill_null(False)).iter_rows(named=True)
-        ):
-            yield f"query {label(row['id'])}{texts[row['index']]}{figures(row)}"
-        for row in document.rule_table.filter(is_ours.gather(document.rule_table["antecedent"])).iter_rows(named=True):
-            left, right = texts[row["antecedent"]], texts[row["consequent"]]
-            yield f"rule {label(row['id'])}{left} {implies} {right}{figures(row)}"
