@@ -62,7 +62,7 @@ def by_spark(files, minsup, document):
 def beside_spark(scratch):
     table("Minsup", "Itemsets", "Rules", "Spark, s", "`--scheduler local`, s", "Lead", "No scheduler, s")
     files, output = write_parts(scratch / "five", 5_000_000), scratch / "out.xrm"
-    for minsup in 0.03, MINSUP:
+    for minsup in 0.08, MINSUP:
         mine = [*XRM, "mine", "apriori", files, "--minsup", minsup, "-o", output]
         alone, expected = command(*mine, runs=1), xrm.read(output)
         ours = command(*mine, "--scheduler", "local", runs=1).seconds

@@ -13,7 +13,7 @@ from samples import long_table
 
 import xrm
 
-SCALES = 1_000, 100_000, 1_000_000
+SCALES = 1_000, 50_000, 500_000
 SETUP = "import logging, xrm; xrm.read; logging.disable()"
 REFERENTIAL = "r(x) :- Cust(cid: x)"
 XPATH = "count(//Association-Rule[@lift > 5])"
@@ -105,24 +105,30 @@ def write_inputs(scale):
     return max(scale // 1000, 3)
 
 
+def timed(count, arguments, call, peer=None, script=None):
+    whole = command(*XRM, *shlex.split(arguments.format(count=count)), runs=1)
+    alone, lead = statement(SETUP, call.format(count=count), runs=1), ""
+    if peer:
+        theirs = statement("import polars, lxml.etree", script.format(count=count), runs=1)
+        lead = f", {times(theirs.seconds / alone.seconds)} {peer}"
+    return f"{whole.seconds:.1f} / {alone.seconds:.2f}{lead}", whole.megabytes
+
+
 def main(wanted):
-    Path("xrm.xsd").write_text(xrm.schema_text())
-    command(*XRM, "recipes", "recipes", runs=1)
-    found = {job: [] for job in JOBS if not wanted or job[0].startswith(tuple(wanted))}
+    counts = {}
     for scale in SCALES:
-        count, runs = write_inputs(scale), 2 if scale == SCALES[0] else 1
-        for (arguments, call, *peer), cells in found.items():
-            whole = command(*XRM, *shlex.split(arguments.format(count=count)), runs=runs)
-            alone = statement(SETUP, call.format(count=count), runs=1)
-            lead = ""
-            if peer:
-                theirs = statement("import polars, lxml.etree", peer[1].format(count=count), runs=1)
-                lead = f", {times(theirs.seconds / alone.seconds)} {peer[0]}"
-            cells += [f"{whole.seconds:.2g} / {alone.seconds:.2g}{lead}", whole.megabytes]
+        Path(str(scale)).mkdir()
+        with chdir(str(scale)):
+            Path("xrm.xsd").write_text(xrm.schema_text())
+            command(*XRM, "recipes", "recipes", runs=1)
+            counts[scale] = write_inputs(scale)
     table("Command", *(name for scale in SCALES for name in (f"{scale:,}: s", "MB")))
-    for job, cells in found.items():
-        words = job[0].split()
-        row(f"`{' '.join(words[: 3 if words[0] == 'convert' else 2 if words[0] in ('mine', 'apply') else 1])}`", *cells)
+    for job in (each for each in JOBS if not wanted or each[0].startswith(tuple(wanted))):
+        cells, words = [], job[0].split()
+        for scale, count in counts.items():
+            with chdir(str(scale)):
+                cells += timed(count, *job)
+        row(f"`{' '.join(words[: {'convert': 3, 'mine': 2, 'apply': 2}.get(words[0], 1)])}`", *cells)
     for arguments in () if wanted else SIZELESS:
         row(f"`{arguments.split()[0]}`", *command(*XRM, *arguments.split(), runs=1), *[""] * 4)
 

@@ -121,6 +121,8 @@ def in_r(script, *arguments):
     run = subprocess.run(
         ["Rscript", "-", *arguments], input=start + script + sides, capture_output=True, encoding="utf-8"
     )
+    if "no package called" in run.stderr:
+        need("R's arules and XML")
     assert run.returncode == 0, run.stderr
     rows = (line.split("\t") for line in run.stdout.split("\n")[:-1])
     return by_sides(

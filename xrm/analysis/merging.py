@@ -180,20 +180,12 @@ class _Merger:
         def add(kind: str, pairs: Iterable[tuple[Hashable, Any]]) -> None:
             known = self._others.setdefault(kind, {})
             for key, value in pairs:
-                if key not in known:
-                    known[key] = (
-                        replace(value, id=_free(value.id, {each.id for each in known.values()}))
-                        if hasattr(value, "id")
-                        else value
-                    )
+                if key not in known and hasattr(value, "id"):
+                    value = replace(value, id=_free(value.id, {each.id for each in known.values()}))
+                known.setdefault(key, value)
 
-        add(
-            "constraints",
-            (
-                (meanings.of_formula(each.formula), replace(each, formula=moved(each.formula)))
-                for each in document.constraints
-            ),
-        )
+        for claim in document.constraints:
+            add("constraints", [(meanings.of_formula(claim.formula), replace(claim, formula=moved(claim.formula)))])
         dependencies = (replace(each, symbol=symbols.get(each.symbol, each.symbol)) for each in document.dependencies)
         add("dependencies", ((replace(each, id=""), each) for each in dependencies))
         for kind in "facts", "loose_formulas", "loose_queries":
@@ -251,7 +243,5 @@ class _Merger:
 
 def _permutation(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
     """Maps `old` to `new`, and gives the names that this takes to the variables that had them."""
-    mapping = dict(zip(old, new, strict=True))
-    return mapping | dict(
-        zip((name for name in new if name not in old), (name for name in old if name not in new), strict=False)
-    )
+    taken, freed = ([name for name in ours if name not in theirs] for ours, theirs in [(new, old), (old, new)])
+    return dict(zip(old, new, strict=True)) | dict(zip(taken, freed, strict=False))

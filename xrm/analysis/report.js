@@ -129,7 +129,7 @@ function scatter(rules, parent) {
       size: 7, opacity: 0.8, color: hasLift ? rules.matching.map(row => rules.value(row, "lift")) : BLUE,
       colorscale: [[0, "#8ec1e8"], [1, "#0b2f55"]], showscale: hasLift, colorbar: { title: { text: "lift" }, thickness: 10, outlinewidth: 0 },
     },
-  }], { ...LAYOUT, dragmode: "select", xaxis: { title: { text: across }, ...isNarrow ? {} : { type: "log", tickformat: ",~r", dtick: isWide ? 1 : "D2" } }, yaxis: { title: { text: up } } }, CONFIG);
+  }], { ...LAYOUT, dragmode: "select", xaxis: { title: { text: across }, ...isNarrow ? { autorangeoptions: { clipmin: 0, clipmax: across === "support" ? 1.05 : undefined } } : { type: "log", tickformat: ",~r", dtick: isWide ? 1 : "D2" } }, yaxis: { title: { text: up }, autorangeoptions: { clipmin: -0.05, clipmax: 1.05 } } }, CONFIG);
   const pick = event => {
     rules.picked = event?.points.length ? new Set(event.points.map(point => rules.matching[point.pointIndex])) : null;
     rules.update({ keepPlot: true });

@@ -15,7 +15,7 @@ from xrm.logic.formulas import Atom, Formula
 from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential
 from xrm.model.document import Document
 from xrm.model.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
-from xrm.model.tables import as_sets, flattened, has_values, nested, number_sets
+from xrm.model.tables import as_sets, first_equal, flattened, has_values, nested, number_sets
 from xrm.wording import quoted
 
 SIDES = ("antecedent", "consequent")
@@ -107,65 +107,47 @@ def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
     blank = pl.DataFrame(schema={"count": pl.Int64, "support": pl.Float64, "auxiliary": pl.Boolean})
     mentions = pl.concat([queries, *as_sides, blank], how="diagonal")
     source.refuse(mentions, pl.col("items").is_null(), "is not a set of items", "items")
-    texts = mentions["items"].unique(maintain_order=True)
-    text_of = (
-        mentions["items"]
-        .to_frame()
-        .join(texts.to_frame().with_row_index(), "items", "left", maintain_order="left")["index"]
-        .to_numpy()
-    )
-    atoms, lists, set_of = _sets(
-        source, listing, texts, lambda text: int(mentions["line"][int(np.argmax(text_of == text))])
-    )
-    keys = set_of[text_of]
+    spelt_first, text_of = _in_order_met(mentions["items"])
+    atoms, lists, set_of = _sets(source, listing, mentions[spelt_first])
+    keys = pl.Series(set_of[text_of])
     if listing.counting == "estimated":  # each sample of a body has a count of its own
-        keys = pl.DataFrame([pl.Series(keys), mentions["count"]]).to_struct().rank("dense").to_numpy()
+        keys = pl.DataFrame([keys, mentions["count"]]).to_struct()
     firsts, query_of = _in_order_met(keys)
     table = mentions[firsts].with_columns(atoms=lists.gather(text_of[firsts]))
     findings = Findings()
     for name, allowed in ("count", 0), ("support", 2 * slack):
         table = table.with_columns(_agreed(mentions, name, query_of, len(firsts), allowed, findings))
     is_full = table["items"].is_in(list(listing.formulas))
-    left, right = query_of[queries.height :].reshape(2, -1)
+    sides = pl.DataFrame(query_of[queries.height :].reshape(2, -1), SIDES, orient="col")
+    variables = listing.individuals or ()
     document = Document(
-        predicates=BASKET_PREDICATES if listing.individuals is None else _predicates(atoms),
+        predicates=tuple(dict.fromkeys(Predicate(each.symbol, len(each.terms)) for each in atoms))
+        if variables
+        else BASKET_PREDICATES,
         atoms=tuple(DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms, 1)),
-        views=(BASKET_VIEW,) if listing.individuals is None else (),
+        views=() if variables else (BASKET_VIEW,),
         referentials=(
-            Referential(
-                "r",
-                None if listing.individuals else "basket",
-                listing.individuals or (),
-                listing.size,
-                counting=listing.counting,
-            ),
+            Referential("r", None if variables else "basket", variables, listing.size, None, listing.counting),
         ),
         query_table=table.with_columns(pl.when(~is_full).then("atoms")).drop("line", "items"),
         query_formulas={f"q{row + 1}": listing.formulas[table["items"][row]] for row in is_full.arg_true()},
-        rule_table=rules.drop("line", pl.selectors.starts_with(*SIDES)).hstack(
-            pl.DataFrame({"antecedent": left, "consequent": right})
-        )
-        if rules.height
-        else pl.DataFrame(),
+        rule_table=sides.hstack(rules.drop("line", pl.selectors.starts_with(*SIDES)).get_columns()),
     )
     return Assembled(document, table["line"].to_numpy(), rules["line"].to_numpy(), findings)
 
 
-def _in_order_met(keys: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _in_order_met(keys: pl.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where each distinct key first stands, and for each key its number among those."""
-    first = np.full(int(keys.max(initial=0)) + 1, len(keys))
-    np.minimum.at(first, keys, np.arange(len(keys)))
-    is_first = first[keys] == np.arange(len(keys))
-    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first[keys]]
+    firsts = first_equal(keys)
+    is_first = firsts == np.arange(len(keys))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[firsts]
 
 
-def _sets(
-    source: Input, listing: Listing, texts: pl.Series, line_of: Callable[[int], int]
-) -> tuple[list[Atom], pl.Series, NDArray[np.intp]]:
-    """The atoms, each text's list of them, and a number that is equal for texts with equal sets."""
+def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Atom], pl.Series, NDArray[np.intp]]:
+    """The atoms, each row's list of them, and a number that is equal for rows with equal sets."""
+    texts = rows["items"]
     items = listing.split(texts) if len(texts) else pl.Series(dtype=pl.List(pl.String))
-    for row in items.is_null().arg_true().head(1):
-        raise source.error(f"{quoted(texts[row])} cannot be read as a set of items", line_of(row))
+    source.refuse(rows, items.is_null(), "cannot be read as a set of items", "items")
     cells, lengths = flattened(items)
     spellings, atoms, numbers = cells.unique(maintain_order=True), dict[Atom, int](), []
     for spelling in spellings:
@@ -173,18 +155,15 @@ def _sets(
             numbers.append(atoms.setdefault(listing.atom_of(spelling), len(atoms)))
         except ValueError as error:
             row = items.list.contains(spelling).arg_true()[0]
-            raise source.error(f"{quoted(spelling)} {error}", line_of(row)) from None
+            raise source.error(f"{quoted(spelling)} {error}", rows["line"][row]) from None
     codes = np.array(numbers, np.uint32)[cells.cast(pl.Enum(spellings)).to_physical().to_numpy()]
     members, sizes = as_sets(codes, lengths)
     set_of = number_sets(members, sizes)
     is_formula = texts.is_in(list(listing.formulas)).to_numpy()
     set_of[is_formula] = len(texts) + np.flatnonzero(is_formula)
     # A body reads best in its own order, and an itemset is checked fastest in a sorted one.
-    return (
-        list(atoms),
-        nested(pl.Series(codes), lengths) if listing.individuals else nested(pl.Series(members), sizes),
-        set_of,
-    )
+    lists = nested(pl.Series(codes), lengths) if listing.individuals else nested(pl.Series(members), sizes)
+    return list(atoms), lists, set_of
 
 
 def _agreed(
@@ -204,7 +183,3 @@ def _agreed(
 
     findings.add_rows(differs, describe)
     return agreed
-
-
-def _predicates(atoms: list[Atom]) -> tuple[Predicate, ...]:
-    return tuple(dict.fromkeys(Predicate(atom.symbol, len(atom.terms)) for atom in atoms))

@@ -19,6 +19,7 @@ from xrm.formats import exporting
 from xrm.formats.inputs import Input
 from xrm.formats.listing import SIDES, Listing
 from xrm.formats.plugins import Format
+from xrm.model.declarations import Threshold
 from xrm.model.document import Document
 from xrm.model.itemsets import item_atom
 from xrm.model.tables import flattened, measure_column, nested
@@ -80,16 +81,8 @@ class Pmml(Format):
             logging.getLogger("xrm").info(
                 "arules' read.PMML fails on a model with just one rule; other readers take it."
             )
-        supports = pl.concat([rules["support"], queries["support"]])
-        minsup, minconf = (
-            markup.number(
-                max(
-                    (each.value for each in stated),
-                    default=np.min(column.drop_nulls().to_numpy(), initial=1.0) if len(column) else 0,
-                )
-            )
-            for stated, column in [(document.minsups, supports), (document.minconfs, rules["confidence"])]
-        )
+        minsup = _threshold(document.minsups, pl.concat([rules["support"], queries["support"]]))
+        minconf = _threshold(document.minconfs, rules["confidence"])
         items = [(n, markup.text(name)) for n, name in enumerate(names, 1) if name is not None]
         totals = {"items": len(items), "sets": queries.height, "rules": rules.height}
         file.write(_HEAD.format(version=version("xrm"), size=size, minsup=minsup, minconf=minconf, **totals).encode())
@@ -107,6 +100,11 @@ class Pmml(Format):
         table = table.with_columns(pl.col(pl.String).str.replace_many(markup.ESCAPES))
         exporting.write_lines(file, table, "  <AssociationRule", *map(_attribute, table.columns), "/>")
         file.write(b" </AssociationModel>\n</PMML>\n")
+
+
+def _threshold(stated: tuple[Threshold, ...], figures: pl.Series) -> str:
+    """PMML requires one, so without a claim it is the lowest figure."""
+    return markup.number(max((each.value for each in stated), default=next(iter(figures.drop_nulls().bottom_k(1)), 0)))
 
 
 def _attribute(name: str) -> pl.Expr:
@@ -145,7 +143,7 @@ class _Reader:
         prefix, namespaces = ("p:", {"p": namespace}) if namespace else ("", {})
         unfinished = model[-1] if 0 <= complete < len(model) else None
 
-        def select(path: str) -> list[str]:
+        def select(path: str) -> list[str | None]:
             return list(model.xpath(path.replace("~", prefix), namespaces=namespaces, smart_strings=False))
 
         for number, (tag, names) in enumerate(_ATTRIBUTES.items()):
@@ -153,14 +151,9 @@ class _Reader:
             columns = {}
             for name in names:
                 values = select(f"~{tag}/@{name}") if rows else []
-                cells = (
-                    values
-                    if len(values) == len(rows)
-                    else [row.get(name) for row in rows]
-                    if values
-                    else [None] * len(rows)
-                )
-                columns[name] = pl.Series(cells, dtype=pl.String)
+                if len(values) < len(rows):
+                    values = [row.get(name) for row in rows] if values else [None] * len(rows)
+                columns[name] = pl.Series(values, dtype=pl.String)
             if tag == "Itemset":
                 references, lengths = select("~Itemset/~ItemRef/@itemRef"), list(map(len, rows))
                 if len(references) != sum(lengths):
@@ -171,7 +164,6 @@ class _Reader:
             places = 3 * np.arange(self._seen[tag], self._seen[tag] + height) + number
             pieces[tag].append(pl.DataFrame(columns).head(height).with_columns(line=pl.Series(places)))
             self._seen[tag] += height
-            del rows
         del model[: max(complete, 0)]
 
     def _all_lines(self) -> dict[str, list[int]]:
@@ -188,12 +180,8 @@ class _Reader:
         source = self._source
         source.line_of = self._line
         for table, tag in (items, "Item"), (sets, "Itemset"):
-            source.refuse(
-                table,
-                ~pl.col("id").is_first_distinct() | pl.col("id").is_null(),
-                f"is not an {tag} id of its own",
-                "id",
-            )
+            is_taken = ~pl.col("id").is_first_distinct() | pl.col("id").is_null()
+            source.refuse(table, is_taken, f"is not an {tag} id of its own", "id")
         source.refuse(items, pl.col("value").is_null(), "is an Item without a value", "id")
         references, lengths = flattened(sets["references"])
         cells = pl.DataFrame(

@@ -62,27 +62,15 @@ class Spmf(Format):
         }
         if is_rule.any():
             _require_association(source, rows.filter(is_rule).hstack(sides), table, is_sure=bool(names or formulas))
-        return [
-            Listing(
-                lambda texts: _items(texts.replace(negated, "")),
-                rules=table.filter(is_rule).hstack(sides) if is_rule.any() else None,
-                queries=None
-                if is_rule.all() and len(is_rule)
-                else table.with_columns(items=pattern).filter(~is_rule).drop("confidence", "lift", strict=False),
-                atom_of=atom_of,
-                formulas=formulas,
-            )
-        ]
+        rules = table.filter(is_rule).hstack(sides) if is_rule.any() else None
+        itemsets = table.with_columns(items=pattern).filter(~is_rule)
+        return [Listing(lambda texts: _items(texts.replace(negated, "")), rules, itemsets, atom_of, formulas)]
 
     def write(self, document: Document, file: IO[bytes]) -> None:
         negations = _negations(document)
         document = exporting.of_baskets(document, "SPMF", also=negations)
         used = exporting.used_names(document)
-        names = list(
-            dict.fromkeys(
-                [*(name for name in used if name is not None), *(name for each in negations.values() for name in each)]
-            )
-        )
+        names = list(dict.fromkeys(name for each in (used, *negations.values()) for name in each if name is not None))
         spelt = {name: name for name in names}
         rules, queries = document.rule_table, document.query_table
         table = rules if is_of_rules(document) else queries.with_row_index("row").filter(exporting.listed(document))
