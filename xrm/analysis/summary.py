@@ -11,6 +11,7 @@ from xrm.logic.formulas import Atom
 from xrm.logic.printing import format_formula
 from xrm.model import readable
 from xrm.model.document import Document
+from xrm.model.pruning import is_of_rules
 from xrm.model.tables import has_values
 from xrm.wording import counted
 
@@ -32,7 +33,7 @@ def results(document: Document) -> pl.DataFrame:
 def contents(document: Document) -> str:
     queries = counted(results(document).height, *query_noun(document))
     rules = counted(document.rule_table.height, "rule")
-    return rules if document.rule_table.height and not results(document).height else f"{queries} and {rules}"
+    return rules if is_of_rules(document) and not results(document).height else f"{queries} and {rules}"
 
 
 def about(document: Document) -> Iterator[str]:

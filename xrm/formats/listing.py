@@ -118,7 +118,7 @@ def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
     for name, allowed in ("count", 0), ("support", 2 * slack):
         table = table.with_columns(_agreed(mentions, name, query_of, len(firsts), allowed, findings))
     is_full = table["items"].is_in(list(listing.formulas))
-    sides = pl.DataFrame(query_of[queries.height :].reshape(2, -1), SIDES, orient="col")
+    sides = pl.DataFrame(dict(zip(SIDES, np.split(query_of[queries.height :], 2), strict=True)))
     variables = listing.individuals or ()
     document = Document(
         predicates=tuple(dict.fromkeys(Predicate(each.symbol, len(each.terms)) for each in atoms))

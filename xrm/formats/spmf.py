@@ -1,6 +1,7 @@
 """SPMF's itemsets and association rules: a pattern, then #KEY: value pairs."""
 
 import re
+from itertools import chain
 from typing import IO
 
 import polars as pl
@@ -70,7 +71,7 @@ class Spmf(Format):
         negations = _negations(document)
         document = exporting.of_baskets(document, "SPMF", also=negations)
         used = exporting.used_names(document)
-        names = list(dict.fromkeys(name for each in (used, *negations.values()) for name in each if name is not None))
+        names = list(dict.fromkeys(name for name in chain(used, *negations.values()) if name is not None))
         spelt = {name: name for name in names}
         rules, queries = document.rule_table, document.query_table
         table = rules if is_of_rules(document) else queries.with_row_index("row").filter(exporting.listed(document))
