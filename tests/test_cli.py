@@ -128,7 +128,6 @@ def test_a_closed_pipe_is_quiet():
 
 def test_a_full_disk_loses_nothing(file):
     output = file("as it was")
-    xrm.mine("apriori", EXAMPLES / "baskets.csv", min_count=1)  # compiled, so the cache needs no room
     run = subprocess.run(
         [*XRM, "mine", "apriori", EXAMPLES / "bike-shop.csv", "--min-count", "2", "-o", output],
         capture_output=True,
@@ -174,7 +173,7 @@ def test_every_writer_keeps_its_input_and_survives_a_full_disk_and_a_closed_pipe
         return [{"IN": source, "OUT": path}.get(each, each) for each in arguments]
 
     assert "also an input" in cli(*with_output(source)).err
-    assert cli(*with_output(source.with_name("compiled"))).status == 0
+    assert cli(*with_output(source.with_name("other"))).status == 0
     run = subprocess.run(
         [*XRM, *with_output(output)],
         capture_output=True,

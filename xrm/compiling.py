@@ -11,20 +11,31 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, event
+from numba.core.registry import CPUDispatcher
+from numba.core.types import unliteral
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from xrm.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-_kernels: set[Callable[..., Any]] = set()
+
+
+class _Kernel(CPUDispatcher):
+    """Takes a constant as any other number. numba would compile the callee, and all that it calls, again for each."""
+
+    def fold_argument_types(self, args: Any, kws: Any) -> Any:
+        return super().fold_argument_types([unliteral(each) for each in args], kws)
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template([unliteral(each) for each in args], kws)
 
 
 def kernel(function: Function) -> Function:
-    _kernels.add(function)
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # no folder can hold the cache
-        return cast(Function, numba.njit(**options)(function))
+    options = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled: Any = _Kernel(function, targetoptions=options)
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
 
 
 def _count_bits(typing_context: Any, word: Any) -> Any:
@@ -73,7 +84,7 @@ class _Announcer(event.Listener):
     has_spoken = False
 
     def on_start(self, event: Any) -> None:
-        if not self.has_spoken and event.data["dispatcher"].py_func in _kernels:
+        if not self.has_spoken and isinstance(event.data["dispatcher"], _Kernel):
             self.has_spoken = True
             logging.getLogger("xrm").info("Compiling for this machine. This takes a few seconds, once.")
 
@@ -81,4 +92,4 @@ class _Announcer(event.Listener):
         pass
 
 
-event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
+event.register("numba:compile", _Announcer())

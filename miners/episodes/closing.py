@@ -39,7 +39,7 @@ def _sift(
     for row in order:
         if counts[row] != count:
             count, nodes, tree[0, _CHILD] = counts[row], 1, 0
-        if not _is_contained(tree, signed(0), episodes[row], lengths[row], bits):
+        if not _is_contained(tree, 0, episodes[row], lengths[row], bits):
             is_closed[row] = True
             for length in range(lengths[row], 0, -1):
                 nodes = _insert(tree, nodes, episodes[row], length)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import xrm
-from xrm.compiling import kernel, prefetch, signed
+from xrm.compiling import kernel, prefetch
 
 from ..thresholds import TooMany
 from .groups import Groups, Slots
@@ -80,7 +80,7 @@ def _search(
     for group in range(first, last):
         begin, end = groups.starts[group], groups.starts[group + 1]
         row[0], row[1] = end - begin, group  # a group's intervals never overlap
-        _grow(timeline, limits, groups.lo[begin:end], groups.hi[begin:end], row, signed(1), tallies, rows, found)
+        _grow(timeline, limits, groups.lo[begin:end], groups.hi[begin:end], row, 1, tallies, rows, found)
     table = np.empty(len(rows), np.int32)
     for n in range(len(rows)):
         table[n] = rows[n]

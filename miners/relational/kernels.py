@@ -61,7 +61,7 @@ def fillings(who: Atoms, cells: Atoms, size: int, min_count: int, most: int) -> 
     """Every frequent choice of values, with 0 for none; and who has it. The rows are sorted by `who`."""
     found, columns = [np.uint64(0) for _ in range(0)], len(cells)
     row = np.zeros(columns + size // 64 + (size % 64 > 0), np.uint64)
-    _fill(who, cells, np.arange(len(who)), signed(0), row, min_count, found, (most + 1) * len(row))
+    _fill(who, cells, np.arange(len(who)), 0, row, min_count, found, (most + 1) * len(row))
     table = _stacked(found, max(len(row), 1))
     return table[:, :columns].astype(np.int64), table[:, columns:].copy()
 
@@ -134,7 +134,7 @@ def _is_sound(atoms: Atoms, background: Background, images: Ints) -> bool:
                     repeats |= atoms[atom, at] >= background.first_value and not background.is_key[atoms[atom, 0], at]
             if is_same_row and (other >= known or repeats):
                 return False
-        if follows(atoms[known:], atoms, atom, images, signed(0)):
+        if follows(atoms[known:], atoms, atom, images, 0):
             return False
     return True
 
@@ -249,8 +249,8 @@ def rules_from(
             is_new = True
             for part in heads.parts[head]:
                 if is_new and part >= 0 and _is_within(queries.bits, query, head_parts.bits, part):
-                    atoms = wanted[: _put(wanted, signed(0), head_parts.atoms[part])]
-                    is_new = not follows(atoms, body, signed(-1), images, signed(0))
+                    atoms = wanted[: _put(wanted, 0, head_parts.atoms[part])]
+                    is_new = not follows(atoms, body, -1, images, 0)
             if not is_new:
                 continue
             for cell in (signed(query), signed(head), signed(both)):

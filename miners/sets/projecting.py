@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.compiling import kernel, popcount, signed, span
+from xrm.compiling import kernel, popcount, span
 
 from .closed import search_closed
 from .frequent import search_frequent
@@ -196,7 +196,7 @@ def search(job: Job, database: Database, first: int, last: int, depth: int) -> b
         if by_bits > by_lists + 256.0 * candidates and not is_common:
             inner = holders_of(baskets, chosen, renumbered, counts)
             narrowed = Database(baskets_of(inner, len(chosen)), inner, local_names, np.empty((0, 0), np.uint64))
-            fits = search(job, narrowed, signed(0), candidates, length)
+            fits = search(job, narrowed, 0, candidates, length)
         else:
             bits = (
                 _rows_with(dense, item, kept[:width])

@@ -122,7 +122,7 @@ def search(
         bound = symbol if depth == 0 or number == 0 else children[number - 1, 0] + 1
         if goes_on and (depth == 0 or number > 0):
             below = holders[children[number, 3] : children[number + 1, 3]]
-            if not search(job, windows, classes, tally, below, signed(0), bound, depth + 1):
+            if not search(job, windows, classes, tally, below, 0, bound, depth + 1):
                 return False
     return True
 

@@ -1,0 +1,93 @@
+"""Compiled kernels, as later and simultaneous processes find them."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+# `steps` starts as a constant, and reaches a recursive call.
+CALLER = """
+from xrm.compiling import kernel
+from callee import doubled
+from settings import OFFSET
+
+@kernel
+def walk(depth, total):
+    steps = 0
+    for _ in range(depth):
+        steps += 1
+    if depth == 0:
+        return doubled(total) + OFFSET
+    return walk(depth - 1, steps)
+"""
+CALLEE = """
+from xrm.compiling import kernel
+
+@kernel
+def doubled(number):
+    return 2 * number
+
+@kernel
+def is_even(number):
+    if number == 0:
+        return True
+    return is_odd(number - 1)
+
+@kernel
+def is_odd(number):
+    if number == 0:
+        return False
+    return is_even(number - 1)
+"""
+
+
+@pytest.fixture
+def run(file, tmp_path):
+    for name, text in {"caller": CALLER, "callee": CALLEE, "settings": "OFFSET = 10"}.items():
+        file(text, f"code/{name}.py")
+
+    def run(expression="walk(3, 0)", cache=tmp_path / "cache"):
+        """The value, and whether anything was compiled."""
+        script = f"import logging; logging.basicConfig(level='INFO'); from caller import *; from callee import *; print({expression})"
+        done = subprocess.run(
+            [sys.executable, "-B", "-c", script],
+            cwd=tmp_path / "code",
+            env=os.environ | {"NUMBA_CACHE_DIR": str(cache)},
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip(), "Compiling" in done.stderr
+
+    return run
+
+
+def test_a_kernel_is_compiled_once_and_leaves_nothing_beside_its_source(run, tmp_path):
+    assert run("walk(3, 0), len(walk.signatures)") == ("12 1", True)
+    assert run("walk(3, 0), 'numba.np.linalg' in __import__('sys').modules") == ("12 False", False)
+    assert {path.suffix for path in (tmp_path / "code").iterdir()} == {".py"}
+
+
+@pytest.mark.parametrize(("expression", "value"), [("walk(3, 0)", "12"), ("is_even(4), is_odd(4)", "True False")])
+def test_a_run_can_be_killed_between_any_two_entries(run, tmp_path, expression, value):
+    assert run(expression)[0] == value
+    entries = [path.relative_to(tmp_path / "cache") for path in (tmp_path / "cache").rglob("*") if path.is_file()]
+    assert run(expression)[0] == value
+    for entry in entries:
+        cache = shutil.copytree(tmp_path / "cache", tmp_path / entry.name)
+        (cache / entry).unlink()
+        assert run(expression, cache)[0] == value
+
+
+def test_a_change_in_another_file_is_noticed(run, file):
+    assert run()[0] == "12"
+    file(CALLEE.replace("2 *", "3 *"), "code/callee.py")
+    assert run()[0] == "13"
+    file("OFFSET = 20", "code/settings.py")
+    assert run()[0] == "23"
+
+
+def test_no_place_for_the_cache(run, file):
+    assert run(cache=file("not a folder") / "cache") == ("12", True)
