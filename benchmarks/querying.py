@@ -1,5 +1,6 @@
 """XPath beside lxml alone, and how the recipes that resolve every rule grow."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -10,25 +11,32 @@ from samples import mined
 import xrm
 from xrm.querying.scripts import RECIPES
 
-QUERIES = {
-    "//Association-Rule[@confidence > 0.9]": "//x:Association-Rule[@confidence > 0.9]",
-    "count(//Frequent-Query[ref-atom = 'a7'])": "count(//x:Frequent-Query[x:ref-atom = 'a7'])",
-}
+JOIN = "count(//Association-Rule[antecedent = //Frequent-Query[@count > 100]/@id])"
+QUERIES = [
+    "//Association-Rule[@confidence > 0.9]",
+    "//Association-Rule[@confidence > 0.9]/@lift",
+    "count(//Frequent-Query[ref-atom = 'a7'])",
+]
+
+
+def by_lxml(path, expression):
+    prefixed = re.sub(r"(?=Association-|Frequent-|ref-atom|antecedent)", "x:", expression)
+    return etree.parse(path).xpath(prefixed, namespaces={"x": "urn:xrm:1"})
+
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         small, large = Path(folder, "small.xrm"), Path(folder, "large.xrm")
         mined(10_000).write(small)
         mined(100_000).write(large)
-        table("XPath on 100,000 rules", "`xrm.xpath`", "lxml", "Cost", "`xrm query`, with start-up")
-        for expression, prefixed in QUERIES.items():
-            ours, _ = best(lambda: xrm.xpath(large, expression))
-            theirs, _ = best(lambda: etree.parse(large).xpath(prefixed, namespaces={"x": "urn:xrm:1"}))
-            row(
-                f"`{expression}`", ours, theirs, times(ours / theirs), command(*XRM, "query", large, expression).seconds
-            )
-        expression = "distinct-values(//Association-Rule/@count)"
-        row(f"`{expression}`, not XPath 1.0", best(lambda: xrm.xpath(large, expression), 1)[0], "", "", "")
+        mined(2_000).write(tiny := Path(folder, "tiny.xrm"))
+        table("XPath", "Rules", "`xrm.xpath`", "lxml", "Lead", "`xrm query`, with start-up")
+        for expression, path, rules in [*((each, large, 100_000) for each in QUERIES), (JOIN, tiny, 2_000)]:
+            ours, theirs = (best(lambda: run(path, expression))[0] for run in (xrm.xpath, by_lxml))
+            whole = command(*XRM, "query", path, expression).seconds
+            row(f"`{expression}`", rules, ours, theirs, times(theirs / ours), whole)
+        for expression in JOIN, "distinct-values(//@count)", "count(for $r in //Association-Rule return $r/@lift)":
+            row(f"`{expression}`", 100_000, best(lambda: xrm.xpath(large, expression))[0], "", "", "")
         table("Printing both sides of every rule", "10,000 rules", "100,000 rules", "Growth")
         for name, run in ("best-csv.xq", xrm.xquery), ("best-csv.xsl", xrm.transform):
             seconds = [

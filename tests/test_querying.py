@@ -59,7 +59,7 @@ def test_every_engine_gives_the_same_answer(expression, mined):
         return ["".join(item.itertext()) if etree.iselement(item) else str(item).removesuffix(".0") for item in items]
 
     path, tree = XPath(expression), tree_of(mined)
-    expected = path.items_by_libxml2(tree.root, {})
+    expected = path.items_by_libxml2(tree, {})
     assert path.items_by_elementpath(tree.root, {}) == expected
     if expression in SAME_EVERYWHERE:  # Saxon-HE has no schema types, so it would compare two figures as text
         saxon = PySaxonProcessor(license=False)
@@ -67,6 +67,67 @@ def test_every_engine_gives_the_same_answer(expression, mined):
         engine.declare_namespace("", "urn:xrm:1"), engine.declare_namespace("xrm", "urn:xrm:1")
         engine.set_context(xdm_item=saxon.parse_xml(xml_text=tree.data.decode(), encoding="utf-8"))
         assert [item.string_value for item in engine.evaluate(expression) or ()] == texts(expected)
+
+
+def random_xpath(rng):
+    """Mostly within XPath 1.0, with references followed, aggregates, positions, and steps up and sideways."""
+    pick = rng.choice
+
+    def rows(depth):
+        start = pick(["//", "//", "/XRM/", "/*/", "/XRM[minconf]/", "//*/"])
+        name = pick(["Association-Rule", "Association-Rule", "Frequent-Query", "Frequent-Query", "atom", "*"])
+        return start + name + "".join(f"[{condition(depth)}]" for _ in range(rng.randint(0, 2) if depth else 0))
+
+    def figures(depth):
+        return pick([f"{rows(depth)}/@count", f"{rows(depth)}/@lift", "//minconf", "//@size", "//@count"])
+
+    def texts(depth):
+        step = pick(["@id", "@id", "antecedent", "ref-atom", "ref-atom/text()", "constant"])
+        return pick([f"{rows(depth)}/{step}"] * 4 + ["//@version", "/XRM/@version", "//@id | //constant"])
+
+    def condition(depth):
+        relation = pick(["=", "<", ">=", "!="])
+        return pick(
+            [
+                lambda: f"@count {relation} {rng.randint(3, 9)}",
+                lambda: f"{pick(['@count', '@lift'])} {relation} {pick(['max', 'min', 'count'])}({figures(depth - 1)})",
+                lambda: f"@confidence {relation} {figures(depth - 1)}",
+                lambda: f"{pick(['@id', 'antecedent', 'ref-atom'])} {pick(['=', '=', '!='])} {texts(depth - 1)}",
+                lambda: f"{texts(depth - 1)} = consequent",
+                lambda: f"{pick(['exists', 'empty', 'not'])}({rows(depth - 1)})",
+                lambda: pick(["2", "last()", "position() < 9", "count(ref-atom)", "ref-atom[2]", "constant = 'a'"]),
+                lambda: pick(["../minconf", "following-sibling::atom", "@count > ../Frequent-Query[9]/@count"]),
+            ]
+        )()
+
+    anything = pick([rows, figures, texts])(2)
+    return pick(
+        [
+            anything,
+            f"{pick(['count', 'exists'])}({anything})",
+            f"{pick(['max', 'min', 'distinct-values'])}({figures(2)})",
+            f"count(distinct-values({texts(2)}))",
+            f"sum({rows(2)}/@count) + count({anything}) * 2",
+        ]
+    )
+
+
+def test_pieces_and_parts_worked_out_once_change_no_answer(monkeypatch):
+    monkeypatch.setattr("xrm.xml.source.PIECE_BYTES", 600)
+    document = xrm.mine("apriori", [[*each] for each in ["abc", "abc", "ab", "ab", "ab", "bc", "ac", "a"]], min_count=2)
+    rng, whole, in_pieces = random.Random(1), tree_of(document), 0
+    for expression in (random_xpath(rng) for _ in range(250)):
+        path, tree = XPath(expression), tree_of(document)
+        try:
+            found = path.items_by_libxml2(tree, {})
+        except NotXPath1:
+            continue
+        in_pieces += "root" not in vars(tree)
+        expected = path.items_by_elementpath(whole.root, {})
+        assert [etree.tostring(each) if etree.iselement(each) else each for each in found] == [
+            etree.tostring(each) if etree.iselement(each) else each for each in expected
+        ], expression
+    assert in_pieces > 40
 
 
 @pytest.mark.parametrize(
@@ -84,13 +145,14 @@ def test_every_engine_gives_the_same_answer(expression, mined):
 )
 def test_what_differs_in_xpath_1_is_not_given_to_libxml2(expression, mined):
     with pytest.raises(NotXPath1):
-        XPath(expression).items_by_libxml2(tree_of(mined).root, {})
+        XPath(expression).items_by_libxml2(tree_of(mined), {})
 
 
 def test_figures_are_numbers_however_they_are_spelt(file):
     text = BASKETS.read_text().replace('"0.2" confidence', '"2e-1" confidence')
     for path in file(text), file(text.replace('count="9"', 'count="+09"'), "signed.xrm"):
         assert xrm.xpath(path, "//Frequent-Query[@support = ../Association-Rule/@support]/@id") == ["q4"]
+        assert xrm.xpath(path, "//Association-Rule[@support = max(//Association-Rule/@support)]/@count") == [4]
         assert xrm.xpath(path, "//Frequent-Query[@count < ../Referential/@size]/@count") == [8, 9, 5, 4]
         assert xrm.xpath(path, "sort(//Frequent-Query, (), function($q) { $q/@count }) ! string(@id)") == [
             "q4",

@@ -86,7 +86,7 @@ def _selected(document: Document, expression: str) -> tuple[Mask, Mask]:
     from xrm.xml.parsing import qualified
 
     path, tree = XPath(expression), tree_of(document)
-    items, tags = tree.select(path, {}), [qualified("Frequent-Query"), qualified("Association-Rule")]
+    items, tags = path.items(tree, {}), [qualified("Frequent-Query"), qualified("Association-Rule")]
     if any(getattr(item, "tag", None) not in tags for item in items):
         raise InputError("--xpath must select whole rules or queries, as //Association-Rule[@lift > 2] does")
     chosen = set(items)

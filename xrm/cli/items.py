@@ -16,6 +16,7 @@ from xrm.cli.display import aligned
 from xrm.errors import InvalidDocument, Problem
 from xrm.model import readable
 from xrm.model.document import Document
+from xrm.querying.trees import Tree
 from xrm.schema import NAMESPACE
 from xrm.wording import printable
 from xrm.xml.parsing import Element, local_name, qualified, token
@@ -24,16 +25,16 @@ from xrm.xml.source import Source
 from xrm.xml.structure import TAGS
 
 
-def formatted(items: list[Any], root: Element, format: str, *, is_one_value: bool) -> str:
+def formatted(items: list[Any], tree: Tree, format: str, *, is_one_value: bool) -> str:
     if format == "xml":
         return "".join((_xml(item) if etree.iselement(item) else escape(_text(item))) + "\n" for item in items)
 
     def kind(item: Any) -> str:
-        return local_name(item) if etree.iselement(item) and item.getparent() is root else ""
+        return local_name(item) if etree.iselement(item) and item.getparent() is tree.root else ""
 
     kinds = list(map(kind, items))
     document, rows = _excerpt(
-        root, {item: None for item, tag in zip(items, kinds, strict=True) if tag in (QUERY, RULE)}
+        tree, {item: None for item, tag in zip(items, kinds, strict=True) if tag in (QUERY, RULE)}
     )
     shown: list[Any] = []
     for tag, pairs in groupby(zip(kinds, items, strict=True), key=lambda pair: pair[0]):
@@ -55,10 +56,11 @@ def formatted(items: list[Any], root: Element, format: str, *, is_one_value: boo
     return json.dumps(shown[0] if is_one_value and len(shown) == 1 else shown) + "\n"
 
 
-def _excerpt(root: Element, matches: dict[Element, None]) -> tuple[Document, dict[Element, int]]:
+def _excerpt(tree: Tree, matches: dict[Element, None]) -> tuple[Document, dict[Element, int]]:
     """A document of just the matches and what they refer to, and the row of each match in it."""
     if not matches:
         return Document(), {}
+    root = tree.root
     rules = [match for match in matches if match.tag == qualified(RULE)]
     sides = {
         token(side.text)

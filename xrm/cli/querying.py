@@ -50,7 +50,7 @@ def query(
 
     path, variables = XPath(expression or ""), _bound(param)
     tree = tree_of(file)
-    text = formatted(tree.select(path, variables), tree.root, format or "text", is_one_value=path.gives_one_value)
+    text = formatted(path.items(tree, variables), tree, format or "text", is_one_value=path.gives_one_value)
     if output is not None:
         with open_output(output) as target:
             target.write(text.encode())

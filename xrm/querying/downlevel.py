@@ -1,7 +1,11 @@
-"""From a parsed XPath 3.1 expression to XPath 1.0, where the two mean the same. Anything doubtful is left alone."""
+"""From a parsed XPath 3.1 expression to XPath 1.0, where the two mean the same. Anything doubtful is left alone.
+
+libxml2 would work out `//minconf` in `//Association-Rule[@confidence > //minconf]` again for each rule. So a part that
+is the same wherever it stands is asked for first, and its value takes its place.
+"""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -36,6 +40,8 @@ _FUNCTIONS: dict[str, tuple[str, tuple[str, ...], Kind]] = {
     "string-length": ("string-length", _TEXTUAL, "number"),
     "number": ("number", _NUMERIC, "number"),
 }
+AGGREGATES = frozenset({"count", "sum", "max", "min", "avg", "exists", "empty"})
+_DOWNWARD = frozenset({"@", "attribute", "child", "descendant", "descendant-or-self", "self"})
 
 
 class NotXPath1(Exception):
@@ -50,8 +56,16 @@ class _Typed(NamedTuple):
 @dataclass
 class Translation:
     variables: Mapping[str, Any]
+    values_of: Callable[[XPathToken], list[Any]]
+    """Evaluates a part that does not depend on its context."""
     text: str = ""
+    kind: Kind = "nodes"
     strings: dict[str, str] = field(default_factory=dict)
+    sets: list[frozenset[str]] = field(default_factory=list)
+    """`among(nodes, n)` asks whether a node's text is in set n."""
+    has_paths: bool = False
+    is_by_child: bool = True
+    """Whether each child of the root can be searched without the others."""
 
     def of(self, token: XPathToken, context: Kind | None, *, is_compared: bool = False) -> _Typed:
         """`context` is the kind of the context node; None for the document, where lxml does not start."""
@@ -60,6 +74,11 @@ class Translation:
             return self._constant(token.value)
         if symbol == "$" and token[0].value in self.variables:
             return self._constant(self.variables[str(token[0].value)])
+        if symbol in AGGREGATES and arity == 1 and (context is None or _is_absolute(token[0])):
+            if not (values := self.values_of(token)):
+                raise NotXPath1
+            is_truth = symbol in ("exists", "empty")
+            return _Typed(f"{values[0]}()".lower(), "boolean") if is_truth else self._figure(values[0])
         if symbol == "(" and arity == 1:
             inner = self.of(token[0], context, is_compared=is_compared)
             return _Typed(f"({inner.text})", inner.kind)
@@ -80,6 +99,7 @@ class Translation:
             name, accepted, kind = _FUNCTIONS[symbol]
             if (arity > 2 and symbol != "concat") or (arity == 2 and symbol == "sum"):
                 raise NotXPath1
+            self.is_by_child &= symbol not in ("position", "last")
             return _Typed(f"{name}({', '.join(self._as(each, context, accepted) for each in token)})", kind)
         return self._path(token, context)
 
@@ -87,10 +107,21 @@ class Translation:
         value = self.variables.get(str(token[0].value)) if token.symbol == "$" else None
         if isinstance(value, Untyped) and "string" not in kinds and NUMBER.fullmatch(value):
             return self._constant(float(value)).text
+        if context and kinds in (_NUMERIC, _TEXTUAL) and _is_absolute(token):
+            is_fit = self._aside().of(token, context).kind in kinds
+            if is_fit and len(values := self.values_of(token)) == 1:
+                return (self._figure if kinds == _NUMERIC else self._constant)(values[0]).text
         found = self.of(token, context, is_compared=is_compared)
         if found.kind not in kinds:
             raise NotXPath1
         return found.text
+
+    def _aside(self) -> "Translation":
+        """For learning a part's kind without using it."""
+        return Translation(self.variables, self.values_of)
+
+    def _figure(self, value: float | str) -> _Typed:
+        return _Typed(f"number({self._constant(value).text})", "number")
 
     def _constant(self, value: object) -> _Typed:
         if isinstance(value, str):
@@ -103,10 +134,16 @@ class Translation:
 
     def _comparison(self, token: XPathToken, context: Kind | None) -> _Typed:
         symbol = token.symbol
-        kinds = [self.of(side, context, is_compared=symbol != "!=").kind for side in token]
+        kinds = [self._aside().of(side, context, is_compared=symbol != "!=").kind for side in token]
         is_numeric = any(kind in _NUMERIC for kind in kinds)
         if not is_numeric and symbol not in ("=", "!="):
             raise NotXPath1
+        if context and symbol == "=" and kinds == ["texts", "texts"]:
+            for own, other in (token[0], token[1]), (token[1], token[0]):
+                if _is_absolute(other) and len(values := self.values_of(other)) != 1:
+                    self.sets.append(frozenset(values))
+                    number_of_set = len(self.sets) - 1
+                    return _Typed(f"among({self.of(own, context).text}, {number_of_set})", "boolean")
         sides = [self._as(side, context, _NUMERIC if is_numeric else _TEXTUAL, symbol != "!=") for side in token]
         if kinds == ["figures", "figures"] and symbol in ("=", "!="):  # 1.0 would compare their spellings
             single = [number for number, side in enumerate(token) if side.symbol == "@"]
@@ -123,7 +160,9 @@ class Translation:
 
     def _path(self, token: XPathToken, context: Kind | None) -> _Typed:
         symbol = token.symbol
+        self.has_paths = True
         if symbol in ("/", "//") and token:
+            self.is_by_child &= len(token) == 2 or context is None
             start = self._nodes(token[0], context) if len(token) == 2 else _Typed("", "nodes")
             step = self._step(token[-1], start.kind)
             return _Typed(start.text + symbol + step.text, step.kind)
@@ -133,12 +172,15 @@ class Translation:
         return step if context else _Typed("/" + step.text, step.kind)
 
     def _filtered(self, nodes: _Typed, predicate: XPathToken) -> _Typed:
-        return _Typed(f"{nodes.text}[{self.of(predicate, nodes.kind).text}]", nodes.kind)
+        condition = self.of(predicate, nodes.kind)
+        self.is_by_child &= nodes.kind != "nodes" and condition.kind != "number"  # the root, or a position
+        return _Typed(f"{nodes.text}[{condition.text}]", nodes.kind)
 
     def _step(self, token: XPathToken, context: Kind) -> _Typed:
         symbol = token.symbol
         if symbol == "[" and token[0].symbol not in (".", ".."):
             return self._filtered(self._step(token[0], context), token[1])
+        self.is_by_child &= symbol != ".." and (token.label != "axis" or symbol in _DOWNWARD)
         if symbol in (".", ".."):
             return _Typed(symbol, context if symbol == "." else "nodes")
         if (symbol == "@" or token.label == "axis") and symbol != "namespace" and len(token) == 1:
@@ -151,7 +193,9 @@ class Translation:
         if token.symbol == ":" and prefix and token[0].value == "xrm":
             token = token[1]
         if token.symbol == "(name)" and (name := str(token.value)) not in _DEFAULTED:
-            return _Typed(prefix + name, "figures" if name in FIGURES else "nodes" if name in _FLAGS else "texts")
+            self.is_by_child &= name != "version"  # every piece's root has one
+            is_opaque = name in _FLAGS or name == "XRM"
+            return _Typed(prefix + name, "figures" if name in FIGURES else "nodes" if is_opaque else "texts")
         if token.symbol == "*" and not token and prefix:
             return _Typed("*", "nodes")
         if token.symbol == "text":
@@ -159,10 +203,21 @@ class Translation:
         raise NotXPath1
 
 
-def downlevel(tree: XPathToken, variables: Mapping[str, Any]) -> Translation:
+def _is_absolute(token: XPathToken) -> bool:
+    if token.symbol in ("/", "//") and len(token) == 1:
+        return True
+    if token.symbol in ("|", "union"):
+        return all(map(_is_absolute, token))
+    return token.symbol in ("/", "//", "[", "(") and len(token) > 0 and _is_absolute(token[0])
+
+
+def downlevel(
+    tree: XPathToken, variables: Mapping[str, Any], values_of: Callable[[XPathToken], list[Any]]
+) -> Translation:
     """Raises NotXPath1 where the meaning might change."""
-    translation = Translation(variables)
-    translation.text = translation.of(tree, None).text
+    translation = Translation(variables, values_of)
+    translation.text, translation.kind = translation.of(tree, None)
+    translation.is_by_child &= translation.kind in ("figures", "texts")
     if translation.text.rstrip(")").endswith("."):  # this can be the document node, which lxml leaves out
         raise NotXPath1
     return translation

@@ -72,7 +72,7 @@ def transform(
     """Run an XSLT stylesheet on a document or a file. The result is returned and, with `output`, written."""
     try:
         with open_xml(stylesheet) as source:
-            sheet = whole(source).root
+            sheet = whole(source)
     except Refusal as refusal:
         raise InputError(f"{stylesheet}:{refusal.line}: {refusal}") from None
     location = Path(stylesheet).resolve().as_uri()

@@ -1,10 +1,10 @@
 """XPath 3.1 with XRM as the default namespace and figures as numbers. libxml2 runs whatever means the same in 1.0."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from functools import cache
-from statistics import fmean
 from typing import Any, cast
 
 import elementpath
@@ -12,22 +12,17 @@ from elementpath.compare import get_key_function
 from elementpath.datatypes import UntypedAtomic
 from elementpath.xpath31 import XPath31Parser
 from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathMap, XPathToken
-from lxml import etree
 
 from xrm.errors import InputError
-from xrm.querying.downlevel import COUNTS, FIGURES, NotXPath1, downlevel
-from xrm.querying.trees import Untyped
+from xrm.querying.downlevel import NotXPath1
+from xrm.querying.libxml2 import Evaluation, plain_number, typed
+from xrm.querying.trees import Tree, Untyped
 from xrm.schema import NAMESPACE, schema_text
 from xrm.wording import printable
-from xrm.xml.parsing import NAMESPACES, Element
+from xrm.xml.parsing import Element
 
 _BY_CODE_POINT = "http://www.w3.org/2005/xpath-functions/collation/codepoint"  # and not by the user's locale
 _PREFIXES = {"": NAMESPACE, "xrm": NAMESPACE}
-_AGGREGATES: dict[str, Callable[[list[float]], float]] = {
-    "max": max,
-    "min": min,
-    "avg": fmean,
-}  # common, and not in 1.0
 _SINGLE_VALUED = re.compile(r"=|[!<>]=?|eq|ne|[lg][te]|and|or|[+-]|i?div|mod|\|\||some|every")
 
 
@@ -90,26 +85,15 @@ class XPath:
         is_product = tree.symbol == "*" and len(tree) == 2
         return is_product or tree.label == "literal" or bool(_SINGLE_VALUED.fullmatch(tree.symbol))
 
-    def items(self, root: Element, variables: Mapping[str, Any], *, is_plain: bool) -> list[Any]:
-        """`is_plain` promises that no figure is spelt with a plus sign, which XPath 1.0 cannot read."""
-        try:
-            if is_plain:
-                return self.items_by_libxml2(root, variables)
-        except NotXPath1:
-            pass
-        return self.items_by_elementpath(root, variables)
+    def items(self, tree: Tree, variables: Mapping[str, Any]) -> list[Any]:
+        with suppress(NotXPath1):
+            return self.items_by_libxml2(tree, variables)
+        return self.items_by_elementpath(tree.root, variables)
 
-    def items_by_libxml2(self, root: Element, variables: Mapping[str, Any]) -> list[Any]:
-        aggregate = _AGGREGATES.get(self._tree.symbol) if len(self._tree) == 1 else None
-        translation = downlevel(self._tree[0] if aggregate else self._tree, variables)
-        try:
-            found = etree.XPath(translation.text, namespaces=NAMESPACES, regexp=False)(root, **translation.strings)
-        except etree.XPathError as error:  # one of libxml2's limits
-            raise NotXPath1 from error
-        items = list(map(_plain, found if isinstance(found, list) else [found]))
-        if aggregate and not {int, float}.issuperset(map(type, items)):
+    def items_by_libxml2(self, tree: Tree, variables: Mapping[str, Any]) -> list[Any]:
+        if tree.has_plus_signs:
             raise NotXPath1
-        return [_plain(aggregate(items))] if aggregate and items else items
+        return Evaluation(tree, variables).items(self._tree)
 
     def items_by_elementpath(self, root: Element, variables: Mapping[str, Any]) -> list[Any]:
         parser = _Parser(_PREFIXES, default_collation=_BY_CODE_POINT, schema=_schema_types())
@@ -136,22 +120,13 @@ def _schema_types() -> elementpath.AbstractSchemaProxy:
     return xmlschema.XMLSchema(schema_text(), allow="none").xpath_proxy
 
 
-def _attribute(name: str | None, value: str) -> Any:
-    try:
-        return int(value) if name in COUNTS else float(value) if name in FIGURES else value
-    except ValueError:
-        return value
-
-
 def _plain(item: Any) -> Any:
-    """An item of either engine as an lxml element or a built-in value."""
+    """An item of elementpath's as an lxml element or a built-in value."""
     match item:
-        case etree._Element() | bool():
+        case bool():
             return item
-        case etree._ElementUnicodeResult():
-            return _attribute(item.attrname, str(item))
         case elementpath.AttributeNode():
-            return _attribute(item.name, item.string_value)
+            return typed(item.name, item.string_value)
         case elementpath.ElementNode():
             return item.value
         case elementpath.DocumentNode():
@@ -159,9 +134,7 @@ def _plain(item: Any) -> Any:
         case elementpath.XPathNode():
             return item.string_value
         case float() | Decimal() | int():
-            return (
-                int(item) if isinstance(item, int) or (abs(float(item)) < 2**53 and item == int(item)) else float(item)
-            )
+            return plain_number(item)
         case XPathMap():
             return {_plain(key): _plain(value) for key, value in item.items()}
         case XPathArray():
