@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import json
 import random
 import re
 import shlex
@@ -82,6 +83,12 @@ FILES = {
     "one-hot, index last": lambda: text([[*ITEMS, ""], *([*row, n] for n, row in enumerate(ONEHOT[1:]))]),
     "one-hot blanks": lambda: text([ITEMS, *(["x" if cell else "" for cell in row] for row in ONEHOT[1:])]),
     "one-hot workbook": lambda: saved(frame(ONEHOT).cast(pl.Boolean).write_excel),
+    "JSON": lambda: json.dumps(BASKETS, indent=2),
+    "JSON Lines": lambda: "".join(json.dumps(basket) + "\n" for basket in BASKETS),
+    "JSON records": lambda: frame(LONG).write_json(),
+    "JSON Lines of records": lambda: frame(LONG).write_ndjson(),
+    "pandas' own JSON": lambda: frame(LONG).to_pandas().to_json(),
+    "pandas' own Parquet": lambda: saved(frame(LONG).to_pandas().rename(index=lambda n: n * n).to_parquet),
     "one-hot ARFF": lambda: arff([[name.replace("'", "") for name in ITEMS], *ONEHOT[1:]]),
 }
 OBJECTS = {
@@ -95,6 +102,14 @@ OBJECTS = {
     "pandas": lambda: frame(LONG).to_pandas(),
     "padded pandas": lambda: pd.DataFrame(PADDED).replace("", None),
     "one-hot pandas": lambda: frame(ONEHOT).to_pandas().astype(bool),
+    "an index of ids": lambda: frame(LONG).to_pandas().set_index("order"),
+    "an index of others": lambda: frame(LONG).to_pandas().rename_axis("line"),
+    "a crosstab": lambda: pd.crosstab(*frame(LONG).to_pandas().rename(columns={"order": "Bon"}).T.iloc),
+    "sparse pandas": lambda: frame(ONEHOT).to_pandas().astype(pd.SparseDtype(bool, False)),
+    "sets in pandas": lambda: pd.DataFrame({"things": list(map(frozenset, BASKETS))}),
+    "numbers among text": lambda: frame(LONG).to_pandas().astype(object).replace({"order": {"001": 1}}),
+    "records": lambda: frame(LONG).to_dicts(),
+    "columns": lambda: frame(LONG).to_dict(as_series=False),
     "Arrow": lambda: pa.table(frame(LONG)),
     "Arrow lists": lambda: pa.array(BASKETS),
 }
@@ -161,6 +176,11 @@ DOUBTS = {
     "words in cells": ("TID,Items\n1,milk bread\n2,milk jam\n3,jam tea\n", "--split ' '"),
     "a narrow header": ("who,what\n" + text(BASKETS[:60]), "--header --layout baskets"),
     "two separators": ("a;b,c\na;b,d\n", "--separator ';'"),
+    "no header, and prices": ("10,tea,3,8.0\n10,jam,1,2.5\n11,tea,2,8.0\n11,ham,1,3.0\n", "--id 1 --item 2"),
+    "subtotals": ("order,item\n1,tea\n1,jam\n1 Total,\n2,tea\n2 Total,\n3,jam\n", "--skip-empty"),
+    "a footer": ("order,item\n1,tea\n1,jam\n2,tea\nPrinted on 1 May,\n", "--skip-empty"),
+    "lists beside others": ('order,shop,items\n1,a,"tea, jam"\n2,a,"tea, ham"\n', "--item items --split ,"),
+    "quantities": ("order,tea,jam\n1,2,1\n2,0,3\n", "--quantities"),
     "flags only": (text(ONEHOT[1:]), "--layout onehot"),
 }
 
@@ -189,6 +209,9 @@ def test_a_doubt_stops_with_options_that_work(kind, cli, file):
         ("order,item\n1,a\n2,nuts,bolts\n3,b\n", {"id": "order", "item": "item"}, "line 3: 3 cells"),
         ("order,item\n1,a\n\n,b\n", {}, "line 4: 'order' is empty.*--skip-missing-ids"),
         ("a,b\n1,0\n0,2\n", {"layout": "onehot"}, "line 3: the column 'b' holds '2'"),
+        ("order,item\n1,a\nNULL,b\n", {}, "line 3: 'order' is empty"),
+        ("n\n" + "".join(f"{n}kg\n" for n in range(9)), {"layout": "table", "cuts": "n=4"}, "line 2: .*'0kg'"),
+        (b"SQLite format 3\0", {}, "is a database"),
         ("a,a\n1,0\n0,1\n", {}, "several columns are called 'a'"),
         (SALES, {"id": "Membr", "item": "Thing"}, "did you mean 'Member'"),
         (SALES, {"layout": "table"}, "holds dates"),
@@ -226,6 +249,15 @@ def test_bad_input_names_the_place_and_the_cause(content, options, message, file
         ("Transactions\na,b\nb\n", {}, [["a", "b"], ["b"]]),
         ("TID,Items\nT1,a,b\nT2,a\nT3,c,b,a\n", {}, [["a", "b"], ["a"], ["a", "b", "c"]]),
         ("order,item\n", {}, []),
+        ("a,NA,NA\nb,a,NA\nc,b,a\n", {}, [["a"], ["a", "b"], ["a", "b", "c"]]),
+        ("order,item\n1,a\n1,-\nx,b\n", {"missing": ["-", "x"], "skip_missing_ids": True}, [["a"]]),
+        ("order,item\nNA,a\nDE,b\n", {}, [["a"], ["b"]]),
+        ("order,item\n1,a\n,b\n2,c\n", {"fill_ids": True}, [["a", "b"], ["c"]]),
+        ("order,item\n1,a\n1 Total,\n2,\n", {"skip_empty": True}, [["a"]]),
+        ("order,a,b\n1,2,0\n2,-1,0.5\n", {"quantities": True}, [["a"], ["b"]]),
+        ("a,b\n,\n1,1\n,\n1,\n", {"layout": "onehot"}, [[], ["a", "b"], [], ["a"]]),
+        ("h\n08\n14\n", {"layout": "table", "cuts": {"h": [12]}}, [["h=[-inf,12)"], ["h=[12,inf)"]]),
+        ("p\n$8.50\n-$9\n$14\n", {"layout": "table", "cuts": "p=0"}, [["p=[0,inf)"], ["p=[-inf,0)"], ["p=[0,inf)"]]),
         ("n\n\uff17\n9\n", {"layout": "table", "cuts": "n=8"}, [["n=[-inf,8)"], ["n=[8,inf)"]]),
         (",0,1\n0,a,b\n1,a,\n", {}, [["a", "b"], ["a"]]),
         (",a,b\n0,1,0\n1,0,1\n", {}, [["a"], ["b"]]),
@@ -258,11 +290,43 @@ def test_items_that_differ_in_case_are_pointed_out(caplog):
     assert "'Milk' and 'milk' differ only in letter case" in caplog.text
 
 
+def test_markers_and_lists_taken_as_items_are_pointed_out(caplog):
+    read([["NULL", "a"]])
+    assert "add --missing NULL" in caplog.text
+    assert read(["a,b", "c"], split=",") == [["a", "b"], ["c"]]
+    read([["a;b"], ["a;c"]])
+    assert "add --split ';'" in caplog.text
+
+
+def test_pandas_types_that_arrow_lacks():
+    people = pd.DataFrame(
+        {"age": pd.cut([20, 60], [0, 40, 99]), "since": pd.period_range("2024-01", periods=2, freq="M")}
+    )
+    assert read(people, layout="table") == [["age=(0, 40]", "since=2024-01"], ["age=(40, 99]", "since=2024-02"]]
+
+
+def test_a_file_without_a_separator_settles_none(file, tmp_path):
+    file("tea\nice tea\n", "1.csv"), file("ice tea,jam\n", "2.csv")
+    assert read(tmp_path / "*.csv") == [["tea"], ["ice tea"], ["ice tea", "jam"]]
+
+
 def test_another_encoding_on_request(file):
     assert read(file(text(BASKETS).encode("utf-16")), encoding="utf-16") == BASKETS
 
 
-@pytest.mark.parametrize("data", [["bread,milk"], [[True, False]], 5, [{"a": 1}], [(1, ["a"])], np.eye(2)])
+@pytest.mark.parametrize(
+    "data",
+    [
+        ["bread,milk"],
+        [[True, False]],
+        5,
+        [{"a": 1}, ["a"]],
+        [(1, ["a"])],
+        np.eye(2),
+        [[1, 0, 0], [0, 1, 1]],
+        pd.DataFrame(LONG).groupby(0)[1],
+    ],
+)
 def test_objects_that_are_not_baskets(data):
     with pytest.raises(xrm.InputError):
         read(data)

@@ -208,3 +208,24 @@ def test_every_kind_of_document_merges(tmp_path):
     for document in documents:
         assert changes(xrm.merge(document, document, same_data=True), document) == []
         assert {row[1] for row in changes(document, merged)} == {"added"}
+
+
+def test_figures_that_only_follow_are_compared():
+    document = xrm.read(EXAMPLES / "baskets.xrm")
+
+    def stating(**figure):
+        return replace(
+            document,
+            rule_table=document.rule_table.select("antecedent", "consequent", **figure),
+            minsups=(),
+            minconfs=(),
+        )
+
+    assert xrm.diff(stating(confidence=0.8), stating(count=4)).is_empty()
+    assert "confidence" in xrm.diff(stating(confidence=0.6), stating(count=4))["figure"]
+
+
+def test_rounded_measures_merge_in_either_order():
+    exact = xrm.to_mlxtend(xrm.mine("apriori", EXAMPLES / "bike-shop.csv", min_count=20))
+    for frames in permutations([exact, exact.round(3)]):
+        assert xrm.merge(*frames, same_data=True).rules["leverage"].sort().to_list() == sorted(exact["leverage"])

@@ -217,6 +217,13 @@ def test_states_and_their_names():
         "%Y-%m-%dT%H:%M:%S.000+02:00",
         "%a %b %d %H:%M:%S %Y",
         "%Y%m%d%H%M",
+        "%Y-%m-%d %H:%M:%S CET",
+        "%Y-%m-%d %H:%M:%S,120",
+        "%a %b %d %H:%M:%S MSK %Y",
+        "%a, %d %b %Y %H:%M:%S GMT",
+        "%d/%b/%Y:%H:%M:%S +0000",
+        "%b %d, %Y @ %H:%M:%S.000",
+        "%b %e %H:%M:%S",
         "%H:%M",
         "%s",
     ],
@@ -251,9 +258,9 @@ def test_columns_as_people_export_them(file, caplog):
         pl.format("{}%", "cpu"), Date=date, Time=clock, host=pl.lit("web"), gpu=pl.lit("NA")
     )
     saved = saved.with_row_index("", 0)
-    model = xrm.mine("episodes", file(saved.write_csv(), "trace.csv"), ignore="host")
+    model = xrm.mine("episodes", file(saved.write_csv(), "trace.csv"))
     assert found(model) == expected
-    assert "'gpu' has no value" in caplog.text
+    assert "'gpu' has no number" in caplog.text
     assert (
         xrm.apply(
             model, saved.drop("host", "").with_columns(net=pl.when(pl.int_range(pl.len()) < 1199).then("net"))
@@ -262,6 +269,30 @@ def test_columns_as_people_export_them(file, caplog):
     )
     assert "1 row with a missing value left out, the last row among them; most lack 'net'" in caplog.text
     assert found(mine(["lo", "NA", "lo"], min_count=1, mu=1, min_gap=1)) == {"alo": 2}
+
+
+@pytest.mark.parametrize(
+    ("times", "latest"),
+    [
+        (["03/04/2026 09:00", "03/04/2026 09:05", "04/01/2026 09:00", "04/01/2026 09:05"], 3),
+        (["04/03/2026 09:00", "04/03/2026 09:05", "01/04/2026 09:00", "01/04/2026 09:05"], 3),
+        (["00:05", "00:00", "23:55", "23:50"], 0),
+        (["Dec 31 23:50:00", "Dec 31 23:55:00", "Jan  1 00:00:00", "Jan  1 00:05:00"], 3),
+        (["2026-10-25 02:50 CEST", "2026-10-25 02:55 CEST", "2026-10-25 02:00 CET", "2026-10-25 02:05 CET"], 3),
+        (["1", "2", "3", "2"], 2),
+    ],
+)
+def test_the_forecast_follows_the_latest_sample(times, latest):
+    trace = pl.DataFrame({"time": times, "cpu": [1, 2, 1, 2]})
+    for data in trace, trace.to_pandas().set_index("time"), trace.to_pandas().set_index("time")["cpu"]:
+        assert xrm.apply(xrm.mine("episodes", data), data)["after"].to_list() == [times[latest]]
+
+
+def test_a_column_that_is_mostly_at_its_maximum_has_two_states():
+    frame = pl.DataFrame({"sent": [2**n for n in range(30)], "up": [int(n % 10 > 0) for n in range(30)]})
+    states = found(xrm.mine("episodes", frame, states=2, target="frequent", level=1, mu=1, min_gap=1))
+    assert (states["up ≤0"], states["up >0"]) == (3, 27)
+    assert states["sent ≤16384"] == 15  # it rises, but it is no clock
 
 
 def test_a_state_has_the_values_that_its_name_says():

@@ -2,13 +2,14 @@
 
 import gzip
 import json
+import subprocess
 import sys
 from dataclasses import replace
 
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import EXAMPLES
+from conftest import EXAMPLES, need
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -23,6 +24,10 @@ ONE_RULE = {
     "arules, no quotes": "rules,support,confidence\r\n{tea} => {jam},0.286,0.667\r\n\r\n",
     "arules, German": 'Regeln\n\n"";"LHS";"RHS";"Support";"Confidence"\n"1";"{tea}";"{jam}";0,2857;0,6667\n',
     "arules, sides without quotes": "\ufeffLHS\tRHS\tsupport\tconfidence\n{tea}\t{jam}\t0.2857143\t0.6666667\n",
+    "arules, with more": 'rules,support,confidence,items\n"{tea } => {jam}",0.286,0.667,"{tea,jam}"\n',
+    "mlxtend, joined": "antecedents,consequents,support,confidence,items\ntea,jam,0.286,0.667,2\n",
+    "mlxtend, JSON": '[{"antecedents":["tea"],"consequents":["jam"],"support":0.286,"confidence":0.667}]',
+    "csv": "antecedent;consequent;support;confidence\ntea;jam;0,286;0,667\n",
     "mlxtend": ",antecedents,consequents,support,confidence,conviction\n0,frozenset({'tea'}),\"frozenset({np.str_('jam')})\",0.2857142857142857,0.6666666666666666,inf\n",
     "mlxtend, resaved": "antecedents;consequents;confidence;support\n['tea'];{'jam'};0,6667;0,2857\n",
     "spmf": "@ITEM=1=tea\n@ITEM=2=jam\n1  ==> 2 #SUP: 2.0 #CONF: 0,6667 #LIFT: 1,1667\n",
@@ -186,7 +191,7 @@ AWKWARD = st.text("ab ,=<>&'\"\\{}#()é日\t1", min_size=1, max_size=5).map(str.
 )
 
 
-@pytest.mark.parametrize("format", ["pmml", "spmf", "mlxtend", "frame"])
+@pytest.mark.parametrize("format", ["pmml", "spmf", "mlxtend", "frame", "csv", "parquet", "jsonl"])
 @settings(max_examples=30)
 @given(names=st.lists(AWKWARD, min_size=2, max_size=4, unique=True), queries=st.booleans(), data=st.data())
 def test_there_and_back(tmp_path_factory, format, names, queries, data):
@@ -245,6 +250,33 @@ def test_prolog(file, tmp_path):
     assert rule == r"'Vip'(X) :- r(X), buys(X, Y), kind(Y, 'it\'s\xa\').  %"
 
 
+def test_a_prolog_finds_the_individuals_that_were_counted(file, tmp_path):
+    need("swipl")
+    view, fact = "r(x) :- Cust(cid: x)", 'Cust(cid: x, job: "professor")'
+    rules = xrm.mine("relational", EXAMPLES / "shop", referential=view, min_count=2, minconf=0.1, consequent=fact)
+    rules.write(tmp_path / "rules.pl")
+    rows = (
+        (path.stem, row)
+        for path in (EXAMPLES / "shop").iterdir()
+        for row in pl.read_csv(path, infer_schema=False).rows()
+    )
+    view, *clauses = (tmp_path / "rules.pl").read_text().splitlines()
+    program = [*(f"'{table}'{row!r}." for table, row in rows), view]
+    program += [f"holds({n}, X) :-{clause.partition(':-')[2]}" for n, clause in enumerate(clauses)]
+    goal = f"forall(between(0, {len(clauses) - 1}, N), (aggregate_all(count, distinct(X, holds(N, X)), C), writeln(C)))"
+    done = subprocess.run(
+        ["swipl", "-q", "-g", goal, "-t", "halt", file("\n".join(program), "all.pl")],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert (
+        list(map(int, done.stdout.split()))
+        == rules.query_table["count"].gather(rules.rule_table["antecedent"]).to_list()
+    )
+    assert len(clauses) > 20
+
+
 @pytest.mark.parametrize(
     ("to", "only"), [("pmml", "itemsets"), ("spmf", "itemsets"), ("mlxtend", "itemsets"), ("amie", "horn")]
 )
@@ -265,7 +297,7 @@ def test_an_export_never_changes_a_meaning(cli, file, to, only):
 
 def test_pmml_asks_for_a_size_and_fills_in_thresholds(cli, file):
     source, target = file(ONE_RULE["mlxtend"], "rules.csv"), file("", "rules.pmml")
-    assert "add --size" in cli("convert", source, target).err
+    assert "with --size" in cli("convert", source, target).err
     assert cli("convert", source, target, "--size", 7).status == 0
     assert f'minimumSupport="{2 / 7}" minimumConfidence="{2 / 3}"' in target.read_text()
     assert cli("convert", source, target, "--size", 9).status == 1
@@ -392,3 +424,68 @@ def test_an_ending_that_would_lie_is_refused(cli, file):
     for command in ["measures", path], ["mine", "apriori", EXAMPLES / "baskets.csv"], ["filter", path]:
         assert cli(*command, "-o", path.with_suffix(".xlsx")).status == 2
     assert cli("diff", path, file("1 ==> 2 #SUP: 2\n", "theirs.txt"), "--from", "spmf").status == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "antecedents"),
+    [
+        ("    lhs       rhs support confidence\n[1] {a, b} => {c} 0.2 0.8\n", [["a", "b"]]),
+        ('LHS,RHS,support\n"{a, b}",{c},0.2\n{b},{c},0.3\n', [["a", "b"], ["b"]]),
+        ('rules,support\n"{nuts, salted} => {c}",0.2\n', [["nuts, salted"]]),
+        ('rules,support\n"{a,nuts, salted} => {c}",0.2\n', [["a", "nuts, salted"]]),
+        ('""\n', []),
+    ],
+)
+def test_commas_in_arules_sets(file, text, antecedents):
+    assert xrm.read(file(text, "rules.csv")).rules["antecedent"].to_list() == antecedents
+
+
+def test_a_short_lift_does_not_loosen_the_support(file):
+    def rules(support):
+        return file(f'rules,support,confidence,lift\n"{{tea}} => {{jam}}",{support},0.667,1.17\n', f"{support}.csv")
+
+    assert xrm.verify(rules(0.28571), BASKETS) == []
+    (problem,) = xrm.verify(rules(0.28771), BASKETS)
+    assert problem.code == "wrong-support"
+    assert xrm.diff(rules(0.28571), rules(0.28771))["figure"].to_list() == ["support"]
+
+
+@pytest.mark.parametrize("digits", [2, 3, 4])
+def test_truthful_results_verify_however_each_column_was_rounded(digits):
+    data = EXAMPLES / "bike-shop.csv"
+    frame = xrm.to_mlxtend(xrm.mine("apriori", data, min_count=4, minconf=0.1)).iloc[:, [0, 1, 4, 5, 6]]
+    significant = {name: frame[name].map(lambda value: float(f"{value:.{digits}g}")) for name in frame.columns[2:]}
+    for rounded in frame.assign(**significant), frame.round({"support": digits + 1, "confidence": digits, "lift": 1}):
+        assert xrm.verify(rounded, data) == []
+
+
+def test_our_own_tables_are_read_back_only_if_they_are_of_baskets(tmp_path):
+    document = xrm.mine("apriori", BASKETS, min_count=1)
+    assert xrm.diff(document, xrm.read(document.rules)).is_empty()
+    episodes = xrm.mine("episodes", pl.DataFrame({"cpu": [1, 2] * 9}))
+    for other in episodes, xrm.read(EXAMPLES / "professors.xrm"):
+        other.write(tmp_path / "other.csv")
+        with pytest.raises(xrm.InputError, match="only itemsets"):
+            xrm.read(tmp_path / "other.csv")
+
+
+def test_a_workbook_with_several_sheets_and_lists_in_parquet(tmp_path):
+    frame = xrm.to_mlxtend(document := xrm.mine("apriori", BASKETS, min_count=1))
+    with pd.ExcelWriter(path := tmp_path / "two.xlsx") as book:
+        frame.to_excel(book, sheet_name="rules"), frame.head(1).to_excel(book, sheet_name="best")
+    with pytest.raises(xrm.InputError, match="Run xrm convert with --sheet"):
+        xrm.read(path)
+    assert xrm.read(path, sheet="best").rules.height == 1
+    frame.assign(**frame.iloc[:, :2].map(list)).to_parquet(path := tmp_path / "lists.parquet")
+    assert xrm.diff(document, path).is_empty()
+
+
+def test_every_call_takes_a_format(file, cli, tmp_path):
+    path = file(ONE_RULE["spmf"], "rules.txt")
+    assert xrm.filter(path, format="spmf", top=1).rules.height == xrm.measures(path, format="spmf").height == 1
+    assert xrm.diff(path, xrm.merge(path, format="spmf"), format="spmf", tolerance="5%").is_empty()
+    assert xrm.apply(path, [["tea"]], format="spmf")["item"].to_list() == ["jam"]
+    assert cli("query", path, "//Association-Rule/@count", "--from", "spmf").out == "2\n"
+    xrm.verify(path, BASKETS, format="spmf", output=tmp_path / "fresh.pmml")
+    assert "<AssociationRule " in (tmp_path / "fresh.pmml").read_text()
+    assert "list no frequent queries" in cli("convert", path, "-", "--from", "spmf", "--queries").err

@@ -1,4 +1,5 @@
 import random
+import re
 import sqlite3
 from contextlib import closing
 from itertools import combinations_with_replacement, permutations, product
@@ -289,3 +290,39 @@ def test_public_databases_verify(public_data, name, referential, options):
     document = xrm.mine("relational", public_data / "relational" / name, referential=referential, **options)
     assert document.rule_table.height > 10
     assert xrm.verify(document, public_data / "relational" / name) == []
+
+
+def test_a_lookup_table_gives_its_names_and_ids_saved_by_pandas_join(file, tmp_path):
+    file("id,name,city\n1,Sales,Paris\n2,Eng,Paris\n", "departments.csv")
+    staff = "".join(f"{n},{n % 2 + 1}.0,{'no' if n % 2 else 'yes'}\n" for n in range(8))
+    file(f"id,department_id,quit\n{staff}8,,no\n", "employees.csv")
+    view, quit = "e(x) :- employees(id: x)", 'employees(id: x, quit: "yes")'
+    best = xrm.mine("relational", tmp_path, referential=view, consequent=quit).rules.sort("lift").row(-1, named=True)
+    assert ('name: "Sales"' in "".join(best["antecedent"]), best["confidence"], best["count"]) == (True, 1, 4)
+    with pytest.raises(xrm.InputError, match='--referential: yes is a variable there; for the value, write "yes"'):
+        xrm.mine("relational", tmp_path, referential="e(x) :- employees(id: x, quit: yes)")
+
+
+@pytest.mark.parametrize("connect", [sqlite3.connect, duckdb.connect])
+@pytest.mark.parametrize("view", ["l(o, n) :- line(oid: o, nr: n)", "l(o) :- line(oid: o)"])
+def test_a_composite_key_joins_as_a_whole(tmp_path, connect, view):
+    with closing(connect(tmp_path / "k.db")) as database:
+        database.execute("create table line(oid int, nr int, sku text, primary key(oid, nr))")
+        database.execute("create table back(oid int, nr int, why text, foreign key(oid, nr) references line(oid, nr))")
+        database.execute("insert into line values (1, 1, 'tea'), (1, 2, 'jam'), (2, 1, 'jam'), (2, 2, 'tea')")
+        database.execute("insert into back values (1, 1, 'late'), (2, 2, 'wet')")
+        database.commit()
+    document = xrm.mine("relational", tmp_path / "k.db", referential=view, constant=["sku", "why"], rules=False)
+    queries = document.queries["items"].to_list()
+    assert any(len(atoms) == 2 and all("nr: " in atom for atom in atoms) for atoms in queries)
+    for atoms in queries:
+        orders = {tuple(re.findall(r"oid: (\w+)", atom)) for atom in atoms if "nr: " in atom}
+        assert () not in orders, atoms
+
+
+def test_duckdb_schemas_and_decimals(tmp_path):
+    with duckdb.connect(tmp_path / "d.db") as database:
+        database.execute("create schema staging; create table staging.Sale as select 1::decimal(9, 2) as cid")
+        database.execute("create table Cust as select unnest([1, 2]) as cid")
+    document = xrm.mine("relational", tmp_path / "d.db", referential="r(x) :- Cust(cid: x)")
+    assert document.queries.select("items", "count").rows() == [(["Sale(cid: x)"], 1)]

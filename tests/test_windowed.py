@@ -119,7 +119,9 @@ def test_symbols_further_apart_than_the_window_give_no_rule():
     ("rows", "options", "message"),
     [
         ("a,1,A,yes\n\nb,1.5,A,no", {}, "line 4: the frame '1.5'"),
-        ("a,1,A,Yes", {}, "no example has the label 'yes'; the commonest are 'Yes'"),
+        ("a,1,A,yep", {}, "no example has the label 'yes'; the commonest are 'yep'"),
+        ("a,1,A,yes\nb,1,A,no\nc,1,A,", {}, "line 4: the example 'c' has no label.*--unlabelled"),
+        ("a,2024-03-01 10:00,A,yes", {}, "--by-row"),
         ("a,1,A,yes sir", {}, "--label-separator"),
         ("a,1,A,yes", {"frame": "time"}, "no column 'time'"),
         (
@@ -133,6 +135,23 @@ def test_symbols_further_apart_than_the_window_give_no_rule():
 def test_bad_input(rows, options, message, file):
     with pytest.raises(xrm.InputError, match=message):
         xrm.mine("windowed", file(f"example,frame,symbol,label\n{rows}\n"), positive="yes", **options)
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "confidence"),
+    [
+        (["yes", "YES", "no", "no"], {}, 1 / 2),
+        (["yes", None, None, None], {}, 1 / 4),
+        (["yes", None, None, "no"], {"unlabelled": "negative"}, 1 / 4),
+        (["yes", None, None, "no"], {"unlabelled": "skip"}, 1 / 2),
+        ([True, True, True, False], {"positive": "True"}, 3 / 4),
+    ],
+)
+def test_labels_as_people_type_them(labels, options, confidence):
+    log = pl.DataFrame({"example": list("abcd"), "symbol": "A", "label": labels})
+    document = xrm.mine("windowed", log, by_row=True, min_count=1, minconf=0, **{"positive": "yes"} | options)
+    assert document.rules["confidence"].to_list() == [confidence]
+    assert xrm.verify(document, log) == []
 
 
 def test_apply_writes_csv_that_stays_text(cli, file, tmp_path):

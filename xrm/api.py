@@ -9,6 +9,7 @@ from xrm.analysis.merging import merge
 from xrm.analysis.report import report
 from xrm.data.baskets import Baskets, open_baskets, read_baskets
 from xrm.data.options import BasketOptions, FileOptions
+from xrm.data.spelling import twins
 from xrm.data.spreading import SpreadBaskets
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
@@ -149,6 +150,7 @@ __all__ = [
     "thread_count",
     "to_mlxtend",
     "transform",
+    "twins",
     "validate",
     "verify",
     "xpath",

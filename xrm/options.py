@@ -48,6 +48,8 @@ class Declared:
             return None
         if not self.repeatable:
             return self._convert_one(value)
+        if isinstance(value, Mapping):  # {"age": [18, 65]} for age=18,65
+            value = [f"{name}={','.join(map(str, each))}" for name, each in value.items()]
         values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
         return tuple(map(self._convert_one, values))
 
@@ -130,6 +132,12 @@ class Options:
             for each in value if isinstance(value, tuple) else () if value is None else (value,):
                 pairs.append((declared.spelling, str(each).lower() if isinstance(each, bool) else str(each)))
         return tuple(pairs)
+
+
+def share(name: str, value: object) -> float | None:
+    """An option that is a share, such as 0.05 or "5%", or None."""
+    found: float | None = Declared(name, Option("", share=True), float, (), False, True, None).convert(value)
+    return found
 
 
 def declared_options(options: type) -> tuple[Declared, ...]:

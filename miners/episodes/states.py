@@ -42,7 +42,10 @@ def fitted_cuts(values: NDArray[np.float64], options: "TraceOptions") -> NDArray
     steps = np.arange(1, options.states)
     if options.binning == "width":
         return np.unique(values.min() + (values.max() - values.min()) * steps / options.states)
-    return np.unique(np.sort(values)[-(-len(values) * steps // options.states) - 1])
+    ordered = np.sort(values)
+    cuts, lower = np.unique(ordered[-(-len(values) * steps // options.states) - 1]), ordered[ordered < ordered[-1]]
+    # A cut at the maximum has nothing above it. A column that is mostly at its maximum would have just one state.
+    return np.unique(np.minimum(cuts, lower[-1])) if len(lower) else cuts
 
 
 def spelt(number: float) -> str:

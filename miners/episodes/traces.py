@@ -1,6 +1,7 @@
 """From a table of samples to a trace: a state for each slot and resource, and where the stream breaks."""
 
 import logging
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +20,8 @@ from .states import MAX_STATES, fitted_cuts, given_cuts, range_names, spelt
 from .times import instants, steps_of, time_columns, time_text
 
 log = logging.getLogger("xrm")
-_MISSING = r"(?i)^(?:na|nan|n/a|#n/a|null|\?)$"
+_MISSING = r"(?i)^(?:na|nan|n/a|#n/a|null|undefined|\?)$"
+_MACHINE = r"(?i)host|instance|machine|node|server|pod"
 
 
 class ClockOptions(xrm.FileOptions):
@@ -135,7 +137,7 @@ def _columns(table: xrm.Table, options: TraceOptions) -> tuple[list[int], dict[i
     for at, values in list(columns.items()):
         table.position(table.names[at])  # refuses two of one name
         if len(values) == values.null_count() > 0 and not named:
-            log.warning(f"{quoted(table.names[at])} has no value, so it is left out")
+            log.warning(f"{quoted(table.names[at])} has no number, so it is left out")
             del columns[at]
     if not columns and len(table.column(0)):
         raise table.error("there is no column of samples")
@@ -150,14 +152,13 @@ def _values(table: xrm.Table, position: int, options: TraceOptions) -> pl.Series
     numbers = table.numbers(position)
     if numbers.null_count() > text.null_count():
         rows = (numbers.is_null() & text.is_not_null()).arg_true()
-        percentages = text.gather(rows).str.extract(r"^(\d+(?:[.,]\d+)?) ?%$").str.replace(",", ".").cast(pl.Float64)
-        for row in rows.filter(
-            percentages.is_null() & ~text.gather(rows).str.contains(rf"{_MISSING}|^(?:none|-)$")
-        ).head(1):
+        if table.header and len(text) > 1 and text.n_unique() == 1 and not options.column:  # a host's name, say
+            return numbers
+        for row in rows.filter(~text.gather(rows).str.contains(rf"{_MISSING}|^(?:none|-)$")).head(1):
             fix = "Leave the column out with --ignore, or add --discrete if the columns hold states"
+            fix += ". Rows of several machines need a file each" if re.search(_MACHINE, table.names[position]) else ""
             fix = "Add --header if that row has the columns' names" if table.header is None and not row else fix
             raise table.error(f"{quoted(text[row])} in {quoted(table.names[position])} is not a number. {fix}", row)
-        numbers = numbers.scatter(rows, percentages)
     return numbers
 
 
@@ -174,8 +175,8 @@ def _slots(
         training = steps[1 : training_slots(len(steps), options.holdout)]
         step = options.step or (float(np.quantile(training, 0.5, method="lower")) if len(training) else None)
         follows = steps <= 1.5 * (step or np.inf)
-        if step and 2 * follows.sum() < len(follows) - 1:
-            log.warning(f"Most samples are further apart than the step of {spelt(step)}, so the stream keeps breaking")
+        if step and 3 * (~follows[1:]).sum() > len(follows):
+            log.warning(f"Many samples are further apart than the step of {spelt(step)}, so the stream keeps breaking")
     is_complete = is_complete[order]
     if not is_complete.all():
         worst = table.names[max(columns, key=lambda at: columns[at].null_count())]

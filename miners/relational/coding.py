@@ -42,6 +42,9 @@ class Coding:
         self.kind_of = {self.place(column): kind for kind, each in enumerate(language.joins) for column in each}
         self.anchors = [language.joins.index(each) if each else None for each in language.anchors]
         self.constants = set(map(self.place, language.constants))
+        self.scope_of = {
+            self.place(column): self.place(scope)[1] for column, scope in language.scopes.items() if column in used
+        }
         self.is_key = np.zeros((len(self.tables), self.width), np.bool_)
         for column in language.keys.intersection(used):
             self.is_key[self.place(column)] = True

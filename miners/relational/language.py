@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
@@ -41,6 +41,8 @@ class Language:
         self._values = {each: tables[each.table][each.name] for each in self._all if each not in ignored}
         self._distinct = {each: values.drop_nulls().unique() for each, values in self._values.items()}
         self.keys = {each for each, values in self._values.items() if len(self._distinct[each]) == values.count()}
+        self.scopes: dict[Column, Column] = {}
+        """A column of a composite key that means nothing without the first, as a line's number without its order."""
         classes = _classes(
             [
                 [each for each in link if each in self._values]
@@ -58,7 +60,7 @@ class Language:
         chosen = {each for text in options.constant if text != "auto" for each in self._named(text, "--constant")}
         if not options.constant or "auto" in options.constant:
             few = {each for each in self._values if 1 < len(self._distinct[each]) <= options.max_values}
-            labels = {each for each in few if tables[each.table].width == 2}.difference(*classes)
+            labels = {each for each in few if tables[each.table].width == 2 or _names_rows(each)}.difference(*classes)
             ids = {each for one in classes for each in one if _is_id(each) and not self.keys.isdisjoint(one)}
             chosen |= ((few - self.keys - ids) | labels).difference(targets, *self.anchors)
         self.constants = [each for each in self._values if each in chosen and each.table in reached]
@@ -83,7 +85,19 @@ class Language:
         if not given or "auto" in given:
             declared = [self._named(f"{a}.{b}", "") + self._named(f"{c}.{d}", "") for a, b, c, d in foreign_keys]
             links += declared or list(self._by_name())
+            self._find_scopes([link for link in declared if len(link) == 2 and set(link) <= self._values.keys()])
         return links
+
+    def _find_scopes(self, declared: list[list[Column]]) -> None:
+        """One key's columns are listed together, and refer to different columns of one table."""
+        alone = set[Column]()
+        for _, group in groupby(declared, lambda link: (link[0].table, link[1].table)):
+            first, *others = group
+            alone |= set(first)
+            for link in others:
+                first = link if link[1] == first[1] else first
+                self.scopes |= {} if link is first else dict(zip(link, first, strict=True))
+        self.scopes = {column: scope for column, scope in self.scopes.items() if column not in alone}
 
     def _shared(self, first: Column, second: Column) -> int:
         return int(self._distinct[first].is_in(self._distinct[second].implode()).sum())
@@ -130,7 +144,9 @@ class Language:
             if each in self.keys and any(each in one for one in (self.constants, *self.joins))
         ]
         joins = [
-            "=".join(map(str, each[:12])) + f" and {len(each) - 12} more" * (len(each) > 12) for each in self.joins
+            "=".join(map(str, each[:12])) + f" and {len(each) - 12} more" * (len(each) > 12)
+            for each in self.joins
+            if len(each) > 1 or each[0] not in self.keys
         ]
         bare = [each.table for each in self._all if each.name == "column1"]
         lines = [
@@ -152,6 +168,12 @@ def _stems(column: Column) -> set[str]:
             for each in (table, table.removesuffix("s"), table.removesuffix("es"), re.sub("ies$", "y", table))
         }
     return {"subject" if name == "object" else name} - {"", "column"}
+
+
+def _names_rows(column: Column) -> bool:
+    """As `name` or `dept_name` does in a table of departments, and `last_name` does not."""
+    found = re.fullmatch(r"(\w*?)[\W_]?(?:name|title|label)", column.name.casefold())
+    return found is not None and column.table.casefold().startswith(found[1][:3])
 
 
 def _is_id(column: Column) -> bool:

@@ -36,7 +36,10 @@ class Problem:
         self._within = Atom(self.view.symbol, tuple(map(Variable, names)))
         self._individuals = database.answers(self._within, names)
         self.tables = self._tables(options.ignore)
-        self._check_consequent()
+        if self.consequent is not None and xrm.free_variables(self.consequent).isdisjoint(names):
+            raise xrm.InputError(f"--consequent says nothing of the individual, {', '.join(names)}")
+        self._refuse_unquoted_values("--referential", body)
+        self._refuse_unquoted_values("--consequent", self.consequent)
         anchors = [[column for column, term in self._cells(body) if term == Variable(name)] for name in names]
         ignored = [each for each in options.ignore if each in self.tables or each not in database.names]
         self.language = Language(
@@ -62,10 +65,8 @@ class Problem:
                 tables[spellings.get(name.casefold(), name)] = self.database.table(name)
         return tables
 
-    def _check_consequent(self) -> None:
-        if self.consequent is not None and xrm.free_variables(self.consequent).isdisjoint(self.view.variables):
-            raise xrm.InputError(f"--consequent says nothing of the individual, {', '.join(self.view.variables)}")
-        cells = list(self._cells(self.consequent))
+    def _refuse_unquoted_values(self, flag: str, formula: Formula | None) -> None:
+        cells = list(self._cells(formula))
         for (table, column), term in cells:
             is_lone = (
                 isinstance(term, Variable)
@@ -73,9 +74,7 @@ class Problem:
                 and [each for _, each in cells].count(term) == 1
             )
             if is_lone and isinstance(term, Variable) and term.name in self.tables[table][column]:
-                raise xrm.InputError(
-                    f'--consequent: {term.name} is a variable there; for the value, write "{term.name}"'
-                )
+                raise xrm.InputError(f'{flag}: {term.name} is a variable there; for the value, write "{term.name}"')
 
     def _targets(self) -> list[Column]:
         """What the consequent says of the individual's own row. Other values of such a column only give it away."""

@@ -93,6 +93,18 @@ class PartSearch:
             for first, second in combinations(skeleton, 2)
         )
 
+    def _joins_whole_keys(self, skeleton: Skeleton) -> bool:
+        """A variable in a later column of a composite key has one and the same beside it in the first."""
+        coding, beside = self._coding, dict[int, int]()
+        for atom, ((table, at), first) in product(skeleton, coding.scope_of.items()):
+            if atom[0] == table and atom[at] != OPEN:
+                is_counted = atom[at] >= 0 and coding.kind_of[table, first] in coding.anchors
+                if is_counted and atom[first] < 0:
+                    return False
+                if atom[at] < 0 and (atom[first] == OPEN or beside.setdefault(atom[at], atom[first]) != atom[first]):
+                    return False
+        return True
+
     def _refined(self, skeleton: Skeleton) -> Iterator[Skeleton]:
         """With one more column tied to a variable, be it in a new atom."""
         kind_of = self._coding.kind_of
@@ -166,6 +178,7 @@ class PartSearch:
         if rows is None or (rows["who"].n_unique() < min_count and not is_trial):
             return None
         names = [name for name in rows.columns if "c" in name]
+        is_whole = self._joins_whole_keys(skeleton)  # or else it is only a step on the way to one that does
         columns = [np.unique(np.append(OPEN, rows[name].to_numpy()), return_inverse=True) for name in names]
         cells = np.array([codes[1:] for _, codes in columns], np.int32).reshape(len(names), rows.height)
         chosen, bits = fillings(rows["who"].to_numpy().astype(np.int32), cells, self._coding.size, min_count, most)
@@ -174,7 +187,10 @@ class PartSearch:
         for number, (name, (values, _)) in enumerate(zip(names, columns, strict=True)):
             atoms[:, int(name.partition("c")[0]), int(name.partition("c")[2])] = values[chosen[:, number]]
         # Where a skeleton is symmetric, each query has several fillings; the greatest stands for them.
-        is_kept, constants = sound_parts(atoms, self._background), np.maximum(atoms[:, : len(skeleton)], OPEN)
+        is_kept, constants = (
+            sound_parts(atoms, self._background) & is_whole,
+            np.maximum(atoms[:, : len(skeleton)], OPEN),
+        )
         for order in _symmetries(skeleton):
             differences = (constants - constants[:, order]).reshape(len(atoms), -1)
             is_kept &= differences[np.arange(len(atoms)), (differences != 0).argmax(axis=1)] >= 0

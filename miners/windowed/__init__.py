@@ -20,7 +20,7 @@ class Locate(ExampleOptions, xrm.Applier):
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
         from . import locating
 
-        windows = locating.responses(document, read_examples(data, self, with_labels=False), self.window)
+        windows = locating.responses(document, read_examples(data, self), self.window)
         return windows if self.responses else locating.peaks(windows)
 
 
@@ -44,11 +44,12 @@ class Windowed(SupportOptions, ExampleOptions, xrm.Miner):
     def mine(self, data: object) -> xrm.Document:
         from .rules import WindowedRules
 
-        return WindowedRules(read_examples(data, self, with_labels=True), self).document()
+        return WindowedRules(read_examples(data, self, self.positive), self).document()
 
     @classmethod
     def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, pl.DataFrame]:
-        return read_examples(data, ExampleOptions.from_parameters(parameters), with_labels=True).facts()
+        positive = dict(parameters).get("positive", "")
+        return read_examples(data, ExampleOptions.from_parameters(parameters), positive).facts()
 
     @classmethod
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:

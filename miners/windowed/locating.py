@@ -1,5 +1,7 @@
 """Where in each example a document's rules hold."""
 
+import logging
+
 import numpy as np
 import polars as pl
 
@@ -16,6 +18,9 @@ _WINDOWS_AT_ONCE = 2**13
 def responses(document: xrm.Document, examples: Examples, width: int) -> pl.DataFrame:
     """For each window, its `example`, its first and last frame, and the summed confidence of the rules it holds."""
     symbols, sets = _antecedents(document)
+    seen = examples.events["symbol"].unique().cast(pl.String).sort()
+    if not xrm.twins(seen) and (twins := xrm.twins(pl.concat([symbols, seen]).unique(maintain_order=True))):
+        logging.getLogger("xrm").warning(f"In the rules and in the data, {twins}; these do not match")
     weights = document.rule_table["confidence"].fill_null(0.0).to_numpy(writable=True)
     windows = windows_in(examples, symbols, width, keep_all=True)
     found, numbers = np.zeros(len(windows.example)), np.arange(len(symbols))

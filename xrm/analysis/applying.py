@@ -11,9 +11,9 @@ from xrm.model.forms import in_form
 from xrm.model.itemsets import are_itemsets
 
 
-def apply(source: object, data: object, /, **options: Any) -> pl.DataFrame:
+def apply(source: object, data: object, /, *, format: str | None = None, **options: Any) -> pl.DataFrame:
     """What the miner that made the document does with new data; or, for basket rules, recommendations."""
-    document, installed = as_document(source), plugins.installed()
+    document, installed = as_document(source, format), plugins.installed()
     for step in document.provenance:
         if step.algorithm in installed and (applier := plugins.load(installed[step.algorithm]).applier):
             if any(each.provenance not in (None, step.id) for each in document.referentials):

@@ -7,15 +7,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.analysis.identity import Meanings, Rows, disagreements, number_queries, slacks
+from xrm.analysis.identity import Meanings, Rows, disagreements, number_queries
 from xrm.analysis.origins import data_of
-from xrm.errors import InputError
-from xrm.formats.opening import as_document
+from xrm.checks.amounts import slacks
+from xrm.checks.deriving import completed
+from xrm.formats.opening import as_documents
 from xrm.logic.renaming import Vocabulary
 from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.tables import first_equal
+from xrm.model.tables import first_equal, has_values
+from xrm.options import share
 
 _COLUMNS = pl.Schema(
     {
@@ -29,12 +31,12 @@ _COLUMNS = pl.Schema(
 )
 
 
-def diff(before: object, after: object, /, *, tolerance: float | None = None) -> pl.DataFrame:
+def diff(
+    before: object, after: object, /, *, tolerance: float | str | None = None, format: str | None = None
+) -> pl.DataFrame:
     """A row for each query or rule that was added or removed, and for each figure that changed. Empty if none did."""
-    if tolerance is not None and not 0 <= tolerance <= 1:
-        raise InputError(f"--tolerance {tolerance}: expected a share from 0 to 1")
-    vocabulary = Vocabulary()
-    old, new = documents = [in_form(as_document(each), "short") for each in (before, after)]
+    tolerance, vocabulary = share("tolerance", tolerance), Vocabulary()
+    old, new = documents = [completed(in_form(each, "short")) for each in as_documents([before, after], format)]
     meanings = [Meanings(each, vocabulary) for each in documents]
     partners, found = _paired_referentials(*meanings), [pl.DataFrame(schema=_COLUMNS)]
     numbers = [partners.get(n, len(old.referentials) + n) for n in range(len(new.referentials))]
@@ -129,5 +131,10 @@ def _changes(
         tables[0].drop("id", "atoms", strict=False)[keys[1][later]],
         tables[1].drop("id", "atoms", strict=False)[later],
     )
-    changed = disagreements(before, after, slacks(old, before) + slacks(new, after), tolerance)
+    changed = disagreements(before, after, lambda name: slacks(old, before, name) + slacks(new, after, name), tolerance)
+    shared = (
+        name for name in ("count", "support", "confidence") if has_values(before[name]) and has_values(after[name])
+    )
+    if kind == "rule" and len(later) and not any(shared):
+        logging.getLogger("xrm").warning("The two sides state no figure in common, so only their rules are compared.")
     yield described(1, later[changed["row"].to_numpy()], "changed").hstack(changed.drop("row"))

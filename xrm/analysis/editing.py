@@ -15,6 +15,7 @@ from xrm.formats.opening import as_document
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Truth, Variable, conjunction, leaves
 from xrm.logic.renaming import Vocabulary
 from xrm.logic.rewriting import conjuncts
+from xrm.model import readable
 from xrm.model.declarations import DeclaredAtom, Predicate, own_step
 from xrm.model.document import Document
 from xrm.model.pruning import keeping
@@ -63,8 +64,8 @@ def remove(
     """
     document = as_document(source)
     has_rule, has_query = (np.ones(table.height, np.bool_) for table in (document.rule_table, document.query_table))
-    has_rule[[row_of(document.rule_table, "rule", each) for each in _several(rules)]] = False
-    has_query[[row_of(document.query_table, "query", each) for each in _several(queries)]] = False
+    has_rule[[rule_row(document, each) for each in _several(rules)]] = False
+    has_query[[_row_of(document.query_table, "query", each) for each in _several(queries)]] = False
     left, right = (has_query[document.rule_table[side].to_numpy()] for side in ("antecedent", "consequent"))
     if len(orphans := np.flatnonzero(has_rule & ~(left & right))) and not cascade:
         raise InputError(
@@ -75,11 +76,30 @@ def remove(
     return _checked(keeping(document, rules=np.flatnonzero(has_rule & left & right), queries=np.flatnonzero(has_query)))
 
 
-def row_of(table: pl.DataFrame, noun: str, wanted: str | int) -> int:
+def rule_row(document: Document, wanted: str | int) -> int:
+    """By id, by number from 1, or by its text, with each side's items in any order."""
+    if not isinstance(wanted, str) or "=>" not in wanted:
+        return _row_of(document.rule_table, "rule", wanted)
+
+    def parts(texts: pl.Expr) -> pl.Expr:
+        return texts.str.split(",").list.eval(pl.element().str.strip_chars()).list.sort()
+
+    queries, (left, _, right) = readable.texts(document, document.query_table).to_frame("text"), wanted.partition("=>")
+    is_left, is_right = queries.select(
+        (parts(pl.col("text")) == parts(pl.lit(side))).alias(str(n)) for n, side in enumerate((left, right))
+    )
+    rules = document.rule_table
+    if (row := (is_left.gather(rules["antecedent"]) & is_right.gather(rules["consequent"])).index_of(True)) is None:
+        raise InputError(f"there is no rule {quoted(wanted)} among {rules.height:,}")
+    return row
+
+
+def _row_of(table: pl.DataFrame, noun: str, wanted: str | int) -> int:
     """By id, or else by number from 1."""
     ids = table["id"]
     row = ids.index_of(wanted) if isinstance(wanted, str) else None
-    if row is None and not (str(wanted).isdecimal() and 0 <= (row := int(str(wanted)[:18]) - 1) < len(ids)):
+    digits = str(wanted).replace(",", "")
+    if row is None and not (digits.isdecimal() and 0 <= (row := int(digits[:18]) - 1) < len(ids)):
         hint = suggestion(str(wanted), ids.drop_nulls().head(1000))
         raise InputError(f"there is no {noun} {quoted(str(wanted))} among {len(ids):,}, by id or by number{hint}")
     assert row is not None

@@ -31,9 +31,9 @@ log = logging.getLogger("xrm")
 _SIDES = ("antecedent", "consequent")
 
 
-def filter(source: object, /, **criteria: Any) -> Document:
+def filter(source: object, /, *, format: str | None = None, **criteria: Any) -> Document:
     """The rules that meet every criterion, with just the declarations that they need. Without rules, the queries."""
-    document, options = as_document(source), Criteria.of(criteria)
+    document, options = as_document(source, format), Criteria.of(criteria)
     is_listed = ~document.query_table["auxiliary"].fill_null(False).to_numpy()
     of_queries = options.queries or not is_of_rules(document)
     may_query, may_rule = _in_scope(document, options)

@@ -1,13 +1,12 @@
 """Which queries and rules of several documents mean the same."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.checks.amounts import slack_of
 from xrm.logic.formulas import Atom, Formula
 from xrm.logic.renaming import Literal, Vocabulary, shape
 from xrm.model.declarations import Referential
@@ -121,15 +120,8 @@ def number_queries(meanings: Sequence[Meanings], referentials: Sequence[Sequence
     return number_sets(*as_sets(np.concatenate(parts), np.zeros(offset, np.int64), np.concatenate(owners)))
 
 
-def slacks(document: Document, table: pl.DataFrame) -> NDArray[np.float64]:
-    """For each row of either table, how far its ratios may be from the truth."""
-    referential = document.query_table["referential"]
-    referential = referential.gather(table["antecedent"]) if "antecedent" in table else table["referential"]
-    return pl.Series(map(slack_of, document.referentials), dtype=pl.Float64).gather(referential).to_numpy()
-
-
 def disagreements(
-    ours: pl.DataFrame, theirs: pl.DataFrame, slack: NDArray[np.float64], tolerance: float | None
+    ours: pl.DataFrame, theirs: pl.DataFrame, slack: Callable[[str], NDArray[np.float64]], tolerance: float | None
 ) -> pl.DataFrame:
     """`row`, `figure`, `before` and `after`, for each figure that both rows of a pair state differently.
 
@@ -149,7 +141,7 @@ def disagreements(
     found = [pl.DataFrame(schema={"row": pl.Int64, "figure": pl.String, "before": pl.Float64, "after": pl.Float64})]
     for name, *columns in pairs:
         before, after = (column.cast(pl.Float64).to_numpy() for column in columns)
-        allowed = slack + np.maximum(np.abs(before), 1) * (1e-14 + (tolerance or 0))
+        allowed = slack(name) + np.maximum(np.abs(before), 1) * (1e-14 + (tolerance or 0))
         if name == "count":
             has_support = (ours["support"].is_not_null() & theirs["support"].is_not_null()).to_numpy()
             allowed = np.where(has_support & (tolerance is not None), np.inf, before * (tolerance or 0))

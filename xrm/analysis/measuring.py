@@ -134,9 +134,9 @@ class Figures:
         return pl.Series(np.where(np.abs(gain) < 1e-13, 0.0, gain), nan_to_null=True)
 
 
-def measures(source: object, /, names: Iterable[str] | None = None) -> pl.DataFrame:
+def measures(source: object, /, names: Iterable[str] | None = None, *, format: str | None = None) -> pl.DataFrame:
     """The rules as `Document.rules` has them, with these measures; by default, with all."""
-    document = completed(as_document(source))
+    document = completed(as_document(source, format))
     figures = Figures(document)
     wanted = [*FORMULAS, "improvement", "p_value"] if names is None else [names] if isinstance(names, str) else names
     return readable.rules(document, document.rule_table).with_columns(

@@ -15,7 +15,7 @@ from xrm.analysis.uniting import CONTRADICTION, unite
 from xrm.checks import check
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.errors import InputError, InvalidDocument
-from xrm.formats.opening import as_document
+from xrm.formats.opening import as_documents
 from xrm.logic.formulas import Formula
 from xrm.logic.renaming import Vocabulary, renamed
 from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, Threshold, View, own_step
@@ -25,13 +25,13 @@ from xrm.model.tables import first_equal, flattened, nested
 from xrm.wording import quoted
 
 
-def merge(*sources: object, same_data: bool = False) -> Document:
+def merge(*sources: object, same_data: bool = False, format: str | None = None) -> Document:
     """With `same_data`, results are united even where their provenance does not show equal data."""
     if not sources:
         raise InputError("there is nothing to merge")
     merger, vocabulary = _Merger(same_data), Vocabulary()
-    for source in sources:
-        merger.add(Meanings(in_form(as_document(source), "short"), vocabulary))
+    for source in as_documents(sources, format):
+        merger.add(Meanings(in_form(source, "short"), vocabulary))
     document = merger.document()
     if (findings := check(document)).total:
         raise InvalidDocument(findings.unlocated("the merged document"), CONTRADICTION)

@@ -11,17 +11,14 @@ from xrm.analysis.criteria import Recommending
 from xrm.analysis.measuring import Figures
 from xrm.analysis.tries import Cells, Ints, Trie, child, trie_of
 from xrm.compiling import kernel, signed, span
-from xrm.data.baskets import Baskets, read_baskets
 from xrm.data.options import BasketOptions
+from xrm.data.rereading import reread
 from xrm.errors import InputError
 from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.itemsets import item_names
 from xrm.model.tables import as_sets, flattened
 from xrm.threads import blocks, parallel_map
-
-_MEANING = ("fold-case", "trim", "split")
-_LAYOUT = ("layout", "id", "item", "column", "ignore", "cuts")
 
 
 class _Offers(NamedTuple):
@@ -38,7 +35,8 @@ def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.
     options = Recommending.of(given)
     if len(document.referentials) > 1:
         raise InputError("these rules are from several data sets; choose one with xrm filter --referential")
-    figures, baskets = Figures(document), _baskets(document, data, options)
+    step, reading = next(iter(document.provenance), None), BasketOptions.from_parameters(options.parameters())
+    figures, baskets = Figures(document), reread(data, step, reading, item_names(document))
     by, order = figures.ranked(options.by)
     names = pl.Series(item_names(document), dtype=pl.String).fill_null("")
     items = names.unique().sort()
@@ -82,27 +80,6 @@ def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.
             reasons.gather(place[rule.to_numpy()]).alias("because"),
         ]
     )
-
-
-def _baskets(document: Document, data: object, options: Recommending) -> Baskets:
-    """Items are made as they were for mining. The columns that were mined are used if the new data has them too."""
-    recorded = [pair for step in document.provenance[:1] for pair in step.parameters]
-    given = BasketOptions.from_parameters(options.parameters()).parameters()
-
-    def reading(*names: str) -> BasketOptions:
-        kept = [(name, value) for name, value in recorded if name in names and name not in dict(given)]
-        return BasketOptions.from_parameters([*kept, *given])
-
-    if isinstance(data, Baskets):
-        return data
-    can_try = not (options.layout or options.item or (isinstance(data, str) and data == "-"))
-    if dict(recorded).get("layout", "baskets") != "baskets" and can_try:
-        try:
-            return read_baskets(data, reading(*_MEANING, *_LAYOUT))
-        except InputError:
-            if dict(recorded)["layout"] == "table" and not isinstance(data, list):
-                raise
-    return read_baskets(data, reading(*_MEANING, *(["cuts"] if options.layout == "table" else [])))
 
 
 @kernel

@@ -29,12 +29,19 @@ _CURVE_POINTS = 60_000
 
 
 def report(
-    source: object, output: StrPath, /, *, data: object = None, top: int = DEFAULT_TOP, by: str | None = None
+    source: object,
+    output: StrPath,
+    /,
+    *,
+    data: object = None,
+    top: int = DEFAULT_TOP,
+    by: str | None = None,
+    format: str | None = None,
 ) -> None:
     """Write the page. `data` adds the response curves of windowed rules."""
     if top < 1:
         raise InputError(f"--top {top}: expected at least 1")
-    document = completed(as_document(source))
+    document = completed(as_document(source, format))
     has_rules, groups = document.rule_table.height > 0, episode_groups(document)
     heading, *facts = about(document)
     content = {

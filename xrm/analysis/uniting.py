@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from xrm.analysis.identity import Rows, disagreements, slacks
+from xrm.analysis.identity import Rows, disagreements
+from xrm.checks.amounts import slacks
 from xrm.checks.findings import QUERY, Finding, Findings, Place
 from xrm.errors import InvalidDocument
 from xrm.model import readable
@@ -20,7 +21,7 @@ _FIGURES = ("id", "count", "support", "confidence", "lift", "closed", "maximal")
 def unite(kind: str, table: pl.DataFrame, same: Rows, documents: Sequence[Document]) -> pl.DataFrame:
     """One row for each meaning, with every figure that any of its rows states; the most precise, if several do."""
     originals = [each.query_table if kind == QUERY else each.rule_table for each in documents]
-    slack = np.concatenate([slacks(*pair) for pair in zip(documents, originals, strict=True)])
+    slack = np.concatenate([slacks(*pair, "") for pair in zip(documents, originals, strict=True)])
     is_first = same == np.arange(len(same))
     united = table.filter(is_first)
     if not is_first.all():
@@ -31,8 +32,8 @@ def unite(kind: str, table: pl.DataFrame, same: Rows, documents: Sequence[Docume
             if name in table and has_values(table[name])
         )
         rows = (np.cumsum(is_first) - 1)[same]
-        united = _with_remarks(best, table, rows)
-        wrong = disagreements(united.drop("id", "atoms", strict=False)[rows], table, 2 * slack, None)
+        united = _with_remarks(best, table[order], rows[order])
+        wrong = disagreements(united.drop("id", "atoms", strict=False)[rows], table, lambda _: 2 * slack, None)
         if wrong.height:
             _contradiction(kind, wrong, documents, originals)
     # Ids are kept, except where two rows now have the same.
@@ -67,7 +68,7 @@ def _first_stated(table: pl.DataFrame, name: str, order: Rows, same: Rows) -> pl
 
 
 def _with_remarks(united: pl.DataFrame, table: pl.DataFrame, rows: Rows) -> pl.DataFrame:
-    """Every measure and note of the rows that became one. A query is auxiliary only if it was everywhere."""
+    """Each measure as first stated, and every note. A query is auxiliary only if it was everywhere."""
     table = table.with_columns(row=rows)
     if "auxiliary" in table:
         is_result = np.bincount(rows, ~table["auxiliary"].fill_null(False).to_numpy()) > 0

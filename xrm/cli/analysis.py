@@ -4,53 +4,26 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from xrm.analysis.criteria import Recommending
-from xrm.cli.flags import File, From, Output, as_share, check_output, given, with_flags
+from xrm.cli.flags import File, From, Output, check_output, given, with_flags
 from xrm.cli.mining import deliver
 from xrm.cli.reports import inert
 from xrm.cli.terminal import say
-from xrm.errors import InputError, PluginError, Unrecognised
+from xrm.errors import PluginError
 from xrm.wording import counted, printable
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from xrm.model.document import Document
 
 TableOutput = Annotated[
     str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the table as .csv, .parquet or .jsonl.")
 ]
 _TERMINAL_ROWS = 1000
-
-
-def _read(file: str, format: str | None) -> "Document":
-    from xrm.formats.opening import read
-
-    return read(file, format)
-
-
-def _read_all(files: list[str], format: str | None) -> "list[Document]":
-    """The format is that of the files that are not recognised."""
-    if files.count("-") > 1:
-        raise InputError("only one of the files can be standard input")
-    documents = []
-    for file in files:
-        try:
-            documents.append(
-                _read(
-                    file, format if file == "-" or not Path(file).is_file() or not Path(file).stat().st_size else None
-                )
-            )
-        except Unrecognised:
-            if format is None:
-                raise
-            documents.append(_read(file, format))
-    return documents
 
 
 def diff(
@@ -66,7 +39,7 @@ def diff(
     """List the queries and rules that were added, removed or changed. The exit status is 1 if there are any."""
     from xrm.analysis import diffing
 
-    found = diffing.diff(*_read_all([before, after], source_format), tolerance=as_share("tolerance", tolerance))
+    found = diffing.diff(before, after, tolerance=tolerance, format=source_format)
     if format == "json":
         print(found.write_json() if found.height > _TERMINAL_ROWS else json.dumps(found.to_dicts(), indent=2))
         raise typer.Exit(int(found.height > 0))
@@ -95,7 +68,7 @@ def merge(
     from xrm.analysis import merging
 
     check_output(output, *files)
-    deliver(merging.merge(*_read_all(files, source_format), same_data=same_data), output)
+    deliver(merging.merge(*files, same_data=same_data, format=source_format), output)
 
 
 def filter(file: File, output: Output = None, source_format: From = None, **criteria: Any) -> None:
@@ -103,7 +76,7 @@ def filter(file: File, output: Output = None, source_format: From = None, **crit
     from xrm.analysis import filtering
 
     check_output(output, file)
-    deliver(filtering.filter(_read(file, source_format), **given(criteria)), output, by=criteria["by"])
+    deliver(filtering.filter(file, format=source_format, **given(criteria)), output, by=criteria["by"])
 
 
 def measures(
@@ -116,7 +89,7 @@ def measures(
     from xrm.analysis import measuring
 
     check_output(output, file)
-    _deliver_table(measuring.measures(_read(file, source_format), measure), output)
+    _deliver_table(measuring.measures(file, measure, format=source_format), output)
 
 
 def _deliver_table(table: "pl.DataFrame", output: str | None) -> None:
@@ -147,7 +120,7 @@ def apply_command(*, with_options: bool) -> Callable[..., None]:
         from xrm.analysis import applying
 
         check_output(output, file, data)
-        _deliver_table(applying.apply(_read(file, source_format), data, **given(options)), output)
+        _deliver_table(applying.apply(file, data, format=source_format, **given(options)), output)
 
     appliers: list[type] = []
     if with_options:
@@ -173,5 +146,5 @@ def report(
     from xrm.analysis.report import report
 
     check_output(output, file, data or file)
-    report(_read(file, source_format), output, data=data, top=top, by=by)
+    report(file, output, data=data, top=top, by=by, format=source_format)
     (say if output == "-" else print)(f"written to {printable(output)}")

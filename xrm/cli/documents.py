@@ -57,7 +57,7 @@ def convert(
 ) -> None:
     """Convert results between XRM and other tools' formats.
 
-    Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl.
+    Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, csv, parquet, jsonl.
     Written: pmml, spmf, mlxtend, amie, prolog, csv, parquet, jsonl.
     """
     from xrm.analysis.summary import contents

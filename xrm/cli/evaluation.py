@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from xrm.cli.flags import File, From, Output, Scheduler, as_share, check_output, given
+from xrm.cli.flags import File, From, Output, Scheduler, check_output, given
 from xrm.cli.mining import deliver
 from xrm.cli.reports import Outcome, report
 from xrm.cli.validation import FormatFlag
@@ -44,7 +44,7 @@ def verify(
     problems = verifying.verify(
         file,
         data,
-        tolerance=as_share("tolerance", tolerance),
+        tolerance=tolerance,
         output=output,
         format=source_format,
         scheduler=scheduler,
@@ -68,19 +68,20 @@ def count(
 
 def explain(
     file: File,
-    rule: Annotated[str, typer.Argument(metavar="RULE", help="A rule's id, or its number in the document.")],
+    rule: Annotated[str, typer.Argument(metavar="RULE", help="A rule's id, its number, or its text: 'tea => jam'.")],
     data: DataArgument = None,
     top: Annotated[
         int, typer.Option(min=0, max=10**9, metavar="N", help="How many individuals of each kind to print.")
     ] = 20,
     sql: Annotated[bool, typer.Option("--sql", help="Print the rule's SQL instead.")] = False,
+    source_format: From = None,
     **options: Any,
 ) -> None:
     """List the individuals that support a rule, and those that contradict it."""
     from xrm.evaluation import verifying
 
-    explanation = verifying.explain(file, rule, data, **given(options))
-    lines = explanation.sql.split("\n") if sql else []
+    explanation = verifying.explain(file, rule, data, format=source_format, **given(options))
+    lines = explanation.sql.split("\n") if sql else [explanation.rule]
     for verb, frame in (
         () if sql else [("Supported", explanation.supporting), ("Contradicted", explanation.contradicting)]
     ):

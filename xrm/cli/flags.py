@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from xrm.errors import InputError
-from xrm.options import Declared, Option, declared_options
+from xrm.options import Declared, declared_options
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -63,11 +63,6 @@ def _parameter(declared: Declared) -> inspect.Parameter:
         kind, option = bool, typer.Option(f"{flag}/--no-{declared.spelling}", help=help, show_default=False)
     annotation = Annotated[kind | None, option]
     return inspect.Parameter(declared.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-
-
-def as_share(name: str, text: str | None) -> float | None:
-    share: float | None = Declared(name, Option("", share=True), float, (), False, True, None).convert(text)
-    return share
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

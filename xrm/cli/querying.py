@@ -4,14 +4,17 @@ import gc
 import re
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from xrm.cli.flags import File, check_output
+from xrm.cli.flags import File, From, check_output
 from xrm.errors import InputError
 from xrm.files import open_output
 from xrm.wording import printable, quoted
+
+if TYPE_CHECKING:
+    from xrm.querying.trees import Subject
 
 Parameters = Annotated[
     list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="Bind a variable.  [repeatable]")
@@ -32,6 +35,7 @@ def query(
     ] = None,
     output: Output = None,
     allow_io: AllowIO = False,
+    source_format: From = None,
 ) -> None:
     """Query a document with XPath or XQuery."""
     if (expression is None) == (xquery is None):
@@ -39,17 +43,18 @@ def query(
     if (format and xquery) or (allow_io and not xquery):
         raise InputError("--format goes with an XPath, and --allow-io with --xquery")
     check_output(output, file, xquery or file)
+    subject = _subject(file, source_format)
     if xquery is not None:
         from xrm.querying import scripts
 
-        _print(scripts.xquery(file, xquery, parameters=_bound(param), output=output, allow_io=allow_io), output)
+        _print(scripts.xquery(subject, xquery, parameters=_bound(param), output=output, allow_io=allow_io), output)
         return
     from xrm.cli.items import formatted
     from xrm.querying.trees import tree_of
     from xrm.querying.xpath import XPath
 
     path, variables = XPath(expression or ""), _bound(param)
-    tree = tree_of(file)
+    tree = tree_of(subject)
     text = formatted(path.items(tree, variables), tree, format or "text", is_one_value=path.gives_one_value)
     if output is not None:
         with open_output(output) as target:
@@ -67,12 +72,14 @@ def transform(
     param: Parameters = None,
     output: Output = None,
     allow_io: AllowIO = False,
+    source_format: From = None,
 ) -> None:
     """Transform a document with XSLT."""
     from xrm.querying import scripts
 
     check_output(output, file, stylesheet)
-    _print(scripts.transform(file, stylesheet, parameters=_bound(param), output=output, allow_io=allow_io), output)
+    subject = _subject(file, source_format)
+    _print(scripts.transform(subject, stylesheet, parameters=_bound(param), output=output, allow_io=allow_io), output)
 
 
 def recipes(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to put them.")]) -> None:
@@ -88,6 +95,12 @@ def recipes(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where
         with open_output(target) as file:
             file.write(content)
     print(f"{len(shipped)} files, copied to {printable(str(folder))}")
+
+
+def _subject(file: str, format: str | None) -> "Subject":
+    from xrm.formats.opening import read
+
+    return file if format is None else read(file, format)
 
 
 def _bound(pairs: list[str] | None) -> dict[str, object]:

@@ -9,8 +9,10 @@ import typer
 
 from xrm.cli.flags import From
 from xrm.cli.reports import Format, Outcome, report
+from xrm.cli.terminal import say
 from xrm.errors import InputError
 from xrm.files import display_name
+from xrm.wording import counted
 
 FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the problems.")]
 
@@ -35,10 +37,15 @@ def _outcomes(path: str, source_format: str | None) -> Iterator[Outcome]:
 
     found = [path]
     if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-        found, unreadable = [], list[OSError]()
+        found, others, unreadable = [], 0, list[OSError]()
         for folder, folders, names in os.walk(path, onerror=unreadable.append):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             found += [str(Path(folder, name)) for name in sorted(names) if name.lower().endswith((".xrm", ".xrm.gz"))]
+            others += sum(name.lower().endswith((".xml", ".pmml")) for name in names)
+        if others:
+            say(
+                f"{path}: of a folder only .xrm files are checked; name its {counted(others, '.xml or .pmml file')} too"
+            )
         yield from (
             Outcome(error.filename, error=f"cannot read {error.filename}: {error.strerror}") for error in unreadable
         )

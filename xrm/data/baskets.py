@@ -11,10 +11,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.data.cluster import Spread
-from xrm.data.containers import open_data
+from xrm.data.containers import Opened, open_data
 from xrm.data.layouts import LAYOUTS, Cells
 from xrm.data.options import BasketOptions
 from xrm.data.partitions import all_items, files_of, read_part, settled, united
+from xrm.data.sheet import Sheet, as_text
+from xrm.data.spelling import folded, point_out_slips
 from xrm.data.understanding import understand
 from xrm.errors import InputError
 from xrm.model.declarations import Source
@@ -97,10 +99,15 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
             raise InputError("these baskets have been read already, so reading options do not apply")
         return data
     with progress("Reading the data"):
-        baskets, how = read_one(data, options) if (files := files_of(data)) is None else _read_several(files, options)
-    log.info("%s, %s, %s", counted(len(baskets), "basket"), counted(len(baskets.items), "item"), how)
-    if options.fold_case is None:
-        _point_out_twins(baskets.items)
+        found = read_one(data, options) if (files := files_of(data)) is None else _read_several(files, options)
+    return announced(*found)
+
+
+def announced(baskets: Baskets, how: str) -> Baskets:
+    lengths = np.diff(baskets.starts)
+    empty = f" ({np.count_nonzero(lengths == 0):,} empty)" if not lengths.all() else ""
+    log.info("%s%s, %s, %s", counted(len(baskets), "basket"), empty, counted(len(baskets.items), "item"), how)
+    point_out_slips(baskets.items, baskets.options, has_pairs=bool((lengths > 1).any()))
     return baskets
 
 
@@ -123,11 +130,29 @@ def _reading(options: BasketOptions | None, more: Mapping[str, Any]) -> BasketOp
 def read_one(data: object, options: BasketOptions) -> tuple[Baskets, str]:
     """The baskets, and in words how they were read."""
     opened = open_data(data, options)
-    options = understand(opened, options)
-    cells = LAYOUTS[options.layout](opened.sheet, options)
-    return Baskets(*_encoded(_split(cells), opened.item_names), cells.options, lambda: opened.sources, cells.ids), _how(
-        cells
-    )
+    return baskets_of(opened, understand(opened, options))
+
+
+def baskets_of(opened: Opened, settled: BasketOptions) -> tuple[Baskets, str]:
+    cells = LAYOUTS[settled.layout](opened.sheet, settled)
+    items, lengths, codes = _encoded(_split(cells), opened.item_names)
+    ids, is_empty = cells.ids, lengths == 0
+    if is_empty.any() and (settled.skip_empty or not cells.blank_rows_count):
+        lengths, ids = lengths[~is_empty], None if ids is None else ids.filter(~is_empty)
+    elif is_empty.any() and settled.layout == "long" and settled.skip_empty is None and ids is not None:
+        _doubt_totals(opened.sheet, as_text(ids.to_series()), is_empty)
+    starts = np.concatenate([[0], np.cumsum(lengths)])
+    return Baskets(items, starts, codes, cells.options, lambda: opened.sources, ids), _how(cells)
+
+
+def _doubt_totals(sheet: Sheet, ids: pl.Series, is_empty: NDArray[np.bool_]) -> None:
+    """A row of totals or a footer has no item, and would count as a basket. Its id is of no shape that others have."""
+    shapes = ids.str.replace_all(r"[^\s\d]+", "a").str.replace_all(r"\w*\d\w*", "0")
+    usual = shapes.filter(~is_empty).unique()
+    is_odd = ~shapes.is_in(usual.implode()) | ids.str.contains(r"(?i)\b(sub)?total\b")
+    for id in ids.filter(is_odd & pl.Series(is_empty)).head(min(len(usual), 1)):
+        choices = ("--skip-empty", "such rows are no baskets"), ("--no-skip-empty", "they are empty baskets")
+        raise sheet.question(f"{quoted(id)} has no item, and may be a row of totals or a footer", *choices)
 
 
 def _read_several(files: list[str], options: BasketOptions) -> tuple[Baskets, str]:
@@ -140,17 +165,6 @@ def _read_several(files: list[str], options: BasketOptions) -> tuple[Baskets, st
     return baskets, f"{how}, in {counted(len(files), 'file')}"
 
 
-def _folded(names: pl.Series) -> pl.Series:
-    return names.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.replace_all("’", "'")
-
-
-def _point_out_twins(items: pl.Series) -> None:
-    """Items are text, so `Milk` is not `milk`. But that is more often a slip than meant."""
-    if items.str.contains(r"[^0-9a-z]").any() and len(twins := (folded := _folded(items)).is_duplicated().arg_true()):
-        first, second = map(quoted, items.filter(folded == folded[twins[0]]).head(2))
-        log.warning(f"{first} and {second} differ only in letter case or spacing; --fold-case counts them as one")
-
-
 def _how(cells: Cells) -> str:
     options = cells.options
     notes = [cells.how]
@@ -158,6 +172,7 @@ def _how(cells: Cells) -> str:
         notes += ["separated by spaces"] if options.separator == "space" else []
         notes += ["below a header"] if options.header else []
     notes += [f"after {counted(options.skip_rows, 'skipped line')}"] if options.skip_rows else []
+    notes += [f"taking {quoted(mark)} as no value" for mark in options.missing]
     notes += [f"ignoring {name if name.startswith('column ') else 'column ' + quoted(name)}" for name in options.ignore]
     return ", ".join(notes)
 
@@ -174,7 +189,7 @@ def _split(cells: Cells) -> Cells:
 
 
 def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArray[np.int64], NDArray[np.uint32]]:
-    """Spaces are trimmed from the distinct spellings, and not from every cell."""
+    """The items, each basket's length, and the cells as item numbers. Only distinct spellings are worked on."""
     values, lengths = cells.values, cells.lengths
     if not isinstance(values.dtype, pl.Categorical) or values.dtype.categories.is_global():
         values = values.cast(pl.Categorical(pl.Categories.random()))
@@ -185,8 +200,10 @@ def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArr
     spelt = values.to_physical().fill_null(len(spellings) - 1)
     if cells.options.trim:
         spellings = spellings.str.strip_chars(cells.options.trim + " ")
+    if cells.options.missing:
+        spellings = spellings.replace(cells.options.missing, "")
     if cells.options.fold_case:
-        spellings = _folded(spellings)
+        spellings = folded(spellings)
     items = spellings.unique().sort()  # "" comes first
     numbers = items.search_sorted(spellings).to_numpy() - np.uint32(1)
     codes = np.empty(len(spelt), np.uint32)
@@ -196,6 +213,4 @@ def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArr
     if len(empty):
         lengths = lengths - np.diff(np.searchsorted(empty, np.cumsum(lengths)), prepend=0)
         codes = np.delete(codes, empty)
-    if not cells.blank_rows_count:
-        lengths = lengths[lengths > 0]
-    return items[1:].alias("item"), np.concatenate([[0], np.cumsum(lengths)]), codes
+    return items[1:].alias("item"), lengths, codes

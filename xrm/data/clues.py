@@ -10,6 +10,7 @@ from xrm.data.sheet import Row
 SET = frozenset({"1", "1.0", "1.00", "1,0", "1,00", "true", "t", "x", "yes", "y"})
 UNSET = frozenset({"", "0", "0.0", "0.00", "0,0", "0,00", "false", "f", "?", "no", "n"})
 _PLAIN_FLAGS = (SET | UNSET) - {"yes", "y", "no", "n"}  # answers such as these may be attributes worth mining
+MISSING = ("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N", "<NA>")
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DAY = rf"""\d{{4}}([-/.])\d\d?\1\d\d? | \d\d?([-/])\d\d?\2(?:\d\d){{1,2}} | \d\d?\.\d\d?\.(?:\d{{4}}|\d\d)
@@ -17,6 +18,7 @@ _DAY = rf"""\d{{4}}([-/.])\d\d?\1\d\d? | \d\d?([-/])\d\d?\2(?:\d\d){{1,2}} | \d\
 _DATE = re.compile(rf"(?:\w+,\ )?(?:{_DAY})(?:[T\ ,]+\d\d?:\d\d.*)? | \d\d?:\d\d(?::\d\d)?", re.VERBOSE | re.IGNORECASE)
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*")
 _ID_WORDS = r"transaction|trans|txn|tx|order|basket|invoice|receipt|cart|session|visit|customer|member|user|bill"
+_ID_WORDS += "|respondent|participant"
 _ID_NAME = re.compile(rf"(?:{_ID_WORDS})s?(?:id|no|nr|num|number|key)?|t?id|index|row|no|unnamed0|")
 _ITEM_NAME = re.compile(
     r"(?:transaction|basket)?(?:item|product|article|sku|good|purchase)s?(?:id|no|name|code|description)?|description|stockcode"
@@ -37,6 +39,20 @@ def names_an_item(name: str) -> bool:
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
+
+
+def list_mark(cells: Sequence[str], marks: str = ",;|") -> str | None:
+    """What may separate several items inside these cells."""
+    return next((mark for mark in marks if sum(mark in cell for cell in cells) > 0.3 * len(cells)), None)
+
+
+def padding(rows: Sequence[Row]) -> str | None:
+    """The word that fills short rows up to the width of the others, as R's NA does."""
+    for mark in set(MISSING).intersection(row[-1] for row in rows) if len(set(map(len, rows))) == 1 else ():
+        tails = [row[row.index(mark) :] for row in rows if mark in row]
+        if all(set(tail) == {mark} for tail in tails) and max(map(len, tails)) > 1:
+            return mark
+    return None
 
 
 def column(rows: Sequence[Row], position: int) -> list[str]:
@@ -88,6 +104,13 @@ def are_runs(rows: Sequence[Row]) -> bool:
     firsts = column(rows, 0)
     runs = 1 + sum(a != b for a, b in pairwise(firsts))
     return len(firsts) > runs == len(set(firsts)) >= 5 and all(map(str.isdecimal, firsts))
+
+
+def has_numeric_fields(rows: Sequence[Row]) -> bool:
+    """Whether one column is all numbers, and another has words or fractions. Items are not placed by their kind."""
+    columns = [column(rows, n) for n in range(max(map(len, rows)))]
+    is_unlike = (sum(not cell.isdecimal() for cell in cells) > 0.8 * len(rows) for cells in columns)
+    return any(is_unlike) and any(len(cells) == len(rows) and all(map(str.isdecimal, cells)) for cells in columns)
 
 
 def is_rectangular(rows: Sequence[Row]) -> bool:

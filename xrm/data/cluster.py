@@ -54,24 +54,30 @@ def spread(data: object, scheduler: str | None, client: Any) -> Iterator[object]
 @contextmanager
 def _connected(address: str, distributed: Any) -> Iterator[Any]:
     with ExitStack() as stack:
-        target: Any = address
-        if address == "local":
-            target = stack.enter_context(
-                distributed.LocalCluster(
-                    n_workers=thread_count(),
-                    threads_per_worker=1,
-                    host="127.0.0.1",
-                    dashboard_address=None,
-                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-                    silence_logs=logging.CRITICAL,
-                    env={"XRM_THREADS": "1", "POLARS_MAX_THREADS": "1"},
-                )
-            )
+        target = stack.enter_context(_local_cluster(distributed)) if address == "local" else address
         try:
             client = stack.enter_context(distributed.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False))
         except (OSError, ValueError) as error:
             raise InputError(f"no dask scheduler answers at {quoted(address)}: {error.__cause__ or error}") from error
         yield client
+
+
+def _local_cluster(distributed: Any) -> Any:
+    try:
+        return distributed.LocalCluster(
+            n_workers=thread_count(),
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
+            silence_logs=logging.CRITICAL,
+            env={"XRM_THREADS": "1", "POLARS_MAX_THREADS": "1"},
+        )
+    except RuntimeError as error:
+        guard = 'if __name__ == "__main__":'
+        raise InputError(
+            f"the workers did not start. Each imports your script, so put its work under {guard}"
+        ) from error
 
 
 def _require_workers(client: Any) -> None:

@@ -3,29 +3,30 @@
 import codecs
 import hashlib
 import io
+import json
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import chain
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from xrm.data.delimited import DelimitedSheet
+from xrm.data.objects import ListSheet, sheet_of
 from xrm.data.options import FileOptions
 from xrm.data.sheet import FrameSheet, Sheet, listing
 from xrm.errors import InputError
 from xrm.files import StrPath, display_name, open_input
 from xrm.model.declarations import Source
-from xrm.wording import clipped, printable, quoted
+from xrm.wording import printable, quoted
 
 _ARFF = re.compile(rb"(?:\s|%[^\n]*+)*+@relation\b", re.IGNORECASE)
 _ARFF_COMMENT = re.compile(r"""(?m)^((?:[^%'"\n]++|'(?:\\.|[^'\n])*+'|"(?:\\.|[^"\n])*+")++)%.*""")  # ends a line
+_OTHER_KINDS = {b"ARROW1\0": "a Feather file", b"SQLite format 3\0": "a database", b"BZh91AY": "a bzip2 archive"}
 _SPMF_PREAMBLE = re.compile(rb"(?:\s*+[@#%][^\n]*+\n?)++")
 
 
@@ -45,80 +46,23 @@ class Opened:
 
 
 def open_data(data: object, options: FileOptions) -> Opened:
+    return opener(data)(options)
+
+
+def opener(data: object) -> Callable[[FileOptions], Opened]:
+    """Opens the data in as many ways as are asked for, though a stream or an iterator can be read only once."""
     if isinstance(data, str | os.PathLike):
-        return _open_file(data, options)
-    if (frame := as_frame(data)) is not None:
-        return Opened(FrameSheet("the frame", frame))
-    if isinstance(data, np.ndarray) and (not data.ndim or (data.dtype.kind in "biuf" and np.isin(data, (0, 1)).all())):
-        raise InputError("an array of zeros and ones has no item names; give a frame with named columns")
-    if isinstance(data, Iterable) and not isinstance(data, bytes):
-        rows = list(data.values() if isinstance(data, Mapping) else data)
-        if rows and isinstance(rows[0], Mapping):
-            raise InputError("a basket is a collection of items, not a mapping; make a frame of such records first")
-        return Opened(ListSheet(rows), kind="lists")
-    raise InputError(f"data is a path, a frame or an iterable of baskets, not {type(data).__name__}")
+        if os.path.isdir(data):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+            raise InputError(f"{data} is a folder. For baskets in many files give a pattern, such as '{data}/*.csv'")
+        with open_input(data) as file:
+            return partial(open_content, display_name(data), file.read())
+    data = list(data) if isinstance(data, Iterator) else data
+    sheet = cache(lambda is_split: sheet_of(data, are_texts_baskets=is_split))
+    return lambda options: _of_sheet(sheet(bool(getattr(options, "split", None))))
 
 
-def as_frame(data: Any) -> pl.DataFrame | None:
-    try:
-        if isinstance(data, pl.DataFrame | pl.LazyFrame):
-            return data.lazy().collect()
-        if type(data).__module__.partition(".")[0] == "pandas":
-            return _from_pandas(data) if data.ndim == 2 else None
-        if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
-            return pl.DataFrame(data) if hasattr(data, "schema") else pl.Series(data).to_frame()
-    except (TypeError, ValueError, ImportError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"the frame cannot be read: {error}") from error
-    return None
-
-
-def _from_pandas(frame: Any) -> pl.DataFrame:
-    try:
-        return pl.from_pandas(frame)
-    except ImportError:  # without pyarrow, pandas holds its text as Python objects anyway
-        columns = {str(name): column.to_numpy(object, na_value=None).tolist() for name, column in frame.items()}
-        return pl.DataFrame(columns, strict=False)
-
-
-class ListSheet(FrameSheet):
-    """Baskets as Python objects."""
-
-    def __init__(self, baskets: Iterable[Any]) -> None:
-        super().__init__("the baskets", pl.DataFrame())
-        baskets = list(baskets)
-        for kind in set(map(type, baskets)):
-            if issubclass(kind, str | bytes) or not issubclass(kind, Iterable):
-                number = list(map(type, baskets)).index(kind)
-                raise self.error(f"a basket is a collection of items, not {clipped(repr(baskets[number]), 60)}", number)
-            if not hasattr(kind, "__len__"):
-                baskets = list(map(list, baskets))
-        self._lengths = np.fromiter(map(len, baskets), np.int64, len(baskets))
-        self._items = list(chain.from_iterable(baskets))
-
-    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
-        items, kinds = self._items, set(map(type, self._items))
-        if kinds & {bool, np.bool_}:
-            raise self.error("true and false are not items; give one-hot data as a frame with named columns")
-        for kind in kinds & {list, set, dict, np.ndarray}:
-            raise self.error(f"an item is text or a number, not a {kind.__name__}")
-        if not kinds <= {str, type(None)}:
-            items = list(map(str, items)) if kinds == {int} else list(map(_item_text, items))
-        try:
-            return pl.Series(items, dtype=pl.String), self._lengths
-        except (UnicodeError, TypeError) as error:
-            odd = next(item for item in items if item and re.search("[\ud800-\udfff]", item))
-            raise self.error(f"the item {quoted(odd)} is not Unicode text") from error
-
-
-def _item_text(item: object) -> str | None:
-    if isinstance(item, float | np.floating):
-        return None if item != item else str(item).removesuffix(".0")
-    return None if item is None or type(item).__name__ == "NAType" else str(item)
-
-
-def _open_file(path: StrPath, options: FileOptions) -> Opened:
-    with open_input(path) as file:
-        return open_content(display_name(path), file.read(), options)
+def _of_sheet(sheet: FrameSheet, content: bytes | None = None) -> Opened:
+    return Opened(sheet, content, "lists" if isinstance(sheet, ListSheet) else "frame")
 
 
 def open_content(name: str, content: bytes, options: FileOptions) -> Opened:
@@ -127,10 +71,15 @@ def open_content(name: str, content: bytes, options: FileOptions) -> Opened:
             return Opened(FrameSheet(name, pl.read_parquet(io.BytesIO(content))), content)
         except (pl.exceptions.PolarsError, OSError) as error:
             raise InputError(f"{name} is a damaged Parquet file: {error}") from error
+    for start, kind in _OTHER_KINDS.items():
+        if content.startswith(start):
+            raise InputError(f"{name} is {kind}, which cannot be read here; save it as CSV or Parquet")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         text = _workbook_as_csv(name, content, options.sheet)
         return Opened(DelimitedSheet(name, text, ",", options.skip_rows or 0), content, "workbook")
     text = as_utf8(name, content, options.encoding or "utf-8")
+    if (parsed := _as_json(text)) is not None:
+        return _of_sheet(sheet_of(parsed, name), content)
     if _ARFF.match(text):
         return Opened(FrameSheet(name, _read_arff(name, text)), content, "arff")
     preamble = _SPMF_PREAMBLE.match(text)
@@ -138,6 +87,17 @@ def open_content(name: str, content: bytes, options: FileOptions) -> Opened:
         names = dict(re.findall(r"^@ITEM=(\S+?)=(.*)", preamble[0].decode(), re.MULTILINE))
         return Opened(DelimitedSheet(name, re.sub(rb"(?m)^[@#%].*", b"", text), " ", 0), content, "spmf", names)
     return Opened(DelimitedSheet(name, text, options.separator, options.skip_rows or 0), content, "text")
+
+
+def _as_json(text: bytes) -> Any:
+    """Lists or records, as one value or as one to a line; None for anything else. Numbers keep their spelling."""
+    parse = partial(json.loads, parse_int=str, parse_float=str)
+    with suppress(ValueError, RecursionError):
+        if re.match(rb"\s*(?:\[\s*[\[{]|\{)", text) and not re.search(rb"[\]}]\s*\n\s*[\[{]", text):
+            return parse(text)
+        if re.match(rb"\s*[\[{]", text):
+            return [parse(line) for line in text.split(b"\n") if line.strip()]
+    return None
 
 
 def as_utf8(name: str, content: bytes, encoding: str) -> bytes:
@@ -178,11 +138,12 @@ def _workbook_as_csv(name: str, content: bytes, sheet: str | None) -> bytes:
             )
         return filled[0].to_polars().write_csv(include_header=False).encode() if filled else b""
     except fastexcel.FastExcelError as error:
-        raise InputError(f"{name} cannot be read as a workbook: {str(error).splitlines()[0]}") from error
+        cause = str(error).splitlines()[0] if b"[Content_Types]" in content else "if it is an archive, unpack it"
+        raise InputError(f"{name} cannot be read as a workbook: {cause}") from error
 
 
 def arff_names(path: StrPath) -> list[str]:
-    return _open_file(path, FileOptions()).sheet.names
+    return open_data(path, FileOptions()).sheet.names
 
 
 def _read_arff(name: str, text: bytes) -> pl.DataFrame:

@@ -68,8 +68,9 @@ class DelimitedSheet(Sheet):
         if self.sample:
             self.skip_to(0)
             line = self._data[: self._data.find(b"\n") + 1]
-            names = len(next(self._rows())[1])
-            self.skip_to(1)
+            names = len(next(reader := self._reader()))
+            self._drop_lines(reader.line_num)  # and not the rows of empty cells below it, which may be baskets
+            del self.sample[0], self.sample_lines[0]
             firsts = {row[0] for row in self.sample if len(row) == names + 1}
             if len(firsts) == len(self.sample) > 1:  # R leaves the column of row names out of its header
                 self.header = ["", *self.header]

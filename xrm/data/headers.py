@@ -9,7 +9,8 @@ from xrm.data.sheet import Row, listing
 from xrm.wording import quoted
 
 _AS_DATA = "--no-header", "it is data like the other lines"
-_FOOTER = re.compile(r"(grand |sub)?totals?:?|\(\d+ rows?( affected)?\)", re.IGNORECASE)
+_TOTAL = r"(?:grand |sub)?totals?|total général|sum|summe|gesamt(?:summe|ergebnis)?"
+_FOOTER = re.compile(rf"(?:{_TOTAL}):?|\(\d+ rows?(?: affected)?\)", re.IGNORECASE)
 
 
 def skip_title(sheet: DelimitedSheet, wanted: Sequence[str] = ()) -> None:

@@ -39,7 +39,8 @@ def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
     used = used_columns(sheet, options)
     is_text = isinstance(sheet, DelimitedSheet)
     if len(used) == sheet.width and not options.column:
-        return Cells(*sheet.cells(None), options, "one basket per " + ("line" if is_text else "row"), not is_text)
+        how = "one basket per " + ("line" if is_text else "row")
+        return Cells(*sheet.cells(None), options, how, not is_text, sheet.ids)
     values, lengths = sheet.cells(used)
     if not is_text:
         return Cells(
@@ -73,7 +74,7 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
     if positions[-1] in positions[:-1]:
         raise sheet.error(f"the column {quoted(options.item)} cannot be both --id and --item")
     *ids, item = _flat_columns(sheet, positions)
-    keys = {str(n): column if column.dtype.is_integer() else stripped(column) for n, column in enumerate(ids)}
+    keys = {str(n): _as_ids(column, options) for n, column in enumerate(ids)}
     frame = pl.DataFrame({**keys, "item": as_text(item)})
     names = [sheet.names[position] for position in positions]
     how = f"one item per row: {quoted(names[-1])} by {' and '.join(map(quoted, names[:-1]))}"
@@ -83,13 +84,24 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
         if len(orphans) and not options.skip_missing_ids:
             which = next(name for name, key in zip(names, keys.values(), strict=False) if key[orphans[0]] is None)
             doubt = f"{quoted(which)} is empty, in {counted(len(orphans), 'row')} that name an item"
-            raise sheet.error(f"{doubt}. Fill it in, or add --skip-missing-ids", orphans[0])
+            fixes = "Add --skip-missing-ids to leave them out, or --fill-ids if they belong to the row above"
+            raise sheet.error(f"{doubt}. {fixes}", orphans[0])
         how += f", without {counted(len(orphans), 'row')} that lack an id" if len(orphans) else ""
         frame = frame.filter(~lacks_id)
     codes = pl.col("item").cast(pl.Categorical(pl.Categories.random()))
     rows = frame.lazy().with_columns(codes).collect()
     grouped = rows.group_by(*keys, maintain_order=True).agg("item")
     return Cells(*flattened(grouped["item"]), options, how, ids=grouped.drop("item"))
+
+
+def _as_ids(column: pl.Series, options: BasketOptions) -> pl.Series:
+    if not column.dtype.is_integer():
+        column = stripped(column)
+        # Among ids with digits, NA is no id; among country codes it is one.
+        has_digits = column.head(1000).str.contains(r"\d").any()
+        is_missing = column.is_in([*options.missing, *(clues.MISSING if has_digits else ())])
+        column = column.clone().set(is_missing, None) if is_missing.any() else column
+    return column.forward_fill() if options.fill_ids else column
 
 
 def _onehot(sheet: Sheet, options: BasketOptions) -> Cells:
@@ -100,10 +112,15 @@ def _onehot(sheet: Sheet, options: BasketOptions) -> Cells:
     for name, column in zip(names, columns, strict=False):
         values = column.unique().drop_nulls()
         words = stripped(values).str.to_lowercase().fill_null("")
+        words = words.replace([each.lower() for each in options.missing], "") if options.missing else words
+        if options.quantities:
+            is_above = (as_numbers(sheet, values, name, options.decimal) > 0).cast(pl.String)
+            words = is_above.fill_null(words)
         if len(odd := values.filter(~words.is_in(clues.SET | clues.UNSET))):
             row = column.is_in(odd.implode()).arg_true()[0]
             doubt = f"the column {quoted(name)} holds {quoted(str(column[row]))}, which is not 0, 1, true or false"
-            raise sheet.error(f"{doubt}. Mend the cell, or --ignore the column", row)
+            fix = "Add --quantities if it says how many" if clues.is_number(str(column[row])) else "Mend the cell"
+            raise sheet.error(f"{doubt}. {fix}, or --ignore the column", row)
         spells_unset |= words.is_in(clues.UNSET - {""}).any()
         members.append(column.is_in(values.filter(words.is_in(clues.SET)).implode()).arg_true().to_numpy())
     is_basket = _filled_rows(sheet, columns)
@@ -124,9 +141,14 @@ def _table(sheet: Sheet, options: BasketOptions) -> Cells:
     items, recorded, binned = [], [], []
     for position, name, column in zip(used, names, columns, strict=True):
         values, cuts = stripped(column), given.get(position)
+        values = values.replace(options.missing, None) if options.missing else values
         if cuts or (cuts is None and values.str.contains(r"\d").any()):
-            numbers = as_numbers(sheet, column, name, options.decimal)
+            numbers = as_numbers(sheet, column, name, options.decimal, has_codes=not cuts)
+            numbers = numbers.set(values.is_null(), None)
             words = values.filter(numbers.is_null()).drop_nulls().unique()
+            if cuts and len(words) > _STRAY_WORDS:
+                row = values.is_in(words.implode()).arg_true()[0]
+                raise sheet.error(f"{quoted(name)} has cut points, but holds text such as {quoted(values[row])}", row)
             if cuts is None and len(words) <= _STRAY_WORDS and not words.str.contains(r"^0\d").any():
                 bins = options.bins or DEFAULT_BINS
                 cuts = quantile_cuts(numbers, bins) if numbers.drop_nulls().n_unique() > bins else []

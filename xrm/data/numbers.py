@@ -18,12 +18,13 @@ _STYLES = {
 }
 
 
-def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None) -> pl.Series:
+def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None, *, has_codes: bool = True) -> pl.Series:
     """The cells that are numbers, and null for the others. The column's own cells decide its decimal mark."""
     if column.dtype.is_numeric():
         numbers = column.cast(pl.Float64)
     else:
         text = stripped(column).str.normalize("NFKC").str.replace("−", "-", literal=True)
+        text = _without_unit(text if has_codes else text.str.replace(r"^0+(\d)", "$1"))
         readings = [_read(text, mark) for mark in decimal or ".,"]
         numbers, *rivals = sorted(readings, key=pl.Series.null_count)
         if rivals and rivals[0].null_count() == numbers.null_count() and (differs := numbers != rivals[0]).any():
@@ -34,6 +35,13 @@ def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None) 
                 )
                 raise sheet.error(f"{doubt}. Add --decimal . or --decimal ,", row)
     return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series()
+
+
+def _without_unit(text: pl.Series) -> pl.Series:
+    """A percent or currency sign says nothing where it is the same in every cell."""
+    unit = r"\s*[%\p{Sc}]\s*"
+    units = text.str.extract(f"({unit})").drop_nulls().str.strip_chars().unique()
+    return text.str.replace(rf"^([+-]?){unit}|{unit}$", "$1") if len(units) == 1 else text
 
 
 def _read(text: pl.Series, mark: str) -> pl.Series:

@@ -26,7 +26,11 @@ class BasketOptions(FileOptions):
     split: Annotated[str | None, Option("What separates several items inside one cell.")] = None
     trim: Annotated[str | None, Option("Characters to trim from both ends of each item, besides spaces.")] = None
     skip_missing_ids: Annotated[bool | None, Option("Leave out rows that have an item but no id.")] = None
-    fold_case: Annotated[bool | None, Option("Merge items that differ only in letter case or spacing.")] = None
+    fill_ids: Annotated[bool | None, Option("Give a row without an id that of the row above.")] = None
+    skip_empty: Annotated[bool | None, Option("Leave out baskets that have no item.")] = None
+    missing: Annotated[tuple[str, ...], Option("A word that stands for no value, such as NULL.")] = ()
+    quantities: Annotated[bool | None, Option("A column per item, whose cells are set if above zero.")] = None
+    fold_case: Annotated[bool | None, Option("Put items in lower case, with single spaces.")] = None
     column: Annotated[tuple[str, ...], Option("Use only this column.")] = ()
     ignore: Annotated[tuple[str, ...], Option("Leave this column out.")] = ()
     bins: Annotated[int | None, Option("Ranges of equal frequency for a numeric column; 4 by default.", least=2)] = None

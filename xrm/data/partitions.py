@@ -6,11 +6,14 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.data.containers import open_data
+from xrm.data.delimited import DelimitedSheet
 from xrm.data.layouts import DEFAULT_BINS
 from xrm.data.options import BasketOptions
 from xrm.data.sheet import as_text
@@ -19,6 +22,7 @@ from xrm.model.declarations import Source
 from xrm.model.tables import as_sets, first_equal
 
 Ints = NDArray[np.int64]
+_FILES_FOR_SEPARATOR = 50
 
 
 def files_of(data: object) -> list[str] | None:
@@ -103,6 +107,8 @@ def settled(files: Sequence[str], options: BasketOptions) -> tuple[BasketOptions
     """How the first file that has a basket is read, which is how they all are; and that in words."""
     from xrm.data.baskets import read_one
 
+    if options.separator is None and len(files) > 1:
+        options = replace(options, separator=_separator(files, options))
     for path in files:
         baskets, how = read_one(path, options)
         if len(baskets):
@@ -114,3 +120,13 @@ def settled(files: Sequence[str], options: BasketOptions) -> tuple[BasketOptions
             f"{options.bins or DEFAULT_BINS} ranges of this file would have {' '.join(found)}"
         )
     return baskets.options, how
+
+
+def _separator(files: Sequence[str], options: BasketOptions) -> str | None:
+    """A file whose baskets have one item each shows none, and would be taken as separated by spaces."""
+    for path in files[:_FILES_FOR_SEPARATOR]:
+        if (opened := open_data(path, options)).kind != "text":
+            break
+        if (separator := cast(DelimitedSheet, opened.sheet).separator) != " ":
+            return separator
+    return None

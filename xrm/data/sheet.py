@@ -14,6 +14,7 @@ from xrm.model.tables import flattened
 from xrm.wording import printable, quoted, suggestion
 
 SAMPLE_ROWS = 2000
+_SAVED_INDEX = "__index_level_0__"  # pandas' name in Parquet for an index that has none
 Row: TypeAlias = list[str]
 
 
@@ -24,6 +25,10 @@ class Sheet(ABC):
     sample: list[Row]
     header: Row | None = None
     """The columns' names, once they are known. The sample does not include them."""
+    labels: Sequence[str] = ()
+    """The columns that were a frame's index."""
+    ids: pl.DataFrame | None = None
+    """The keys of baskets that came as a mapping."""
 
     @property
     def width(self) -> int:
@@ -81,8 +86,12 @@ class Sheet(ABC):
 class FrameSheet(Sheet):
     """A frame, whose columns have names and types of their own."""
 
-    def __init__(self, name: str, frame: pl.DataFrame) -> None:
-        self.name, self.frame = name, frame
+    def __init__(self, name: str, frame: pl.DataFrame, labels: Sequence[str] = ()) -> None:
+        if _SAVED_INDEX in frame:
+            is_numbering = frame[_SAVED_INDEX].dtype.is_integer()
+            frame = frame.drop(_SAVED_INDEX) if is_numbering else frame.select(_SAVED_INDEX, pl.exclude(_SAVED_INDEX))
+            labels = () if is_numbering else (_SAVED_INDEX,)
+        self.name, self.frame, self.labels = name, frame, labels
         for column in frame:
             inner = column.dtype.inner if isinstance(column.dtype, pl.List | pl.Array) else column.dtype
             if inner.is_nested() or inner in (pl.Object, pl.Binary):
@@ -107,7 +116,7 @@ def as_text(column: pl.Series) -> pl.Series:
     """A typed column as its CSV would read. A missing value turns pandas' whole numbers into floats, hence the `.0`."""
     if column.dtype.is_float():
         return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if column.dtype == pl.Datetime:
+    if column.dtype == pl.Datetime or column.dtype.is_decimal():
         return column.cast(pl.String).str.replace(r"\.0+\b", "")
     return column.dt.to_string("polars") if column.dtype == pl.Duration else column.cast(pl.String)
 

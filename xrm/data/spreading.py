@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from xrm.data.cluster import Spread
 from xrm.data.options import BasketOptions
 from xrm.data.partitions import Ints, Part, all_items, files_of, read_part, settled, united
+from xrm.data.spelling import point_out_slips
 from xrm.errors import InputError
 from xrm.model.declarations import Source
 from xrm.model.document import Document
@@ -161,4 +162,5 @@ def read_spread(data: Spread, options: BasketOptions) -> SpreadBaskets:
     logging.getLogger("xrm").info(
         f"{counted(totals[-1], 'basket')}, {counted(len(items), 'item')}, {how}, in {counted(len(files), 'file')}"
     )
+    point_out_slips(items, options)
     return SpreadBaskets(items, int(totals[-1]), totals[:-1], options, sum(sources, ()), client, parts)

@@ -56,7 +56,7 @@ class Table:
         return self._opened.sheet.find(column)
 
     def column(self, position: int) -> pl.Series:
-        """Numbers with a decimal comma come with a point, as a clean file would have them."""
+        """Numbers come as a clean file would have them: with a point for a decimal comma, and whole ones whole."""
         sheet, text = self._opened.sheet, self._all_columns[0][position]
         cells = clues.column(sheet.sample, position)
         if (
@@ -65,6 +65,9 @@ class Table:
             and all(map(clues.is_number, cells))
         ):
             return stripped(as_numbers(sheet, text, sheet.names[position], self._options.decimal)).fill_null(text)
+        # pandas saves whole numbers so where some are missing.
+        if cells and cells[0].endswith(".0") and text.has_nulls() and text.str.contains(r"^-?\d+\.0$").all():
+            return text.str.strip_suffix(".0")
         return text
 
     def numbers(self, position: int) -> pl.Series:
@@ -90,7 +93,7 @@ class Table:
 def read_table(data: object, options: FileOptions | None = None, expected: Sequence[str] = ()) -> Table:
     """The first row is the header if it has the expected names, or else unless it looks like the rows below it."""
     options = options or FileOptions()
-    opened = open_data(data, options)
+    opened = open_data(data.to_frame() if hasattr(data, "to_frame") else data, options)
     sheet = opened.sheet
     if opened.kind == "lists":
         raise InputError(f"a table is a path or a frame, not {type(data).__name__}")

@@ -63,10 +63,24 @@ class _Layouts:
         self.rows, self.names = sheet.sample, sheet.names
         self.used = used_columns(sheet, options)
         self.indexes: list[str] = []
+        self._set_labels_aside()
+
+    def _set_labels_aside(self) -> None:
+        """A frame's index names the baskets, unless its columns do."""
+        labels = [n for n in self.used if self.names[n] in self.sheet.labels and not self.options.column]
+        self.used = [n for n in self.used if n not in labels]
+        names = tuple(self.names[n] for n in labels)
+        if not self.used:
+            self.used = labels
+        elif self.options.id or self._names_id_and_item() or (len(self.used) == 1 and self.options.item):
+            self.options = replace(self.options, ignore=(*self.options.ignore, *names))
+        else:
+            self.options = replace(self.options, id=names)
 
     def settle(self) -> BasketOptions:
         options, sheet = self.options, self.sheet
-        layout = options.layout or ("long" if options.item or (options.id and len(self.used) == 1) else None)
+        is_long = options.item or (options.id and len(self.used) == 1 and not self._list_columns())
+        layout = options.layout or ("long" if is_long else "onehot" if options.quantities else None)
         if options.item and layout != "long":
             raise sheet.error(f"--item belongs to --layout long, not {layout}")
         if layout is None and self._names_id_and_item():
@@ -83,6 +97,8 @@ class _Layouts:
             raise sheet.error("no column is left to take items from")
         if not options.column and not self.is_trusted:
             self._doubt_dates()
+        if layout == "baskets" and not options.missing and (mark := clues.padding(self.rows) if self.rows else None):
+            self.options = replace(self.options, missing=(mark,))
         if layout == "baskets" and not self.is_trusted:
             self._doubt_baskets(is_stated=options.layout is not None)
         return self.options
@@ -165,6 +181,9 @@ class _Layouts:
             choices.append(
                 (f"--layout table{header}{ignoring(dates)}", "each row is a case, and its items are column=value")
             )
+        uncounted = [name for name in cells if not all(map(clues.is_number, cells[name]))]
+        if self.sheet.header and len(uncounted) < len(cells) / 2 <= len(unflagged):
+            choices.append((f"--quantities{ignoring(uncounted)}", "columns are items, and cells say how many"))
         if len(unflagged) < len(cells) / 2:
             choices.append((f"--layout onehot{header}{ignoring(unflagged)}", "columns are items, set or not"))
         as_baskets = f"--layout baskets{header or ' --header'}{ignoring(self.indexes + dates)}"
@@ -179,8 +198,9 @@ class _Layouts:
         if not others:
             return []
         texts = [name for name in others if name not in numeric] or others
-        item = flag("item", next(filter(clues.names_an_item, [*reversed(texts), *others]), texts[-1]))
+        name = next(filter(clues.names_an_item, [*reversed(texts), *others]), texts[-1])
         ids = " ".join(flag("id", name) for name in self.options.id or [id])
+        item = flag("item", name) + (f" {flag('split', mark)}" if (mark := clues.list_mark(cells[name])) else "")
         choices = [(f"{ids} {item}", f"each row is one item of the basket that {quoted(id)} names")]
         if dates and id not in dates:
             choices.append((f"{ids} {flag('id', dates[0])} {item}", "the date also tells baskets apart"))
@@ -220,12 +240,11 @@ class _Layouts:
     def _doubt_lists(self, positions: list[int]) -> None:
         cells = [cell for position in positions for cell in clues.column(self.rows, position)]
         is_plural = self.sheet.header is not None and self.names[positions[0]].casefold().endswith("s")
-        for mark in () if self.options.split else ",;| " if is_plural else ",;|":
-            if sum(mark in cell for cell in cells) > 0.3 * len(cells):
-                whole = flag("item", self.names[positions[0]]) if self.options.layout == "long" else "--layout baskets"
-                whole += " --header" if self.sheet.header else " --no-header"
-                doubt = f"cells such as {quoted(next(cell for cell in cells if mark in cell))} may be lists of items"
-                raise self.sheet.question(doubt, (flag("split", mark), "they are"), (whole, "each cell is one item"))
+        if not self.options.split and (mark := clues.list_mark(cells, ",;| " if is_plural else ",;|")):
+            whole = flag("item", self.names[positions[0]]) if self.options.layout == "long" else "--layout baskets"
+            whole += " --header" if self.sheet.header else " --no-header"
+            doubt = f"cells such as {quoted(next(cell for cell in cells if mark in cell))} may be lists of items"
+            raise self.sheet.question(doubt, (flag("split", mark), "they are"), (whole, "each cell is one item"))
 
     def _doubt_brackets(self, positions: list[int]) -> None:
         lines = ["".join(row[n] for n in positions if n < len(row)) for row in self.rows[:40]]
@@ -248,7 +267,7 @@ class _Layouts:
         is_table = clues.is_rectangular(rows) and len(rows) > 2 and self.sheet.width > 1
         is_long = self.sheet.width == 2 and (clues.are_runs(rows) or clues.are_ids([row[::-1] for row in rows]))
         are_flags = len(rows) >= 8 and all(cell in ("0", "1") for row in rows for cell in row)
-        if is_table and (clues.repeats_inside_rows(rows) or is_long or are_flags):
+        if is_table and (clues.repeats_inside_rows(rows) or is_long or are_flags or clues.has_numeric_fields(rows)):
             self._ask_for_layout("there is no header, yet the rows look like a table's")
         is_numbered = len(rows) >= 8 and self.sheet.width > 1 and clues.are_row_numbers(clues.column(rows, 0))
         if is_numbered or clues.are_ids(rows):

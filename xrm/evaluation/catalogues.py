@@ -1,6 +1,7 @@
 """SQLite and DuckDB files, opened for reading only."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from xrm.errors import InputError
+from xrm.wording import quoted
 
 CLOSED_DUCKDB = {
     "enable_external_access": False,
@@ -28,6 +30,8 @@ class Catalogue(NamedTuple):
     foreign_keys: Callable[[], list[Any]]
 
 
+_SQLITE_TABLES = "SELECT 'main' AS schema, name FROM sqlite_master WHERE type IN ('table', 'view')"
+_DUCKDB_TABLES = "SELECT table_schema, table_name FROM information_schema.tables"
 _SQLITE_KEYS = """
 SELECT m.name, k."from", k."table",
        coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1)) AS target
@@ -48,9 +52,18 @@ def catalogue_of(path: Path) -> Catalogue | None:
     if run is None:
         return None
 
-    names = run(path, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")["name"]
+    def rows_of(schema: str, name: str) -> pl.DataFrame:
+        try:
+            return run(path, f"SELECT * FROM {sql_name(schema)}.{sql_name(name)}")
+        except InputError as error:
+            raise InputError(f"{error}, in reading {quoted(name)}") from error
+
+    listed = run(path, _SQLITE_TABLES if run is _sqlite else _DUCKDB_TABLES).rows()
+    uses = Counter(name for _, name in listed)
     tables: dict[str, Callable[[], pl.DataFrame]] = {
-        name: partial(run, path, f"SELECT * FROM {sql_name(name)}") for name in names if name[:7] != "sqlite_"
+        name if schema == "main" or uses[name] == 1 else f"{schema}_{name}": partial(rows_of, schema, name)
+        for schema, name in listed
+        if name[:7] != "sqlite_"
     }
     return Catalogue(tables, lambda: run(path, _SQLITE_KEYS if run is _sqlite else _DUCKDB_KEYS).rows())
 
@@ -81,7 +94,8 @@ def _duckdb(path: Path, statement: str) -> pl.DataFrame:
         with duckdb.connect(path, read_only=True, config=dict(CLOSED_DUCKDB)) as connection:
             rows = connection.sql(statement)
             columns = (
-                f"#{n}" if kind.id in ("float", "double") else f"#{n}::VARCHAR" for n, kind in enumerate(rows.types, 1)
+                f"#{n}" if kind.id in ("float", "double", "decimal") else f"#{n}::VARCHAR"
+                for n, kind in enumerate(rows.types, 1)
             )
             return pl.DataFrame(rows.project(", ".join(map("{} AS {}".format, columns, map(sql_name, rows.columns)))))
     except duckdb.Error as error:

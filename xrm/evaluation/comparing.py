@@ -2,12 +2,13 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.checks.amounts import TOLERANCE, floats, slack_of
+from xrm.checks.amounts import TOLERANCE, floats, slacks
 from xrm.checks.bounds import Mask
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.evaluation.recounting import Floats, Recount
@@ -71,7 +72,7 @@ class _Comparison:
         self._kind, self._found, self._findings = kind, found, findings
         self._table = document.query_table if kind == QUERY else document.rule_table
         self._referential = _referentials(document, kind)
-        self._slack = np.array(list(map(slack_of, document.referentials)))[self._referential]
+        self._slack = partial(slacks, document, self._table)
         self._has_size = has_size[self._referential]
         self._is_open = ~np.isnan(found["count"])
 
@@ -80,7 +81,7 @@ class _Comparison:
         follows = has_other_size[self._referential] & self._table["count"].is_not_null().to_numpy()
         for name in self._found:
             stated = floats(self._table[name])
-            allowed = 0 if name == "count" else self._slack + 1e-14 * stated
+            allowed = 0 if name == "count" else self._slack(name) + 1e-14 * stated
             self._report(name, np.where(follows, np.nan, stated) if name in _SIZED else stated, allowed)
 
     def within(self, tolerance: float, implied: dict[str, Floats]) -> None:
@@ -88,7 +89,7 @@ class _Comparison:
         for name in sorted(self._found.keys() & {"confidence", "support"}):
             stated = floats(self._table[name])
             stated = np.where(np.isnan(stated), implied[name], stated)
-            self._report(name, stated, self._slack + tolerance)
+            self._report(name, stated, self._slack(name) + tolerance)
             has_share |= ~np.isnan(stated)
         self._report("count", np.where(has_share, np.nan, implied["count"]), tolerance * implied["count"])
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -14,6 +14,7 @@ import polars as pl
 from xrm.data.baskets import Baskets, open_baskets
 from xrm.data.cluster import Spread
 from xrm.data.options import BasketOptions, FileOptions
+from xrm.data.rereading import overridden, reread
 from xrm.data.sheet import as_text, listing
 from xrm.data.spreading import SpreadBaskets
 from xrm.data.tables import Table, read_table
@@ -23,7 +24,8 @@ from xrm.logic.formulas import COMPARISONS, Atom, Constant
 from xrm.mining import plugins
 from xrm.model.declarations import Predicate, Provenance, Source
 from xrm.model.document import Document
-from xrm.options import declared_options
+from xrm.model.forms import in_form
+from xrm.model.itemsets import item_names
 from xrm.wording import counted, printable, quoted, suggestion
 
 _ENDINGS = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".arff")
@@ -137,7 +139,7 @@ def open_source(data: object, document: Document, step: Provenance | None, given
     """`step` is the provenance that says how the data was read, and `given` the reading options that override it."""
     if data is None:
         return _of_facts(document)
-    parameters, name = _overridden(step.parameters if step else (), BasketOptions.of(given)), "the data"
+    parameters, name = overridden(step, BasketOptions.of(given)), "the data"
     entry = plugins.installed().get(step.algorithm or "") if step else None
     miner = plugins.load(entry) if entry else plugins.Miner
     # What was recorded of one file of baskets says nothing of a folder of tables.
@@ -159,7 +161,11 @@ def open_source(data: object, document: Document, step: Provenance | None, given
         return Data(name, frames=facts)
     base = [each for each in document.predicates if each.symbol not in (*COMPARISONS, *document.views_by_symbol)]
     if base and {(each.symbol, each.arity) for each in base} <= {("transaction", 1), ("item", 2)}:
-        baskets = open_baskets(data, BasketOptions.from_parameters(parameters))
+        baskets = (
+            open_baskets(data, BasketOptions.from_parameters(parameters))
+            if isinstance(data, Spread)
+            else reread(data, step, BasketOptions.of(given), item_names(in_form(document, "short")))
+        )
         return Data(name, baskets=baskets, sources=list(baskets.sources))
     if isinstance(data, Spread):
         raise InputError(_ONLY_ITEMSETS)
@@ -175,13 +181,6 @@ def _is_table(value: object) -> bool:
 
 def _fetched(fetch: Callable[[], pl.DataFrame], expected: tuple[str, ...]) -> Table:
     return read_table(fetch())
-
-
-def _overridden(recorded: Sequence[tuple[str, str]], given: BasketOptions) -> list[tuple[str, str]]:
-    replaced = {name for name, _ in given.parameters()}
-    if given.layout or given.item:  # then the recorded columns are another file's, though its ranges still hold
-        replaced |= {each.spelling for each in declared_options(BasketOptions)} - {"cuts"}
-    return [*(pair for pair in recorded if pair[0] not in replaced), *given.parameters()]
 
 
 def _of_triples(name: str, table: Table) -> Data:
@@ -208,6 +207,8 @@ def _files_in(folder: Path) -> dict[str, Path]:
 
 
 def _of_facts(document: Document) -> Data:
+    if not document.facts and document.query_table.height:
+        raise InputError("the document has no facts of its own, so give the data to count on")
     rows = defaultdict(list)
     for fact in document.facts:
         if isinstance(fact, Atom):

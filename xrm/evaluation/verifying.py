@@ -7,22 +7,25 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from xrm.analysis.editing import row_of
+from xrm.analysis.editing import rule_row
 from xrm.checks import check
 from xrm.checks.findings import Finding, Findings
+from xrm.data.baskets import Baskets
 from xrm.data.cluster import spread
 from xrm.data.options import BasketOptions
-from xrm.errors import InputError, InvalidDocument, Problem
+from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.sources import CannotEvaluate, Data, open_source
 from xrm.files import StrPath
 from xrm.formats.opening import opened
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
+from xrm.model import readable
 from xrm.model.declarations import Provenance, Referential, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values
 from xrm.model.text_reader import TextReader
+from xrm.options import share
 from xrm.xml.writer import require_valid
 
 if TYPE_CHECKING:  # these load DuckDB and numba
@@ -36,7 +39,7 @@ def verify(
     data: object = None,
     /,
     *,
-    tolerance: float | None = None,
+    tolerance: float | str | None = None,
     output: StrPath | None = None,
     format: str | None = None,
     scheduler: str | None = None,
@@ -48,8 +51,7 @@ def verify(
     `options` say how to read the data, where the provenance does not. With a dask `scheduler` or `client`, its
     workers read and count the baskets.
     """
-    if tolerance is not None and not 0 <= tolerance <= 1:
-        raise InputError(f"--tolerance {tolerance}: expected a share from 0 to 1")
+    tolerance = share("tolerance", tolerance)
     with opened(document, format) as (found, problems, located), spread(data, scheduler, client) as data:
         if problems:
             return problems
@@ -177,6 +179,7 @@ def _examined(
 
 @dataclass(frozen=True)
 class Explanation:
+    rule: str
     supporting: pl.DataFrame
     """The individuals that satisfy both sides."""
     contradicting: pl.DataFrame
@@ -185,14 +188,16 @@ class Explanation:
     """A DuckDB query, over tables named as the predicates, that lists both kinds."""
 
 
-def explain(document: Document | StrPath, rule: str | int, data: object = None, /, **options: Any) -> Explanation:
-    """Who supports a rule and who contradicts it. `rule` is its id, or its number from 1."""
+def explain(
+    document: Document | StrPath, rule: str | int, data: object = None, /, *, format: str | None = None, **options: Any
+) -> Explanation:
+    """Who supports a rule and who contradicts it. `rule` is its id, its number from 1, or its text as it is shown."""
     from xrm.evaluation.recounting import individuals_of, query_formula
 
-    with opened(document) as (found, problems, _):
+    with opened(document, format) as (found, problems, _):
         if problems:
             raise InvalidDocument(problems)
-    row = row_of(found.rule_table, "rule", rule)
+    row = rule_row(found, rule)
     left, right = found.rule_table.select("antecedent", "consequent").row(row)
     referential = found.referentials[found.query_table["referential"][left]]
     variables = list(dict.fromkeys(found.individuals(referential)))
@@ -207,5 +212,15 @@ def explain(document: Document | StrPath, rule: str | int, data: object = None, 
         frames = [engine.values(each, variables).drop("q") for each in formulas.values()]
         last = "SELECT *, true AS supports FROM supporting UNION ALL SELECT *, false FROM contradicting"
         sql = f"{engine.sql(formulas, variables)}\n{last}"
-    supporting, contradicting = (frame.rename(dict(zip(frame.columns, variables, strict=True))) for frame in frames)
-    return Explanation(supporting, contradicting, sql)
+    baskets = engine.data.baskets if len(variables) == 1 else None
+    supporting, contradicting = (_readable(frame, variables, baskets) for frame in frames)
+    return Explanation(readable.texts(found, found.rule_table[row : row + 1])[0], supporting, contradicting, sql)
+
+
+def _readable(individuals: pl.DataFrame, variables: list[str], baskets: object) -> pl.DataFrame:
+    """In order, with numbers as numbers; and baskets by their own ids, where the data has any."""
+    individuals = individuals.rename(dict(zip(individuals.columns, variables, strict=True)))
+    individuals = individuals.sort(key for name in variables for key in (pl.col(name).cast(float, strict=False), name))
+    if isinstance(baskets, Baskets):
+        return baskets.ids.gather(individuals.to_series().cast(pl.Int64) - 1).cast(pl.String).to_frame(variables[0])
+    return individuals

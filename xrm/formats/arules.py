@@ -1,7 +1,9 @@
 """What R's arules writes: a column of "{a,b} => {c}", columns LHS and RHS, or a column of itemsets."""
 
+import logging
 import re
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -10,7 +12,9 @@ from xrm.formats.listing import SIDES, Listing
 from xrm.formats.plugins import Format
 from xrm.logic.formulas import Atom
 from xrm.model.itemsets import item_atom
+from xrm.wording import quoted
 
+log = logging.getLogger("xrm")
 _HEADER = re.compile(r"(?im)^(?=.*\b(?:support|confidence)\b)(?:.*[\s,;|\"])?(?:rules|lhs|items)(?:[\s,;|\"].*)?$")
 _INTERVAL = r"[\[(][^,\[\]()]*,[^,\[\]()]*[\])]"
 
@@ -19,14 +23,16 @@ class Arules(Format):
     def recognises(self, source: Input) -> bool:
         header = _HEADER.search(source.head)
         rest = source.head[header.end() :] if header else ""
-        return bool(header) and ("{" in rest or not rest.strip()) and "frozenset(" not in rest
+        is_other = "frozenset(" in rest or "antecedent" in (header[0].lower() if header else "")
+        return source.head.strip() == '""' or (bool(header) and ("{" in rest or not rest.strip()) and not is_other)
 
     def read(self, source: Input) -> list[Listing]:
         if source.is_text and not source.text.strip(b'" \n'):  # what write() makes of no rules
-            return [Listing(_items, rules=pl.DataFrame())]
+            return [Listing(partial(_items, source), rules=pl.DataFrame())]
         table = _quoted(source).columns(_HEADER).rename({"coverage": "antecedent_support"}, strict=False)
-        if "items" in table:
-            return [Listing(_items, queries=table, atom_of=_atom)]
+        if "items" in table and "rules" not in table and "lhs" not in table:
+            return [Listing(partial(_items, source), queries=table, atom_of=_atom)]
+        table = table.drop("items", strict=False)
         if "rules" in table:
             source.refuse(
                 table, pl.col("rules").str.contains(r"^<"), "is a sequential rule, not an association rule", "rules"
@@ -39,22 +45,37 @@ class Arules(Format):
             table = table.rename({"lhs": "antecedent", "rhs": "consequent"})
         else:
             raise source.error("there is no column 'rules' or 'items', and no 'LHS' and 'RHS'")
-        return [Listing(_items, rules=table, atom_of=_atom)]
+        return [Listing(partial(_items, source), rules=table, atom_of=_atom)]
 
 
 def _atom(item: str) -> Atom:
-    if not item:
+    if not item.strip():
         raise ValueError("is an empty item; arules does not escape a comma in a name, so it cannot be read back")
-    return item_atom(item)
+    return item_atom(item.strip())  # as the data is read
 
 
-def _items(texts: pl.Series) -> pl.Series:
-    """Items are joined by bare commas. Only one inside brackets, as in x=[1,5), can be told from those."""
+def _items(source: Input, texts: pl.Series) -> pl.Series:
+    """arules escapes no comma. One inside brackets, as in x=[1,5), is part of a name, and one before a space may be."""
     inner = texts.str.strip_prefix("{").str.strip_suffix("}")
-    has_brackets = inner.str.contains(_INTERVAL).any()
-    items = inner.str.extract_all(rf"(?:{_INTERVAL}|[^,])+") if has_brackets else inner.str.split(",")
+    within = [_INTERVAL] * inner.str.contains(_INTERVAL).any() + [", "] * _has_commas_in_names(source, inner)
+    items = inner.str.extract_all(rf"(?:{'|'.join(within)}|[^,])+") if within else inner.str.split(",")
     is_set = texts.str.starts_with("{") & texts.str.ends_with("}")
     return pl.select(pl.when(is_set).then(pl.when(inner == "").then([]).otherwise(items))).to_series()
+
+
+def _has_commas_in_names(source: Input, sets: pl.Series) -> bool:
+    """write() joins items by a bare comma, and inspect() by a comma and a space. A name's own parts never part."""
+    if not (is_spaced := sets.str.contains(", ", literal=True)).any():
+        return False
+    bare = sets.str.replace_all(_INTERVAL, "~")
+    parts = bare.str.split(", ")
+    do_parts_recur = parts.list.slice(1).explode().drop_nulls().is_in(parts.list.first().implode()).any()
+    is_inspected = re.search(r"(?m)^\W?\[1\]", source.head)
+    is_in_names = bool(bare.str.contains(",[^ ]").any()) or not (do_parts_recur or is_inspected)
+    if not is_inspected:
+        how = "is taken as part of a name" if is_in_names else "is taken to separate items"
+        log.info(f"{source.name}: a comma before a space, as in {quoted(sets.filter(is_spaced)[0])}, {how}")
+    return is_in_names
 
 
 def _quoted(source: Input) -> Input:
@@ -70,7 +91,8 @@ def _quoted(source: Input) -> Input:
     start, rest = (pl.col("text").str.splitn("{", 2).struct[n] for n in (0, 1))
     lines = lines.with_columns(start=start, rest=rest).with_columns(figures=pl.col("rest").str.split("}").list.last())
     source.refuse(lines, pl.col("start").str.ends_with("<"), "is a sequential rule, not an association rule")
-    source.refuse(lines, pl.col("rest").is_null() | (pl.col("rest") == pl.col("figures")), "has no set in braces")
+    cause = "has no set in braces. If R wrapped the table, save it with write() instead"
+    source.refuse(lines, pl.col("rest").is_null() | (pl.col("rest") == pl.col("figures")), cause)
     sets = pl.col("rest").str.strip_suffix(pl.col("figures"))
     names = re.findall(r'[^\s",;|]+', header[0].lower())
     names = names[next(n for n, name in enumerate(names) if name in ("rules", "lhs", "items")) :]

@@ -73,7 +73,7 @@ def require(format: str, table: pl.DataFrame, *figures: str) -> None:
         if lacking := table[name].null_count():
             raise InputError(
                 f"{format} needs a {name}, which {lacking:,} of these results lack. "
-                "Add --size with the number of baskets, or recount them with xrm verify -o"
+                "Run xrm convert with --size and the number of baskets, or recount them with xrm verify -o"
             )
 
 

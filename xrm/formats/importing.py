@@ -16,13 +16,13 @@ from xrm.checks.findings import QUERY, RULE, Findings
 from xrm.errors import PluginError, Problem, Unrecognised, XrmError
 from xrm.formats import plugins
 from xrm.formats.inputs import Input
-from xrm.formats.listing import Assembled, Listing, assemble, precisions
+from xrm.formats.listing import Assembled, Listing, assemble, finer_columns, precisions
 from xrm.model import readable
 from xrm.model.declarations import Provenance, Referential, Source, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.joining import side_by_side
 from xrm.reporting import progress
-from xrm.wording import printable, quoted
+from xrm.wording import counted, printable, quoted
 from xrm.xml.reader import Loaded
 
 
@@ -86,8 +86,7 @@ def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Lo
     for listing in listings:
         part, findings = _checked(source, listing)
         problems += [replace(each, xpath="/XRM") for each in locator(None, None, part.findings)]
-        findings.listed = [each._replace(message=_reworded(each.message, part.document)) for each in findings.listed]
-        problems = problems or locator(part.query_lines, part.rule_lines, findings)
+        problems = problems or locator(part.query_lines, part.rule_lines, _reworded(findings, part.document))
         parts.append(part)
     kinds = ["rules"] if any(each.rules is not None for each in listings) else []
     kinds += ["queries"] * any(part.document.query_table["auxiliary"].has_nulls() for part in parts)
@@ -95,20 +94,28 @@ def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Lo
     document = side_by_side([part.document for part in parts])
     query_lines, rule_lines = (np.concatenate([[], *(part[n] for part in parts)]).astype(np.int64) for n in (1, 2))
     order = np.argsort(rule_lines, kind="stable")
+    if len(parts) == 1 and source.options.precision is None:
+        said += finer_columns(listings[0], document.referentials[0].precision)
     step = replace(step, parameters=(*step.parameters, *said, *_unmet(listings, parts)))
     document = replace(
         document, provenance=(step,), rule_table=document.rule_table[order] if len(parts) > 1 else document.rule_table
     )
-    return Loaded(document, problems, lambda more: locator(query_lines, rule_lines[order], more))
+    return Loaded(document, problems, lambda more: locator(query_lines, rule_lines[order], _reworded(more, document)))
 
 
-def _reworded(message: str, document: Document) -> str:
+def _reworded(findings: Findings, document: Document) -> Findings:
     """The source knows neither our ids nor our attributes."""
 
     def named(id: re.Match[str]) -> str:
-        return quoted(readable.texts(document, document.query_table.slice(int(id[1]) - 1, 1))[0])
+        row = document.query_table["id"].index_of(id[1])
+        return id[0] if row is None else quoted(readable.texts(document, document.query_table.slice(row, 1))[0])
 
-    return re.sub(r"'q(\d+)'", named, message).replace("state the referential's precision", "convert with --precision")
+    def reworded(message: str) -> str:
+        return re.sub(r"'(q\d+)'", named, message).replace(
+            "state the referential's precision", "convert with --precision"
+        )
+
+    return replace(findings, listed=[each._replace(message=reworded(each.message)) for each in findings.listed])
 
 
 def _checked(source: Input, listing: Listing) -> tuple[Assembled, Findings]:
@@ -128,7 +135,9 @@ def _checked(source: Input, listing: Listing) -> tuple[Assembled, Findings]:
         if not (findings := check(document)).total:
             break
     if (precision := document.referentials[0].precision) is not None and stated is None and not findings.total:
-        logging.getLogger("xrm").info(f"{source.name}: its ratios are taken as rounded to {precision} decimals")
+        logging.getLogger("xrm").info(
+            f"{source.name}: its ratios are taken as rounded to {counted(precision, 'decimal')}"
+        )
     return part._replace(document=document if findings.total else _with_thresholds(document, listing)), findings
 
 

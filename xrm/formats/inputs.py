@@ -1,15 +1,17 @@
 """A file or a frame of results, as text, as numbered lines or as columns."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
-from xrm.data.containers import as_frame, as_utf8, open_content
+from xrm.data.containers import as_utf8, open_content
 from xrm.data.delimited import DelimitedSheet
+from xrm.data.objects import as_frame
 from xrm.data.options import FileOptions
 from xrm.data.sheet import FrameSheet, Sheet, stripped
 from xrm.errors import InputError
@@ -32,21 +34,9 @@ class Input:
 
     @classmethod
     def of_frame(cls, frame: Any, options: ResultOptions) -> "Input":
-        """A column of Python sets or lists becomes their text, as in a CSV file."""
-
-        def spelt(cell: Any) -> str:
-            return repr(sorted(map(str, cell)))
-
-        if type(frame).__module__.partition(".")[0] == "pandas" and frame.ndim == 2 and len(frame):
-            holders = [name for name in frame if hasattr(frame[name].iloc[0], "__len__")]
-            holders = [name for name in holders if not isinstance(frame[name].iloc[0], str)]
-            frame = frame.assign(**{name: frame[name].map(spelt) for name in holders})
         if (table := as_frame(frame)) is None:
             raise InputError(f"results are a path, a frame or a Document, not {type(frame).__name__}")
-        lists = [
-            pl.Series(each.name, map(spelt, each.to_list())) for each in table if each.dtype in (pl.List, pl.Object)
-        ]
-        return cls("the frame", b"", options, frame=table.with_columns(lists))
+        return cls("the frame", b"", options, frame=table)
 
     def error(self, message: str, line: int | None = None) -> InputError:
         place = "" if line is None else f", {'line' if self.is_text else 'row'} {self.line_of(line)}"
@@ -57,9 +47,15 @@ class Input:
         for line, text in rows.filter(is_wrong).select("line", column).head(1).iter_rows():
             raise self.error(f"{quoted(str(text or ''))} {cause}", line)
 
+    @cached_property
+    def container(self) -> str:
+        starts = {"parquet": rb"PAR1", "workbook": rb"PK\x03\x04", "json": rb'\s*\[?\s*\{\s*"[^"]*"\s*:'}
+        found = (name for name, start in starts.items() if re.match(start, self.content))
+        return "frame" if self.frame is not None else next(found, "text")
+
     @property
     def is_text(self) -> bool:
-        return self.frame is None and not self.content.startswith((b"PAR1", b"PK\x03\x04"))
+        return self.container == "text"
 
     @cached_property
     def head(self) -> str:
@@ -76,10 +72,8 @@ class Input:
     @cached_property
     def text(self) -> bytes:
         """In UTF-8, with plain line breaks."""
-        try:
+        with _settled_by_converting():
             return as_utf8(self.name, self.content, self.options.encoding or "utf-8")
-        except InputError as error:  # other commands have no such option, or mean their data by it
-            raise InputError(str(error).replace("Add --encoding with", "Run xrm convert with --encoding and")) from None
 
     def lines(self) -> pl.DataFrame:
         """`line` and the trimmed `text` of each line that is not blank."""
@@ -90,10 +84,23 @@ class Input:
 
     @cached_property
     def _sheet(self) -> Sheet:
-        """Of what is not text."""
-        if self.frame is not None:
-            return FrameSheet(self.name, self.frame)
-        return open_content(self.name, self.content, FileOptions()).sheet
+        """Of what is not text. A column of sets or lists becomes their text, as in a CSV file."""
+        if (frame := self.frame) is None:
+            with _settled_by_converting():
+                sheet = open_content(self.name, self.content, FileOptions(sheet=self.options.sheet)).sheet
+            if not isinstance(sheet, FrameSheet):
+                return sheet
+            frame = sheet.frame
+        lists = [
+            pl.Series(
+                each.name,
+                [cell if cell is None else repr(sorted(map(str, cell))) for cell in each.to_list()],
+                pl.String,
+            )
+            for each in frame
+            if each.dtype in (pl.List, pl.Object)
+        ]
+        return FrameSheet(self.name, frame.with_columns(lists))
 
     def columns(self, header: re.Pattern[str]) -> pl.DataFrame:
         """The table below the line that `header` matches: `line`, and each column under its name in lower case."""
@@ -120,6 +127,15 @@ class Input:
         return (
             pl.DataFrame(named).with_columns(line=numbers).filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
         )
+
+
+@contextmanager
+def _settled_by_converting() -> Iterator[None]:
+    """Other commands have no such options, or mean their data by them."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(re.sub(r"Add (--\w+) with", r"Run xrm convert with \1 and", str(error))) from None
 
 
 def separator_in(header: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.checks.amounts import DECIMALS
 from xrm.checks.findings import RULE, Finding, Findings, Place
 from xrm.formats import figures
 from xrm.formats.inputs import Input
@@ -76,8 +77,23 @@ def precisions(listing: Listing) -> list[int | None]:
     # Beside long figures, short ones are often exact: a support is, out of a round number.
     has_long = len(short) < len(columns)
     rounded = [places for name, places in short if places >= (2 if not has_long else 6 if "support" in name else 3)]
+    # Only by chance are a few lifts short, and not many.
+    if rounded and not has_long and (rules := listing.rules) is not None and rules.height >= 8 and ("lift", 1) in short:
+        rounded.append(max(figures.least_decimals(rules["lift"]), 0))
     coarser = {places for _, places in short if 1 + has_long <= places < min(rounded, default=99)}
     return [min(rounded, default=None), *sorted(coarser, reverse=True)]
+
+
+def finer_columns(listing: Listing, precision: int | None) -> list[tuple[str, str]]:
+    """A referential has one precision, that of its coarsest figure. These parameters keep those of the others."""
+    if precision is None or (rules := listing.rules) is None or not rules.height:
+        return []
+    places = {
+        name: figures.least_decimals(rules[name]) + 2 * (name in listing.percentages)
+        for name in ("support", "confidence", "lift")
+        if name in rules and not rules[name].has_nulls()
+    }
+    return [(DECIMALS, f"{name}={own}") for name, own in places.items() if own > precision]
 
 
 def _typed(source: Input, listing: Listing, table: pl.DataFrame | None, texts: tuple[str, ...]) -> pl.DataFrame:

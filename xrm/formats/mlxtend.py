@@ -1,8 +1,6 @@
 """mlxtend's frames of rules and of itemsets, and their CSV."""
 
-import ast
 import re
-import warnings
 from collections.abc import Callable
 from typing import IO, Any
 
@@ -10,23 +8,17 @@ import polars as pl
 
 from xrm.errors import InputError
 from xrm.formats import exporting
+from xrm.formats.cells import listing_of
 from xrm.formats.inputs import Input
 from xrm.formats.listing import SIDES, Listing
 from xrm.formats.opening import as_document
 from xrm.formats.plugins import Format
-from xrm.logic.formulas import Atom
 from xrm.model.document import Document
-from xrm.model.itemsets import item_atom
 from xrm.model.measures import by_formula, contingency
 from xrm.model.pruning import is_of_rules, without_rules
 from xrm.model.tables import flattened, nested
 
 _HEADER = re.compile(r'(?im)^(?:.*[,;|\t])?"? ?(?:antecedents|itemsets)"?(?:[,;|\t].*)?$')
-_LITERAL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[-+]?\d[\d.e+-]*|True|False"""
-_ITEM = rf"np\.\w+\((?:{_LITERAL})\)|{_LITERAL}"
-_SET = (
-    rf"^(?:(?:frozen)?set\(\)|(?:(?:frozen)?set\()?[\[{{(]\s*(?:(?:{_ITEM})\s*(?:,\s*(?:{_ITEM})\s*)*,?)?[\]}})]\)?)$"
-)
 _NAMES = {
     "antecedents": "antecedent",
     "consequents": "consequent",
@@ -42,12 +34,14 @@ class Mlxtend(Format):
         return bool(_HEADER.search(source.head))
 
     def read(self, source: Input) -> list[Listing]:
-        table = source.columns(_HEADER).rename(_NAMES, strict=False)
-        if "items" in table:
-            return [Listing(_items, queries=table, atom_of=_atom)]
-        if "antecedent" not in table or "consequent" not in table:
+        table = source.columns(_HEADER)
+        if "antecedents" in table and "consequents" in table:
+            table = table.drop("items", "itemsets", *SIDES, strict=False)
+        elif "itemsets" in table:
+            table = table.drop("items", strict=False)
+        else:
             raise source.error("there is no column 'itemsets', and no 'antecedents' and 'consequents'")
-        return [Listing(_items, rules=table, atom_of=_atom)]
+        return [listing_of(table.rename(_NAMES, strict=False))]
 
     def write(self, document: Document, file: IO[bytes]) -> None:
         def spell(document: Document) -> pl.Series:
@@ -95,15 +89,3 @@ def _table(document: Document, spell: Callable[[Document], Any]) -> tuple[pl.Dat
         *(by_formula(document, cells, name) for name in _MEASURES),
     ]
     return pl.DataFrame(columns), spell(document)
-
-
-def _items(texts: pl.Series) -> pl.Series:
-    return pl.select(pl.when(texts.str.contains(_SET)).then(texts.str.extract_all(_ITEM))).to_series()
-
-
-def _atom(literal: str) -> Atom:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return item_atom(str(ast.literal_eval(re.sub(r"(?s)^np\.\w+\((.*)\)$", r"\1", literal))))
-    except (SyntaxError, ValueError):
-        raise ValueError("is not a Python string or number") from None

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
 from xrm.checks import check
-from xrm.errors import InputError, InvalidDocument, Problem
+from xrm.errors import InputError, InvalidDocument, Problem, Unrecognised
 from xrm.files import StrPath, display_name, open_input, open_output
 from xrm.formats import plugins
 from xrm.formats.plugins import ResultOptions
@@ -17,7 +17,7 @@ from xrm.model.forms import in_form
 from xrm.reporting import progress
 from xrm.xml import reader
 from xrm.xml.reader import Loaded
-from xrm.xml.writer import require_valid
+from xrm.xml.writer import require_valid, write
 
 
 def ending_of(path: StrPath) -> str:
@@ -95,9 +95,27 @@ def read(source: object, /, format: str | None = None, **options: Any) -> Docume
         return _valid(loaded)
 
 
-def as_document(subject: object) -> Document:
+def as_document(subject: object, format: str | None = None) -> Document:
     """A document is taken as it is: it was checked when it was read or mined, and will be when it is written."""
-    return subject if isinstance(subject, Document) else read(subject)
+    return subject if isinstance(subject, Document) else read(subject, format)
+
+
+def as_documents(subjects: Sequence[object], format: str | None) -> list[Document]:
+    """The format is that of the files that are not recognised."""
+    if sum(isinstance(each, str) and each == "-" for each in subjects) > 1:
+        raise InputError("only one of the files can be standard input")
+
+    def as_one(subject: object) -> Document:
+        if isinstance(subject, str | os.PathLike) and not (os.path.isfile(subject) and os.path.getsize(subject)):  # noqa: PTH113, PTH202
+            return read(subject, format)  # a stream can be read only once, and an empty file shows no format
+        try:
+            return as_document(subject)
+        except Unrecognised:
+            if format is None:
+                raise
+            return read(subject, format)
+
+    return list(map(as_one, subjects))
 
 
 def validate(source: object, /, format: str | None = None, **options: Any) -> list[Problem]:
@@ -119,6 +137,14 @@ def output_format(path: StrPath) -> str:
     )
 
 
+def save(document: Document, path: StrPath) -> None:
+    """In the format that the ending names, if it names one; otherwise as XRM."""
+    is_other = ending_of(path) not in ("", ".xrm", ".xml") and any(
+        ending_of(path) in format.endings for format in plugins.able_to("write").values()
+    )
+    convert(document, path, to=None if is_other else "xrm")
+
+
 def convert(
     source: object,
     target: StrPath,
@@ -137,9 +163,11 @@ def convert(
     writer = None if to == "xrm" else plugins.find(to, "write")
     document = source if isinstance(source, Document) and not options else read(source, format, **options)
     if queries:
+        if document.rule_table.height and document.query_table["auxiliary"].fill_null(False).all():
+            raise InputError("--queries: these results list no frequent queries, only rules")
         document = without_rules(document)
     if writer is None:
-        (document := in_form(document, form) if form else document).write(target)
+        write(document := in_form(document, form) if form else document, target)
         return document
     if document is source:
         require_valid(document)

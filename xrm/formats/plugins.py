@@ -24,6 +24,7 @@ class ResultOptions(Options):
     size: Annotated[int | None, Option("How many individuals, such as baskets, were counted.", least=1)] = None
     precision: Annotated[int | None, Option("The decimals that the source's ratios were rounded to.", least=0)] = None
     encoding: Annotated[str | None, Option("The source's text encoding, if it is not UTF-8.")] = None
+    sheet: Annotated[str | None, Option("The sheet of a workbook.")] = None
     figures: Annotated[str | None, Option("For Borgelt's output: its -v format, such as '(%a/%b, %C)'.")] = None
     arff: Annotated[str | None, Option("For Weka's output: the ARFF file, to tell names from values.")] = None
 
@@ -81,5 +82,6 @@ def find(name: str, job: str) -> Format:
     if name in installed():
         load(name)
     if name not in (able := able_to(job)):
-        raise InputError(f"xrm cannot {job} {quoted(name)}, only xrm, {', '.join(able)}{suggestion(name, able)}")
+        hint = "" if name in installed() else suggestion(name, able)
+        raise InputError(f"xrm cannot {job} {quoted(name)}, only xrm, {', '.join(able)}{hint}")
     return able[name]

@@ -70,7 +70,9 @@ class Pmml(Format):
         document = exporting.of_baskets(document, "PMML", with_queries=True)
         queries, rules, names = document.query_table, document.rule_table, exporting.used_names(document)
         if (size := next((each.size for each in document.referentials), None)) is None:
-            raise InputError("PMML needs the number of baskets, which these results do not tell; add --size")
+            raise InputError(
+                "PMML needs the number of baskets, which these results do not tell; run xrm convert with --size"
+            )
         exporting.require("PMML", rules, "support", "confidence")
         # Readers want the same attributes on every rule.
         optional = [rules["lift"], *(measure_column(rules, name) for name in ("leverage", "affinity")), rules["id"]]

@@ -1,40 +1,32 @@
 """One table, with a row for each rule or, where there are none, for each query."""
 
 import io
-import json
 import re
 import sys
 from typing import IO
 
 import polars as pl
 
+from xrm.checks.deriving import completed
 from xrm.errors import InputError
 from xrm.files import StrPath, open_output
-from xrm.formats import exporting
+from xrm.formats import cells, exporting
+from xrm.formats.inputs import Input
+from xrm.formats.listing import Listing
 from xrm.formats.opening import ending_of
 from xrm.formats.plugins import Format
 from xrm.model.document import Document
+from xrm.model.forms import in_form
+from xrm.model.itemsets import are_itemsets
 from xrm.model.measures import FORMULAS, by_formula, contingency
 from xrm.model.pruning import is_of_rules
-from xrm.model.tables import flattened, measure_names, nested
+from xrm.model.tables import measure_names
 
-
-def _joined(lists: pl.Series) -> pl.Series:
-    """`a, b`, with an item in quotes if it would otherwise read as two, or as none."""
-    items, lengths = flattened(lists)
-    names = items.unique()
-    odd = [
-        name
-        for name in names.filter(names.str.contains(r'[,"]|^$|^\s|\s$'))
-        if not name.endswith(")") or "(" not in name
-    ]
-    if odd:
-        lists = nested(items.replace(odd, [json.dumps(name, ensure_ascii=False) for name in odd]), lengths)
-    return lists.list.join(", ")
+_HEADER = re.compile(r'(?im)^(?:"?[^,;\t\n]*"?[,;\t])?"?(?:antecedent"?[,;\t]"?consequent|items"?[,;\t]"?support)\b.*$')
 
 
 def with_joined_lists(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(_joined(column).alias(column.name) for column in frame if column.dtype == pl.List)
+    return frame.with_columns(cells.joined(column).alias(column.name) for column in frame if column.dtype == pl.List)
 
 
 def _as_csv(frame: pl.DataFrame, buffer: io.BytesIO) -> None:
@@ -51,28 +43,48 @@ def _as_csv(frame: pl.DataFrame, buffer: io.BytesIO) -> None:
 
 class _Tidy(Format):
     title: str
+    containers: tuple[str, ...]
+
+    def recognises(self, source: Input) -> bool:
+        header = _HEADER.search(source.head) if source.container in self.containers else None
+        rest = source.head[header.end() :] if header else ""
+        is_arules = "{" in rest or not rest.strip()  # its itemsets have the same header
+        return header is not None and ("antecedent" in header[0].lower() or not is_arules)
+
+    def read(self, source: Input) -> list[Listing]:
+        table = source.columns(_HEADER)
+        side = "consequent" if "consequent" in table else "items"
+        atom = r'^(?:\[[\'"])?\w+\((?:\w+: )?[a-z]\w*[,)]'
+        if "referential" in table or (table.height and table[side].str.contains(atom).all()):
+            raise source.error("a table gives back only itemsets and their rules, of one data set; these are not")
+        if "auxiliary" in table:
+            table = table.with_columns(auxiliary=pl.when(pl.col("auxiliary").str.to_lowercase() == "true").then(True))
+        return [cells.listing_of(table)]
 
     def write(self, document: Document, file: IO[bytes]) -> None:
+        document = completed(document)
         table = document.rule_table if is_of_rules(document) else document.query_table
         exporting.say_dropped(self.title, document, [*table.columns, *measure_names(table)])
         frame = document.rules if is_of_rules(document) else document.queries
+        if "referential" not in frame and not are_itemsets(in_form(document, "short")).all():
+            frame = frame.with_columns(referential=pl.lit(document.referentials[0].id))  # so that no one sees baskets
         # XRM holds no infinite measure, but these formats do.
         if names := [name for name in FORMULAS if name in frame and frame[name].has_nulls() and "antecedent" in frame]:
-            cells = contingency(document)
-            frame = frame.with_columns(pl.col(name).fill_null(by_formula(document, cells, name)) for name in names)
+            counts = contingency(document)
+            frame = frame.with_columns(pl.col(name).fill_null(by_formula(document, counts, name)) for name in names)
         _write(frame, file, self.endings[0])
 
 
 class Csv(_Tidy):
-    title, endings = "CSV", (".csv",)
+    title, endings, containers = "CSV", (".csv",), ("text", "workbook", "frame")
 
 
 class Parquet(_Tidy):
-    title, endings = "Parquet", (".parquet",)
+    title, endings, containers = "Parquet", (".parquet",), ("parquet",)
 
 
 class JsonLines(_Tidy):
-    title, endings = "JSON Lines", (".jsonl", ".ndjson")
+    title, endings, containers = "JSON Lines", (".jsonl", ".ndjson"), ("json",)
 
 
 def _as_json_lines(frame: pl.DataFrame, buffer: io.BytesIO) -> None:

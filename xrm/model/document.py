@@ -97,10 +97,10 @@ class Document:
         return readable.rules(self, self.rule_table)
 
     def write(self, path: StrPath) -> None:
-        """Validate the document and write it. If either fails, what was at `path` stays as it was."""
-        from xrm.xml.writer import write
+        """Validate and write it, as XRM unless the ending names another format. A failure leaves `path` as it was."""
+        from xrm.formats.opening import save
 
-        write(self, path)
+        save(self, path)
 
     def xpath(self, expression: str, /, **variables: Any) -> Any:
         """The items that an XPath 3.1 selects, as a list; or the value, where it can only give one."""

@@ -1,6 +1,7 @@
 """A document as one tree, for the languages that need that, or as the trees of its pieces."""
 
 import io
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from lxml import etree
 
 from xrm.errors import InvalidDocument
 from xrm.files import StrPath, display_name
-from xrm.formats.opening import xrm_or_other
+from xrm.formats.opening import read, xrm_or_other
 from xrm.model.document import Document
 from xrm.xml.parsing import Element, parse
 from xrm.xml.source import Refusal, Source, Span, open_xml, source_of
@@ -77,6 +78,8 @@ def tree_of(subject: Subject) -> Tree:
         if "as_xml" not in vars(subject):  # kept as cached_property would; callers get a tree of their own
             vars(subject)["as_xml"] = as_bytes(subject)
         return Tree("document", vars(subject)["as_xml"])
+    if not isinstance(subject, str | os.PathLike):
+        return tree_of(read(subject))
     with xrm_or_other(subject) as found:
         if isinstance(found, Document):
             return tree_of(found)
