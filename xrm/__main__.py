@@ -1,3 +1,3 @@
-from xrm.cli import main
+from xrm.cli import run
 
-main()
+run()

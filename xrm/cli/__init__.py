@@ -1,5 +1,6 @@
 """The command line: argument parsing and display only. Heavy libraries are imported by the command that needs them."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -98,3 +99,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             complain(str(error))
         status = 141 if isinstance(error, BrokenPipeError) else 2
     sys.exit(status)
+
+
+def run() -> NoReturn:
+    """`main` for a process of its own. Searching the libraries for garbage took a quarter of a small job's time."""
+    gc.set_threshold(100_000)
+    try:
+        main()
+    finally:
+        gc.freeze()

@@ -1,6 +1,5 @@
 """`xrm query`, `xrm transform` and `xrm recipes`."""
 
-import gc
 import re
 import sys
 from pathlib import Path
@@ -60,10 +59,9 @@ def query(
         with open_output(output) as target:
             target.write(text.encode())
     _print(text.encode(), output)
-    # Freeing a large tree takes longer than parsing it did. A frozen cycle leaves that to the process's exit.
+    # Freeing a large tree takes longer than parsing it did. A cycle leaves that to the process's exit.
     kept: list[object] = [tree]
     kept.append(kept)
-    gc.freeze()
 
 
 def transform(
