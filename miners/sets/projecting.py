@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.compiling import kernel, popcount, span
+from xrm.compiling import kernel, popcount, prefetch, signed, span
 
 from .closed import search_closed
 from .frequent import search_frequent
@@ -34,6 +34,14 @@ class Database(NamedTuple):
 
 
 @kernel
+def _visit(starts: Ints, cells: Codes, chosen: Codes, position: int) -> range:
+    """The cells of one of the chosen baskets. Those lie far apart, so the next ones are fetched meanwhile."""
+    prefetch(starts, signed(chosen[np.uint64(min(position + 16, len(chosen) - 1))]))
+    prefetch(cells, starts[chosen[np.uint64(min(position + 8, len(chosen) - 1))]])
+    return span(starts, chosen[position])
+
+
+@kernel
 def count_holders(baskets: Lists, items: int) -> Ints:
     """The baskets that hold each item, however often they list it."""
     counts, last = np.zeros(items, np.int64), np.zeros(items, np.int64)
@@ -54,8 +62,7 @@ def holders_of(baskets: Lists, chosen: Codes, renumbered: Ints, counts: Ints) ->
         starts[item + 1], ends[item] = starts[item] + counts[item], starts[item]
     cells = np.empty(starts[-1], np.uint32)
     for position in range(len(chosen)):
-        basket = chosen[position]
-        for at in span(baskets.starts, basket):
+        for at in _visit(baskets.starts, baskets.cells, chosen, position):
             cell = baskets.cells[at]
             item = renumbered[cell]
             if item >= 0 and (ends[item] == starts[item] or cells[ends[item] - 1] != position):
@@ -86,8 +93,8 @@ def _frequent_in(baskets: Lists, chosen: Codes, bound: int, min_count: int, scra
     """The items below `bound` that are frequent in the chosen baskets, rising, and their counts."""
     tally, met, kept = scratch[0], scratch[1], scratch[2]
     number_met = number_kept = 0
-    for basket in chosen:
-        for at in span(baskets.starts, basket):
+    for position in range(len(chosen)):
+        for at in _visit(baskets.starts, baskets.cells, chosen, position):
             item = baskets.cells[at]
             if item >= bound:
                 break
@@ -116,8 +123,8 @@ def _frequent_in(baskets: Lists, chosen: Codes, bound: int, min_count: int, scra
 def bit_matrix(baskets: Lists, chosen: Codes, bound: int, renumbered: Ints, items: int) -> Bits:
     bits = np.zeros((2 * items + 2, (len(chosen) + 63) // 64), np.uint64)
     for position in range(len(chosen)):
-        basket, word, bit = chosen[position], position // 64, np.uint64(1) << np.uint64(position % 64)
-        for at in span(baskets.starts, basket):
+        word, bit = position // 64, np.uint64(1) << np.uint64(position % 64)
+        for at in _visit(baskets.starts, baskets.cells, chosen, position):
             item = baskets.cells[at]
             if item >= bound:
                 break

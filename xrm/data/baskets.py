@@ -136,7 +136,13 @@ def read_one(data: object, options: BasketOptions) -> tuple[Baskets, str]:
 def baskets_of(opened: Opened, settled: BasketOptions) -> tuple[Baskets, str]:
     cells = LAYOUTS[settled.layout](opened.sheet, settled)
     items, lengths, codes = _encoded(_split(cells), opened.item_names)
-    ids, is_empty = cells.ids, lengths == 0
+    ids = cells.ids
+    if settled.layout == "long" and ids is not None:
+        from xrm.data.grouping import grouped
+
+        codes, lengths, is_first = grouped(codes, lengths, ids.to_struct() if ids.width > 1 else ids.to_series())
+        ids = ids.filter(is_first)
+    is_empty = lengths == 0
     if is_empty.any() and (settled.skip_empty or not cells.blank_rows_count):
         lengths, ids = lengths[~is_empty], None if ids is None else ids.filter(~is_empty)
     elif is_empty.any() and settled.layout == "long" and settled.skip_empty is None and ids is not None:
@@ -192,7 +198,7 @@ def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArr
     """The items, each basket's length, and the cells as item numbers. Only distinct spellings are worked on."""
     values, lengths = cells.values, cells.lengths
     if not isinstance(values.dtype, pl.Categorical) or values.dtype.categories.is_global():
-        values = values.cast(pl.Categorical(pl.Categories.random()))
+        values = values.to_frame().lazy().cast(pl.Categorical(pl.Categories.random())).collect().to_series()
     assert isinstance(values.dtype, pl.Categorical)
     spellings = pl.concat([values.dtype.categories.to_series(), pl.Series([""])]).fill_null("").str.strip_chars()
     if renamed:

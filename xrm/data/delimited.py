@@ -165,9 +165,12 @@ class DelimitedSheet(Sheet):
             schema = dict.fromkeys(map(str, range(width + 1)), pl.String)
             options = {"has_header": False, "separator": self.separator, "schema": schema, "missing_columns": "insert"}
             try:
-                frame = pl.scan_csv(self._data, truncate_ragged_lines=False, **options).collect()  # type: ignore[arg-type]
-                if not (frame[str(width)].str.strip_chars() != "").any():
-                    return [frame.to_series(min(position, width)) for position in positions]
+                scan = pl.scan_csv(self._data, truncate_ragged_lines=False, **options)  # type: ignore[arg-type]
+                wanted = [str(min(position, width)) for position in positions]
+                is_long = pl.col(str(width)).str.strip_chars() != ""
+                frame = scan.select(*dict.fromkeys(wanted), is_long=is_long).collect()
+                if not frame["is_long"].any():
+                    return [frame[name] for name in wanted]
             except pl.exceptions.PolarsError:
                 pass
         rows = self._all_rows()

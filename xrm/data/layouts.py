@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -74,24 +75,24 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
     if positions[-1] in positions[:-1]:
         raise sheet.error(f"the column {quoted(options.item)} cannot be both --id and --item")
     *ids, item = _flat_columns(sheet, positions)
-    keys = {str(n): _as_ids(column, options) for n, column in enumerate(ids)}
-    frame = pl.DataFrame({**keys, "item": as_text(item)})
+    # A basket's rows mostly stand together, so ids are looked at once for each run of them.
+    changes = pl.any_horizontal(pl.lit(each).ne_missing(pl.lit(each).shift()) for each in ids)
+    starts = pl.select(changes | (pl.int_range(len(item)) == 0)).to_series().arg_true()
+    keys = pl.DataFrame({str(n): _as_ids(each.gather(starts), options) for n, each in enumerate(ids)})
+    lengths: NDArray[Any] = np.diff(starts.to_numpy().astype(np.int64), append=len(item))
     names = [sheet.names[position] for position in positions]
     how = f"one item per row: {quoted(names[-1])} by {' and '.join(map(quoted, names[:-1]))}"
-    lacks_id = frame.select(pl.any_horizontal(pl.col(*keys).is_null())).to_series()
-    if lacks_id.any():
-        orphans = (lacks_id & stripped(item).is_not_null()).arg_true()
+    if (lacks_id := keys.select(pl.any_horizontal(pl.all().is_null())).to_series().to_numpy()).any():
+        is_orphan = pl.Series(np.repeat(lacks_id, lengths))
+        orphans = (is_orphan & stripped(item).is_not_null()).arg_true()
         if len(orphans) and not options.skip_missing_ids:
-            which = next(name for name, key in zip(names, keys.values(), strict=False) if key[orphans[0]] is None)
+            which = names[keys.row(starts.search_sorted(orphans[0], "right") - 1).index(None)]
             doubt = f"{quoted(which)} is empty, in {counted(len(orphans), 'row')} that name an item"
             fixes = "Add --skip-missing-ids to leave them out, or --fill-ids if they belong to the row above"
             raise sheet.error(f"{doubt}. {fixes}", orphans[0])
         how += f", without {counted(len(orphans), 'row')} that lack an id" if len(orphans) else ""
-        frame = frame.filter(~lacks_id)
-    codes = pl.col("item").cast(pl.Categorical(pl.Categories.random()))
-    rows = frame.lazy().with_columns(codes).collect()
-    grouped = rows.group_by(*keys, maintain_order=True).agg("item")
-    return Cells(*flattened(grouped["item"]), options, how, ids=grouped.drop("item"))
+        item, keys, lengths = item.filter(~is_orphan), keys.filter(~lacks_id), lengths[~lacks_id]
+    return Cells(as_text(item), lengths, options, how, ids=keys)
 
 
 def _as_ids(column: pl.Series, options: BasketOptions) -> pl.Series:

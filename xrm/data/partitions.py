@@ -19,7 +19,6 @@ from xrm.data.options import BasketOptions
 from xrm.data.sheet import as_text
 from xrm.errors import InputError
 from xrm.model.declarations import Source
-from xrm.model.tables import as_sets, first_equal
 
 Ints = NDArray[np.int64]
 _FILES_FOR_SEPARATOR = 50
@@ -77,14 +76,17 @@ class Part:
 
 
 def united(parts: Sequence[Part]) -> Part:
-    """Numbered parts as one, with each item once in a basket."""
-    lengths = np.concatenate([np.diff(part.starts) for part in parts])
-    ids, owners = [part.ids for part in parts if part.ids is not None], np.arange(len(lengths))
-    firsts = first_equal(pl.concat(ids)) if ids else owners
-    is_first = firsts == owners
-    owners = np.repeat((np.cumsum(is_first) - 1)[firsts], lengths)
-    cells, lengths = as_sets(np.concatenate([part.cells for part in parts]), lengths[is_first], owners)
-    return Part(np.append(0, np.cumsum(lengths)), cells, ids=pl.concat(ids).filter(is_first) if ids else None)
+    """Numbered parts as one."""
+    from xrm.data.grouping import grouped
+
+    cells, lengths = (
+        np.concatenate([part.cells for part in parts]),
+        np.concatenate([np.diff(part.starts) for part in parts]),
+    )
+    if not (own := [part.ids for part in parts if part.ids is not None]):
+        return Part(np.append(0, np.cumsum(lengths)), cells)
+    cells, lengths, is_first = grouped(cells, lengths, ids := pl.concat(own))
+    return Part(np.append(0, np.cumsum(lengths)), cells, ids=ids.filter(is_first))
 
 
 def all_items(names: Sequence[pl.Series]) -> pl.Series:

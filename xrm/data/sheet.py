@@ -123,8 +123,8 @@ def as_text(column: pl.Series) -> pl.Series:
 
 def stripped(column: pl.Series) -> pl.Series:
     """The column as trimmed text, with null for an empty cell."""
-    text = pl.lit(as_text(column)).str.strip_chars()
-    return pl.select(pl.when(text != "").then(text).alias(column.name)).to_series()
+    text = pl.first().str.strip_chars()
+    return as_text(column).to_frame().lazy().select(pl.when(text != "").then(text)).collect().to_series()
 
 
 def flag(name: str, value: str) -> str:

@@ -23,6 +23,7 @@ from xrm.errors import InputError
 from xrm.model.declarations import Source
 from xrm.model.document import Document
 from xrm.model.itemsets import basket_document
+from xrm.model.tables import as_sets
 from xrm.reporting import progress
 from xrm.threads import blocks
 from xrm.wording import counted
@@ -114,7 +115,10 @@ def _scattered(read: tuple[Part, Any, Any], items: pl.Series, buckets: int) -> l
 
 
 def _united(*parts: Part) -> Part:
-    return replace(united(parts), ids=None)
+    """With each item once in a basket."""
+    whole = united(parts)
+    cells, lengths = as_sets(whole.cells, np.diff(whole.starts))
+    return Part(np.append(0, np.cumsum(lengths)), cells)
 
 
 def _totals(part: Part, items: int) -> Ints:

@@ -267,7 +267,9 @@ class _Layouts:
         is_table = clues.is_rectangular(rows) and len(rows) > 2 and self.sheet.width > 1
         is_long = self.sheet.width == 2 and (clues.are_runs(rows) or clues.are_ids([row[::-1] for row in rows]))
         are_flags = len(rows) >= 8 and all(cell in ("0", "1") for row in rows for cell in row)
-        if is_table and (clues.repeats_inside_rows(rows) or is_long or are_flags or clues.has_numeric_fields(rows)):
+        if is_table and (
+            clues.repeats_inside_rows(rows) or is_long or are_flags or clues.has_numeric_fields(rows[:40])
+        ):
             self._ask_for_layout("there is no header, yet the rows look like a table's")
         is_numbered = len(rows) >= 8 and self.sheet.width > 1 and clues.are_row_numbers(clues.column(rows, 0))
         if is_numbered or clues.are_ids(rows):

@@ -126,8 +126,8 @@ def number_sets(cells: NDArray[np.uint32], lengths: NDArray[np.int64]) -> NDArra
 
 def first_equal(keys: NDArray[np.integer] | pl.Series) -> NDArray[np.intp]:
     """For each key, the first row that has it."""
-    rows = pl.DataFrame({"key": keys}).with_row_index("row")
-    return rows.select(pl.col("row").min().over("key")).to_series().to_numpy().astype(np.intp)
+    rows = pl.DataFrame({"key": keys}).lazy().with_row_index("row")  # lazily, it runs on all cores
+    return rows.select(pl.col("row").min().over("key")).collect().to_series().to_numpy().astype(np.intp)
 
 
 def measure_names(table: pl.DataFrame) -> list[str]:
