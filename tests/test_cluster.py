@@ -88,6 +88,7 @@ def test_text_files_and_verify(client, file, cli):
     assert document.rules.equals(xrm.mine("adaptive", EXAMPLES / "bike-shop.csv", top_k=30).rules)
     document.write(path := file("", "rules.xrm"))
     assert cli("verify", path, pattern, "--scheduler", client.scheduler.address).status == 0
+    assert xrm.verify(path, file("".join(lines).replace(",", ";"), "other.csv"), client=client) == []
     file("chain,caviar\n", "parts/3.csv")
     assert xrm.verify(path, pattern, client=client) == xrm.verify(path, pattern) != []
     assert "also an input" in cli("mine", "apriori", pattern, "-o", pattern.with_name("1.csv")).err

@@ -89,5 +89,12 @@ def test_a_change_in_another_file_is_noticed(run, file):
     assert run()[0] == "23"
 
 
+def test_a_damaged_entry_is_compiled_again(run, tmp_path):
+    run()
+    for entry in (tmp_path / "cache" / "xrm").iterdir():
+        entry.write_bytes(entry.read_bytes()[:100])
+    assert run() == ("12", True)
+
+
 def test_no_place_for_the_cache(run, file):
     assert run(cache=file("not a folder") / "cache") == ("12", True)

@@ -108,6 +108,9 @@ OBJECTS = {
     "sparse pandas": lambda: frame(ONEHOT).to_pandas().astype(pd.SparseDtype(bool, False)),
     "sets in pandas": lambda: pd.DataFrame({"things": list(map(frozenset, BASKETS))}),
     "numbers among text": lambda: frame(LONG).to_pandas().astype(object).replace({"order": {"001": 1}}),
+    "an index of ids and items": lambda: frame(LONG).to_pandas().set_index(["order", "item"]),
+    "an index of dates": lambda: pd.DataFrame({"things": BASKETS}, index=pd.to_datetime(["2024-01-01"] * len(BASKETS))),
+    "a mapping of mappings": lambda: {f"t{n}": dict.fromkeys(basket, 1) for n, basket in enumerate(BASKETS)},
     "records": lambda: frame(LONG).to_dicts(),
     "columns": lambda: frame(LONG).to_dict(as_series=False),
     "Arrow": lambda: pa.table(frame(LONG)),
@@ -211,6 +214,8 @@ def test_a_doubt_stops_with_options_that_work(kind, cli, file):
         ("a,b\n1,0\n0,2\n", {"layout": "onehot"}, "line 3: the column 'b' holds '2'"),
         ("order,item\n1,a\nNULL,b\n", {}, "line 3: 'order' is empty"),
         ("n\n" + "".join(f"{n}kg\n" for n in range(9)), {"layout": "table", "cuts": "n=4"}, "line 2: .*'0kg'"),
+        ('[{"id": 1, "items": [{"sku": "a"}]}]', {}, "the column 'items' holds records"),
+        ('{"kunde": [1, 1, 2], "ware": ["a", "b", "c"]}', {}, "--id kunde --item ware"),
         (b"SQLite format 3\0", {}, "is a database"),
         ("a,a\n1,0\n0,1\n", {}, "several columns are called 'a'"),
         (SALES, {"id": "Membr", "item": "Thing"}, "did you mean 'Member'"),
@@ -251,6 +256,9 @@ def test_bad_input_names_the_place_and_the_cause(content, options, message, file
         ("order,item\n", {}, []),
         ("a,NA,NA\nb,a,NA\nc,b,a\n", {}, [["a"], ["a", "b"], ["a", "b", "c"]]),
         ("order,item\n1,a\n1,-\nx,b\n", {"missing": ["-", "x"], "skip_missing_ids": True}, [["a"]]),
+        ("customer,item\nAnn Lee,a\nMary Jo Smith,\n", {}, [["a"], []]),
+        ("[]", {}, []),
+        ("n\n1\n20\n", {"layout": "table", "cuts": {"n": "18"}}, [["n=[-inf,18)"], ["n=[18,inf)"]]),
         ("order,item\nNA,a\nDE,b\n", {}, [["a"], ["b"]]),
         ("order,item\n1,a\n,b\n2,c\n", {"fill_ids": True}, [["a", "b"], ["c"]]),
         ("order,item\n1,a\n1 Total,\n2,\n", {"skip_empty": True}, [["a"]]),
@@ -305,9 +313,22 @@ def test_pandas_types_that_arrow_lacks():
     assert read(people, layout="table") == [["age=(0, 40]", "since=2024-01"], ["age=(40, 99]", "since=2024-02"]]
 
 
+def test_a_pandas_index():
+    days = pd.DataFrame({"items": ["a,b", "a"]}, index=pd.to_datetime(["2024-01-01"] * 2))
+    assert read(days, split=",") == [["a", "b"], ["a"]]
+    sales = pd.DataFrame({"order_id": [1, 1], "item": ["a", "b"], "qty": [5, 6]})
+    assert (
+        read(sales.set_index("order_id"), item="item") == read(sales.set_axis(["x", "y"]), id=1, item=2) == [["a", "b"]]
+    )
+    assert read(pd.DataFrame({"a": [1, 0]}, index=["x", "y"])) == [["a"], []]
+    assert read({"order": {0: 1, 1: 1, 2: 2}, "item": {2: "c", 0: "a", 1: "b"}}) == [["a", "b"], ["c"]]
+
+
 def test_a_file_without_a_separator_settles_none(file, tmp_path):
     file("tea\nice tea\n", "1.csv"), file("ice tea,jam\n", "2.csv")
     assert read(tmp_path / "*.csv") == [["tea"], ["ice tea"], ["ice tea", "jam"]]
+    file("a b\nb c\n", "1.txt"), file("a 1,5l\nb\n", "2.txt")
+    assert read(tmp_path / "*.txt")[2] == ["1,5l", "a"]
 
 
 def test_another_encoding_on_request(file):

@@ -288,11 +288,17 @@ def test_the_forecast_follows_the_latest_sample(times, latest):
         assert xrm.apply(xrm.mine("episodes", data), data)["after"].to_list() == [times[latest]]
 
 
+def test_an_index_is_no_resource():
+    frame = pl.DataFrame({"cpu": ["05%", "90%"] * 5}).to_pandas()
+    for data in frame.rename_axis("sample"), frame.set_axis(list("abcdefghij")):
+        assert found(xrm.mine("episodes", data)) == found(xrm.mine("episodes", pl.DataFrame({"cpu": [5, 90] * 5})))
+
+
 def test_a_column_that_is_mostly_at_its_maximum_has_two_states():
-    frame = pl.DataFrame({"sent": [2**n for n in range(30)], "up": [int(n % 10 > 0) for n in range(30)]})
+    frame = pl.DataFrame({"bytes_total": [2**n for n in range(30)], "up": [int(n % 10 > 0) for n in range(30)]})
     states = found(xrm.mine("episodes", frame, states=2, target="frequent", level=1, mu=1, min_gap=1))
     assert (states["up ≤0"], states["up >0"]) == (3, 27)
-    assert states["sent ≤16384"] == 15  # it rises, but it is no clock
+    assert states["bytes_total ≤16384"] == 15  # it rises, but it is no clock
 
 
 def test_a_state_has_the_values_that_its_name_says():
@@ -325,3 +331,11 @@ def test_refusals_state_the_cause(cli, file, text, flags, message):
     ran = cli("mine", "episodes", file(text, "trace.csv"), *flags)
     assert ran.status == 2
     assert message in ran.err
+
+
+@pytest.mark.parametrize("options", [{}, {"epsilon": 1, "min_gap": 3, "max_gap": 5}, {"forecast": True}])
+def test_counting_a_stretch_at_a_time_changes_no_rule(options, monkeypatch):
+    whole = xrm.mine("episodes", SERVER, states=3, **options)
+    monkeypatch.setattr("xrm_miners.episodes.activity.STRETCH", 1)
+    assert xrm.mine("episodes", SERVER, states=3, **options) == whole
+    assert whole.rule_table.height > 100

@@ -27,6 +27,9 @@ ONE_RULE = {
     "arules, with more": 'rules,support,confidence,items\n"{tea } => {jam}",0.286,0.667,"{tea,jam}"\n',
     "mlxtend, joined": "antecedents,consequents,support,confidence,items\ntea,jam,0.286,0.667,2\n",
     "mlxtend, JSON": '[{"antecedents":["tea"],"consequents":["jam"],"support":0.286,"confidence":0.667}]',
+    "mlxtend, unwrapped": "antecedents,consequents,support,confidence\nfrozenset({'tea'}),jam,0.286,0.667\n",
+    "arules, a length": "lhs,rhs,support,confidence,antecedent_len\n{tea},{jam},0.286,0.667,1\n",
+    "jsonl": '{"antecedent":["tea"],"consequent":["jam"],"support":0.286,"confidence":0.667}\n',
     "csv": "antecedent;consequent;support;confidence\ntea;jam;0,286;0,667\n",
     "mlxtend": ",antecedents,consequents,support,confidence,conviction\n0,frozenset({'tea'}),\"frozenset({np.str_('jam')})\",0.2857142857142857,0.6666666666666666,inf\n",
     "mlxtend, resaved": "antecedents;consequents;confidence;support\n['tea'];{'jam'};0,6667;0,2857\n",
@@ -187,7 +190,7 @@ def test_a_contradiction_points_into_the_source(cli, file, text, line, code):
 
 
 AWKWARD = st.text("ab ,=<>&'\"\\{}#()é日\t1", min_size=1, max_size=5).map(str.strip).filter(bool) | st.sampled_from(
-    ["NOT", "==>", "-1", "7", "a\nb", "a=b"]
+    ["NOT", "==>", "-1", "7", "a\nb", "a=b", "egg(s), white (xl)", "a(b(c))", "set(3)", "cup(s)"]
 )
 
 
@@ -430,7 +433,9 @@ def test_an_ending_that_would_lie_is_refused(cli, file):
     ("text", "antecedents"),
     [
         ("    lhs       rhs support confidence\n[1] {a, b} => {c} 0.2 0.8\n", [["a", "b"]]),
-        ('LHS,RHS,support\n"{a, b}",{c},0.2\n{b},{c},0.3\n', [["a", "b"], ["b"]]),
+        ('LHS,RHS,support\n"{a, b}",{c},0.2\n{a},{c},0.3\n', [["a", "b"], ["a"]]),
+        ('rules,support\n"{Smith, John} => {John}",0.2\n', [["Smith, John"]]),
+        ('rules,support\n"{a,d, b} => {c}",0.2\n"{ b} => {c}",0.3\n', [["a", "d", "b"], ["b"]]),
         ('rules,support\n"{nuts, salted} => {c}",0.2\n', [["nuts, salted"]]),
         ('rules,support\n"{a,nuts, salted} => {c}",0.2\n', [["a", "nuts, salted"]]),
         ('""\n', []),
@@ -442,7 +447,7 @@ def test_commas_in_arules_sets(file, text, antecedents):
 
 def test_a_short_lift_does_not_loosen_the_support(file):
     def rules(support):
-        return file(f'rules,support,confidence,lift\n"{{tea}} => {{jam}}",{support},0.667,1.17\n', f"{support}.csv")
+        return file(f'rules,support,confidence,lift\n"{{tea}} => {{jam}}",{support},0.667,1.2\n', f"{support}.csv")
 
     assert xrm.verify(rules(0.28571), BASKETS) == []
     (problem,) = xrm.verify(rules(0.28771), BASKETS)
@@ -489,3 +494,11 @@ def test_every_call_takes_a_format(file, cli, tmp_path):
     xrm.verify(path, BASKETS, format="spmf", output=tmp_path / "fresh.pmml")
     assert "<AssociationRule " in (tmp_path / "fresh.pmml").read_text()
     assert "list no frequent queries" in cli("convert", path, "-", "--from", "spmf", "--queries").err
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet", "jsonl"])
+def test_our_own_tables_keep_their_precision_and_their_kind(file, tmp_path, ending):
+    xrm.convert(file(ONE_RULE["borgelt, old"], "rules.txt"), path := tmp_path / f"rules.{ending}")
+    assert xrm.verify(path, BASKETS) == []
+    xrm.mine("apriori", [["a{b}", "cup(s)"]], rules=False).write(path)
+    assert xrm.read(path).queries.height == 3

@@ -50,6 +50,9 @@ FIGURES = [
     "//Association-Rule[@lift > @count div 4]/@lift",
     "//Frequent-Query[@count > ../Frequent-Query[9]/@count]/@id",
     "//*[@confidence = ../minconf]/@count",
+    "//@lift[. = //Association-Rule[1]/@lift]",
+    "//Association-Rule[@count = //Frequent-Query[@count > 5]/@count]/@count",
+    "count(//Association-Rule[@lift > max(//nothing/@lift)])",
 ]
 
 

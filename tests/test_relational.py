@@ -326,3 +326,13 @@ def test_duckdb_schemas_and_decimals(tmp_path):
         database.execute("create table Cust as select unnest([1, 2]) as cid")
     document = xrm.mine("relational", tmp_path / "d.db", referential="r(x) :- Cust(cid: x)")
     assert document.queries.select("items", "count").rows() == [(["Sale(cid: x)"], 1)]
+
+
+def test_two_keys_to_one_table_are_not_one_key(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "t.db")) as database:
+        database.executescript("""
+            create table person(id primary key, passport unique); insert into person values (1, 'p'), (2, 'q');
+            create table trip(booker references person(passport), traveller references person(id));
+            insert into trip values ('p', 2)""")
+    document = xrm.mine("relational", tmp_path / "t.db", referential="r(x) :- person(id: x)", rules=False)
+    assert ["person(id: x, passport: y)", "trip(booker: y)"] in document.queries["items"].to_list()

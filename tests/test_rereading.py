@@ -69,8 +69,24 @@ def test_baskets_keep_their_own_ids(cli, file, tmp_path):
         "  D1",
         "",
     ]
+    assert xrm.explain(xrm.mine("apriori", [["pay=>50", "b"]]), "pay=>50 => b", [["b"]]).rule == "pay=>50 => b"
+    assert "there is no rule '0,1'" in cli("explain", path, "0,1").err
     assert "give the data" in cli("explain", path, 1).err
     assert "there is no rule 'jam => jam'" in cli("explain", path, "jam => jam", file(LONG, "data.csv")).err
     carts = {"mine": ["jam"]}
     for data in carts, pd.Series(carts), pd.DataFrame({"jam": [1], "tea": [0]}, index=["mine"]):
         assert xrm.apply(document, data)["basket"].to_list() == ["mine"]
+
+
+def test_a_recorded_reading_stands_where_its_columns_are_there(file):
+    text = "item1,item2,returned\na,b,c\na,b,\nb,c,a\na,c,b\n"
+    document = xrm.mine("apriori", file(text, "old.csv"), ignore="returned", layout="baskets", header=True)
+    assert xrm.verify(document, file(text.replace("\n", "\r\n"), "new.csv")) == []
+    document = xrm.mine("apriori", file(LONG + "F5,\n", "old.csv"), skip_empty=True)
+    assert xrm.verify(document, file(LONG.replace(",", ";") + "F5;\n", "new.csv")) == []
+
+
+def test_new_baskets_may_be_mostly_of_other_items(file):
+    document = xrm.mine("apriori", file(LONG, "old.csv"), min_count=2)
+    for data in [["tea", "x", "y"]], file("tea,x,y\n", "new.csv"):
+        assert xrm.apply(document, data)["item"].to_list() == ["jam"]

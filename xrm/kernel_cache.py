@@ -33,11 +33,11 @@ class KernelCache(caching.NullCache):
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            stored = self._path(signature, context).read_bytes()
-        except OSError:
+            stored = pickle.loads(self._path(signature, context).read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
             return None
         rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *pickle.loads(stored))
+        return compiler.CompileResult._rebuild(context, *stored)
 
     def save_overload(self, signature: Any, result: Any) -> None:
         # Either kind of code holds an address that is good in this process only.

@@ -49,9 +49,8 @@ class Declared:
         if not self.repeatable:
             return self._convert_one(value)
         if isinstance(value, Mapping):  # {"age": [18, 65]} for age=18,65
-            value = [f"{name}={','.join(map(str, each))}" for name, each in value.items()]
-        values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-        return tuple(map(self._convert_one, values))
+            value = [f"{name}={','.join(map(str, _several(each)))}" for name, each in value.items()]
+        return tuple(map(self._convert_one, _several(value)))
 
     def _convert_one(self, value: Any) -> Any:
         said = f"--{self.spelling} {value if isinstance(value, numbers.Number) else quoted(str(value))}"
@@ -88,6 +87,10 @@ class Declared:
         if self.option.least is not None and exact < self.option.least:
             raise InputError(f"{said}: expected at least {self.option.least}")
         return int(exact) if self.kind is int else float(exact)
+
+
+def _several(value: Any) -> Iterable[Any]:
+    return value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 @dataclass_transform(kw_only_default=True, frozen_default=True)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import xrm
-from xrm.compiling import kernel, prefetch, span
+from xrm.compiling import kernel, signed, span
 
 from ..thresholds import TooMany
 from .groups import Groups, Slots
@@ -14,6 +14,7 @@ from .traces import Trace
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
+STRETCH = 2**17  # slots that are counted together, few enough to stay in the cache
 
 
 class Patterns(NamedTuple):
@@ -50,7 +51,14 @@ def _walk(patterns: Patterns, trace: Trace) -> _Walk:
 
 
 @kernel
-def _active(patterns: Patterns, episode: int, walk: _Walk) -> Slots:
+def _first_from(groups: Groups, group: int, slot: int) -> int:
+    first = groups.starts[group]
+    return signed(first + np.searchsorted(groups.lo[first : groups.starts[group + 1]], slot))
+
+
+@kernel
+def _active(patterns: Patterns, episode: int, walk: _Walk, since: int, until: int) -> Slots:
+    """By the groups that start from `since` up to `until`."""
     groups, length, is_shared = patterns.groups, 0, True
     for group in patterns.episodes[episode]:
         if group < 0:
@@ -63,8 +71,9 @@ def _active(patterns: Patterns, episode: int, walk: _Walk) -> Slots:
         before, is_active, slots = walk.is_active[length - 1], walk.is_active[length], walk.slots[length]
         for slot in slots[: walk.sizes[length]]:
             is_active[slot] = False
-        ends, found = np.empty(groups.starts[group + 1] - groups.starts[group] + 1, np.int32), 0
-        for n in span(groups.starts, group):
+        first, last = _first_from(groups, group, since), _first_from(groups, group, until)
+        ends, found = np.empty(last - first + 1, np.int32), 0
+        for n in range(np.uint64(first), np.uint64(last)):
             ends[found] = groups.hi[n]
             found += before[np.uint32(groups.lo[n])]
         size = 0
@@ -94,10 +103,18 @@ def transitions(patterns: Patterns, trace: Trace, limit: int) -> Transitions:
     moves = np.zeros(trace.symbols.shape, np.uint32)
     moves[1:] = trace.symbols[:-1] * widest + trace.symbols[1:] - firsts.astype(np.int32)
     total, step = len(patterns.episodes), max(min(len(patterns.episodes) // 16, 2**22 // (symbols * widest)), 1)
+    # Whether an episode is active depends on no slot further back than this.
+    reach = patterns.episodes.shape[1] * (
+        patterns.max_gap + int((patterns.groups.hi - patterns.groups.lo).max(initial=0))
+    )
+    stretch = max(STRETCH, 4 * reach)
 
     def count(first: int) -> Ints:
         counts = np.zeros((min(step, total - first), symbols * widest), np.int32)
-        _count(patterns, first, _walk(patterns, trace), moves, counts)
+        walk = _walk(patterns, trace)
+        for start in range(0, len(trace), stretch):
+            walk.path.fill(-1)
+            _count(patterns, first, walk, moves, counts, (start - reach, start, min(start + stretch, len(trace))))
         by_symbol = counts.reshape(-1, symbols, widest)
         by_resource = np.add.reduceat(by_symbol, firsts, axis=1)
         by_resource[patterns.episodes[first : first + step, 0] < 0] = 0  # that rule would have no antecedent
@@ -116,14 +133,15 @@ def transitions(patterns: Patterns, trace: Trace, limit: int) -> Transitions:
 
 
 @kernel
-def _count(patterns: Patterns, first: int, walk: _Walk, moves: NDArray[np.uint32], counts: Slots) -> None:
+def _count(
+    patterns: Patterns, first: int, walk: _Walk, moves: NDArray[np.uint32], counts: Slots, bounds: tuple[int, int, int]
+) -> None:
+    since, start, stop = bounds
     for row in range(len(counts)):
-        slots = _active(patterns, first + row, walk)
-        for n, slot in enumerate(slots):
-            prefetch(moves, slots[min(n + 24, len(slots) - 1)] * moves.shape[1])
-            if slot < len(moves):
-                for resource in range(moves.shape[1]):
-                    counts[row, moves[np.uint32(slot), resource]] += 1
+        slots = _active(patterns, first + row, walk, since, stop)
+        for slot in slots[np.searchsorted(slots, start) : np.searchsorted(slots, stop)]:
+            for resource in range(moves.shape[1]):
+                counts[row, moves[np.uint32(slot), resource]] += 1
 
 
 def poll(patterns: Patterns, trace: Trace, votes: Votes, first: int) -> tuple[Floats, Slots]:
@@ -137,7 +155,7 @@ def poll(patterns: Patterns, trace: Trace, votes: Votes, first: int) -> tuple[Fl
 @kernel
 def _poll(patterns: Patterns, walk: _Walk, symbols: Slots, votes: Votes, first: int, sums: Floats, best: Slots) -> None:
     for episode in range(len(patterns.episodes)):
-        slots = _active(patterns, episode, walk)
+        slots = _active(patterns, episode, walk, 0, len(symbols))
         for slot in slots:
             if slot >= first:
                 for resource in range(symbols.shape[1] + 1):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import xrm
-from xrm.compiling import kernel
+from xrm.compiling import kernel, prefetch
 
 from ..thresholds import TooMany
 
@@ -53,6 +53,7 @@ def _tally(events: Slots, lo: Slots, hi: Slots, epsilon: int, symbols: int) -> N
     """For each symbol, how many intervals it can join, and how many it lies inside. Its starts are over 2ε apart."""
     counts = np.zeros((2, symbols + 1), np.int64)
     for n in range(len(lo)):
+        prefetch(events, lo[min(n + 24, len(lo) - 1)] * events.shape[1])
         for slot in range(max(hi[n] - epsilon, 0), min(lo[n] + epsilon + 1, len(events))):
             for resource in range(events.shape[1]):
                 counts[0, events[slot, resource] + 1] += 1
@@ -65,6 +66,7 @@ def _join(events: Slots, lo: Slots, hi: Slots, epsilon: int, resource: int, symb
     """The last event before a break lasts over ε, so no interval reaches across one."""
     new_lo, new_hi, found = np.empty_like(lo), np.empty_like(hi), 0
     for n in range(len(lo)):
+        prefetch(events, lo[min(n + 24, len(lo) - 1)] * events.shape[1])
         for slot in range(max(hi[n] - epsilon, 0), min(lo[n] + epsilon + 1, len(events))):
             if events[slot, resource] == symbol:
                 new_lo[found], new_hi[found] = min(lo[n], slot), max(hi[n], slot)

@@ -14,6 +14,7 @@ _NAME = re.compile(
     r"(?i)[\W_]*(?:t|ts|epoch|(?:unix)?[ _]?(?:date|time|date[ _]?time|time[ _]?stamp))(?:\s*[\[(].*|_(?:m?s|utc))?"
     r"|\w+_(?:at|date|timestamp)"
 )
+_TOTAL = re.compile(r"(?i)total|bytes|count|sum|packets|requests")  # these rise too, but are no clock
 _DAYS = ["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%d-%b-%Y"]
 _DAYS += [
     order.replace(" ", mark) + mark + year for order in ("%d %m", "%m %d") for mark in "/.-" for year in ("%y", "%Y")
@@ -28,7 +29,7 @@ _RESPELT = {
     r"^\w{3} (\w{3}) +(\d\d?) ([\d:]{8}) ([A-Z]{3,4} )?(\d{4})$": "$2 $1 $5 $3 $4",  # date and ctime
     r"^\p{L}{3}, (\d.*)": "$1",  # mail and HTTP
     r"^\[?(\d\d)/(\p{L}{3})/(\d{4}):([^\]]*)\]?$": "$1 $2 $3 $4",  # web servers' logs
-    _YEARLESS: "$2 $1 2000 $3",  # syslog
+    _YEARLESS: "$2 $1 2001 $3",  # syslog
 }
 _OFFSETS = {"GMT": 0, "UTC": 0, "BST": 1, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
 _LONG_ENOUGH = 20  # rows, for a rising column to be no accident
@@ -52,13 +53,9 @@ def time_columns(table: xrm.Table, among: list[int]) -> tuple[list[int], list[in
         first, second = (quoted(table.names[at]) for at in (found if len(found) > 1 else clocks)[:2])
         raise table.error(f"{first} and {second} could each be the time. Add --time with one, and --ignore the other")
     may_count = among[:1] == [0] and 0 not in (*found, *clocks) and table.width > 1 and len(heads[0]) >= _LONG_ENOUGH
-    counters = [0] if may_count and _ticks(table.numbers(0)) else []
+    may_count = may_count and not _TOTAL.search(table.names[0])
+    counters = [0] if may_count and (table.numbers(0).diff()[1:] > 0).fill_null(False).all() else []
     return ([*found, *clocks], counters) if found or clocks else (counters, [])
-
-
-def _ticks(numbers: pl.Series) -> bool:
-    """Whether they rise as a clock does. A total of bytes rises too, but not evenly."""
-    return (numbers.diff()[1:] > 0).fill_null(False).all() and 3 * _gaps(numbers) < len(numbers)
 
 
 def time_text(table: xrm.Table, positions: list[int]) -> pl.Series:
@@ -72,6 +69,9 @@ def instants(table: xrm.Table, position: int, text: pl.Series) -> NDArray[np.flo
     for pattern, spelling in _RESPELT.items():
         if _all(tidy.head(1), pattern) and _all(tidy, pattern):
             tidy = tidy.str.replace(pattern, spelling).str.strip_chars_end(": ")
+    is_yearless = _all(text.head(1), _YEARLESS)
+    is_leap = is_yearless and text.str.contains("^Feb 29").any()
+    tidy = tidy.str.replace(" 2001 ", " 2000 ") if is_leap else tidy
     if _all(tidy.head(1), _DATE):
         tidy = _with_plain_clock(tidy)
         readings = [_read(tidy, day) for day in _DAYS if _read(tidy.head(1), day)[0] is not None]
@@ -81,7 +81,7 @@ def instants(table: xrm.Table, position: int, text: pl.Series) -> NDArray[np.flo
     for row in best.is_null().arg_true().head(1):
         fix = "Write it as 2024-12-31 23:59:00, or remove the row; --no-timed takes rows as they stand"
         raise table.error(f"the time {quoted(text[row] or '')} is neither a number nor a known date. {fix}", row)
-    period = 86_400 * (1 if is_clock else 366 if _all(text.head(1), _YEARLESS) else 0)
+    period = 86_400 * (1 if is_clock else 365 + is_leap if is_yearless else 0)
     return _unwrapped(best.to_numpy(), period) if period and len(best) > 1 else best.to_numpy()
 
 

@@ -133,7 +133,9 @@ def _columns(table: xrm.Table, options: TraceOptions) -> tuple[list[int], dict[i
     time, aside = list(map(table.position, options.time)), list[int]()
     if not time:
         time, aside = time_columns(table, rest)
-    columns = {at: _values(table, at, options) for at in named or rest if named or at not in (*time, *aside)}
+    columns = {
+        at: _values(table, at, options) for at in named or rest if named or at not in (*time, *aside, *table.index)
+    }
     for at, values in list(columns.items()):
         table.position(table.names[at])  # refuses two of one name
         if len(values) == values.null_count() > 0 and not named:

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, groupby
+from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
@@ -31,7 +31,7 @@ class Language:
     def __init__(
         self,
         tables: Mapping[str, pl.DataFrame],
-        foreign_keys: Iterable[tuple[str, str, str, str]],
+        foreign_keys: Iterable[Sequence[tuple[str, str]]],
         anchors: Sequence[Sequence[Column]],
         targets: Sequence[Column],
         options: "Relational",
@@ -66,7 +66,7 @@ class Language:
         self.constants = [each for each in self._values if each in chosen and each.table in reached]
         self._say(list(dict.fromkeys(each.table for each in self._values if each.table not in reached)))
 
-    def _links(self, foreign_keys: Iterable[tuple[str, str, str, str]], given: Sequence[str]) -> list[list[Column]]:
+    def _links(self, foreign_keys: Iterable[Sequence[tuple[str, str]]], given: Sequence[str]) -> list[list[Column]]:
         links = [
             [each for name in text.split("=") for each in self._named(name, "--join")]
             for text in given
@@ -83,21 +83,17 @@ class Language:
                 )
                 log.warning(f"--join {'='.join(map(str, link))}: these share no value, as text; {samples}")
         if not given or "auto" in given:
-            declared = [self._named(f"{a}.{b}", "") + self._named(f"{c}.{d}", "") for a, b, c, d in foreign_keys]
-            links += declared or list(self._by_name())
-            self._find_scopes([link for link in declared if len(link) == 2 and set(link) <= self._values.keys()])
+            keys = [[self._named(own, "") + self._named(other, "") for own, other in key] for key in foreign_keys]
+            links += [link for key in keys for link in key] or list(self._by_name())
+            firsts = {column for key in keys for column in key[0]}
+            self.scopes = {
+                column: scope
+                for first, *others in keys
+                for link in others
+                for column, scope in zip(link, first, strict=False)
+                if column not in firsts and scope in self._values
+            }
         return links
-
-    def _find_scopes(self, declared: list[list[Column]]) -> None:
-        """One key's columns are listed together, and refer to different columns of one table."""
-        alone = set[Column]()
-        for _, group in groupby(declared, lambda link: (link[0].table, link[1].table)):
-            first, *others = group
-            alone |= set(first)
-            for link in others:
-                first = link if link[1] == first[1] else first
-                self.scopes |= {} if link is first else dict(zip(link, first, strict=True))
-        self.scopes = {column: scope for column, scope in self.scopes.items() if column not in alone}
 
     def _shared(self, first: Column, second: Column) -> int:
         return int(self._distinct[first].is_in(self._distinct[second].implode()).sum())

@@ -110,5 +110,10 @@ def _labels(rows: pl.DataFrame, positive: str | None, separator: str | None) -> 
     if separator:
         labels = labels.with_columns(label.str.split(separator)).explode("label")
     labels = labels.with_columns(label.str.strip_chars()).filter(label != "")
-    respelt = pl.when(label.str.to_lowercase() == positive.lower()).then(pl.lit(positive)).otherwise(label)
-    return labels.with_columns(label=respelt).unique()
+    spellings = labels["label"].unique().sort()
+    alike = spellings.filter(
+        spellings.str.to_lowercase().is_in([positive.lower(), positive.lower().removesuffix(".0")])
+    )
+    if len(alike) > 1:
+        log.warning(f"The labels {', '.join(map(quoted, alike))} all count as positive")
+    return labels.with_columns(label.replace(alike, positive)).unique()

@@ -1,5 +1,6 @@
 """Adding and removing queries and rules. The result is valid, or the change is refused."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count as numbers_from
@@ -84,7 +85,10 @@ def rule_row(document: Document, wanted: str | int) -> int:
     def parts(texts: pl.Expr) -> pl.Expr:
         return texts.str.split(",").list.eval(pl.element().str.strip_chars()).list.sort()
 
-    queries, (left, _, right) = readable.texts(document, document.query_table).to_frame("text"), wanted.partition("=>")
+    queries, (left, _, right) = (
+        readable.texts(document, document.query_table).to_frame("text"),
+        wanted.partition(" => " if " => " in wanted else "=>"),
+    )
     is_left, is_right = queries.select(
         (parts(pl.col("text")) == parts(pl.lit(side))).alias(str(n)) for n, side in enumerate((left, right))
     )
@@ -98,7 +102,7 @@ def _row_of(table: pl.DataFrame, noun: str, wanted: str | int) -> int:
     """By id, or else by number from 1."""
     ids = table["id"]
     row = ids.index_of(wanted) if isinstance(wanted, str) else None
-    digits = str(wanted).replace(",", "")
+    digits = re.sub(r",(?=\d{3}\b)", "", str(wanted))  # as tables print it
     if row is None and not (digits.isdecimal() and 0 <= (row := int(digits[:18]) - 1) < len(ids)):
         hint = suggestion(str(wanted), ids.drop_nulls().head(1000))
         raise InputError(f"there is no {noun} {quoted(str(wanted))} among {len(ids):,}, by id or by number{hint}")

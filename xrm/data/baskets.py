@@ -117,7 +117,8 @@ def open_baskets(data: object, options: BasketOptions) -> "Baskets | SpreadBaske
         return read_baskets(data, options)
     from xrm.data.spreading import read_spread
 
-    return read_spread(data, _reading(options, {}))
+    reading = _reading(options, {})
+    return read_spread(data, lambda _: reading)
 
 
 def _reading(options: BasketOptions | None, more: Mapping[str, Any]) -> BasketOptions:
@@ -152,10 +153,10 @@ def baskets_of(opened: Opened, settled: BasketOptions) -> tuple[Baskets, str]:
 
 
 def _doubt_totals(sheet: Sheet, ids: pl.Series, is_empty: NDArray[np.bool_]) -> None:
-    """A row of totals or a footer has no item, and would count as a basket. Its id is of no shape that others have."""
+    """A row of totals or a footer has no item, and would count as a basket. Among codes, its id stands out."""
     shapes = ids.str.replace_all(r"[^\s\d]+", "a").str.replace_all(r"\w*\d\w*", "0")
     usual = shapes.filter(~is_empty).unique()
-    is_odd = ~shapes.is_in(usual.implode()) | ids.str.contains(r"(?i)\b(sub)?total\b")
+    is_odd = (~shapes.is_in(usual.implode()) & usual.str.contains("0").all()) | ids.str.contains(r"(?i)\b(sub)?total\b")
     for id in ids.filter(is_odd & pl.Series(is_empty)).head(min(len(usual), 1)):
         choices = ("--skip-empty", "such rows are no baskets"), ("--no-skip-empty", "they are empty baskets")
         raise sheet.question(f"{quoted(id)} has no item, and may be a row of totals or a footer", *choices)

@@ -87,16 +87,18 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
         orphans = (is_orphan & stripped(item).is_not_null()).arg_true()
         if len(orphans) and not options.skip_missing_ids:
             which = names[keys.row(starts.search_sorted(orphans[0], "right") - 1).index(None)]
-            doubt = f"{quoted(which)} is empty, in {counted(len(orphans), 'row')} that name an item"
+            doubt = (
+                f"{quoted(which)} is empty or marked as missing, in {counted(len(orphans), 'row')} that name an item"
+            )
             fixes = "Add --skip-missing-ids to leave them out, or --fill-ids if they belong to the row above"
-            raise sheet.error(f"{doubt}. {fixes}", orphans[0])
+            raise sheet.error(f"{doubt}. {fixes.partition(',')[0] if options.fill_ids else fixes}", orphans[0])
         how += f", without {counted(len(orphans), 'row')} that lack an id" if len(orphans) else ""
         item, keys, lengths = item.filter(~is_orphan), keys.filter(~lacks_id), lengths[~lacks_id]
     return Cells(as_text(item), lengths, options, how, ids=keys)
 
 
 def _as_ids(column: pl.Series, options: BasketOptions) -> pl.Series:
-    if not column.dtype.is_integer():
+    if options.missing or not column.dtype.is_integer():
         column = stripped(column)
         # Among ids with digits, NA is no id; among country codes it is one.
         has_digits = column.head(1000).str.contains(r"\d").any()
@@ -147,7 +149,7 @@ def _table(sheet: Sheet, options: BasketOptions) -> Cells:
             numbers = as_numbers(sheet, column, name, options.decimal, has_codes=not cuts)
             numbers = numbers.set(values.is_null(), None)
             words = values.filter(numbers.is_null()).drop_nulls().unique()
-            if cuts and len(words) > _STRAY_WORDS:
+            if cuts and len(words) > _STRAY_WORDS and 2 * numbers.count() < values.count():
                 row = values.is_in(words.implode()).arg_true()[0]
                 raise sheet.error(f"{quoted(name)} has cut points, but holds text such as {quoted(values[row])}", row)
             if cuts is None and len(words) <= _STRAY_WORDS and not words.str.contains(r"^0\d").any():

@@ -24,7 +24,7 @@ def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None, 
         numbers = column.cast(pl.Float64)
     else:
         text = stripped(column).str.normalize("NFKC").str.replace("−", "-", literal=True)
-        text = _without_unit(text if has_codes else text.str.replace(r"^0+(\d)", "$1"))
+        text = _without_unit(text if has_codes else text.str.replace(r"^([+-]?)0+(\d)", "$1$2"))
         readings = [_read(text, mark) for mark in decimal or ".,"]
         numbers, *rivals = sorted(readings, key=pl.Series.null_count)
         if rivals and rivals[0].null_count() == numbers.null_count() and (differs := numbers != rivals[0]).any():

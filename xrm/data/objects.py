@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
+from numbers import Number
 from typing import Any, cast
 
 import numpy as np
@@ -15,34 +16,44 @@ from xrm.data.sheet import FrameSheet
 from xrm.errors import InputError
 from xrm.wording import clipped, quoted
 
+_KEY = "(key)"
 _NAMELESS = "a matrix of zeros and ones has no item names; give a frame with named columns"
 
 
 def sheet_of(data: Any, name: str | None = None, *, are_texts_baskets: bool = False) -> FrameSheet:
     if (frame := as_frame(data)) is not None:
-        return FrameSheet(name or "the frame", frame, labels=frame.columns[: _index_levels(data)])
+        return FrameSheet(name or "the frame", frame, frame.columns[frame.width - _index_levels(data) :])
     if hasattr(data, "tocsr") or (isinstance(data, np.ndarray) and not data.ndim):
         raise InputError(_NAMELESS)
     if not isinstance(data, Iterable) or isinstance(data, bytes):
         raise InputError(f"data is a path, a frame or an iterable of baskets, not {type(data).__name__}")
     rows = list(data.values() if isinstance(data, Mapping) else data)
     keys = list(cast(Any, data).keys()) if isinstance(data, Mapping) or _index_levels(data) else None
-    if rows and isinstance(rows[0], Mapping):  # records, or pandas' columns by index
-        table = dict(zip(keys, (each.values() for each in rows), strict=True)) if keys else _transposed(rows)
-    elif keys and _names_columns(keys):
+    labels = []
+    if rows and isinstance(rows[0], Mapping):
+        table = _transposed(rows)
+        if keys and all(str(key).isdecimal() and all(key in row for row in rows) for key in table):  # pandas' columns
+            table = dict(zip(keys, zip(*table.values(), strict=True), strict=False))
+        elif keys:
+            table, labels = table | {_KEY: keys}, [_KEY]
+    elif keys and isinstance(data, Mapping) and _are_columns(keys, rows):
         table = dict(zip(keys, rows, strict=True))
     else:
         rows = [[row] if isinstance(row, str) else row for row in rows] if are_texts_baskets else rows
         return ListSheet(name or "the baskets", rows, keys)
     try:
-        return FrameSheet(name or "the records", pl.DataFrame([_column(*each) for each in table.items()]))
+        return FrameSheet(name or "the records", pl.DataFrame([_column(*each) for each in table.items()]), labels)
     except (TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"{name or 'the records'} cannot be read as a table: {error}") from error
 
 
-def _names_columns(keys: list[Any]) -> bool:
+def _are_columns(keys: list[Any], lists: list[Any]) -> bool:
+    """Whether a mapping's lists are a table's columns, and not baskets."""
     names = list(map(str, keys[:100]))
-    return any(map(clues.names_an_id, names)) and any(map(clues.names_an_item, names))
+    if any(map(clues.names_an_id, names)) and any(map(clues.names_an_item, names)):
+        return True
+    is_even = all(isinstance(each, list) and len(each) == len(lists[0]) > 2 for each in lists)
+    return is_even and clues.has_numeric_fields([list(map(str, row)) for row in islice(zip(*lists, strict=True), 40)])
 
 
 def _transposed(records: list[Any]) -> dict[Any, Iterable[Any]]:
@@ -70,8 +81,11 @@ def as_frame(data: Any) -> pl.DataFrame | None:
         if _is_pandas(data):
             if not hasattr(data, "to_numpy"):
                 raise TypeError(f"it is a {type(data).__name__}")
-            columns = (data.reset_index() if _index_levels(data) else data).items() if data.ndim == 2 else None
-            return columns and pl.DataFrame([_from_pandas(str(name), column) for name, column in columns])
+            if data.ndim != 2:
+                return None
+            # The index comes last, so that the columns keep their numbers.
+            index = data.iloc[:, :0].reset_index().items() if _index_levels(data) else ()
+            return pl.DataFrame([_from_pandas(str(name), column) for name, column in chain(data.items(), index)])
         if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
             return pl.DataFrame(data) if hasattr(data, "schema") else pl.Series(data).to_frame()
     except (TypeError, ValueError, ImportError, pl.exceptions.PolarsError) as error:
@@ -89,6 +103,10 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
 
 
 def _column(name: object, cells: Iterable[Any]) -> pl.Series:
+    cells = list(cells)
+    parts = chain(cells, chain.from_iterable(cell for cell in cells if isinstance(cell, list)))
+    if any(isinstance(part, Mapping) for part in parts):
+        raise TypeError(f"the column {quoted(str(name))} holds records, which are not items")
     cells = [list(map(_text, cell)) if _is_collection(type(cell)) else _text(cell) for cell in cells]
     if any(isinstance(cell, list) for cell in cells):
         lists = [[cell] if isinstance(cell, str) else cell for cell in cells]
@@ -128,7 +146,8 @@ class ListSheet(FrameSheet):
             raise self.error("true and false are not items; give one-hot data as a frame with named columns")
         for kind in filter(_is_collection, kinds - {tuple}):
             raise self.error(f"an item is text or a number, not a {kind.__name__}")
-        if str not in kinds and len(set(self._lengths[:50])) == 1 and set(items[:1000]) == {0, 1}:
+        are_numbers = all(issubclass(kind, Number) for kind in kinds)
+        if are_numbers and len(set(self._lengths[:50])) == 1 and set(items[:1000]) == {0, 1}:
             raise self.error(_NAMELESS)
         if not kinds <= {str, type(None)}:
             items = list(map(str, items)) if kinds == {int} else list(map(_text, items))

@@ -3,10 +3,10 @@
 import glob
 import os
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import polars as pl
@@ -126,9 +126,12 @@ def settled(files: Sequence[str], options: BasketOptions) -> tuple[BasketOptions
 
 def _separator(files: Sequence[str], options: BasketOptions) -> str | None:
     """A file whose baskets have one item each shows none, and would be taken as separated by spaces."""
+    votes = Counter[str]()
     for path in files[:_FILES_FOR_SEPARATOR]:
-        if (opened := open_data(path, options)).kind != "text":
-            break
-        if (separator := cast(DelimitedSheet, opened.sheet).separator) != " ":
-            return separator
+        opened = open_data(path, options)
+        if opened.kind != "text" or not isinstance(sheet := opened.sheet, DelimitedSheet):
+            return None
+        votes[sheet.separator] += sum(len(row) > 1 for row in sheet.sample)
+        if sheet.separator != " " and votes[sheet.separator] >= votes[" "]:
+            return sheet.separator
     return None

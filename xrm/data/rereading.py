@@ -19,7 +19,7 @@ from xrm.wording import counted, quoted
 
 log = logging.getLogger("xrm")
 _ALL = frozenset(each.spelling for each in declared_options(BasketOptions))
-_ITEMS = frozenset({"fold-case", "trim", "split", "missing"})
+_ITEMS = frozenset({"fold-case", "trim", "split", "missing", "skip-empty"})
 _COLUMNS = _ITEMS | {"layout", "id", "item", "column", "ignore", "cuts", "quantities", "skip-missing-ids", "fill-ids"}
 
 
@@ -33,15 +33,23 @@ def overridden(step: Provenance | None, given: BasketOptions, kept: frozenset[st
 
 def reread(data: object, step: Provenance | None, given: BasketOptions, items: Sequence[str | None]) -> Baskets:
     """As the step read its data; or as for a first time, if that finds more of the document's items."""
-    known = pl.Series(items, dtype=pl.String).drop_nulls().unique(maintain_order=True)
     if isinstance(data, Baskets):
         baskets = read_baskets(data, given)
     elif files := files_of(data):
-        baskets = read_baskets(data, _best_reading(files[0], step, given, known)[0])
+        baskets = read_baskets(data, options_for(files[0], step, given, items))
     else:
-        baskets = announced(*_best_reading(data, step, given, known)[1:])
-    _point_out_absent(known, baskets.items)
+        baskets = announced(*_best_reading(data, step, given, _distinct(items))[1:])
+    _point_out_absent(_distinct(items), baskets.items)
     return baskets
+
+
+def options_for(path: str, step: Provenance | None, given: BasketOptions, items: Sequence[str | None]) -> BasketOptions:
+    """How `reread` would read a file."""
+    return _best_reading(path, step, given, _distinct(items))[0]
+
+
+def _distinct(items: Sequence[str | None]) -> pl.Series:
+    return pl.Series(items, dtype=pl.String).drop_nulls().unique(maintain_order=True)
 
 
 def _best_reading(
@@ -51,8 +59,12 @@ def _best_reading(
     recorded, hashes = ways[0], {source.sha256 for source in (step.sources if step else ())}
     if recorded.layout in (None, "baskets"):  # stating this would silence the questions
         ways[1] = replace(ways[1], layout=given.layout)
-    open_as, readings, errors = opener(data), dict[BasketOptions, tuple[BasketOptions, Baskets, str]](), []
+    names_columns = any(not name.isdecimal() for name in (*recorded.column, *recorded.ignore, *recorded.id))
+    open_as, readings = opener(data), dict[BasketOptions, tuple[BasketOptions, Baskets, str]]()
+    errors: dict[BasketOptions, InputError] = {}
     for options in dict.fromkeys(ways):
+        if options == ways[-1] and readings and names_columns:  # a file that has those columns is of the same kind
+            break
         try:
             opened = open_as(options)
             if (settled := understand(opened, options)) not in readings:
@@ -60,18 +72,19 @@ def _best_reading(
             if options is recorded and any(source.sha256 in hashes for source in opened.sources):
                 return readings[settled]
         except InputError as error:
-            errors.append(error)
+            errors[options] = error
     if not readings:
-        raise errors[-1 if recorded.layout in (None, "baskets") else min(1, len(errors) - 1)]
+        raise errors[ways[-1 if recorded.layout in (None, "baskets") else 1]]
 
     def fit(reading: tuple[BasketOptions, Baskets, str]) -> tuple[int, int]:
         baskets = reading[1]
         return int(baskets.items.is_in(known.implode()).to_numpy()[baskets.cells].sum()), -len(baskets.cells)
 
     best = max(readings.values(), key=fit)
-    # Any file can be read as baskets. If that gives mostly strangers, the error or the question is the better answer.
-    if errors and len(known) and best[1].options.layout == "baskets" and 2 * fit(best)[0] < len(best[1].cells):
-        raise errors[-1]
+    # Any file can be read as baskets. If that gives mostly strangers, a fresh look's question is the better answer.
+    is_doubtful = best[1].options.layout == "baskets" and 2 * fit(best)[0] < len(best[1].cells)
+    if is_doubtful and len(known) and ways[-1] in errors:
+        raise errors[ways[-1]]
     return best
 
 

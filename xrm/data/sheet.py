@@ -89,7 +89,7 @@ class FrameSheet(Sheet):
     def __init__(self, name: str, frame: pl.DataFrame, labels: Sequence[str] = ()) -> None:
         if _SAVED_INDEX in frame:
             is_numbering = frame[_SAVED_INDEX].dtype.is_integer()
-            frame = frame.drop(_SAVED_INDEX) if is_numbering else frame.select(_SAVED_INDEX, pl.exclude(_SAVED_INDEX))
+            frame = frame.drop(_SAVED_INDEX) if is_numbering else frame
             labels = () if is_numbering else (_SAVED_INDEX,)
         self.name, self.frame, self.labels = name, frame, labels
         for column in frame:

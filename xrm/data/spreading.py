@@ -133,7 +133,8 @@ def _buckets(client: Any, cells: int) -> int:
     return min(max(sum(each["nthreads"] for each in workers), cells // min([_CELLS_A_BUCKET, *room]) + 1), 2**16)
 
 
-def read_spread(data: Spread, options: BasketOptions) -> SpreadBaskets:
+def read_spread(data: Spread, reading: Callable[[str], BasketOptions]) -> SpreadBaskets:
+    """`reading` runs on a worker, and gives the options for the first file."""
     client = data.client
     if not isinstance(data.files, str | os.PathLike) or data.files == "-":
         raise InputError("a cluster reads files: give a path, or a pattern such as 'parts/*.parquet'")
@@ -142,7 +143,7 @@ def read_spread(data: Spread, options: BasketOptions) -> SpreadBaskets:
         return client.submit(work, *arguments, pure=False)
 
     files = submit(_listed, os.fspath(Path(data.files).absolute())).result()
-    options, how = submit(settled, files, options).result()
+    options, how = submit(settled, files, submit(reading, files[0])).result()
     reads = [submit(read_part, path, options) for path in files]
     _, names, cells, sources = zip(
         *sorted(

@@ -38,6 +38,11 @@ class Table:
         return self._opened.sheet.width
 
     @property
+    def index(self) -> list[int]:
+        """The columns that were a pandas index."""
+        return list(map(self.position, self._opened.sheet.labels))
+
+    @property
     def sources(self) -> tuple[Source, ...]:
         return self._opened.sources
 
@@ -77,7 +82,7 @@ class Table:
         may_group_digits = decimal == "," or (getattr(sheet, "separator", "") == ";" and not decimal)
         if plain.null_count() == text.null_count() and not may_group_digits:
             return pl.select(pl.when(plain.is_finite()).then(plain)).to_series()
-        return as_numbers(sheet, text, sheet.names[position], decimal)
+        return as_numbers(sheet, text, sheet.names[position], decimal, has_codes=False)
 
     @property
     def follows_missing_record(self) -> NDArray[np.bool_]:

@@ -63,23 +63,27 @@ class _Layouts:
         self.rows, self.names = sheet.sample, sheet.names
         self.used = used_columns(sheet, options)
         self.indexes: list[str] = []
+        self.may_be_long = bool(options.id)
         self._set_labels_aside()
 
     def _set_labels_aside(self) -> None:
-        """A frame's index names the baskets, unless its columns do."""
-        labels = [n for n in self.used if self.names[n] in self.sheet.labels and not self.options.column]
-        self.used = [n for n in self.used if n not in labels]
-        names = tuple(self.names[n] for n in labels)
-        if not self.used:
-            self.used = labels
-        elif self.options.id or self._names_id_and_item() or (len(self.used) == 1 and self.options.item):
-            self.options = replace(self.options, ignore=(*self.options.ignore, *names))
-        else:
-            self.options = replace(self.options, id=names)
+        """A frame's index holds no items. It names the baskets, unless the user or a column does."""
+        options = self.options
+        labels = [n for n in self.used if self.names[n] in self.sheet.labels and not options.column]
+        names, rest = tuple(self.names[n] for n in labels), [n for n in self.used if n not in labels]
+        if not labels or not (rest or options.item) or any(map(clues.names_an_item, names)):
+            return
+        self.used, ids = rest, clues.column(self.rows, labels[0])
+        is_named_so = any(name != "index" and clues.names_an_id(name) for name in names)
+        if options.id or self._names_id_and_item() or (options.item and rest and not is_named_so):
+            self.options = replace(options, ignore=(*options.ignore, *names))
+            return
+        self.options = replace(options, id=names)
+        self.may_be_long = len(set(ids)) < len(ids) and (is_named_so or not clues.are_dates(ids))
 
     def settle(self) -> BasketOptions:
         options, sheet = self.options, self.sheet
-        is_long = options.item or (options.id and len(self.used) == 1 and not self._list_columns())
+        is_long = options.item or (self.may_be_long and len(self.used) == 1 and not self._list_columns())
         layout = options.layout or ("long" if is_long else "onehot" if options.quantities else None)
         if options.item and layout != "long":
             raise sheet.error(f"--item belongs to --layout long, not {layout}")
@@ -153,7 +157,7 @@ class _Layouts:
             return "baskets"
         if clues.are_flags(self.rows, self.used):
             return "onehot"
-        titles = [name for name in sheet.header if name and name not in self.options.ignore]
+        titles = [name for name in sheet.header if name and name not in (*self.options.ignore, *sheet.labels)]
         is_one_list = len(titles) == 1 and headers.names_columns(titles)
         if is_one_list or (clues.are_numbered_slots(names) and not self._has_attributes()):
             return "baskets"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import polars as pl
 
@@ -24,20 +24,25 @@ def sql_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+ForeignKey: TypeAlias = list[tuple[str, str]]
+"""Each of its columns and the one that it refers to, both as Table.column."""
+
+
 class Catalogue(NamedTuple):
     tables: dict[str, Callable[[], pl.DataFrame]]
     """How to read each."""
-    foreign_keys: Callable[[], list[Any]]
+    foreign_keys: Callable[[], list[ForeignKey]]
 
 
 _SQLITE_TABLES = "SELECT 'main' AS schema, name FROM sqlite_master WHERE type IN ('table', 'view')"
 _DUCKDB_TABLES = "SELECT table_schema, table_name FROM information_schema.tables"
 _SQLITE_KEYS = """
-SELECT m.name, k."from", k."table",
+SELECT m.name, k.id, k."from", k."table",
        coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1)) AS target
 FROM sqlite_master m, pragma_foreign_key_list(m.name) k WHERE m.type = 'table'"""
 _DUCKDB_KEYS = """
-SELECT table_name, unnest(constraint_column_names) AS own, referenced_table, unnest(referenced_column_names) AS other
+SELECT table_name, constraint_index, unnest(constraint_column_names) AS own, referenced_table,
+       unnest(referenced_column_names) AS other
 FROM duckdb_constraints() WHERE constraint_type = 'FOREIGN KEY'"""
 
 
@@ -65,7 +70,14 @@ def catalogue_of(path: Path) -> Catalogue | None:
         for schema, name in listed
         if name[:7] != "sqlite_"
     }
-    return Catalogue(tables, lambda: run(path, _SQLITE_KEYS if run is _sqlite else _DUCKDB_KEYS).rows())
+
+    def foreign_keys() -> list[ForeignKey]:
+        keys: dict[tuple[str, object], ForeignKey] = {}
+        for table, number, column, other, target in run(path, _SQLITE_KEYS if run is _sqlite else _DUCKDB_KEYS).rows():
+            keys.setdefault((table, number), []).append((f"{table}.{column}", f"{other}.{target}"))
+        return list(keys.values())
+
+    return Catalogue(tables, foreign_keys)
 
 
 def _sqlite(path: Path, statement: str) -> pl.DataFrame:

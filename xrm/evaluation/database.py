@@ -6,6 +6,7 @@ from contextlib import closing
 import polars as pl
 
 from xrm.data.options import FileOptions
+from xrm.evaluation.catalogues import ForeignKey
 from xrm.evaluation.sources import open_source
 from xrm.evaluation.verifying import checked_text
 from xrm.logic.formulas import Formula
@@ -39,8 +40,8 @@ class Database:
         return tuple(self._data.sources)
 
     @property
-    def foreign_keys(self) -> list[tuple[str, str, str, str]]:
-        """Each as a table and its column, and the table and column that it refers to."""
+    def foreign_keys(self) -> list[ForeignKey]:
+        """Each as pairs of one of its columns and the one that it refers to, spelt as Table.column."""
         return self._data.foreign_keys()
 
     def table(self, name: str) -> pl.DataFrame:

@@ -11,15 +11,15 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from xrm.data.baskets import Baskets, open_baskets
+from xrm.data.baskets import Baskets
 from xrm.data.cluster import Spread
 from xrm.data.options import BasketOptions, FileOptions
-from xrm.data.rereading import overridden, reread
+from xrm.data.rereading import options_for, overridden, reread
 from xrm.data.sheet import as_text, listing
-from xrm.data.spreading import SpreadBaskets
+from xrm.data.spreading import SpreadBaskets, read_spread
 from xrm.data.tables import Table, read_table
 from xrm.errors import InputError
-from xrm.evaluation.catalogues import catalogue_of
+from xrm.evaluation.catalogues import ForeignKey, catalogue_of
 from xrm.logic.formulas import COMPARISONS, Atom, Constant
 from xrm.mining import plugins
 from xrm.model.declarations import Predicate, Provenance, Source
@@ -55,7 +55,7 @@ class Data:
     frames: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     """Facts that xrm or a plugin made: by position, and exactly as they are."""
     baskets: Baskets | SpreadBaskets | None = None
-    foreign_keys: Callable[[], list[tuple[str, str, str, str]]] = list
+    foreign_keys: Callable[[], list[ForeignKey]] = list
     _tables: dict[str, Table] = field(default_factory=dict)
 
     @property
@@ -161,10 +161,11 @@ def open_source(data: object, document: Document, step: Provenance | None, given
         return Data(name, frames=facts)
     base = [each for each in document.predicates if each.symbol not in (*COMPARISONS, *document.views_by_symbol)]
     if base and {(each.symbol, each.arity) for each in base} <= {("transaction", 1), ("item", 2)}:
+        reading, items = BasketOptions.of(given), item_names(in_form(document, "short"))
         baskets = (
-            open_baskets(data, BasketOptions.from_parameters(parameters))
+            read_spread(data, partial(options_for, step=step, given=reading, items=items))
             if isinstance(data, Spread)
-            else reread(data, step, BasketOptions.of(given), item_names(in_form(document, "short")))
+            else reread(data, step, reading, items)
         )
         return Data(name, baskets=baskets, sources=list(baskets.sources))
     if isinstance(data, Spread):

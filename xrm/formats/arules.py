@@ -7,6 +7,7 @@ from functools import partial
 
 import polars as pl
 
+from xrm.formats.cells import BRACED
 from xrm.formats.inputs import Input, separator_in
 from xrm.formats.listing import SIDES, Listing
 from xrm.formats.plugins import Format
@@ -23,8 +24,10 @@ class Arules(Format):
     def recognises(self, source: Input) -> bool:
         header = _HEADER.search(source.head)
         rest = source.head[header.end() :] if header else ""
-        is_other = "frozenset(" in rest or "antecedent" in (header[0].lower() if header else "")
-        return source.head.strip() == '""' or (bool(header) and ("{" in rest or not rest.strip()) and not is_other)
+        if not header:
+            return source.head.strip() == '""'
+        is_other = re.search(r"(?i)\bantecedents?\b", header[0]) and not re.search(r"(?i)\b(rules|lhs)\b", header[0])
+        return bool(BRACED.search(rest) or not rest.strip()) and not is_other
 
     def read(self, source: Input) -> list[Listing]:
         if source.is_text and not source.text.strip(b'" \n'):  # what write() makes of no rules
@@ -69,12 +72,12 @@ def _has_commas_in_names(source: Input, sets: pl.Series) -> bool:
         return False
     bare = sets.str.replace_all(_INTERVAL, "~")
     parts = bare.str.split(", ")
-    do_parts_recur = parts.list.slice(1).explode().drop_nulls().is_in(parts.list.first().implode()).any()
+    do_parts_part = parts.list.shift(1).explode().drop_nulls().is_in(parts.list.last().implode()).any()
     is_inspected = re.search(r"(?m)^\W?\[1\]", source.head)
-    is_in_names = bool(bare.str.contains(",[^ ]").any()) or not (do_parts_recur or is_inspected)
-    if not is_inspected:
-        how = "is taken as part of a name" if is_in_names else "is taken to separate items"
-        log.info(f"{source.name}: a comma before a space, as in {quoted(sets.filter(is_spaced)[0])}, {how}")
+    is_in_names = bare.str.contains(",[^ ]").any() or not (do_parts_part or is_inspected)
+    is_in_names = bool(is_in_names and not bare.str.starts_with(" ").any())  # or the space starts a name
+    how = "is taken as part of a name" if is_in_names else "is taken to separate items"
+    log.info(f"{source.name}: a comma before a space, as in {quoted(sets.filter(is_spaced)[0])}, {how}")
     return is_in_names
 
 

@@ -68,7 +68,7 @@ def decimals(column: pl.Series) -> int | None:
 def least_decimals(column: pl.Series) -> int:
     """As `decimals`, but sure of every cell: among three significant digits, 0.1 has one decimal less than 0.0123."""
     if (places := decimals(column)) is None:
-        return _FULL_DIGITS - 3
+        return _FULL_DIGITS
     values = column.cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     sizes = values.filter(values.is_finite() & (values > 0) & ~values.is_in([1.0, 100.0])).to_numpy()
     magnitudes, has_last_digit = np.floor(np.log10(sizes)), np.round(sizes * 10.0**places) % 10 > 0

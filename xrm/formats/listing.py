@@ -20,6 +20,7 @@ from xrm.model.tables import as_sets, first_equal, flattened, has_values, nested
 from xrm.wording import quoted
 
 SIDES = ("antecedent", "consequent")
+_TRUSTED_DECIMALS = 5  # beside rounded figures, a longer one may have been computed from them
 _NOT_MEASURES = {"line", "id", "items", "auxiliary", *SIDES}
 
 
@@ -48,6 +49,8 @@ class Listing:
     minsup: float | None = None
     minconf: float | None = None
     percentages: Collection[str] = ()
+    precision: int | None = None
+    """For a source that states its own."""
     least_decimals: int | None = None
     """For a tool that always rounds: the fewest decimals that it can have kept."""
     parameters: tuple[tuple[str, str], ...] = ()
@@ -62,6 +65,8 @@ class Assembled(NamedTuple):
 
 def precisions(listing: Listing) -> list[int | None]:
     """The roundings to try in turn. Too coarse a guess only loosens the checks, so the first errs that way."""
+    if listing.precision is not None:
+        return [listing.precision]
     columns = [
         (name, figures.decimals(table[name]))
         for table in (listing.rules, listing.queries)
@@ -77,19 +82,18 @@ def precisions(listing: Listing) -> list[int | None]:
     # Beside long figures, short ones are often exact: a support is, out of a round number.
     has_long = len(short) < len(columns)
     rounded = [places for name, places in short if places >= (2 if not has_long else 6 if "support" in name else 3)]
-    # Only by chance are a few lifts short, and not many.
-    if rounded and not has_long and (rules := listing.rules) is not None and rules.height >= 8 and ("lift", 1) in short:
-        rounded.append(max(figures.least_decimals(rules["lift"]), 0))
+    if rounded and not has_long and listing.rules is not None and ("lift", 1) in short:
+        rounded.append(max(figures.least_decimals(listing.rules["lift"]), 0))
     coarser = {places for _, places in short if 1 + has_long <= places < min(rounded, default=99)}
     return [min(rounded, default=None), *sorted(coarser, reverse=True)]
 
 
 def finer_columns(listing: Listing, precision: int | None) -> list[tuple[str, str]]:
     """A referential has one precision, that of its coarsest figure. These parameters keep those of the others."""
-    if precision is None or (rules := listing.rules) is None or not rules.height:
+    if precision is None or listing.precision is not None or (rules := listing.rules) is None or not rules.height:
         return []
     places = {
-        name: figures.least_decimals(rules[name]) + 2 * (name in listing.percentages)
+        name: min(figures.least_decimals(rules[name]) + 2 * (name in listing.percentages), _TRUSTED_DECIMALS)
         for name in ("support", "confidence", "lift")
         if name in rules and not rules[name].has_nulls()
     }

@@ -41,7 +41,7 @@ class Mlxtend(Format):
             table = table.drop("items", strict=False)
         else:
             raise source.error("there is no column 'itemsets', and no 'antecedents' and 'consequents'")
-        return [listing_of(table.rename(_NAMES, strict=False))]
+        return [listing_of(source, table.rename(_NAMES, strict=False))]
 
     def write(self, document: Document, file: IO[bytes]) -> None:
         def spell(document: Document) -> pl.Series:

@@ -10,9 +10,9 @@ import polars as pl
 from xrm.checks.deriving import completed
 from xrm.errors import InputError
 from xrm.files import StrPath, open_output
-from xrm.formats import cells, exporting
+from xrm.formats import cells, exporting, figures
 from xrm.formats.inputs import Input
-from xrm.formats.listing import Listing
+from xrm.formats.listing import SIDES, Listing
 from xrm.formats.opening import ending_of
 from xrm.formats.plugins import Format
 from xrm.model.document import Document
@@ -48,18 +48,23 @@ class _Tidy(Format):
     def recognises(self, source: Input) -> bool:
         header = _HEADER.search(source.head) if source.container in self.containers else None
         rest = source.head[header.end() :] if header else ""
-        is_arules = "{" in rest or not rest.strip()  # its itemsets have the same header
+        is_arules = cells.BRACED.search(rest) or not rest.strip()  # its itemsets have the same header
         return header is not None and ("antecedent" in header[0].lower() or not is_arules)
 
     def read(self, source: Input) -> list[Listing]:
+        if source.is_text and not source.text.strip():  # JSON Lines without a row
+            return [cells.listing_of(source, pl.DataFrame(schema=dict.fromkeys(SIDES, pl.String)))]
         table = source.columns(_HEADER)
-        side = "consequent" if "consequent" in table else "items"
-        atom = r'^(?:\[[\'"])?\w+\((?:\w+: )?[a-z]\w*[,)]'
-        if "referential" in table or (table.height and table[side].str.contains(atom).all()):
+        side = table["consequent" if "consequent" in table else "items"].cast(pl.String)
+        # A document's own frames have no column that marks them, but their atoms show.
+        has_atoms = source.frame is not None and len(side) and side.str.contains(r"^\['\w+\((?:\w+: )?[a-z]\w*,").all()
+        if "referential" in table or has_atoms:
             raise source.error("a table gives back only itemsets and their rules, of one data set; these are not")
         if "auxiliary" in table:
             table = table.with_columns(auxiliary=pl.when(pl.col("auxiliary").str.to_lowercase() == "true").then(True))
-        return [cells.listing_of(table)]
+        stated = figures.numbers(source, table, "precision").min() if "precision" in table else None
+        precision = int(stated) if isinstance(stated, float) else None
+        return [cells.listing_of(source, table.drop("precision", strict=False), precision)]
 
     def write(self, document: Document, file: IO[bytes]) -> None:
         document = completed(document)
@@ -68,6 +73,8 @@ class _Tidy(Format):
         frame = document.rules if is_of_rules(document) else document.queries
         if "referential" not in frame and not are_itemsets(in_form(document, "short")).all():
             frame = frame.with_columns(referential=pl.lit(document.referentials[0].id))  # so that no one sees baskets
+        if precisions := [each.precision for each in document.referentials if each.precision is not None]:
+            frame = frame.with_columns(precision=min(precisions))
         # XRM holds no infinite measure, but these formats do.
         if names := [name for name in FORMULAS if name in frame and frame[name].has_nulls() and "antecedent" in frame]:
             counts = contingency(document)

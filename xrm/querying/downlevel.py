@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import permutations
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from elementpath.xpath_tokens import XPathToken
@@ -40,6 +41,7 @@ _FUNCTIONS: dict[str, tuple[str, tuple[str, ...], Kind]] = {
     "string-length": ("string-length", _TEXTUAL, "number"),
     "number": ("number", _NUMERIC, "number"),
 }
+_BOTH_NODES = (["texts", "texts"], ["figures", "figures"])
 AGGREGATES = frozenset({"count", "sum", "max", "min", "avg", "exists", "empty"})
 _DOWNWARD = frozenset({"@", "attribute", "child", "descendant", "descendant-or-self", "self"})
 
@@ -61,8 +63,8 @@ class Translation:
     text: str = ""
     kind: Kind = "nodes"
     strings: dict[str, str] = field(default_factory=dict)
-    sets: list[frozenset[str]] = field(default_factory=list)
-    """`among(nodes, n)` asks whether a node's text is in set n."""
+    sets: list[frozenset[str | float]] = field(default_factory=list)
+    """`among(nodes, n, as_numbers)` asks whether a node's value is in set n."""
     has_paths: bool = False
     is_by_child: bool = True
     """Whether each child of the root can be searched without the others."""
@@ -75,7 +77,7 @@ class Translation:
         if symbol == "$" and token[0].value in self.variables:
             return self._constant(self.variables[str(token[0].value)])
         if symbol in AGGREGATES and arity == 1 and (context is None or _is_absolute(token[0])):
-            if not (values := self.values_of(token)):
+            if not (values := self.values_of(token) or ["NaN"] * is_compared):
                 raise NotXPath1
             is_truth = symbol in ("exists", "empty")
             return _Typed(f"{values[0]}()".lower(), "boolean") if is_truth else self._figure(values[0])
@@ -138,12 +140,11 @@ class Translation:
         is_numeric = any(kind in _NUMERIC for kind in kinds)
         if not is_numeric and symbol not in ("=", "!="):
             raise NotXPath1
-        if context and symbol == "=" and kinds == ["texts", "texts"]:
-            for own, other in (token[0], token[1]), (token[1], token[0]):
-                if _is_absolute(other) and len(values := self.values_of(other)) != 1:
-                    self.sets.append(frozenset(values))
-                    number_of_set = len(self.sets) - 1
-                    return _Typed(f"among({self.of(own, context).text}, {number_of_set})", "boolean")
+        for own, other in permutations(token) if context and symbol == "=" and kinds in _BOTH_NODES else ():
+            if _is_absolute(other) and (len(values := self.values_of(other)) != 1 or is_numeric):
+                self.sets.append(frozenset(map(as_number, values) if is_numeric else values))
+                arguments = len(self.sets) - 1, f"{str(is_numeric).lower()}()"
+                return _Typed("among({}, {}, {})".format(self.of(own, context).text, *arguments), "boolean")
         sides = [self._as(side, context, _NUMERIC if is_numeric else _TEXTUAL, symbol != "!=") for side in token]
         if kinds == ["figures", "figures"] and symbol in ("=", "!="):  # 1.0 would compare their spellings
             single = [number for number, side in enumerate(token) if side.symbol == "@"]
@@ -201,6 +202,10 @@ class Translation:
         if token.symbol == "text":
             return _Typed("text()", "texts")
         raise NotXPath1
+
+
+def as_number(text: str) -> float:
+    return float(text) if NUMBER.fullmatch(text.strip()) else math.nan
 
 
 def _is_absolute(token: XPathToken) -> bool:

@@ -10,7 +10,7 @@ from elementpath.xpath_tokens import XPathToken
 from lxml import etree
 
 from xrm.logic.formulas import NUMBER
-from xrm.querying.downlevel import AGGREGATES, COUNTS, FIGURES, NotXPath1, Translation, downlevel
+from xrm.querying.downlevel import AGGREGATES, COUNTS, FIGURES, NotXPath1, Translation, as_number, downlevel
 from xrm.querying.trees import Tree
 from xrm.xml.parsing import NAMESPACES, Element
 
@@ -70,8 +70,9 @@ class Evaluation:
         return downlevel(token, self._variables, self._values)
 
     def _run(self, translation: Translation, convert: Callable[[Any], Any]) -> list[Any]:
-        def among(context: object, nodes: list[Any], number: float) -> bool:
-            return not translation.sets[int(number)].isdisjoint(map(_text, nodes))
+        def among(context: object, nodes: list[Any], number: float, as_numbers: bool) -> bool:
+            texts = map(_text, nodes)
+            return not translation.sets[int(number)].isdisjoint(map(as_number, texts) if as_numbers else texts)
 
         def select(root: Element) -> list[Any]:
             extensions = {(None, "among"): among}
@@ -82,7 +83,7 @@ class Evaluation:
                 raise NotXPath1 from error
             return list(map(convert, found if isinstance(found, list) else [found]))
 
-        if not translation.has_paths:
+        if not translation.has_paths and self._known:  # then the document has been read for its parts
             return select(etree.Element("nothing"))
         return self._tree.gather(select) if translation.is_by_child else select(self._tree.root)
 
