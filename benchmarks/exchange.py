@@ -35,7 +35,7 @@ def main(folder, rules):
             if not write_as(document, path, format):
                 timed = f"xrm.convert(document, '{path}', to='{format}')"
                 written = statement(f"{SETUP}; document = xrm.read('{own}')", timed, runs=1).seconds
-            if format in ("csv", "parquet", "jsonl", "prolog"):
+            if format == "prolog":
                 row(format, document.rule_table.height, "", "", "", "", written)
             else:
                 read = reading(path, format)

@@ -85,6 +85,26 @@ def test_other_formats(file, is_named):
     fuzz(RESULTS, convert)
 
 
+DATA = [
+    "a,b\nb,c,NA\nc\n",
+    "Sales\n\norder;item\n1;a\n1;b\n2;\nNULL;c\n3;a\n",
+    ",a,b\n0,1,0\n1,,1\n",
+    "age,pay,zip\n1,$5,007\n2,$7.5,008\n3,$9,NA\n4,$1,1\n5,$2,2\n",
+    '[["a", "b"], [], [1, 2.5]]',
+    '{"order": 1, "item": "a"}\n{"order": 2, "item": ["b"]}\n',
+    '{"order": {"0": 1, "1": 1}, "item": {"0": "a", "1": null}}',
+]
+
+
+def test_data(file):
+    document = xrm.mine("apriori", [["a", "b"], ["a"]])
+    ways = [{}, {"layout": "table", "cuts": "1=2"}, {"quantities": True}, {"id": 1, "item": 2, "fill_ids": True}]
+    fuzz(
+        [(way, text) for text in DATA for way in ways],
+        lambda way, text: xrm.verify(document, file(text, "data.csv"), **way),
+    )
+
+
 def test_the_notation():
     seeds = [
         ("", (EXAMPLES / "professors.txt").read_text()),

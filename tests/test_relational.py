@@ -168,13 +168,21 @@ def test_equals_exhaustive_enumeration(seed):
         (each, len(holders)) for each, holders in expected.items()
     )
 
+    def restates(body, head):
+        for (table, ours), (other, theirs) in product([*background, *body], head):
+            equal = {n: a for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a == b and table == other}
+            is_one_row = any((table, n) in keys and (term == "x" or term.isdigit()) for n, term in equal.items())
+            if is_one_row and any((table, n) not in keys and term.isdigit() for n, term in equal.items()):
+                return True
+        return False
+
     rules = [
         (body, head, both)
         for body, head in product(expected, repeat=2)
         if len(body) + len(head) <= 3
         and (both := len(expected[body] & expected[head])) >= min_count
         and both / len(expected[body]) >= minconf
-        if not any(implies([*background, *body], part) for part in parts_of(head))
+        if not any(implies([*background, *body], part) for part in parts_of(head)) and not restates(body, head)
     ]
     found = document.rule_table.select("antecedent", "consequent", "count").rows()
     assert sorted((queries[left], queries[right], count) for left, right, count in found) == sorted(rules)
@@ -336,3 +344,10 @@ def test_two_keys_to_one_table_are_not_one_key(tmp_path):
             insert into trip values ('p', 2)""")
     document = xrm.mine("relational", tmp_path / "t.db", referential="r(x) :- person(id: x)", rules=False)
     assert ["person(id: x, passport: y)", "trip(booker: y)"] in document.queries["items"].to_list()
+
+
+def test_a_consequent_does_not_repeat_a_constant_of_the_same_row():
+    people = pl.DataFrame({"id": [1, 2, 3], "job": ["cook", "cook", "nurse"], "city": ["Tours", "Tours", "Blois"]})
+    rules = xrm.mine("relational", {"P": people}, referential="r(x) :- P(id: x)", min_count=2).rules
+    job, city = ['P(id: x, job: "cook")'], ['P(id: x, city: "Tours")']
+    assert sorted(rules.select("antecedent", "consequent").rows()) == [(city, job), (job, city)]

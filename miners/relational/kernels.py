@@ -46,6 +46,7 @@ class Criteria(NamedTuple):
     size: int
     atoms: int
     most: int
+    is_head_fixed: bool
 
 
 @kernel
@@ -119,6 +120,28 @@ def follows(source: Atoms, target: Atoms, without: int, images: Ints, done: int)
 
 
 @kernel
+def _shared(atom: Atoms, other: Atoms, background: Background, least: int) -> tuple[bool, bool]:
+    """Whether two atoms agree on a key, and whether on another constant. Terms below `least` do not count."""
+    is_same_row, repeats = False, False
+    for at in range(1, len(atom) if atom[0] == other[0] else 0):
+        if atom[at] == other[at] != OPEN and atom[at] >= least:
+            is_same_row |= background.is_key[atom[0], at]
+            repeats |= atom[at] >= background.first_value and not background.is_key[atom[0], at]
+    return is_same_row, repeats
+
+
+@kernel
+def _restates(part: Atoms, body: Atoms, background: Background) -> bool:
+    """Whether it repeats a constant that the body states of the same row. They share no existential variable."""
+    for atom in range(len(part)):
+        for other in range(len(body)):
+            is_same_row, repeats = _shared(part[atom], body[other], background, 0)
+            if is_same_row and repeats:
+                return True
+    return False
+
+
+@kernel
 def _is_sound(atoms: Atoms, background: Background, images: Ints) -> bool:
     """`atoms` are the background's and then a query's. None of the query's may be redundant.
 
@@ -127,11 +150,7 @@ def _is_sound(atoms: Atoms, background: Background, images: Ints) -> bool:
     known = len(background.atoms)
     for atom in range(known, len(atoms)):
         for other in range(atom):
-            is_same_row, repeats = False, False
-            for at in range(1, atoms.shape[1] if atoms[atom, 0] == atoms[other, 0] else 0):
-                if atoms[atom, at] == atoms[other, at] != OPEN:
-                    is_same_row |= background.is_key[atoms[atom, 0], at]
-                    repeats |= atoms[atom, at] >= background.first_value and not background.is_key[atoms[atom, 0], at]
+            is_same_row, repeats = _shared(atoms[atom], atoms[other], background, -(2**31))
             if is_same_row and (other >= known or repeats):
                 return False
         if follows(atoms[known:], atoms, atom, images, 0):
@@ -229,7 +248,7 @@ def rules_from(
 ) -> Bits:
     """Rows of an antecedent, a head and their count. The heads are by rising size.
 
-    A rule is left out if a part of its head follows from the antecedent: the rule without that part says the same.
+    A rule is left out if a part or a constant of its head follows from the antecedent: without that it says the same.
     """
     found, room = [np.uint64(0) for _ in range(0)], max(parts.atoms.shape[1], head_parts.atoms.shape[1])
     known, wanted, images = _workspace(background, room), _workspace(background, room), np.empty(room, np.int64)
@@ -248,6 +267,8 @@ def rules_from(
                 continue
             is_new = True
             for part in heads.parts[head]:
+                if is_new and part >= 0 and not criteria.is_head_fixed:
+                    is_new = not _restates(head_parts.atoms[part], body, background)
                 if is_new and part >= 0 and _is_within(queries.bits, query, head_parts.bits, part):
                     atoms = wanted[: _put(wanted, 0, head_parts.atoms[part])]
                     is_new = not follows(atoms, body, -1, images, 0)

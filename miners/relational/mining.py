@@ -91,7 +91,9 @@ def _rules(
         pairs = np.convolve(sizes, np.bincount(heads.sizes))[: atoms + 1].sum()
         if int(pairs) * (words + 2) > most_steps:
             raise TooLarge(f"there are {pairs:,} pairs of queries to count, unless you lower --max-rule-atoms")
-        criteria = Criteria(min_count, options.minconf, options.minlift or 0.0, problem.coding.size, atoms, most)
+        criteria = Criteria(
+            min_count, options.minconf, options.minlift or 0.0, problem.coding.size, atoms, most, heads is not queries
+        )
 
         def search(first: int, step: int = 64) -> Ints:
             last = min(first + step, len(queries.counts))

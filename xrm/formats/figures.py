@@ -87,5 +87,5 @@ def measures(source: Input, rows: pl.DataFrame, names: list[str]) -> pl.Series |
         return None
     values = pl.DataFrame(columns).to_numpy(order="c")
     is_there = ~np.isnan(values)
-    labels = pl.Series([" ".join(name.split()) for name in columns]).gather(np.nonzero(is_there)[1])
+    labels = pl.Series([" ".join(name.split()) or "unnamed" for name in columns]).gather(np.nonzero(is_there)[1])
     return nested(pl.DataFrame({"name": labels, "value": values[is_there]}).to_struct("measures"), is_there.sum(axis=1))

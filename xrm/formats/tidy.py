@@ -55,7 +55,10 @@ class _Tidy(Format):
         if source.is_text and not source.text.strip():  # JSON Lines without a row
             return [cells.listing_of(source, pl.DataFrame(schema=dict.fromkeys(SIDES, pl.String)))]
         table = source.columns(_HEADER)
-        side = table["consequent" if "consequent" in table else "items"].cast(pl.String)
+        is_of_sides = all(side in table for side in SIDES)
+        if not is_of_sides and "items" not in table:
+            raise source.error("there is no column 'items', and no 'antecedent' and 'consequent'")
+        side = table["consequent" if is_of_sides else "items"].cast(pl.String)
         # A document's own frames have no column that marks them, but their atoms show.
         has_atoms = source.frame is not None and len(side) and side.str.contains(r"^\['\w+\((?:\w+: )?[a-z]\w*,").all()
         if "referential" in table or has_atoms:
