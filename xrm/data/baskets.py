@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from xrm.data.cluster import Spread
 from xrm.data.containers import Opened, open_data
+from xrm.data.grouping import grouped
 from xrm.data.layouts import LAYOUTS, Cells
 from xrm.data.options import BasketOptions
 from xrm.data.partitions import all_items, files_of, read_part, settled, united
@@ -139,8 +140,6 @@ def baskets_of(opened: Opened, settled: BasketOptions) -> tuple[Baskets, str]:
     items, lengths, codes = _encoded(_split(cells), opened.item_names)
     ids = cells.ids
     if settled.layout == "long" and ids is not None:
-        from xrm.data.grouping import grouped
-
         codes, lengths, is_first = grouped(codes, lengths, ids.to_struct() if ids.width > 1 else ids.to_series())
         ids = ids.filter(is_first)
     is_empty = lengths == 0

@@ -1,10 +1,12 @@
 """Putting together baskets whose cells lie in several runs."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.compiling import kernel
 from xrm.model.tables import first_equal
 
 Ints = NDArray[np.int64]
@@ -18,11 +20,17 @@ def grouped(cells: Codes, lengths: Ints, ids: pl.Series) -> tuple[Codes, Ints, N
     if is_first.all():
         return cells, lengths, is_first
     totals = np.bincount(firsts, lengths, len(firsts)).astype(np.int64)
-    moved = _moved(np.require(cells, requirements=["C", "W"]), lengths, firsts, np.cumsum(totals) - totals)
+    moved = _compiled()(np.require(cells, requirements=["C", "W"]), lengths, firsts, np.cumsum(totals) - totals)
     return moved, totals[is_first], is_first
 
 
-@kernel
+@cache
+def _compiled() -> Callable[[Codes, Ints, Ints, Ints], Codes]:
+    from xrm.compiling import kernel  # most tables are in order, and can do without numba
+
+    return kernel(_moved)
+
+
 def _moved(cells: Codes, lengths: Ints, firsts: Ints, places: Ints) -> Codes:
     moved, at = np.empty(len(cells), np.uint32), 0
     for run in range(len(lengths)):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from xrm.data.containers import open_data
 from xrm.data.delimited import DelimitedSheet
+from xrm.data.grouping import grouped
 from xrm.data.layouts import DEFAULT_BINS
 from xrm.data.options import BasketOptions
 from xrm.data.sheet import as_text
@@ -77,8 +78,6 @@ class Part:
 
 def united(parts: Sequence[Part]) -> Part:
     """Numbered parts as one."""
-    from xrm.data.grouping import grouped
-
     cells, lengths = (
         np.concatenate([part.cells for part in parts]),
         np.concatenate([np.diff(part.starts) for part in parts]),
