@@ -90,13 +90,16 @@ def open_content(name: str, content: bytes, options: FileOptions) -> Opened:
 
 
 def _as_json(text: bytes) -> Any:
-    """Lists or records, as one value or as one to a line; None for anything else. Numbers keep their spelling."""
+    """Lists or records, as one value or as one to a line; None for anything else."""
     parse = partial(json.loads, parse_int=str, parse_float=str)
     with suppress(ValueError, RecursionError):
         if re.match(rb"\s*(?:\[\s*[\[\]{]|\{)", text) and not re.search(rb"[\]}]\s*\n\s*[\[{]", text):
             found = parse(text)
             is_record = isinstance(found, dict) and not all(isinstance(each, list | dict) for each in found.values())
             return [found] if is_record else found
+        if text.startswith(b"{"):
+            with suppress(pl.exceptions.PolarsError):  # it takes no field that is of several types
+                return pl.read_ndjson(text, infer_schema_length=None)
         if re.match(rb"\s*[\[{]", text):
             return [parse(line) for line in text.split(b"\n") if line.strip()]
     return None

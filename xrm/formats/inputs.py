@@ -16,6 +16,7 @@ from xrm.data.options import FileOptions
 from xrm.data.sheet import FrameSheet, Sheet, stripped
 from xrm.errors import InputError
 from xrm.formats.plugins import ResultOptions
+from xrm.model.tables import flattened, nested
 from xrm.wording import quoted
 
 _HEAD_BYTES = 2**16
@@ -91,15 +92,7 @@ class Input:
             if not isinstance(sheet, FrameSheet):
                 return sheet
             frame = sheet.frame
-        lists = [
-            pl.Series(
-                each.name,
-                [cell if cell is None else repr(sorted(map(str, cell))) for cell in each.to_list()],
-                pl.String,
-            )
-            for each in frame
-            if each.dtype in (pl.List, pl.Object)
-        ]
+        lists = [_spelt(each) for each in frame if each.dtype in (pl.List, pl.Object)]
         return FrameSheet(self.name, frame.with_columns(lists))
 
     def columns(self, header: re.Pattern[str]) -> pl.DataFrame:
@@ -127,6 +120,15 @@ class Input:
         return (
             pl.DataFrame(named).with_columns(line=numbers).filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
         )
+
+
+def _spelt(sets: pl.Series) -> pl.Series:
+    if sets.dtype == pl.Object:
+        sets = pl.Series(sets.name, [list(map(str, each or ())) for each in sets], pl.List(pl.String))
+    items, lengths = flattened(sets.cast(pl.List(pl.String)))
+    names = items.unique()
+    texts = "[" + nested(items.replace(names, list(map(repr, names))), lengths).list.join(", ") + "]"
+    return pl.select(pl.when(sets.is_not_null()).then(texts)).to_series().alias(sets.name)
 
 
 @contextmanager
