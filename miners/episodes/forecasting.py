@@ -1,6 +1,7 @@
 """Predicting states from a stored document: the active rules vote."""
 
 import logging
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -86,7 +87,9 @@ class Forecaster:
         if 2 * rows.null_count() > len(rows):
             cause = "the trace's states may not be those that were mined"
             logging.getLogger("xrm").warning(f"No rule is behind most of these, so they repeat the last state: {cause}")
-        reasons = self._document.rules["antecedent"].gather(used).list.join(", ")
+        reasons = (
+            replace(self._document, rule_table=self._document.rule_table[used]).rules["antecedent"].list.join(", ")
+        )
         frame = pl.DataFrame(
             {
                 "after": trace.times.gather(np.repeat(np.arange(first - 1, len(trace)), width)),
