@@ -15,7 +15,7 @@ from sarif_pydantic import Sarif
 
 import xrm
 
-XRM = [sys.executable, "-m", "xrm"]
+XRM = [sys.executable, "-B", "-m", "xrm"]  # under a limit on file sizes, Python would leave bytecode cut short
 BASKETS = (EXAMPLES / "baskets.xrm").read_text()
 HOSTILE = BASKETS.replace(">q3<", ">::warning::%0A&#10;##[x]&#x9b;2J]]&gt;<")
 
