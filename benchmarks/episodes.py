@@ -16,8 +16,8 @@ from xrm_miners.episodes.closing import are_closed, is_subgroup, member_bits
 from xrm_miners.episodes.groups import Joiner, events_of
 from xrm_miners.episodes.search import Limits, frequent_episodes
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-import plain_episodes
+sys.path.append(str(Path(__file__).parent.parent))
+from tests.oracles import episodes as plain_episodes
 
 
 def accuracy(traces, **options):

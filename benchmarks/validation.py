@@ -9,7 +9,7 @@ from harness import XRM, command, row, statement, table, times
 from samples import mined
 
 import xrm
-from xrm.files import shipped
+from xrm.base.files import shipped
 
 LXML = f"from lxml import etree; schema = etree.XMLSchema(file={str(shipped('schemas') / 'xrm.xsd')!r})"
 

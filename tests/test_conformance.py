@@ -6,14 +6,14 @@ import sys
 
 import pytest
 import xmlschema
-from conftest import ROOT, XSD, need
 from lxml import etree
 
 import xrm
-from xrm import schema
+from tests.conftest import ROOT, XSD, need
 from xrm.checks import amounts, figures, formulas, keys
 from xrm.cli.conformance import cases
 from xrm.mining import plugins
+from xrm.model import schema
 from xrm.xml import structure
 
 CASES = cases()

@@ -7,10 +7,10 @@ import re
 from contextlib import suppress
 
 import pytest
-from conftest import EXAMPLES
-from test_formats import AMIE, ONE_RULE, WEKA
 
 import xrm
+from tests.conftest import EXAMPLES
+from tests.formats.test_formats import AMIE, ONE_RULE, WEKA
 from xrm.xml import source
 
 ROUNDS = int(os.environ.get("XRM_FUZZ_ROUNDS", 150))

@@ -6,20 +6,27 @@ from xrm.analysis.editing import add_query, add_rule, remove
 from xrm.analysis.filtering import filter
 from xrm.analysis.measuring import measures
 from xrm.analysis.merging import merge
-from xrm.analysis.report import report
-from xrm.data.baskets import Baskets, open_baskets, read_baskets
-from xrm.data.options import BasketOptions, FileOptions
-from xrm.data.spelling import twins
-from xrm.data.spreading import SpreadBaskets
-from xrm.data.tables import Table, read_table
+from xrm.base.lists import flattened, nested
+from xrm.base.messages import counted, quoted, suggestion
+from xrm.base.options import Option, Options
+from xrm.base.progress import progress
+from xrm.base.threads import parallel_map, thread_count
+from xrm.cluster.baskets import SpreadBaskets
+from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.reading import Baskets, open_baskets, read_baskets
+from xrm.data.baskets.spelling import twins
+from xrm.data.tables.options import FileOptions
+from xrm.data.tables.table import Table, read_table
+from xrm.display.report import report
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
 from xrm.evaluation.database import Database
 from xrm.evaluation.verifying import Explanation, count, explain, parse, recount, verify
-from xrm.formats.inputs import Input
-from xrm.formats.listing import Listing
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import Listing
+from xrm.formats.common.plugins import Format
 from xrm.formats.mlxtend import to_mlxtend
-from xrm.formats.opening import convert, read, validate
-from xrm.formats.plugins import Format
+from xrm.io import convert, read, validate
+from xrm.kinds.episodes import episode_groups
 from xrm.logic.formulas import (
     And,
     Atom,
@@ -55,17 +62,12 @@ from xrm.model.declarations import (
     View,
 )
 from xrm.model.document import Document
-from xrm.model.episodes import episode_groups
 from xrm.model.forms import in_form
-from xrm.model.tables import flattened, nested, rules_from_counts
-from xrm.model.text_writer import format_document
-from xrm.options import Option, Options
+from xrm.model.schema import schema_text
+from xrm.model.tables import rules_from_counts
+from xrm.notation.writer import format_document
 from xrm.querying.scripts import transform, xquery
 from xrm.querying.trees import xpath
-from xrm.reporting import progress
-from xrm.schema import schema_text
-from xrm.threads import parallel_map, thread_count
-from xrm.wording import counted, quoted, suggestion
 
 __all__ = [
     "And",

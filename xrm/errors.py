@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from xrm.base.front_end import Settings, options
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -26,6 +28,31 @@ class XrmError(Exception):
 
 class InputError(XrmError, ValueError):
     """An option or a file cannot be used as given."""
+
+
+@dataclass(frozen=True)
+class Offer:
+    """One way to settle a doubt: the options to add, and the case in which those options are right."""
+
+    options: Settings
+    meaning: str
+
+
+class Ambiguous(InputError):
+    """A file can be read in more than one way. Each of the `offers` names the options that choose one way."""
+
+    def __init__(self, doubt: str, offers: Sequence[Offer]) -> None:
+        super().__init__(doubt, offers)
+        self.doubt = doubt
+        self.offers = list(offers)
+
+    def __str__(self) -> str:
+        spellings = [options(offer.options) for offer in self.offers]
+        width = max(map(len, spellings))
+        lines = [f"{self.doubt}. Add one of:"]
+        for spelling, offer in zip(spellings, self.offers, strict=True):
+            lines.append(f"  {spelling.ljust(width)}   if {offer.meaning}")
+        return "\n".join(lines)
 
 
 class Unrecognised(InputError):

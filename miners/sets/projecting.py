@@ -9,17 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xrm.compiling import kernel, popcount, prefetch, signed, span
+from xrm.plugin import Lists
 
 from .closed import search_closed
 from .frequent import search_frequent
 from .job import CLOSED, FREQUENT, SHARED, Bits, Codes, Ints, Job, write_path
-
-
-class Lists(NamedTuple):
-    """List i is `cells[starts[i] : starts[i + 1]]`."""
-
-    starts: Ints
-    cells: Codes
 
 
 class Database(NamedTuple):

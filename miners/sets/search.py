@@ -12,10 +12,11 @@ from numpy.typing import DTypeLike
 
 import xrm
 from xrm.compiling import kernel, signed
+from xrm.plugin import Lists
 
 from ..thresholds import TooMany
 from .job import CLOSED, COUNT, DEPTH, FREQUENT, ITEM, MAXIMAL, SIZE, SPARE, Codes, Ints, Job
-from .projecting import Database, Lists, baskets_of, bit_matrix, count_holders, holders_of, search
+from .projecting import Database, baskets_of, bit_matrix, count_holders, holders_of, search
 
 TARGETS = {"frequent": FREQUENT, "closed": CLOSED, "maximal": MAXIMAL}
 Task = TypeVar("Task")

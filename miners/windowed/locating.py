@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 import xrm
+from xrm.plugin import Lists
 
-from ..sets.projecting import Lists, bit_matrix
+from ..sets.projecting import bit_matrix
 from .examples import Examples
 from .kernels import add_responses
 from .rules import windows_in

@@ -1,1 +1,1 @@
-"""Work on finished results: comparing, merging, filtering, applying and reporting."""
+"""Work on finished results: comparing, merging, filtering, editing and applying."""

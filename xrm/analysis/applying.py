@@ -5,10 +5,10 @@ from typing import Any
 import polars as pl
 
 from xrm.errors import InputError
-from xrm.formats.opening import as_document
+from xrm.io import as_document
+from xrm.kinds.itemsets import are_itemsets
 from xrm.mining import plugins
 from xrm.model.forms import in_form
-from xrm.model.itemsets import are_itemsets
 
 
 def apply(source: object, data: object, /, *, format: str | None = None, **options: Any) -> pl.DataFrame:

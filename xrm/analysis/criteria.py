@@ -2,8 +2,8 @@
 
 from typing import Annotated, Literal
 
-from xrm.data.options import BasketOptions
-from xrm.options import Option, Options
+from xrm.base.options import Option, Options
+from xrm.data.baskets.options import BasketOptions
 
 
 class Criteria(Options):

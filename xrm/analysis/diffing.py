@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 
 from xrm.analysis.identity import Meanings, Rows, disagreements, number_queries
 from xrm.analysis.origins import data_of
+from xrm.base.lists import first_equal
+from xrm.base.options import share
 from xrm.checks.amounts import slacks
-from xrm.checks.deriving import completed
-from xrm.formats.opening import as_documents
+from xrm.figures.completing import completed
+from xrm.io import as_documents
 from xrm.logic.renaming import Vocabulary
 from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.tables import first_equal, has_values
-from xrm.options import share
+from xrm.model.tables import has_values
 
 _COLUMNS = pl.Schema(
     {

@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 
 from xrm.analysis.identity import Meanings, number_queries
+from xrm.base.messages import counted, quoted, suggestion
 from xrm.checks import check
 from xrm.errors import InputError, InvalidDocument
-from xrm.formats.opening import as_document
+from xrm.io import as_document
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Truth, Variable, conjunction, leaves
 from xrm.logic.renaming import Vocabulary
 from xrm.logic.rewriting import conjuncts
@@ -21,7 +22,6 @@ from xrm.model.declarations import DeclaredAtom, Predicate, own_step
 from xrm.model.document import Document
 from xrm.model.pruning import keeping
 from xrm.model.tables import QUERY_COLUMNS, RULE_COLUMNS, conformed
-from xrm.wording import counted, quoted, suggestion
 from xrm.xml.writer import require_valid
 
 Side: TypeAlias = Formula | Sequence[str]

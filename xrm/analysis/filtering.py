@@ -12,19 +12,19 @@ from numpy.typing import NDArray
 
 from xrm.analysis.criteria import Criteria
 from xrm.analysis.measuring import Figures
+from xrm.base.lists import flattened
+from xrm.base.messages import counted, quoted, suggestion
 from xrm.checks.amounts import floats
 from xrm.errors import InputError
-from xrm.formats.opening import as_document
+from xrm.io import as_document
+from xrm.kinds.episodes import episode_groups, state_text
+from xrm.kinds.itemsets import are_horn, are_itemsets
 from xrm.logic.formulas import Atom, Constant, Formula, leaves, subterms
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import own_step
 from xrm.model.document import Document
-from xrm.model.episodes import episode_groups, state_text
 from xrm.model.forms import in_form
-from xrm.model.itemsets import are_horn, are_itemsets
 from xrm.model.pruning import is_of_rules, keeping
-from xrm.model.tables import flattened
-from xrm.wording import counted, quoted, suggestion
 
 Mask = NDArray[np.bool_]
 log = logging.getLogger("xrm")
@@ -156,7 +156,7 @@ def _by_figures(figures: Figures, options: Criteria) -> Iterator[Mask]:
         figures.needed("confidence")
         yield ~(floats(figures["improvement"]) <= 0)
     if options.significant is not None:
-        from xrm.analysis.significance import adjusted
+        from xrm.figures.significance import adjusted
 
         p = floats(figures.needed("p_value"))
         if (lacking := int(np.isnan(p).sum())) or (options.tests or len(p)) < len(p):

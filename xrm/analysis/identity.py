@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.lists import Lists, flattened
 from xrm.logic.formulas import Atom, Formula
 from xrm.logic.renaming import Literal, Vocabulary, shape
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
-from xrm.model.tables import as_sets, flattened, has_values, measure_column, measure_names, number_sets
+from xrm.model.tables import has_values, measure_column, measure_names
 
 Rows = NDArray[np.intp]
 RATIOS = ("support", "confidence", "lift")
@@ -117,7 +118,7 @@ def number_queries(meanings: Sequence[Meanings], referentials: Sequence[Sequence
         owners += [np.arange(table.height) + offset, rows + offset]
         parts += [np.array(numbers, np.uint32)[table["referential"].to_numpy()], own + np.uint32(most)]
         offset += table.height
-    return number_sets(*as_sets(np.concatenate(parts), np.zeros(offset, np.int64), np.concatenate(owners)))
+    return Lists.sets_from_pairs(np.concatenate(owners), np.concatenate(parts), offset).first_equal()
 
 
 def disagreements(

@@ -7,16 +7,17 @@ from functools import cache, cached_property, partial
 import numpy as np
 import polars as pl
 
+from xrm.base.lists import Lists, flattened
+from xrm.base.messages import quoted, suggestion
 from xrm.checks.amounts import floats
-from xrm.checks.deriving import completed
 from xrm.errors import InputError
-from xrm.formats.opening import as_document
+from xrm.figures.completing import completed
+from xrm.figures.measures import FORMULAS, by_formula, contingency
+from xrm.io import as_document
 from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.measures import FORMULAS, by_formula, contingency
-from xrm.model.tables import as_sets, flattened, has_values, measure_column, measure_names, number_sets
-from xrm.wording import quoted, suggestion
+from xrm.model.tables import has_values, measure_column, measure_names
 
 _STATED = ("support", "confidence", "lift", "count", "closed", "maximal")
 _SIDES = ("antecedent", "consequent")
@@ -105,7 +106,7 @@ class Figures:
         return by_formula(self._document, self._cells, name)
 
     def _p_value(self) -> pl.Series:
-        from xrm.analysis.significance import p_values
+        from xrm.figures.significance import p_values
 
         cells = self._cells.select("both", "left", "right", "size")
         return pl.Series(p_values(*map(floats, cells)), nan_to_null=True)
@@ -121,13 +122,11 @@ class Figures:
         full = queries["atoms"].is_null().arg_true()
         others = [numbers.setdefault(document.query_formulas[id], len(numbers)) for id in queries["id"].gather(full)]
         owners = np.append(np.repeat(np.arange(len(lengths)), lengths), full.to_numpy())
-        members, lengths = as_sets(np.append(atoms[cells.to_numpy()], np.array(others, np.uint32)), lengths, owners)
-        left, right = (self.table[side].to_numpy() for side in _SIDES)
-        heads = number_sets(members, lengths) * len(document.referentials) + queries["referential"].to_numpy()
-        starts = np.append(0, np.cumsum(lengths[left]))
-        bodies = members[
-            np.repeat((np.cumsum(lengths) - lengths)[left] - starts[:-1], lengths[left]) + np.arange(starts[-1])
-        ]
+        members = np.append(atoms[cells.to_numpy()], np.array(others, np.uint32))
+        sets = Lists.sets_from_pairs(owners, members, queries.height)
+        heads = sets.first_equal() * len(document.referentials) + document.query_referentials
+        right = document.consequents
+        starts, bodies = sets.gather(document.antecedents)
         confidence = floats(self["confidence"])
         best = best_inside(np.unique(heads[right], return_inverse=True)[1], starts, bodies, confidence)
         gain = confidence - np.maximum(best, 0)

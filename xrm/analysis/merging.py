@@ -12,17 +12,17 @@ import polars as pl
 from xrm.analysis.identity import Meanings, number_queries
 from xrm.analysis.origins import data_of
 from xrm.analysis.uniting import CONTRADICTION, unite
+from xrm.base.lists import first_equal, flattened, nested
+from xrm.base.messages import quoted
 from xrm.checks import check
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.errors import InputError, InvalidDocument
-from xrm.formats.opening import as_documents
+from xrm.io import as_documents
 from xrm.logic.formulas import Formula
 from xrm.logic.renaming import Vocabulary, renamed
 from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, Threshold, View, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.tables import first_equal, flattened, nested
-from xrm.wording import quoted
 
 
 def merge(*sources: object, same_data: bool = False, format: str | None = None) -> Document:

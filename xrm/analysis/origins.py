@@ -3,10 +3,10 @@
 from collections.abc import Hashable
 from itertools import takewhile
 
+from xrm.base.options import declared_options
 from xrm.mining import plugins
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
-from xrm.options import declared_options
 
 _RECOUNTING = ("verify", "count")
 

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from xrm.analysis.criteria import Recommending
 from xrm.analysis.measuring import Figures
 from xrm.analysis.tries import Cells, Ints, Trie, child, trie_of
+from xrm.base.lists import Lists
+from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import kernel, signed, span
-from xrm.data.options import BasketOptions
-from xrm.data.rereading import reread
+from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
+from xrm.kinds.itemsets import item_names
 from xrm.model import readable
 from xrm.model.document import Document
-from xrm.model.itemsets import item_names
-from xrm.model.tables import as_sets, flattened
-from xrm.threads import blocks, parallel_map
 
 
 class _Offers(NamedTuple):
@@ -41,22 +41,21 @@ def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.
     names = pl.Series(item_names(document), dtype=pl.String).fill_null("")
     items = names.unique().sort()
 
-    def sets(side: str) -> tuple[Cells, Ints]:
-        cells, lengths = flattened(document.query_table["atoms"].gather(document.rule_table[side].gather(order)))
-        return as_sets(items.search_sorted(names).to_numpy()[cells.to_numpy()], lengths)
+    def sets(side: str) -> Lists:
+        atoms = Lists.from_column(document.query_table["atoms"].gather(document.rule_table[side].gather(order)))
+        return atoms.renumbered(items.search_sorted(names).to_numpy()).as_sets()
 
-    (bodies, body_lengths), (heads, head_lengths) = sets("antecedent"), sets("consequent")
-    trie, nodes = trie_of(np.zeros(len(order), np.int64), np.append(0, np.cumsum(body_lengths)), bodies)
-    ranks = np.repeat(np.arange(len(order)), head_lengths)
+    bodies = sets("antecedent")
+    heads = sets("consequent")
+    trie, nodes = trie_of(np.zeros(len(order), np.int64), *bodies)
+    ranks = heads.owners
     starts = np.append(0, np.cumsum(np.bincount(nodes[ranks], minlength=len(trie.keys))))
-    offers = _Offers(
-        starts, (ranks << 32 | heads)[np.argsort(nodes[ranks], kind="stable")], len(items), min(options.top, len(items))
-    )
+    by_node = (ranks << 32 | heads.cells)[np.argsort(nodes[ranks], kind="stable")]
+    offers = _Offers(starts, by_node, len(items), min(options.top, len(items)))
     known = (
         baskets.items.cast(pl.Enum(items), strict=False).to_physical().cast(pl.UInt32).fill_null(len(items)).to_numpy()
     )
-    cells, lengths = as_sets(known[baskets.cells], np.diff(baskets.starts))
-    bounds = np.append(0, np.cumsum(lengths))
+    bounds, cells = Lists(baskets.starts, baskets.cells).renumbered(known).as_sets()
 
     def score(rows: slice) -> Ints:
         best = np.full((rows.stop - rows.start, offers.top), -1)

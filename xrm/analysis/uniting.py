@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from xrm.analysis.identity import Rows, disagreements
+from xrm.base.lists import first_equal, flattened, nested
+from xrm.base.messages import counted, quoted
 from xrm.checks.amounts import slacks
 from xrm.checks.findings import QUERY, Finding, Findings, Place
 from xrm.errors import InvalidDocument
 from xrm.model import readable
 from xrm.model.document import Document
-from xrm.model.tables import first_equal, flattened, has_values, nested
-from xrm.wording import counted, quoted
+from xrm.model.tables import has_values
 
 CONTRADICTION = "these results are on the same data, yet they contradict each other"
 _FIGURES = ("id", "count", "support", "confidence", "lift", "closed", "maximal")

@@ -11,13 +11,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from xrm.checks.bounds import Bounds, Floats, Index, Mask, settle
+from xrm.base.messages import quoted
+from xrm.base.threads import blocks, parallel_map
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
+from xrm.figures.intervals import Bounds, Floats, Index, Mask, settle
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
-from xrm.threads import blocks, parallel_map
-from xrm.wording import quoted
 
 TOLERANCE = 1e-9
 BLOCK = 2**15

@@ -12,12 +12,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.checks.bounds import Bounds, Mask
+from xrm.base.lists import flattened, nested
+from xrm.base.threads import blocks, parallel_map
 from xrm.checks.scope import Rows, Scope
+from xrm.figures.intervals import Bounds, Mask
 from xrm.logic.formulas import Formula, Truth, free_variables
 from xrm.logic.rewriting import conjuncts
-from xrm.model.tables import flattened, nested
-from xrm.threads import blocks, parallel_map
 
 Hashes: TypeAlias = NDArray[np.uint64]
 _BLOCK = 2**13

@@ -9,14 +9,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from xrm.base.messages import counted, quoted
+from xrm.base.threads import blocks, parallel_map
 from xrm.checks.amounts import BLOCK, Amounts, Statements, floats
-from xrm.checks.bounds import Bounds, Floats, Index, Mask, settle
 from xrm.checks.conjunctions import AtomSets, Conjunctions
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
 from xrm.checks.thresholds import Reach, check_thresholds
-from xrm.threads import blocks, parallel_map
-from xrm.wording import counted, quoted
+from xrm.figures.intervals import Bounds, Floats, Index, Mask, settle
 
 
 def check_figures(scope: Scope, findings: Findings) -> None:

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from xrm.base.limits import MAX_PROBLEMS
+from xrm.base.messages import counted
 from xrm.errors import Problem
-from xrm.limits import MAX_PROBLEMS
-from xrm.wording import counted
 
 QUERY = "Frequent-Query"
 RULE = "Association-Rule"

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from xrm.base.lists import flattened
+from xrm.base.messages import counted, quoted, suggestion
 from xrm.checks.findings import DECLARED_ATOM, FIELDS, QUERY, RULE, Finding, Findings, Place
 from xrm.checks.scope import Scope
 from xrm.model.declarations import AtomRefs
 from xrm.model.document import Document
-from xrm.model.tables import flattened
-from xrm.schema import Key, identity_constraints
-from xrm.wording import counted, quoted, suggestion
+from xrm.model.schema import Key, identity_constraints
 
 LINKS = {
     f"{QUERY}/ref-atom": "atoms",

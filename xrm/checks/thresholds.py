@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from xrm.checks.amounts import TOLERANCE
-from xrm.checks.bounds import Floats
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
+from xrm.figures.intervals import Floats
 from xrm.model.declarations import Threshold
 
 

@@ -9,12 +9,13 @@ from typing import Annotated, NoReturn
 import typer
 
 from xrm.analysis.criteria import Criteria
+from xrm.base.front_end import CommandLine, speaking_as
 from xrm.cli import analysis, conformance, documents, evaluation, mining, querying, validation
 from xrm.cli.flags import with_flags
 from xrm.cli.terminal import attached, complain
-from xrm.data.options import BasketOptions
+from xrm.data.baskets.options import BasketOptions
 from xrm.errors import InvalidDocument, PluginError, XrmError
-from xrm.formats.plugins import ResultOptions
+from xrm.formats.common.plugins import ResultOptions
 
 
 def _version(is_asked: bool) -> None:
@@ -76,7 +77,12 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    """Run one command, and exit with its status."""
+    with speaking_as(CommandLine()):
+        sys.exit(_status_of(list(sys.argv[1:] if arguments is None else arguments)))
+
+
+def _status_of(arguments: list[str]) -> int | str | None:
     status: int | str | None = 0
     try:
         with attached():
@@ -98,7 +104,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         if not isinstance(error, BrokenPipeError):
             complain(str(error))
         status = 141 if isinstance(error, BrokenPipeError) else 2
-    sys.exit(status)
+    return status
 
 
 def run() -> NoReturn:

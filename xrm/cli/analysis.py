@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from xrm.analysis.criteria import Recommending
+from xrm.base.messages import counted, printable
 from xrm.cli.flags import File, From, Output, check_output, given, with_flags
 from xrm.cli.mining import deliver
-from xrm.cli.reports import inert
+from xrm.cli.problems import inert
 from xrm.cli.terminal import say
 from xrm.errors import PluginError
-from xrm.wording import counted, printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -143,7 +143,7 @@ def report(
     source_format: From = None,
 ) -> None:
     """Write one HTML page, which works offline, for exploring a result."""
-    from xrm.analysis.report import report
+    from xrm.display.report import report
 
     check_output(output, file, data or file)
     report(file, output, data=data, top=top, by=by, format=source_format)

@@ -8,11 +8,11 @@ from typing import Annotated, Literal, NamedTuple
 
 import typer
 
+from xrm.base.files import shipped
+from xrm.base.messages import printable
+from xrm.base.progress import progress
+from xrm.base.threads import parallel_map
 from xrm.errors import InputError
-from xrm.files import shipped
-from xrm.reporting import progress
-from xrm.threads import parallel_map
-from xrm.wording import printable
 
 _SECONDS_A_CASE = 60
 
@@ -69,7 +69,7 @@ def conformance(
 
 
 def _own_fault(case: Case) -> str:
-    from xrm.formats.opening import validate
+    from xrm.io import validate
 
     found = [problem.code for problem in validate(case.document)]
     return "" if found == case.codes else f"expected {case.codes or 'valid'}, found {found or 'valid'}"

@@ -3,9 +3,9 @@
 import polars as pl
 from rich.cells import cell_len
 
-from xrm.analysis.summary import about, cell_text, sections
+from xrm.base.messages import printable
+from xrm.display.summary import about, cell_text, sections
 from xrm.model.document import Document
-from xrm.wording import printable
 
 
 def summary(document: Document, top: int = 20, by: str | None = None, *, of_queries: bool = False) -> str:

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from xrm.base.messages import printable
 from xrm.cli.flags import File, From, check_output, given
 from xrm.cli.terminal import say
-from xrm.wording import printable
 
 
 def show(
@@ -19,14 +19,14 @@ def show(
 ) -> None:
     """Print a summary of a document, and its best rules."""
     from xrm.cli.display import summary
-    from xrm.formats.opening import read
+    from xrm.io import read
 
     print(summary(read(file, source_format), top, by, of_queries=queries))
 
 
 def schema() -> None:
     """Print the XSD."""
-    from xrm.schema import schema_text
+    from xrm.model.schema import schema_text
 
     sys.stdout.write(schema_text())
 
@@ -37,8 +37,8 @@ def notation(
     source_format: From = None,
 ) -> None:
     """Print a document in the text notation."""
-    from xrm.formats.opening import read
-    from xrm.model.text_writer import format_document
+    from xrm.io import read
+    from xrm.notation.writer import format_document
 
     lines = format_document(read(file, source_format), symbols=symbols).split("\n")[:-1]
     sys.stdout.writelines((line if line.isprintable() else printable(line)) + "\n" for line in lines)
@@ -60,9 +60,9 @@ def convert(
     Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, csv, parquet, jsonl.
     Written: pmml, spmf, mlxtend, amie, prolog, csv, parquet, jsonl.
     """
-    from xrm.analysis.summary import contents
-    from xrm.formats import opening
+    from xrm import io
+    from xrm.display.summary import contents
 
     check_output(output, file, options["arff"] or file)
-    document = opening.convert(file, output, format=source_format, to=to, form=form, queries=queries, **given(options))
+    document = io.convert(file, output, format=source_format, to=to, form=form, queries=queries, **given(options))
     (say if output == "-" else print)(f"{contents(document)}, converted to {printable(output)}")

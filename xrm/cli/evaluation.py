@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
+from xrm.base.files import display_name, read_text
+from xrm.base.messages import counted, printable
 from xrm.cli.flags import File, From, Output, Scheduler, check_output, given
 from xrm.cli.mining import deliver
-from xrm.cli.reports import Outcome, report
+from xrm.cli.problems import Outcome, report
 from xrm.cli.validation import FormatFlag
 from xrm.errors import InputError
-from xrm.files import display_name, read_text
-from xrm.wording import counted, printable
 
 DataArgument = Annotated[
     str | None,

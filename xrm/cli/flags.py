@@ -9,8 +9,8 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from xrm.base.options import Declared, declared_options
 from xrm.errors import InputError
-from xrm.options import Declared, declared_options
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

@@ -10,15 +10,15 @@ from xml.sax.saxutils import escape
 import polars as pl
 from lxml import etree
 
-from xrm.analysis.summary import shown as shown_rows
+from xrm.base.messages import printable
 from xrm.checks.findings import QUERY, RULE
 from xrm.cli.display import aligned
+from xrm.display.summary import shown as shown_rows
 from xrm.errors import InvalidDocument, Problem
 from xrm.model import readable
 from xrm.model.document import Document
+from xrm.model.schema import NAMESPACE
 from xrm.querying.trees import Tree
-from xrm.schema import NAMESPACE
-from xrm.wording import printable
 from xrm.xml.parsing import Element, local_name, qualified, token
 from xrm.xml.reader import load
 from xrm.xml.source import Source

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from xrm.base.messages import printable
 from xrm.cli.flags import Output, Scheduler, check_output, given, with_flags
 from xrm.cli.terminal import say
 from xrm.errors import PluginError
-from xrm.wording import printable
 
 if TYPE_CHECKING:
     from xrm.model.document import Document
@@ -49,16 +49,16 @@ def _command(name: str) -> Callable[..., None]:
 
 def document_format(output: str | None) -> str:
     """Asked before the work is done, so that a name such as rules.xlsx is refused at once."""
-    from xrm.formats.opening import ending_of, output_format
+    from xrm.io import ending_of, output_format
 
     return "xrm" if output is None or ending_of(output) == ".xml" else output_format(output)
 
 
 def deliver(document: "Document", output: str | None, by: str | None = None) -> None:
     """Print a summary, or write the format that the output's ending names."""
-    from xrm.analysis.summary import contents
     from xrm.cli.display import summary
-    from xrm.formats.opening import convert
+    from xrm.display.summary import contents
+    from xrm.io import convert
 
     if output is None:
         print(summary(document, by=by))

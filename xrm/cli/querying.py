@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from xrm.base.files import open_output
+from xrm.base.messages import printable, quoted
 from xrm.cli.flags import File, From, check_output
 from xrm.errors import InputError
-from xrm.files import open_output
-from xrm.wording import printable, quoted
 
 if TYPE_CHECKING:
     from xrm.querying.trees import Subject
@@ -96,7 +96,7 @@ def recipes(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where
 
 
 def _subject(file: str, format: str | None) -> "Subject":
-    from xrm.formats.opening import read
+    from xrm.io import read
 
     return file if format is None else read(file, format)
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from xrm.reporting import Advance, display
-from xrm.wording import printable
+from xrm.base.messages import printable
+from xrm.base.progress import Advance, display
 
 if TYPE_CHECKING:
     from rich.progress import Progress

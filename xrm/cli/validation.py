@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from xrm.base.files import display_name
+from xrm.base.messages import counted
 from xrm.cli.flags import From
-from xrm.cli.reports import Format, Outcome, report
+from xrm.cli.problems import Format, Outcome, report
 from xrm.cli.terminal import say
 from xrm.errors import InputError
-from xrm.files import display_name
-from xrm.wording import counted
 
 FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the problems.")]
 
@@ -33,7 +33,7 @@ def validate(
 
 
 def _outcomes(path: str, source_format: str | None) -> Iterator[Outcome]:
-    from xrm.formats.opening import validate
+    from xrm.io import validate
 
     found = [path]
     if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)

@@ -1,1 +1,1 @@
-"""Formulas on data: compiled to SQL, run on DuckDB, and compared with what a document states."""
+"""A document against its data: verifying, recounting and explaining."""

@@ -6,13 +6,13 @@ from itertools import takewhile
 
 import polars as pl
 
+from xrm.base.messages import clipped, counted, quoted
 from xrm.checks.findings import FACT, Finding, Place
-from xrm.evaluation.engine import Engine
-from xrm.evaluation.sources import CannotEvaluate
 from xrm.logic.formulas import COMPARISONS, Atom, Formula, Not, Quantified, Variable, leaves
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Constraint, Dependency
-from xrm.wording import clipped, counted, quoted
+from xrm.sql.engine import Engine
+from xrm.sql.sources import CannotEvaluate
 
 _SAMPLES = 3
 

@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.messages import quoted
 from xrm.checks.amounts import TOLERANCE, floats, slacks
-from xrm.checks.bounds import Mask
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.evaluation.recounting import Floats, Recount
+from xrm.figures.intervals import Mask
 from xrm.model.declarations import Provenance, Threshold
 from xrm.model.document import Document
 from xrm.model.tables import has_values, ratios
-from xrm.wording import quoted
 
 log = logging.getLogger("xrm")
 _SIZED = ("support", "lift")

@@ -5,14 +5,14 @@ from contextlib import closing
 
 import polars as pl
 
-from xrm.data.options import FileOptions
-from xrm.evaluation.catalogues import ForeignKey
-from xrm.evaluation.sources import open_source
+from xrm.data.tables.databases import ForeignKey
+from xrm.data.tables.options import FileOptions
 from xrm.evaluation.verifying import checked_text
 from xrm.logic.formulas import Formula
 from xrm.model.declarations import Predicate, Source
 from xrm.model.document import Document
-from xrm.model.text_reader import TextReader
+from xrm.notation.reader import TextReader
+from xrm.sql.sources import open_source
 
 
 class Database:
@@ -53,7 +53,7 @@ class Database:
 
     def answers(self, formula: Formula, variables: Sequence[str]) -> pl.DataFrame:
         """The distinct values of the variables that satisfy the formula, sorted."""
-        from xrm.evaluation.engine import Engine
+        from xrm.sql.engine import Engine
 
         with closing(Engine(self.document, self._data)) as engine:
             return engine.values(formula, variables).drop("q")

@@ -11,20 +11,20 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.lists import flattened, nested
+from xrm.base.messages import quoted
 from xrm.checks.findings import QUERY, Place
 from xrm.compiling import kernel
-from xrm.data.counting import counter_of
-from xrm.evaluation.engine import Engine
-from xrm.evaluation.sources import CannotEvaluate
+from xrm.data.baskets.counting import counter_of
+from xrm.kinds.itemsets import are_itemsets, item_names, lists_baskets
 from xrm.logic.formulas import And, Atom, Formula, Variable, conjunction, free_variables
 from xrm.logic.rewriting import closed_over, independent_parts
 from xrm.model.declarations import Predicate, Referential
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.itemsets import are_itemsets, item_names, lists_baskets
 from xrm.model.joining import renumbered
-from xrm.model.tables import flattened, nested
-from xrm.wording import quoted
+from xrm.sql.engine import Engine
+from xrm.sql.sources import CannotEvaluate
 
 Floats = NDArray[np.float64]
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from xrm.analysis.editing import rule_row
+from xrm.base.files import StrPath
+from xrm.base.options import share
 from xrm.checks import check
 from xrm.checks.findings import Finding, Findings
-from xrm.data.baskets import Baskets
-from xrm.data.cluster import spread
-from xrm.data.options import BasketOptions
+from xrm.cluster.connecting import spread
+from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.reading import Baskets
 from xrm.errors import InvalidDocument, Problem
-from xrm.evaluation.sources import CannotEvaluate, Data, open_source
-from xrm.files import StrPath
-from xrm.formats.opening import opened
+from xrm.io import opened
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
 from xrm.model import readable
@@ -24,12 +24,12 @@ from xrm.model.declarations import Provenance, Referential, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values
-from xrm.model.text_reader import TextReader
-from xrm.options import share
+from xrm.notation.reader import TextReader
+from xrm.sql.sources import CannotEvaluate, Data, open_source
 from xrm.xml.writer import require_valid
 
 if TYPE_CHECKING:  # these load DuckDB and numba
-    from xrm.evaluation.engine import Engine
+    from xrm.sql.engine import Engine
 
 log = logging.getLogger("xrm")
 
@@ -135,7 +135,7 @@ class _Engines:
         return self.sources[step]
 
     def engine_for(self, referential: Referential | None) -> "Engine":
-        from xrm.evaluation.engine import Engine
+        from xrm.sql.engine import Engine
 
         data = self.data_for(referential)
         if id(data) not in self._engines:

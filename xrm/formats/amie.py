@@ -6,16 +6,16 @@ from typing import IO
 
 import polars as pl
 
-from xrm.checks.deriving import completed
 from xrm.errors import InputError
-from xrm.formats import exporting
-from xrm.formats.horn import by_head_variables, of_horn
-from xrm.formats.inputs import Input
-from xrm.formats.listing import SIDES, Listing
-from xrm.formats.plugins import Format
+from xrm.figures.completing import completed
+from xrm.formats.common import exporting
+from xrm.formats.common.horn import by_head_variables, of_horn
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.plugins import Format
+from xrm.kinds.itemsets import lists_baskets
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Function, Term, Variable
 from xrm.model.document import Document
-from xrm.model.itemsets import lists_baskets
 from xrm.model.tables import has_values, measure_column
 
 _COLUMNS = {

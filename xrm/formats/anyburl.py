@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from xrm.formats.horn import by_head_variables
-from xrm.formats.inputs import Input
-from xrm.formats.listing import Listing
-from xrm.formats.plugins import Format
+from xrm.formats.common.horn import by_head_variables
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import Listing
+from xrm.formats.common.plugins import Format
 from xrm.logic.formulas import Atom, Constant, Variable
 
 

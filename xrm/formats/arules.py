@@ -7,13 +7,13 @@ from functools import partial
 
 import polars as pl
 
-from xrm.formats.cells import BRACED
-from xrm.formats.inputs import Input, separator_in
-from xrm.formats.listing import SIDES, Listing
-from xrm.formats.plugins import Format
+from xrm.base.messages import quoted
+from xrm.formats.common.cells import BRACED
+from xrm.formats.common.inputs import Input, separator_in
+from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.plugins import Format
+from xrm.kinds.itemsets import item_atom
 from xrm.logic.formulas import Atom
-from xrm.model.itemsets import item_atom
-from xrm.wording import quoted
 
 log = logging.getLogger("xrm")
 _HEADER = re.compile(r"(?im)^(?=.*\b(?:support|confidence)\b)(?:.*[\s,;|\"])?(?:rules|lhs|items)(?:[\s,;|\"].*)?$")

@@ -4,10 +4,10 @@ import re
 
 import polars as pl
 
-from xrm.formats.inputs import Input
-from xrm.formats.listing import Listing
-from xrm.formats.plugins import Format
-from xrm.wording import quoted
+from xrm.base.messages import quoted
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import Listing
+from xrm.formats.common.plugins import Format
 
 # A capital letter gives the same figure as a percentage.
 _CODES = {

@@ -6,17 +6,17 @@ from typing import IO, Any
 
 import polars as pl
 
+from xrm.base.lists import flattened, nested
 from xrm.errors import InputError
-from xrm.formats import exporting
-from xrm.formats.cells import listing_of
-from xrm.formats.inputs import Input
-from xrm.formats.listing import SIDES, Listing
-from xrm.formats.opening import as_document
-from xrm.formats.plugins import Format
+from xrm.figures.measures import by_formula, contingency
+from xrm.formats.common import exporting
+from xrm.formats.common.cells import listing_of
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.plugins import Format
+from xrm.io import as_document
 from xrm.model.document import Document
-from xrm.model.measures import by_formula, contingency
 from xrm.model.pruning import is_of_rules, without_rules
-from xrm.model.tables import flattened, nested
 
 _HEADER = re.compile(r'(?im)^(?:.*[,;|\t])?"? ?(?:antecedents|itemsets)"?(?:[,;|\t].*)?$')
 _NAMES = {

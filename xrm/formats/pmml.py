@@ -14,16 +14,17 @@ import numpy as np
 import polars as pl
 from lxml import etree
 
+from xrm.base.lists import flattened, nested
+from xrm.base.messages import quoted
 from xrm.errors import InputError
-from xrm.formats import exporting
-from xrm.formats.inputs import Input
-from xrm.formats.listing import SIDES, Listing
-from xrm.formats.plugins import Format
+from xrm.formats.common import exporting
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.plugins import Format
+from xrm.kinds.itemsets import item_atom
 from xrm.model.declarations import Threshold
 from xrm.model.document import Document
-from xrm.model.itemsets import item_atom
-from xrm.model.tables import flattened, measure_column, nested
-from xrm.wording import quoted
+from xrm.model.tables import measure_column
 from xrm.xml import markup
 from xrm.xml.parsing import SAFE, Element
 from xrm.xml.source import Refusal, explain, source_of

@@ -5,16 +5,16 @@ from typing import IO
 
 import polars as pl
 
+from xrm.base.messages import printable, quoted
 from xrm.errors import InputError
-from xrm.formats import exporting
-from xrm.formats.horn import of_horn
-from xrm.formats.plugins import Format
+from xrm.formats.common import exporting
+from xrm.formats.common.horn import of_horn
+from xrm.formats.common.plugins import Format
+from xrm.kinds.itemsets import lists_baskets
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Function, Term, Truth, Variable
 from xrm.logic.rewriting import conjuncts
 from xrm.model.document import Document
-from xrm.model.itemsets import lists_baskets
 from xrm.model.tables import measure_column, measure_names
-from xrm.wording import printable, quoted
 
 
 class Prolog(Format):

@@ -6,17 +6,17 @@ from typing import IO
 
 import polars as pl
 
+from xrm.base.messages import quoted
 from xrm.errors import InputError, Unrecognised
-from xrm.formats import exporting
-from xrm.formats.inputs import Input
-from xrm.formats.listing import SIDES, Listing
-from xrm.formats.plugins import Format
+from xrm.formats.common import exporting
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.plugins import Format
+from xrm.kinds.itemsets import item_atom, item_name
 from xrm.logic.formulas import Atom, Formula, Not, conjunction
 from xrm.logic.rewriting import conjuncts
 from xrm.model.document import Document
-from xrm.model.itemsets import item_atom, item_name
 from xrm.model.pruning import is_of_rules
-from xrm.wording import quoted
 
 _KEYS = {"SUP": "count", "CONF": "confidence", "LIFT": "lift", "UTIL": "utility"}
 _ITEM = r"[^\s']*'[^']*'\S*|\S+"  # a name from an ARFF file can hold spaces between quotes

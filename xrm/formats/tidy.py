@@ -7,18 +7,18 @@ from typing import IO
 
 import polars as pl
 
-from xrm.checks.deriving import completed
+from xrm.base.files import StrPath, open_output
 from xrm.errors import InputError
-from xrm.files import StrPath, open_output
-from xrm.formats import cells, exporting, figures
-from xrm.formats.inputs import Input
-from xrm.formats.listing import SIDES, Listing
-from xrm.formats.opening import ending_of
-from xrm.formats.plugins import Format
+from xrm.figures.completing import completed
+from xrm.figures.measures import FORMULAS, by_formula, contingency
+from xrm.formats.common import cells, exporting, figures
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.plugins import Format
+from xrm.io import ending_of
+from xrm.kinds.itemsets import are_itemsets
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.itemsets import are_itemsets
-from xrm.model.measures import FORMULAS, by_formula, contingency
 from xrm.model.pruning import is_of_rules
 from xrm.model.tables import measure_names
 

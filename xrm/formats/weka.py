@@ -8,11 +8,11 @@ from itertools import pairwise
 
 import polars as pl
 
-from xrm.data.containers import arff_names
-from xrm.formats.inputs import Input
-from xrm.formats.listing import Listing
-from xrm.formats.plugins import Format
-from xrm.wording import quoted
+from xrm.base.messages import quoted
+from xrm.data.tables.opening import arff_names
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import Listing
+from xrm.formats.common.plugins import Format
 
 _RUN = r"^(?:Apriori$|FPGrowth found \d+ rules)"
 _RULES = r"^(?:Best rules found:|FPGrowth found \d+ rules)"

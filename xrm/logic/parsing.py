@@ -6,6 +6,7 @@ from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
+from xrm.base.messages import printable, quoted
 from xrm.errors import InputError
 from xrm.logic.formulas import (
     And,
@@ -23,7 +24,6 @@ from xrm.logic.formulas import (
     Truth,
     Variable,
 )
-from xrm.wording import printable, quoted
 
 if TYPE_CHECKING:
     from lark import Lark

@@ -6,12 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from xrm.base.messages import quoted
 from xrm.checks.scope import Scope
-from xrm.formats.opening import read
+from xrm.io import read
 from xrm.logic.formulas import Constant, subterms
 from xrm.mining import plugins
 from xrm.model.document import Document
-from xrm.wording import quoted
 
 # Both lists are sorted, so a miner that breaks ties by name treats them alike.
 _AWKWARD = ["007", "<b>&amp;\"'", "=1+1, or; not", "NA", "]]>\ttab\nline", "żółć 日本 🙂"]

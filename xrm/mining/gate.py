@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from xrm.data.cluster import spread
+from xrm.base.messages import quoted
+from xrm.base.progress import progress
+from xrm.cluster.connecting import spread
 from xrm.errors import InputError, InvalidDocument, PluginError
 from xrm.mining import plugins
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
-from xrm.reporting import progress
-from xrm.wording import quoted
 from xrm.xml.writer import require_valid
 
 

@@ -7,10 +7,10 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from xrm.data.options import BasketOptions
+from xrm.base.messages import quoted, suggestion
+from xrm.base.options import Options, declared_options
+from xrm.data.baskets.options import BasketOptions
 from xrm.errors import InputError, PluginError
-from xrm.options import Options, declared_options
-from xrm.wording import quoted, suggestion
 
 if TYPE_CHECKING:
     import polars as pl

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from xrm.files import StrPath
+from xrm.base.files import StrPath
+from xrm.base.lists import Codes, Floats, Lists, Mask
+from xrm.base.messages import counted, quoted
 from xrm.logic.formulas import Atom, Formula, Truth, conjunction
 from xrm.model import readable
 from xrm.model.declarations import (
@@ -24,7 +27,6 @@ from xrm.model.declarations import (
     View,
 )
 from xrm.model.tables import QUERY_COLUMNS, RULE_COLUMNS, conformed
-from xrm.wording import counted, quoted
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -82,7 +84,7 @@ class Document:
         return f"<xrm.Document: {queries}, {counted(self.rule_table.height, 'rule')}>"
 
     def _repr_html_(self) -> str:
-        from xrm.analysis.summary import as_html
+        from xrm.display.summary import as_html
 
         return as_html(self)
 
@@ -98,7 +100,7 @@ class Document:
 
     def write(self, path: StrPath) -> None:
         """Validate and write it, as XRM unless the ending names another format. A failure leaves `path` as it was."""
-        from xrm.formats.opening import save
+        from xrm.io import save
 
         save(self, path)
 
@@ -123,6 +125,50 @@ class Document:
     def individuals(self, referential: Referential) -> tuple[str, ...]:
         """K: the variables whose values the referential counts."""
         return referential.variables if referential.view is None else self.views_by_symbol[referential.view].variables
+
+    def formula_at(self, row: int) -> Formula:
+        """Give the formula of the query in this row of the query table, whichever form the query is in."""
+        id, atoms = self.query_table.select("id", "atoms").row(row)
+        if atoms is None:
+            return self.query_formulas[id]
+        return conjunction(self.atoms[atom_row].atom for atom_row in atoms)
+
+    # The accessors below follow references, so they are for documents whose keys have been checked.
+
+    @property
+    def is_listed(self) -> Mask:
+        """For each query, whether the query is a result in its own right, and not only the side of a rule."""
+        return ~self.query_table["auxiliary"].fill_null(False).to_numpy()
+
+    @property
+    def query_atoms(self) -> Lists:
+        """For each query, the rows of its atoms. A query in the full form has none."""
+        return Lists.from_column(self.query_table["atoms"])
+
+    @property
+    def query_referentials(self) -> Codes:
+        """For each query, the row of its referential."""
+        return self.query_table["referential"].to_numpy()
+
+    @property
+    def antecedents(self) -> Codes:
+        """For each rule, the row of its antecedent in the query table."""
+        return self.rule_table["antecedent"].to_numpy()
+
+    @property
+    def consequents(self) -> Codes:
+        """For each rule, the row of its consequent in the query table."""
+        return self.rule_table["consequent"].to_numpy()
+
+    @property
+    def rule_referentials(self) -> Codes:
+        """For each rule, the row of the referential that both of its sides are over."""
+        return self.query_referentials[self.antecedents]
+
+    @property
+    def sizes(self) -> Floats:
+        """For each referential, its size; or NaN where the size is not stated."""
+        return np.array([referential.size for referential in self.referentials], np.float64)
 
     @cached_property
     def atoms_by_id(self) -> Mapping[str, Atom | Truth]:

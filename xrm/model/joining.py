@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from xrm.base.lists import flattened, nested
 from xrm.logic.formulas import Atom, Formula, Truth
 from xrm.model.declarations import DeclaredAtom
 from xrm.model.document import Document
-from xrm.model.tables import flattened, nested
 
 
 def renumbered(lists: pl.Series, numbers: Sequence[int] | np.ndarray) -> pl.Series:

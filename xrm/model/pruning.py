@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from xrm.base.lists import flattened
 from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.declarations import AtomRefs
 from xrm.model.document import Document
 from xrm.model.joining import renumbered
-from xrm.model.tables import flattened
 
 Rows = Sequence[int] | np.ndarray | pl.Series
 

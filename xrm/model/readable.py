@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from xrm.base.lists import flattened, nested
+from xrm.kinds.episodes import episode_groups, episode_label
 from xrm.logic.formulas import And, Atom, Constant, Formula, Variable
 from xrm.logic.printing import format_formula
-from xrm.model.episodes import episode_groups, episode_label
-from xrm.model.tables import flattened, has_values, measure_column, measure_names, nested
+from xrm.model.tables import has_values, measure_column, measure_names
 
 if TYPE_CHECKING:
     from xrm.model.document import Document

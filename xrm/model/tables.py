@@ -4,7 +4,6 @@ References are row numbers, so following one is a gather and not a join: `atoms`
 `referential` in `Document.referentials`, and a rule's sides in the query table.
 """
 
-import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,8 +11,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.threads import blocks, parallel_map
-from xrm.wording import quoted, suggestion
+from xrm.base.lists import flattened
+from xrm.base.messages import quoted, suggestion
+from xrm.base.threads import blocks, parallel_map
 
 MEASURES = pl.List(pl.Struct({"name": pl.String, "value": pl.Float64}))
 QUANTIFIERS = pl.List(pl.Struct({"quantifier": pl.String, "variable": pl.String}))
@@ -75,59 +75,6 @@ def _conformed_column(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.
 
 def has_values(column: pl.Series) -> bool:
     return column.null_count() < len(column)
-
-
-def flattened(lists: pl.Series) -> tuple[pl.Series, NDArray[np.int64]]:
-    """The values of a list column end to end, and the length of each list."""
-    lengths = lists.list.len().fill_null(0).to_numpy().astype(np.int64)
-    return lists.explode(empty_as_null=False, keep_nulls=False), lengths
-
-
-def nested(values: pl.Series, lengths: NDArray[np.int64]) -> pl.Series:
-    """The inverse of `flattened`."""
-    if not len(lengths):
-        return pl.Series(values.name, dtype=pl.List(values.dtype))
-    if lengths[0] and (lengths == lengths[0]).all():  # this copies nothing
-        return values.reshape((-1, int(lengths[0]))).arr.to_list()
-    bounds = pl.DataFrame({"start": np.cumsum(lengths) - lengths, "length": lengths})
-    return bounds.select(pl.lit(values.implode()).first().list.slice("start", "length").alias(values.name)).to_series()
-
-
-def as_sets(
-    cells: NDArray[np.uint32], lengths: NDArray[np.int64], owners: NDArray[np.intp] | None = None
-) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
-    """Flat lists, each sorted and without repeats. One sort of all cells is far faster than a sort of each list.
-
-    `owners` gives each cell's list, where they are not end to end.
-    """
-    keys = np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths) if owners is None else owners << 32
-    keys |= cells
-    keys.sort()
-    is_new = keys[1:] != keys[:-1]
-    keys = keys if is_new.all() else keys[np.append(True, is_new)]
-    return keys.astype(np.uint32), np.diff(np.searchsorted(keys, np.arange(len(lengths) + 1) << 32))
-
-
-def number_sets(cells: NDArray[np.uint32], lengths: NDArray[np.int64]) -> NDArray[np.intp]:
-    """For each of the lists that `as_sets` gives, the first row that has an equal one."""
-    starts, rows = np.cumsum(lengths) - lengths, np.arange(len(lengths))
-    for seed in itertools.count():
-        sums = np.append(np.uint64(0), np.random.PCG64(seed).random_raw(int(cells.max(initial=0)) + 1)[cells].cumsum())
-        firsts = first_equal(sums[starts + lengths] - sums[starts])
-        # Equal sums all but always mean equal lists, and this makes sure.
-        later = rows[firsts != rows]
-        own = np.repeat(starts[later] - (np.cumsum(lengths[later]) - lengths[later]), lengths[later])
-        own += np.arange(len(own))
-        shift = np.repeat(starts[firsts[later]] - starts[later], lengths[later])
-        if (lengths[firsts] == lengths).all() and (cells[own] == cells[own + shift]).all():
-            break
-    return firsts
-
-
-def first_equal(keys: NDArray[np.integer] | pl.Series) -> NDArray[np.intp]:
-    """For each key, the first row that has it."""
-    rows = pl.DataFrame({"key": keys}).lazy().with_row_index("row")  # lazily, it runs on all cores
-    return rows.select(pl.col("row").min().over("key")).collect().to_series().to_numpy().astype(np.intp)
 
 
 def measure_names(table: pl.DataFrame) -> list[str]:

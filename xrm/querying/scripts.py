@@ -13,11 +13,11 @@ from typing import Any, cast
 
 from lxml import etree
 
+from xrm.base.files import StrPath, open_output, read_text
+from xrm.base.messages import printable, quoted
 from xrm.errors import InputError, InvalidDocument
-from xrm.files import StrPath, open_output, read_text
-from xrm.formats.opening import validate
+from xrm.io import validate
 from xrm.querying.trees import Subject, Untyped, tree_of, whole
-from xrm.wording import printable, quoted
 from xrm.xml.parsing import Element
 from xrm.xml.source import Refusal, open_xml
 

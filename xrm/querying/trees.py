@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
+from xrm.base.files import StrPath, display_name
 from xrm.errors import InvalidDocument
-from xrm.files import StrPath, display_name
-from xrm.formats.opening import read, xrm_or_other
+from xrm.io import read, xrm_or_other
 from xrm.model.document import Document
 from xrm.xml.parsing import Element, parse
 from xrm.xml.source import Refusal, Source, Span, open_xml, source_of

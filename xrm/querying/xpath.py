@@ -13,12 +13,12 @@ from elementpath.datatypes import UntypedAtomic
 from elementpath.xpath31 import XPath31Parser
 from elementpath.xpath_tokens import XPathArray, XPathFunction, XPathMap, XPathToken
 
+from xrm.base.messages import printable
 from xrm.errors import InputError
+from xrm.model.schema import NAMESPACE, schema_text
 from xrm.querying.downlevel import NotXPath1
 from xrm.querying.libxml2 import Evaluation, plain_number, typed
 from xrm.querying.trees import Tree, Untyped
-from xrm.schema import NAMESPACE, schema_text
-from xrm.wording import printable
 from xrm.xml.parsing import Element
 
 _BY_CODE_POINT = "http://www.w3.org/2005/xpath-functions/collation/codepoint"  # and not by the user's locale

@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 from lxml import etree
 
+from xrm.base.lists import nested
 from xrm.checks.findings import QUERY, RULE
 from xrm.logic.formulas import Formula
-from xrm.model.tables import QUANTIFIERS, QUERY_COLUMNS, RULE_COLUMNS, nested
+from xrm.model.tables import QUANTIFIERS, QUERY_COLUMNS, RULE_COLUMNS
 from xrm.xml.elements import AtomCache, read_formula, read_prefix
 from xrm.xml.parsing import NAMESPACES, Element, qualified, token
 

@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from xrm.checks.findings import DECLARED_ATOM, FACT, FIELDS, QUERY, RULE, Finding, Place
 from xrm.errors import Problem
-from xrm.schema import NAMESPACE
+from xrm.model.schema import NAMESPACE
 from xrm.xml.parsing import Element, local_name, parse, qualified
 from xrm.xml.source import Source, Span
 from xrm.xml.structure import ANY_CHILD, ROOT, plainer

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from lxml import etree
 
+from xrm.base.messages import quoted
 from xrm.checks.findings import DECLARED_ATOM, FACT
 from xrm.errors import InputError
 from xrm.logic.formulas import (
@@ -26,8 +27,7 @@ from xrm.logic.formulas import (
     parts,
 )
 from xrm.model.declarations import AtomRefs, Dependency, Extension, Predicate, Provenance, Query, Referential, Threshold
-from xrm.schema import NAMESPACE
-from xrm.wording import quoted
+from xrm.model.schema import NAMESPACE
 from xrm.xml.parsing import canonical, parse, token
 
 # Line breaks of every kind are escaped, so that a line of the file is always one whole element.

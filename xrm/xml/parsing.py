@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from lxml import etree
 
-from xrm.schema import NAMESPACE
+from xrm.model.schema import NAMESPACE
 
 Element: TypeAlias = etree._Element
 NAMESPACES = {"x": NAMESPACE}

@@ -11,14 +11,14 @@ import numpy as np
 import polars as pl
 from lxml import etree
 
+from xrm.base.files import StrPath, display_name
+from xrm.base.lists import nested
+from xrm.base.progress import progress
 from xrm.checks import check
 from xrm.checks.findings import FIELDS, QUERY, RULE, Findings
 from xrm.checks.keys import LooseEnds
 from xrm.errors import Problem
-from xrm.files import StrPath, display_name
 from xrm.model.document import Document
-from xrm.model.tables import nested
-from xrm.reporting import progress
 from xrm.xml.columns import PieceColumns, tokens, typed
 from xrm.xml.elements import AtomCache, read_declaration
 from xrm.xml.locating import PieceIndex, locate

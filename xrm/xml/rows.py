@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import polars as pl
 
+from xrm.base.lists import flattened, nested
 from xrm.checks.findings import QUERY, RULE
 from xrm.model.document import Document
-from xrm.model.tables import flattened, has_values, nested
+from xrm.model.tables import has_values
 from xrm.xml import markup
 from xrm.xml.columns import QUERY_ATTRIBUTES, RULE_ATTRIBUTES
 

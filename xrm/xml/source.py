@@ -17,11 +17,11 @@ from xml.sax.saxutils import quoteattr
 
 from lxml import etree
 
+from xrm.base.files import DamagedArchive, OversizedArchive, StrPath, open_input
+from xrm.base.limits import MAX_CHILD_BYTES, MAX_DEPTH, MAX_TEXT_BYTES
+from xrm.base.messages import quoted
+from xrm.base.threads import parallel_map
 from xrm.errors import Problem, XrmError
-from xrm.files import DamagedArchive, OversizedArchive, StrPath, open_input
-from xrm.limits import MAX_CHILD_BYTES, MAX_DEPTH, MAX_TEXT_BYTES
-from xrm.threads import parallel_map
-from xrm.wording import quoted
 from xrm.xml.parsing import Element, parse
 
 PIECE_BYTES = 2**18

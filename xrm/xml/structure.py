@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from xrm.base.messages import clipped, counted, quoted, suggestion
 from xrm.checks.findings import FIELDS, QUERY, RULE, Finding, Findings, Place
-from xrm.schema import IDENTITY_CONSTRAINTS, NAMESPACE, VERSION, schema_text
-from xrm.wording import clipped, counted, quoted, suggestion
+from xrm.model.schema import IDENTITY_CONSTRAINTS, NAMESPACE, VERSION, schema_text
 from xrm.xml.parsing import NAMESPACES, Element, local_name, parse, qualified, token
 from xrm.xml.source import Refusal, Source
 

@@ -1,0 +1,1 @@
+"""The apriori and adaptive plugins: itemsets and association rules from baskets."""

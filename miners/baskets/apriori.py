@@ -1,0 +1,47 @@
+"""The apriori plugin. It finds what Apriori finds, by a depth-first search."""
+
+from typing import Annotated, Any, Literal
+
+import polars as pl
+
+import xrm
+from xrm import Option
+
+from ..thresholds import LimitOptions, SupportOptions
+
+
+class ItemsetOptions(LimitOptions, xrm.BasketOptions):
+    minconf: Annotated[float, Option("The least confidence: 0.5 or 50%.", share=True)] = 0.5
+    minlift: Annotated[float | None, Option("The least lift.", least=0)] = None
+    max_length: Annotated[int | None, Option("The most items in an itemset, and so in a rule.", least=1)] = None
+    max_consequent: Annotated[int, Option("The most items in a consequent.", least=1)] = 1
+    target: Annotated[Literal["frequent", "closed", "maximal"], Option("Which itemsets to find.")] = "frequent"
+    rules: Annotated[bool, Option("Find rules as well as itemsets.")] = True
+    antecedent_has: Annotated[tuple[str, ...], Option("An item that every antecedent must have.")] = ()
+    antecedent_lacks: Annotated[tuple[str, ...], Option("An item that no antecedent may have.")] = ()
+    consequent_has: Annotated[tuple[str, ...], Option("An item that every consequent must have.")] = ()
+    consequent_lacks: Annotated[tuple[str, ...], Option("An item that no consequent may have.")] = ()
+
+
+class Apriori(SupportOptions, ItemsetOptions, xrm.Miner):
+    """Frequent itemsets and association rules from baskets.
+
+    Without a threshold, it takes the one that gives about a thousand rules.
+    """
+
+    can_spread = True
+
+    def mine(self, data: object) -> xrm.Document:
+        from .mining import BasketRules  # this loads numba, which --help can do without
+
+        baskets = xrm.open_baskets(data, self)
+        return BasketRules(baskets, self).document(self.stated_count(len(baskets)), self.minsup)
+
+
+def itemsets(data: object, **options: Any) -> pl.DataFrame:
+    """The search alone, with the apriori miner's options: a frame of `items` and `count`."""
+    from .mining import BasketRules
+
+    settings = Apriori.of({**options, "rules": False})
+    baskets = xrm.read_baskets(data, settings)
+    return BasketRules(baskets, settings).itemsets(settings.stated_count(len(baskets)))

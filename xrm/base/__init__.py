@@ -1,0 +1,1 @@
+"""What every other package needs, and what knows nothing of documents."""

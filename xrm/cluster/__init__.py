@@ -1,0 +1,1 @@
+"""Baskets that a dask cluster reads and counts."""

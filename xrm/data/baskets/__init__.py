@@ -1,0 +1,1 @@
+"""Tables as baskets of items."""

@@ -1,0 +1,136 @@
+"""Baskets in many files. Each file is read alone, and a basket whose rows lie in several is put together by its id."""
+
+import glob
+import os
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.data.baskets.grouping import grouped
+from xrm.data.baskets.layouts import DEFAULT_BINS
+from xrm.data.baskets.options import BasketOptions
+from xrm.data.tables.delimited import DelimitedSheet
+from xrm.data.tables.opening import open_data
+from xrm.data.tables.sheet import as_text
+from xrm.errors import InputError
+from xrm.model.declarations import Source
+
+Ints = NDArray[np.int64]
+_FILES_FOR_SEPARATOR = 50
+
+
+def files_of(data: object) -> list[str] | None:
+    """The files that a pattern such as parts/*.parquet matches, in order; None if `data` is no pattern."""
+    if (
+        not isinstance(data, str | os.PathLike)
+        or not glob.has_magic(pattern := os.fspath(data))
+        or os.path.lexists(pattern)
+    ):
+        return None
+    if not (files := sorted(path for path in glob.glob(pattern, recursive=True) if Path(path).is_file())):  # noqa: PTH207
+        raise InputError(f"no file matches {pattern}")
+    return files
+
+
+@dataclass(frozen=True)
+class Part:
+    """Basket b holds `cells[starts[b] : starts[b + 1]]`, which count in `items` unless that is None."""
+
+    starts: Ints
+    cells: NDArray[np.uint32]
+    items: pl.Series | None = None
+    ids: pl.Series | None = None
+    """Where a basket may have more rows in another part."""
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __sizeof__(self) -> int:
+        """A worker moves parts to disk by this."""
+        columns = (each.estimated_size() for each in (self.items, self.ids) if each is not None)
+        return sys.getsizeof(0) + self.starts.nbytes + self.cells.nbytes + int(sum(columns))
+
+    def numbered(self, items: pl.Series) -> "Part":
+        """With cells that count in the sorted items of all the parts."""
+        assert self.items is not None
+        return replace(self, cells=items.search_sorted(self.items).to_numpy()[self.cells], items=None)
+
+    def scattered(self, buckets: int) -> list["Part"]:
+        """Equal ids go to the same bucket, from whichever part."""
+        assert self.ids is not None
+        bucket, lengths = (self.ids.hash(0) % buckets).to_numpy().astype(np.uint16), np.diff(self.starts)
+        order, edges = np.argsort(bucket, kind="stable"), np.cumsum(np.bincount(bucket, minlength=buckets))[:-1]
+        cells = np.split(
+            self.cells[np.argsort(np.repeat(bucket, lengths), kind="stable")],
+            np.append(0, np.cumsum(lengths[order]))[edges],
+        )
+        return [
+            Part(np.append(0, np.cumsum(lengths[rows])), own.copy(), ids=self.ids.gather(rows))
+            for rows, own in zip(np.split(order, edges), cells, strict=True)
+        ]
+
+
+def united(parts: Sequence[Part]) -> Part:
+    """Numbered parts as one."""
+    cells, lengths = (
+        np.concatenate([part.cells for part in parts]),
+        np.concatenate([np.diff(part.starts) for part in parts]),
+    )
+    if not (own := [part.ids for part in parts if part.ids is not None]):
+        return Part(np.append(0, np.cumsum(lengths)), cells)
+    cells, lengths, is_first = grouped(cells, lengths, ids := pl.concat(own))
+    return Part(np.append(0, np.cumsum(lengths)), cells, ids=ids.filter(is_first))
+
+
+def all_items(names: Sequence[pl.Series]) -> pl.Series:
+    return pl.concat(names).unique().sort().alias("item")
+
+
+def read_part(path: str, options: BasketOptions) -> tuple[Part, BasketOptions, tuple[Source, ...]]:
+    from xrm.data.baskets.reading import read_one
+
+    baskets, _ = read_one(path, options)
+    ids = None
+    if baskets.options.layout == "long" and baskets.id_columns is not None:
+        ids = baskets.id_columns.select(
+            pl.concat_str((pl.lit(as_text(each)) for each in baskets.id_columns), separator="\0")
+        ).to_series()
+    return Part(baskets.starts, baskets.cells, baskets.items, ids), baskets.options, baskets.sources
+
+
+def settled(files: Sequence[str], options: BasketOptions) -> tuple[BasketOptions, str]:
+    """How the first file that has a basket is read, which is how they all are; and that in words."""
+    from xrm.data.baskets.reading import read_one
+
+    if options.separator is None and len(files) > 1:
+        options = replace(options, separator=_separator(files, options))
+    for path in files:
+        baskets, how = read_one(path, options)
+        if len(baskets):
+            break
+    found, given = ([each for each in own.cuts if not each.endswith("=")] for own in (baskets.options, options))
+    if len(files) > 1 and len(found) > len(given):
+        raise InputError(
+            f"{path}: ranges cannot be fitted to one file of several. Give --cuts for each numeric column; "
+            f"{options.bins or DEFAULT_BINS} ranges of this file would have {' '.join(found)}"
+        )
+    return baskets.options, how
+
+
+def _separator(files: Sequence[str], options: BasketOptions) -> str | None:
+    """A file whose baskets have one item each shows none, and would be taken as separated by spaces."""
+    votes = Counter[str]()
+    for path in files[:_FILES_FOR_SEPARATOR]:
+        opened = open_data(path, options)
+        if opened.kind != "text" or not isinstance(sheet := opened.sheet, DelimitedSheet):
+            return None
+        votes[sheet.separator] += sum(len(row) > 1 for row in sheet.sample)
+        if sheet.separator != " " and votes[sheet.separator] >= votes[" "]:
+            return sheet.separator
+    return None

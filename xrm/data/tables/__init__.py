@@ -1,0 +1,1 @@
+"""Files, frames and databases as tables of text."""

@@ -1,0 +1,114 @@
+"""SQLite and DuckDB files, opened for reading only."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import polars as pl
+
+from xrm.base.messages import quoted
+from xrm.errors import InputError
+
+CLOSED_DUCKDB = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+
+
+def sql_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+ForeignKey: TypeAlias = list[tuple[str, str]]
+"""Each of its columns and the one that it refers to, both as Table.column."""
+
+
+class Catalogue(NamedTuple):
+    tables: dict[str, Callable[[], pl.DataFrame]]
+    """How to read each."""
+    foreign_keys: Callable[[], list[ForeignKey]]
+
+
+_SQLITE_TABLES = "SELECT 'main' AS schema, name FROM sqlite_master WHERE type IN ('table', 'view')"
+_DUCKDB_TABLES = "SELECT table_schema, table_name FROM information_schema.tables"
+_SQLITE_KEYS = """
+SELECT m.name, k.id, k."from", k."table",
+       coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1)) AS target
+FROM sqlite_master m, pragma_foreign_key_list(m.name) k WHERE m.type = 'table'"""
+_DUCKDB_KEYS = """
+SELECT table_name, constraint_index, unnest(constraint_column_names) AS own, referenced_table,
+       unnest(referenced_column_names) AS other
+FROM duckdb_constraints() WHERE constraint_type = 'FOREIGN KEY'"""
+
+
+def catalogue_of(path: Path) -> Catalogue | None:
+    """None if the file is no database. Only names from its catalogue go into SQL."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(16)
+    except OSError:
+        return None
+    run = _sqlite if head.startswith(b"SQLite format 3") else _duckdb if head[8:12] == b"DUCK" else None
+    if run is None:
+        return None
+
+    def rows_of(schema: str, name: str) -> pl.DataFrame:
+        try:
+            return run(path, f"SELECT * FROM {sql_name(schema)}.{sql_name(name)}")
+        except InputError as error:
+            raise InputError(f"{error}, in reading {quoted(name)}") from error
+
+    listed = run(path, _SQLITE_TABLES if run is _sqlite else _DUCKDB_TABLES).rows()
+    uses = Counter(name for _, name in listed)
+    tables: dict[str, Callable[[], pl.DataFrame]] = {
+        name if schema == "main" or uses[name] == 1 else f"{schema}_{name}": partial(rows_of, schema, name)
+        for schema, name in listed
+        if name[:7] != "sqlite_"
+    }
+
+    def foreign_keys() -> list[ForeignKey]:
+        keys: dict[tuple[str, object], ForeignKey] = {}
+        for table, number, column, other, target in run(path, _SQLITE_KEYS if run is _sqlite else _DUCKDB_KEYS).rows():
+            keys.setdefault((table, number), []).append((f"{table}.{column}", f"{other}.{target}"))
+        return list(keys.values())
+
+    return Catalogue(tables, foreign_keys)
+
+
+def _sqlite(path: Path, statement: str) -> pl.DataFrame:
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+            cursor = connection.execute(statement)
+            names, rows = [each[0] for each in cursor.description], cursor.fetchall()
+    except sqlite3.Error as error:
+        raise InputError(f"{path}: {error}") from error
+
+    def column(name: str, cells: tuple[Any, ...]) -> pl.Series:
+        kinds = set(map(type, cells)) - {type(None)}
+        if len(kinds) > 1 or bytes in kinds:  # SQLite lets each cell have a type of its own
+            cells = tuple(
+                None if each is None else str(each).removesuffix(".0" if type(each) is float else "") for each in cells
+            )
+        return pl.Series(name, cells)
+
+    return pl.DataFrame(list(map(column, names, zip(*rows, strict=True) if rows else [()] * len(names))))
+
+
+def _duckdb(path: Path, statement: str) -> pl.DataFrame:
+    import duckdb
+
+    try:
+        with duckdb.connect(path, read_only=True, config=dict(CLOSED_DUCKDB)) as connection:
+            rows = connection.sql(statement)
+            columns = (
+                f"#{n}" if kind.id in ("float", "double", "decimal") else f"#{n}::VARCHAR"
+                for n, kind in enumerate(rows.types, 1)
+            )
+            return pl.DataFrame(rows.project(", ".join(map("{} AS {}".format, columns, map(sql_name, rows.columns)))))
+    except duckdb.Error as error:
+        raise InputError(f"{path}: {error}") from error

@@ -1,0 +1,158 @@
+"""Python objects as sheets: frames, and baskets in lists, mappings or series."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from contextlib import suppress
+from itertools import chain, islice
+from numbers import Number
+from typing import Any, cast
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.base.messages import clipped, quoted
+from xrm.data.tables import clues
+from xrm.data.tables.sheet import FrameSheet
+from xrm.errors import InputError
+
+_KEY = "(key)"
+_NAMELESS = "a matrix of zeros and ones has no item names; give a frame with named columns"
+
+
+def sheet_of(data: Any, name: str | None = None, *, are_texts_baskets: bool = False) -> FrameSheet:
+    if (frame := as_frame(data)) is not None:
+        return FrameSheet(name or "the frame", frame, frame.columns[frame.width - _index_levels(data) :])
+    if hasattr(data, "tocsr") or (isinstance(data, np.ndarray) and not data.ndim):
+        raise InputError(_NAMELESS)
+    if not isinstance(data, Iterable) or isinstance(data, bytes):
+        raise InputError(f"data is a path, a frame or an iterable of baskets, not {type(data).__name__}")
+    rows = list(data.values() if isinstance(data, Mapping) else data)
+    keys = list(cast(Any, data).keys()) if isinstance(data, Mapping) or _index_levels(data) else None
+    labels = []
+    if rows and isinstance(rows[0], Mapping):
+        table = _transposed(rows)
+        if keys and all(str(key).isdecimal() and all(key in row for row in rows) for key in table):  # pandas' columns
+            table = dict(zip(keys, zip(*table.values(), strict=True), strict=False))
+        elif keys:
+            table, labels = table | {_KEY: keys}, [_KEY]
+    elif keys and isinstance(data, Mapping) and _are_columns(keys, rows):
+        table = dict(zip(keys, rows, strict=True))
+    else:
+        rows = [[row] if isinstance(row, str) else row for row in rows] if are_texts_baskets else rows
+        return ListSheet(name or "the baskets", rows, keys)
+    try:
+        return FrameSheet(name or "the records", pl.DataFrame([_column(*each) for each in table.items()]), labels)
+    except (TypeError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{name or 'the records'} cannot be read as a table: {error}") from error
+
+
+def _are_columns(keys: list[Any], lists: list[Any]) -> bool:
+    """Whether a mapping's lists are a table's columns, and not baskets."""
+    names = list(map(str, keys[:100]))
+    if any(map(clues.names_an_id, names)) and any(map(clues.names_an_item, names)):
+        return True
+    is_even = all(isinstance(each, list) and len(each) == len(lists[0]) > 2 for each in lists)
+    return is_even and clues.has_numeric_fields([list(map(str, row)) for row in islice(zip(*lists, strict=True), 40)])
+
+
+def _transposed(records: list[Any]) -> dict[Any, Iterable[Any]]:
+    if not all(isinstance(each, Mapping) for each in records):
+        raise InputError("some rows are records with named fields, and some are not")
+    return {name: [each.get(name) for each in records] for name in dict.fromkeys(chain.from_iterable(records))}
+
+
+def _is_pandas(data: object) -> bool:
+    return type(data).__module__.partition(".")[0] == "pandas"
+
+
+def _index_levels(data: Any) -> int:
+    """How many columns a pandas index is worth: none if it has no name and only holds numbers."""
+    index: Any = getattr(data, "index", None) if _is_pandas(data) else None
+    if not hasattr(index, "names") or (index.names == [None] and index.dtype.kind in "iu"):
+        return 0
+    return 0 if any(name in getattr(data, "columns", ()) for name in index.names) else len(index.names)
+
+
+def as_frame(data: Any) -> pl.DataFrame | None:
+    try:
+        if isinstance(data, pl.DataFrame | pl.LazyFrame):
+            return data.lazy().collect()
+        if _is_pandas(data):
+            if not hasattr(data, "to_numpy"):
+                raise TypeError(f"it is a {type(data).__name__}")
+            if data.ndim != 2:
+                return None
+            # The index comes last, so that the columns keep their numbers.
+            index = data.iloc[:, :0].reset_index().items() if _index_levels(data) else ()
+            return pl.DataFrame([_from_pandas(str(name), column) for name, column in chain(data.items(), index)])
+        if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
+            return pl.DataFrame(data) if hasattr(data, "schema") else pl.Series(data).to_frame()
+    except (TypeError, ValueError, ImportError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"the frame cannot be read: {error}") from error
+    return None
+
+
+def _from_pandas(name: str, column: Any) -> pl.Series:
+    # Arrow takes no sets, no intervals and no mix of numbers and text; and pyarrow may not be installed.
+    with suppress(TypeError, ValueError, ImportError, NotImplementedError, pl.exceptions.PolarsError):
+        found = pl.Series(pl.from_pandas(column.sparse.to_dense() if hasattr(column, "sparse") else column))
+        if not isinstance(found.dtype, pl.BaseExtension | pl.Object):
+            return found.alias(name)
+    return _column(name, column.astype(object))
+
+
+def _column(name: object, cells: Iterable[Any]) -> pl.Series:
+    cells = list(cells)
+    parts = chain(cells, chain.from_iterable(cell for cell in cells if isinstance(cell, list)))
+    if any(isinstance(part, Mapping) for part in parts):
+        raise TypeError(f"the column {quoted(str(name))} holds records, which are not items")
+    cells = [list(map(_text, cell)) if _is_collection(type(cell)) else _text(cell) for cell in cells]
+    if any(isinstance(cell, list) for cell in cells):
+        lists = [[cell] if isinstance(cell, str) else cell for cell in cells]
+        return pl.Series(str(name), lists, pl.List(pl.String))
+    return pl.Series(str(name), cells, pl.String)
+
+
+def _is_collection(kind: type) -> bool:
+    return issubclass(kind, Sized) and not issubclass(kind, str | bytes)
+
+
+def _text(cell: object) -> str | None:
+    """As a typed column would read."""
+    if isinstance(cell, float | np.floating):
+        return None if cell != cell else str(cell).removesuffix(".0")
+    if isinstance(cell, bool | np.bool_):
+        return str(cell).lower()
+    return None if cell is None or type(cell).__name__ in ("NAType", "NaTType") else str(cell)
+
+
+class ListSheet(FrameSheet):
+    def __init__(self, name: str, baskets: list[Any], keys: list[Any] | None) -> None:
+        super().__init__(name, pl.DataFrame())
+        for kind in set(map(type, baskets)):
+            if issubclass(kind, str | bytes) or not issubclass(kind, Iterable):
+                number = list(map(type, baskets)).index(kind)
+                raise self.error(f"a basket is a collection of items, not {clipped(repr(baskets[number]), 60)}", number)
+            if not hasattr(kind, "__len__"):
+                baskets = list(map(list, baskets))
+        self.ids = None if keys is None else pl.DataFrame({"id": list(map(_text, keys))}, {"id": pl.String})
+        self._lengths = np.fromiter(map(len, baskets), np.int64, len(baskets))
+        self._items = list(chain.from_iterable(baskets))
+
+    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
+        items, kinds = self._items, set(map(type, self._items))
+        if kinds & {bool, np.bool_}:
+            raise self.error("true and false are not items; give one-hot data as a frame with named columns")
+        for kind in filter(_is_collection, kinds - {tuple}):
+            raise self.error(f"an item is text or a number, not a {kind.__name__}")
+        are_numbers = all(issubclass(kind, Number) for kind in kinds)
+        if are_numbers and len(set(self._lengths[:50])) == 1 and set(items[:1000]) == {0, 1}:
+            raise self.error(_NAMELESS)
+        if not kinds <= {str, type(None)}:
+            items = list(map(str, items)) if kinds == {int} else list(map(_text, items))
+        try:
+            return pl.Series(items, dtype=pl.String), self._lengths
+        except (UnicodeError, TypeError) as error:
+            odd = next(item for item in items if item and re.search("[\ud800-\udfff]", item))
+            raise self.error(f"the item {quoted(odd)} is not Unicode text") from error

@@ -1,0 +1,136 @@
+"""Rows of cells, whatever held them. Layouts are built on this, so each works in every container."""
+
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.base.lists import flattened
+from xrm.base.messages import printable, quoted, suggestion
+from xrm.errors import InputError
+
+SAMPLE_ROWS = 2000
+_SAVED_INDEX = "__index_level_0__"  # pandas' name in Parquet for an index that has none
+Row: TypeAlias = list[str]
+
+
+class Sheet(ABC):
+    """`sample` holds the first rows that are not blank, trimmed, without the empty cells at their ends."""
+
+    name: str
+    sample: list[Row]
+    header: Row | None = None
+    """The columns' names, once they are known. The sample does not include them."""
+    labels: Sequence[str] = ()
+    """The columns that were a frame's index."""
+    ids: pl.DataFrame | None = None
+    """The keys of baskets that came as a mapping."""
+
+    @property
+    def width(self) -> int:
+        return max(map(len, [self.header or [], *self.sample]))
+
+    @property
+    def names(self) -> list[str]:
+        """What each column is called: its header, or else its number."""
+        if self.header is None:
+            return [str(n + 1) for n in range(self.width)]
+        return ["".join(self.header[n : n + 1]) or f"column {n + 1}" for n in range(self.width)]
+
+    def find(self, column: str) -> int:
+        """The position of a column that the user named or numbered."""
+        names = self.names
+        for fold in str.strip, lambda name: name.strip().casefold():
+            found = [position for position, name in enumerate(names) if fold(name) == fold(column)]
+            if len(found) > 1:
+                raise self.error(
+                    f"several columns are called {quoted(column)}; give one's number, such as {found[0] + 1}"
+                )
+            if found:
+                return found[0]
+        if column.isdecimal() and 1 <= int(column[:9]) <= len(names):
+            return int(column) - 1
+        raise self.error(f"there is no column {quoted(column)} among {listing(names)}{suggestion(column, names)}")
+
+    def error(self, message: str, row: int | None = None) -> InputError:
+        return InputError(f"{self.name}{'' if row is None else ', ' + self.place(row)}: {message}")
+
+    def question(self, doubt: str, *choices: tuple[str, str]) -> InputError:
+        """An error that offers the options which would settle a doubt, each with what it means."""
+        width = max(len(flags) for flags, _ in choices)
+        lines = "".join(f"\n  {flags.ljust(width)}   if {meaning}" for flags, meaning in choices)
+        return self.error(f"{doubt}. Add one of:{lines}")
+
+    def place(self, row: int) -> str:
+        """Where a row of `columns` stands, for a message."""
+        return f"row {row + 1}"
+
+    @abstractmethod
+    def columns(self, positions: Sequence[int]) -> list[pl.Series]:
+        """These columns, whole. Empty rows are still there."""
+
+    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
+        """The cells of these columns, or of all, row after row; and how many each row has."""
+        columns = self.columns(range(self.width) if positions is None else positions)
+        lists = [column.cast(pl.List(pl.String)) if column.dtype.is_nested() else as_text(column) for column in columns]
+        if len(lists) == 1 and lists[0].dtype == pl.List:
+            return flattened(lists[0])
+        filled = (column.fill_null([]) if column.dtype == pl.List else column for column in lists)
+        return flattened(pl.select(pl.concat_list(map(pl.lit, filled))).to_series())
+
+
+class FrameSheet(Sheet):
+    """A frame, whose columns have names and types of their own."""
+
+    def __init__(self, name: str, frame: pl.DataFrame, labels: Sequence[str] = ()) -> None:
+        if _SAVED_INDEX in frame:
+            is_numbering = frame[_SAVED_INDEX].dtype.is_integer()
+            frame = frame.drop(_SAVED_INDEX) if is_numbering else frame
+            labels = () if is_numbering else (_SAVED_INDEX,)
+        self.name, self.frame, self.labels = name, frame, labels
+        for column in frame:
+            inner = column.dtype.inner if isinstance(column.dtype, pl.List | pl.Array) else column.dtype
+            if inner.is_nested() or inner in (pl.Object, pl.Binary):
+                raise self.error(f"the column {quoted(column.name)} holds {column.dtype}, which cannot be read as text")
+        self.header = [name.strip() for name in frame.columns]
+        head = frame.head(min(SAMPLE_ROWS, max(50, 100_000 // max(frame.width, 1))))
+        texts = [[""] * head.height if each.dtype.is_nested() else as_text(each).fill_null("") for each in head]
+        self.sample = [row for row in map(trimmed, zip(*texts, strict=True)) if row]
+
+    def columns(self, positions: Sequence[int]) -> list[pl.Series]:
+        return [self.frame.to_series(position) for position in positions]
+
+
+def trimmed(cells: Iterable[str]) -> Row:
+    row = list(map(str.strip, cells))
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """A typed column as its CSV would read. A missing value turns pandas' whole numbers into floats, hence the `.0`."""
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype == pl.Datetime or column.dtype.is_decimal():
+        return column.cast(pl.String).str.replace(r"\.0+\b", "")
+    return column.dt.to_string("polars") if column.dtype == pl.Duration else column.cast(pl.String)
+
+
+def stripped(column: pl.Series) -> pl.Series:
+    """The column as trimmed text, with null for an empty cell."""
+    text = pl.first().str.strip_chars()
+    return as_text(column).to_frame().lazy().select(pl.when(text != "").then(text)).collect().to_series()
+
+
+def flag(name: str, value: str) -> str:
+    """An option as it would be typed."""
+    return f"--{name} {shlex.quote(printable(value))}"
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
+    return ", ".join(map(quoted, names[:most])) + (", …" if len(names) > most else "")

@@ -1,0 +1,120 @@
+"""A file or a frame as a table of text, with null for a missing value. Relations and traces are read this way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.data.tables import clues, headers
+from xrm.data.tables.delimited import DelimitedSheet
+from xrm.data.tables.numbers import as_numbers
+from xrm.data.tables.opening import Opened, open_data
+from xrm.data.tables.options import FileOptions
+from xrm.data.tables.sheet import stripped
+from xrm.errors import InputError
+from xrm.model.declarations import Source
+
+
+@dataclass(frozen=True)
+class Table:
+    _opened: Opened
+    _options: FileOptions
+
+    @property
+    def header(self) -> tuple[str, ...] | None:
+        sheet = self._opened.sheet
+        return None if sheet.header is None else tuple(sheet.names)
+
+    @property
+    def names(self) -> list[str]:
+        """What each column is called: its header, or else its number."""
+        return self._opened.sheet.names
+
+    @property
+    def width(self) -> int:
+        return self._opened.sheet.width
+
+    @property
+    def index(self) -> list[int]:
+        """The columns that were a pandas index."""
+        return list(map(self.position, self._opened.sheet.labels))
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return self._opened.sources
+
+    @cached_property
+    def _all_columns(self) -> tuple[list[pl.Series], pl.Series]:
+        """The columns without their empty rows, and the row that each remaining one was."""
+        sheet = self._opened.sheet
+        columns = sheet.columns(range(sheet.width))
+        if any(column.dtype.is_nested() for column in columns):
+            raise sheet.error("a column holds lists, so this is not a plain table")
+        texts = [stripped(column).alias(str(number)) for number, column in enumerate(columns)]
+        is_filled = pl.select(pl.any_horizontal(False, *(text.is_not_null() for text in texts))).to_series()
+        return texts if is_filled.all() else [text.filter(is_filled) for text in texts], is_filled.arg_true()
+
+    def position(self, column: str) -> int:
+        return self._opened.sheet.find(column)
+
+    def column(self, position: int) -> pl.Series:
+        """Numbers come as a clean file would have them: with a point for a decimal comma, and whole ones whole."""
+        sheet, text = self._opened.sheet, self._all_columns[0][position]
+        cells = clues.column(sheet.sample, position)
+        if (
+            isinstance(sheet, DelimitedSheet)
+            and any("," in cell for cell in cells)
+            and all(map(clues.is_number, cells))
+        ):
+            return stripped(as_numbers(sheet, text, sheet.names[position], self._options.decimal)).fill_null(text)
+        # pandas saves whole numbers so where some are missing.
+        if cells and cells[0].endswith(".0") and text.has_nulls() and text.str.contains(r"^-?\d+\.0$").all():
+            return text.str.strip_suffix(".0")
+        return text
+
+    def numbers(self, position: int) -> pl.Series:
+        """The column's finite numbers, and null for any other cell."""
+        sheet, text, decimal = self._opened.sheet, self._all_columns[0][position], self._options.decimal
+        plain = text.cast(pl.Float64, strict=False)
+        may_group_digits = decimal == "," or (getattr(sheet, "separator", "") == ";" and not decimal)
+        if plain.null_count() == text.null_count() and not may_group_digits:
+            return pl.select(pl.when(plain.is_finite()).then(plain)).to_series()
+        return as_numbers(sheet, text, sheet.names[position], decimal, has_codes=False)
+
+    @property
+    def follows_missing_record(self) -> NDArray[np.bool_]:
+        """For each row, whether a frame had only nulls just above it. In a text file that is mere spacing."""
+        is_after_hole = np.diff(self._all_columns[1].to_numpy().astype(np.int64), prepend=-1) > 1
+        return is_after_hole & (not isinstance(self._opened.sheet, DelimitedSheet))
+
+    def error(self, message: str, row: int | None = None) -> InputError:
+        """An error that names the file and, for a row of `column`, its line."""
+        return self._opened.sheet.error(message, None if row is None else self._all_columns[1][row])
+
+
+def read_table(data: object, options: FileOptions | None = None, expected: Sequence[str] = ()) -> Table:
+    """The first row is the header if it has the expected names, or else unless it looks like the rows below it."""
+    options = options or FileOptions()
+    opened = open_data(data.to_frame() if hasattr(data, "to_frame") else data, options)
+    sheet = opened.sheet
+    if opened.kind == "lists":
+        raise InputError(f"a table is a path or a frame, not {type(data).__name__}")
+    if isinstance(sheet, DelimitedSheet) and sheet.sample:
+        is_one_column = len(expected) == 1 or len(sheet.sample[0]) == 1 or ".csv" in sheet.name.lower()[-7:]
+        if options.separator is None and sheet.separator == " " and is_one_column:
+            sheet = opened.sheet = sheet.as_one_column()
+        if options.skip_rows is None and options.header is not False:
+            headers.skip_title(sheet, expected)
+        is_named = bool(expected) and {name.casefold() for name in expected} <= {
+            cell.casefold() for cell in sheet.sample[0]
+        }
+        if options.header or (
+            options.header is None and (is_named or not headers.looks_like_data(sheet.sample[0], sheet.sample[1:]))
+        ):
+            sheet.take_header()
+            if options.header is None:
+                headers.refuse_trimmings(sheet)
+    return Table(opened, options)

@@ -1,0 +1,1 @@
+"""Arithmetic on counts and ratios: their ranges, the figures that follow, measures and tests."""

@@ -1,0 +1,207 @@
+"""Results as a source lists them, and the one way from there to a document."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.base.lists import Lists, first_equal, flattened
+from xrm.base.messages import quoted
+from xrm.checks.amounts import DECIMALS
+from xrm.checks.findings import RULE, Finding, Findings, Place
+from xrm.formats.common import figures
+from xrm.formats.common.inputs import Input
+from xrm.kinds.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
+from xrm.logic.formulas import Atom, Formula
+from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential
+from xrm.model.document import Document
+from xrm.model.tables import has_values
+
+SIDES = ("antecedent", "consequent")
+_TRUSTED_DECIMALS = 5  # beside rounded figures, a longer one may have been computed from them
+_NOT_MEASURES = {"line", "id", "items", "auxiliary", *SIDES}
+
+
+@dataclass
+class Listing:
+    """The results over one referential. Figures are text as the source spells it, or numbers.
+
+    Each table has `line`, and any of `count` and `support`. `queries` has `items`. `rules` has `antecedent` and
+    `consequent`, and any of `id`, `confidence`, `lift`, `antecedent_count`, `antecedent_support` and the consequent's
+    two. Any other column is a named measure.
+    """
+
+    split: Callable[[pl.Series], pl.Series]
+    """From the distinct texts of sides to lists of their items; null for one that cannot be read."""
+    rules: pl.DataFrame | None = None
+    queries: pl.DataFrame | None = None
+    """None where the source does not speak of that kind."""
+    atom_of: Callable[[str], Atom] = item_atom
+    """Raises ValueError for an item that cannot be read."""
+    formulas: Mapping[str, Formula] = field(default_factory=dict)
+    """The sides that are not conjunctions, by their text."""
+    individuals: tuple[str, ...] | None = None
+    """The variables that are counted, unless baskets are."""
+    counting: Counting = "distinct"
+    size: int | None = None
+    minsup: float | None = None
+    minconf: float | None = None
+    percentages: Collection[str] = ()
+    precision: int | None = None
+    """For a source that states its own."""
+    least_decimals: int | None = None
+    """For a tool that always rounds: the fewest decimals that it can have kept."""
+    parameters: tuple[tuple[str, str], ...] = ()
+
+
+class Assembled(NamedTuple):
+    document: Document
+    query_lines: NDArray[np.int64]
+    rule_lines: NDArray[np.int64]
+    findings: Findings
+
+
+def precisions(listing: Listing) -> list[int | None]:
+    """The roundings to try in turn. Too coarse a guess only loosens the checks, so the first errs that way."""
+    if listing.precision is not None:
+        return [listing.precision]
+    columns = [
+        (name, figures.decimals(table[name]))
+        for table in (listing.rules, listing.queries)
+        if table is not None
+        for name in figures.RATIOS
+        if name in table and has_values(table[name])
+    ]
+    short = [
+        (name, max(places + 2 * (name in listing.percentages), listing.least_decimals or 0))
+        for name, places in columns
+        if places is not None
+    ]
+    # Beside long figures, short ones are often exact: a support is, out of a round number.
+    has_long = len(short) < len(columns)
+    rounded = [places for name, places in short if places >= (2 if not has_long else 6 if "support" in name else 3)]
+    if rounded and not has_long and listing.rules is not None and ("lift", 1) in short:
+        rounded.append(max(figures.least_decimals(listing.rules["lift"]), 0))
+    coarser = {places for _, places in short if 1 + has_long <= places < min(rounded, default=99)}
+    return [min(rounded, default=None), *sorted(coarser, reverse=True)]
+
+
+def finer_columns(listing: Listing, precision: int | None) -> list[tuple[str, str]]:
+    """A referential has one precision, that of its coarsest figure. These parameters keep those of the others."""
+    if precision is None or listing.precision is not None or (rules := listing.rules) is None or not rules.height:
+        return []
+    places = {
+        name: min(figures.least_decimals(rules[name]) + 2 * (name in listing.percentages), _TRUSTED_DECIMALS)
+        for name in ("support", "confidence", "lift")
+        if name in rules and not rules[name].has_nulls()
+    }
+    return [(DECIMALS, f"{name}={own}") for name, own in places.items() if own > precision]
+
+
+def _typed(source: Input, listing: Listing, table: pl.DataFrame | None, texts: tuple[str, ...]) -> pl.DataFrame:
+    if table is None or not table.height:
+        return pl.DataFrame(schema={"line": pl.Int64} | dict.fromkeys(texts, pl.String))
+    own = (*figures.RATIOS, *figures.COUNTS) if texts == SIDES else ("support", "count")
+    columns = [
+        figures.numbers(source, table, name, in_percent=name in listing.percentages) for name in own if name in table
+    ]
+    named = figures.measures(source, table, [name for name in table.columns if name not in (*own, *_NOT_MEASURES)])
+    kept = [
+        pl.col("line").cast(pl.Int64),
+        *(name for name in (*texts, "id" if texts == SIDES else "auxiliary") if name in table),
+    ]
+    return table.select(kept).hstack([*columns, *([] if named is None else [named])])
+
+
+def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
+    """Each set of atoms becomes one query, whichever lines mention it."""
+    queries, rules = _typed(source, listing, listing.queries, ("items",)), _typed(source, listing, listing.rules, SIDES)
+    as_sides = [
+        rules.select("line", pl.col(side).alias("items"), pl.selectors.starts_with(f"{side}_"), auxiliary=True).rename(
+            lambda name: name.rpartition("_")[2]
+        )
+        for side in SIDES
+    ]
+    blank = pl.DataFrame(schema={"count": pl.Int64, "support": pl.Float64, "auxiliary": pl.Boolean})
+    mentions = pl.concat([queries, *as_sides, blank], how="diagonal")
+    source.refuse(mentions, pl.col("items").is_null(), "is not a set of items", "items")
+    spelt_first, text_of = _in_order_met(mentions["items"])
+    atoms, lists, set_of = _sets(source, listing, mentions[spelt_first])
+    keys = pl.Series(set_of[text_of])
+    if listing.counting == "estimated":  # each sample of a body has a count of its own
+        keys = pl.DataFrame([keys, mentions["count"]]).to_struct()
+    firsts, query_of = _in_order_met(keys)
+    table = mentions[firsts].with_columns(atoms=lists.gather(text_of[firsts]))
+    findings = Findings()
+    for name, allowed in ("count", 0), ("support", 2 * slack):
+        table = table.with_columns(_agreed(mentions, name, query_of, len(firsts), allowed, findings))
+    is_full = table["items"].is_in(list(listing.formulas))
+    sides = pl.DataFrame(dict(zip(SIDES, np.split(query_of[queries.height :], 2), strict=True)))
+    variables = listing.individuals or ()
+    document = Document(
+        predicates=tuple(dict.fromkeys(Predicate(each.symbol, len(each.terms)) for each in atoms))
+        if variables
+        else BASKET_PREDICATES,
+        atoms=tuple(DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms, 1)),
+        views=() if variables else (BASKET_VIEW,),
+        referentials=(
+            Referential("r", None if variables else "basket", variables, listing.size, None, listing.counting),
+        ),
+        query_table=table.with_columns(pl.when(~is_full).then("atoms")).drop("line", "items"),
+        query_formulas={f"q{row + 1}": listing.formulas[table["items"][row]] for row in is_full.arg_true()},
+        rule_table=sides.hstack(rules.drop("line", pl.selectors.starts_with(*SIDES)).get_columns()),
+    )
+    return Assembled(document, table["line"].to_numpy(), rules["line"].to_numpy(), findings)
+
+
+def _in_order_met(keys: pl.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Where each distinct key first stands, and for each key its number among those."""
+    firsts = first_equal(keys)
+    is_first = firsts == np.arange(len(keys))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[firsts]
+
+
+def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Atom], pl.Series, NDArray[np.intp]]:
+    """The atoms, each row's list of them, and a number that is equal for rows with equal sets."""
+    texts = rows["items"]
+    items = listing.split(texts) if len(texts) else pl.Series(dtype=pl.List(pl.String))
+    source.refuse(rows, items.is_null(), "cannot be read as a set of items", "items")
+    cells, lengths = flattened(items)
+    spellings, atoms, numbers = cells.unique(maintain_order=True), dict[Atom, int](), []
+    for spelling in spellings:
+        try:
+            numbers.append(atoms.setdefault(listing.atom_of(spelling), len(atoms)))
+        except ValueError as error:
+            row = items.list.contains(spelling).arg_true()[0]
+            raise source.error(f"{quoted(spelling)} {error}", rows["line"][row]) from None
+    codes = np.array(numbers, np.uint32)[cells.cast(pl.Enum(spellings)).to_physical().to_numpy()]
+    as_written = Lists.from_lengths(lengths, codes)
+    as_sets = as_written.as_sets()
+    set_of = as_sets.first_equal()
+    is_formula = texts.is_in(list(listing.formulas)).to_numpy()
+    set_of[is_formula] = len(texts) + np.flatnonzero(is_formula)
+    # A body reads best in its own order, and an itemset is checked fastest in a sorted one.
+    lists = as_written if listing.individuals else as_sets
+    return list(atoms), lists.to_column(), set_of
+
+
+def _agreed(
+    mentions: pl.DataFrame, name: str, query_of: NDArray[np.intp], queries: int, allowed: float, findings: Findings
+) -> pl.Series:
+    """For each query, the figure of the first line that states it. A finding's row here is a line."""
+    rows = mentions[name].is_not_null().arg_true().to_numpy()
+    first = np.full(queries, mentions.height)
+    np.minimum.at(first, query_of[rows], rows)
+    agreed = mentions[name].clone().extend_constant(None, 1).gather(first)
+    differs = ((mentions[name] - agreed.gather(query_of)).abs() > allowed).arg_true().to_numpy()
+
+    def describe(row: int) -> Finding:
+        line, items, value = mentions.select("line", "items", name).row(row)
+        message = f"{quoted(items)} has {name} {value} here, but {agreed[int(query_of[row])]} where it first has one"
+        return Finding("conflicting-counts", Place(RULE, line), message)
+
+    findings.add_rows(differs, describe)
+    return agreed

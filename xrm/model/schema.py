@@ -1,0 +1,42 @@
+"""The XSD, which is the one definition of structure and keys."""
+
+from functools import cache
+from typing import NamedTuple
+
+from lxml import etree
+
+from xrm.base.files import shipped
+
+NAMESPACE = "urn:xrm:1"
+VERSION = "1.0"
+XS = "{http://www.w3.org/2001/XMLSchema}"
+IDENTITY_CONSTRAINTS = (f"{XS}key", f"{XS}unique", f"{XS}keyref")
+
+
+class Key(NamedTuple):
+    """A key, a unique or, with `refers_to`, a keyref. `path` joins its selector and its field, without prefixes."""
+
+    name: str
+    path: str
+    refers_to: str | None
+
+
+@cache
+def schema_text() -> str:
+    """The XRM schema."""
+    return (shipped("schemas") / "xrm.xsd").read_text(encoding="utf-8")
+
+
+@cache
+def identity_constraints() -> tuple[Key, ...]:
+    def unprefixed(text: str) -> str:
+        return text.replace("xrm:", "")
+
+    return tuple(
+        Key(
+            element.attrib["name"],
+            unprefixed("/".join(step.attrib["xpath"] for step in element)).removesuffix("/."),
+            unprefixed(element.get("refer", "")) or None,
+        )
+        for element in etree.XML(schema_text().encode()).iter(*IDENTITY_CONSTRAINTS)
+    )

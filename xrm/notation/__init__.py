@@ -1,0 +1,1 @@
+"""Whole documents in the text notation."""

@@ -1,0 +1,1 @@
+"""Formulas on data: planned, turned into SQL, and run on DuckDB."""
