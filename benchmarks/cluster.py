@@ -48,7 +48,7 @@ def write_parts(folder, baskets, each=250_000):
 def by_spark(files, minsup, document):
     """Seconds, or None if it takes longer than its patience."""
     sizes, start = f"{document.query_table.height},{document.rule_table.height}", time.perf_counter()
-    arguments = [sys.executable, "-c", SPARK, str(xrm.thread_count()), files, str(minsup), sizes]
+    arguments = [sys.executable, "-c", SPARK, str(xrm.plugin.thread_count()), files, str(minsup), sizes]
     environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
     with subprocess.Popen(arguments, env=environment, stderr=subprocess.DEVNULL, start_new_session=True) as spark:
         try:

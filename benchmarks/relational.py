@@ -22,7 +22,7 @@ def as_sql(document, atoms, table_name, column):
             cell = f't{n}."{term.attribute}"'
             value = (
                 places.setdefault(term.name, cell)
-                if isinstance(term, xrm.Variable)
+                if isinstance(term, xrm.plugin.Variable)
                 else "'{}'".format(term.value.replace("'", "''"))
             )
             tests.append(f"{cell} = {value}")

@@ -48,7 +48,7 @@ def horn_rules(rules, relations=300):
     sizes = random.integers(100, 5000, len(bodies))
     count = random.integers(1, sizes[antecedent])
     atoms = [
-        xrm.Atom(f"relation{n}", tuple(map(xrm.Variable, pair)))
+        xrm.plugin.Atom(f"relation{n}", tuple(map(xrm.plugin.Variable, pair)))
         for pair in ("az", "zb", "ab")
         for n in range(relations)
     ]
@@ -57,9 +57,9 @@ def horn_rules(rules, relations=300):
         *([2 * relations + n] for n in range(relations)),
     ]
     return xrm.Document(
-        predicates=[xrm.Predicate(f"relation{n}", 2) for n in range(relations)],
-        atoms=[xrm.DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms)],
-        referentials=[xrm.Referential("r", variables=("a", "b"))],
+        predicates=[xrm.plugin.Predicate(f"relation{n}", 2) for n in range(relations)],
+        atoms=[xrm.plugin.DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms)],
+        referentials=[xrm.plugin.Referential("r", variables=("a", "b"))],
         query_table=pl.DataFrame({"atoms": lists, "count": [*sizes.tolist(), *[None] * relations], "auxiliary": True}),
         rule_table=pl.DataFrame(
             {

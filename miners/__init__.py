@@ -1,6 +1,9 @@
-"""xrm's own miners. They use only its public API, as any other plugin would."""
+"""xrm's own miners. They use only `xrm` and `xrm.plugin`, as any other plugin would."""
 
-from .baskets.adaptive import Curve
-from .baskets.apriori import itemsets
+from .baskets.adaptive import Adaptive, Curve
+from .baskets.apriori import Apriori, itemsets
+from .episodes import Episodes
+from .relational import Relational
+from .windowed import Windowed
 
-__all__ = ["Curve", "itemsets"]
+__all__ = ["Adaptive", "Apriori", "Curve", "Episodes", "Relational", "Windowed", "itemsets"]

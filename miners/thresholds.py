@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import xrm
-from xrm import Option
+from xrm.plugin import Option, OptionalShare, Options, counted, default
 
 DEFAULT_TOP_K = 1000
 
@@ -19,15 +19,16 @@ class TooMany(Exception):
     """A search went past its limit."""
 
 
-class LimitOptions(xrm.Options):
+class LimitOptions(Options):
     top_k: Annotated[int | None, Option("Take the threshold that gives the K results of most support.", least=1)] = None
     max_results: Annotated[int, Option("Stop with an error beyond this many results.", least=1)] = 20_000_000
 
 
 class SupportOptions(LimitOptions):
-    minsup: Annotated[float | None, Option("The least support: 0.01 or 1%.", share=True, count_flag="--min-count")] = (
-        None
-    )
+    minsup: Annotated[
+        OptionalShare,
+        Option("The least support: 0.01 or 1%.", share=True, count_option="min_count"),
+    ] = default(None)
     min_count: Annotated[int | None, Option("The least support as a count.", least=1)] = None
 
     def stated_count(self, size: int) -> int | None:
@@ -116,7 +117,7 @@ def choose_count(
     limit = options.max_results if options.top_k else min(options.max_results, 2**20)
     count = top_k_count(attempt, k, most, range(floor, ceiling + 1), limit, is_exact=options.top_k is not None)
     if count <= size:
-        aim = f"{'the top' if options.top_k else 'about'} {xrm.counted(k, noun, noun.replace('query', 'querie') + 's')}"
+        aim = f"{'the top' if options.top_k else 'about'} {counted(k, noun, noun.replace('query', 'querie') + 's')}"
         logging.getLogger("xrm").info(f"For {aim}, the threshold is --min-count {count} (support {count / size:.4g})")
     return count
 

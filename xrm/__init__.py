@@ -6,16 +6,21 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from xrm import plugin as plugin
     from xrm.api import *  # noqa: F403
+    from xrm.earlier_names import *  # noqa: F403
 else:
-    # On demand, so that `xrm --help` loads no heavy library.
+    # Names are loaded on demand, so that `xrm --help` loads no heavy library.
     def __getattr__(name: str) -> Any:
         if name == "__version__":
             return import_module("importlib.metadata").version("xrm")
+        if name == "__all__":
+            return import_module("xrm.api").__all__
         if name == "plugin":
             return import_module("xrm.plugin")
-        if name == "__all__" or (name[0] != "_" and name in import_module("xrm.api").__all__):
-            return getattr(import_module("xrm.api"), name)
+        if not name.startswith("_"):
+            for module in map(import_module, ["xrm.api", "xrm.earlier_names"]):
+                if name in module.__all__:
+                    return getattr(module, name)
         raise AttributeError(f"module 'xrm' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return __getattr__("__all__")
+        return [*__getattr__("__all__"), "plugin"]

@@ -1,150 +1,91 @@
-"""Reading and writing results in any format."""
+"""Reading and writing results in any format. This is where a file's format is chosen."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, TYPE_CHECKING, Any, Literal, Unpack
 
 from xrm.base.files import StrPath, display_name, open_input, open_output
+from xrm.base.front_end import call, option
+from xrm.base.keywords import ResultKeywords
 from xrm.base.progress import progress
+from xrm.base.signatures import takes
 from xrm.checks import check
+from xrm.checks.findings import Findings
 from xrm.errors import InputError, InvalidDocument, Problem, Unrecognised
 from xrm.formats.common import plugins
+from xrm.formats.common.endings import ending_of as ending_of
 from xrm.formats.common.plugins import ResultOptions
 from xrm.model.document import Document
 from xrm.model.forms import in_form
+from xrm.model.pruning import without_rules
 from xrm.xml import reader
 from xrm.xml.reader import Loaded
 from xrm.xml.writer import require_valid, write
 
-
-def ending_of(path: StrPath) -> str:
-    return Path(os.fspath(path).lower().removesuffix(".gz")).suffix
-
-
-def _is_xrm(file: IO[bytes], format: str | None) -> bool:
-    """XML is XRM unless its root says otherwise, so that a damaged document gets its own problems."""
-    head = file.read(2**16).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    file.seek(0)
-    root = re.match(rb"(?s)(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>|\s)*+<(?:[\w.-]+:)?([\w.-]+)", head)
-    if root:
-        return root[1] == b"XRM" or (format is None and root[1] != b"PMML" and b"=>" not in head.partition(b"\n")[0])
-    return format is None and head[:1] in (b"", b"<")
-
-
-@contextmanager
-def opened(subject: object, format: str | None = None, **options: Any) -> Iterator[Loaded]:
-    """A document, a path or a frame, with its problems. A name that ends in .xrm is always taken as XRM."""
-    settings, format = ResultOptions.of(options), format and format.lower()
-    if format is None and isinstance(subject, str | os.PathLike) and ending_of(subject) == ".spmf":
-        format = "spmf"
-    with ExitStack() as stack:
-        if isinstance(subject, Document):
-            loaded = Loaded(subject, check(subject).unlocated("document"), lambda more: more.unlocated("document"))
-        elif not isinstance(subject, str | os.PathLike):
-            yield _foreign(subject, b"", format, settings)
-            return
-        elif format == "xrm" or ending_of(subject) == ".xrm":
-            loaded = stack.enter_context(reader.opened(subject))
-        elif _is_xrm(file := stack.enter_context(open_input(subject)), format):
-            loaded = stack.enter_context(reader.opened(subject, file))
-        else:
-            yield _foreign(subject, file.read(), format, settings)
-            return
-        if settings.size and not loaded.problems:
-            from xrm.figures.completing import with_size
-
-            document = with_size(loaded.document, settings.size)
-            loaded = Loaded(document, loaded.located(check(document)), loaded.located)
-        yield loaded
-
-
-@contextmanager
-def xrm_or_other(path: StrPath) -> Iterator[IO[bytes] | Document | None]:
-    """The open file if it is XRM, or None if its name says so already; otherwise its results."""
-    if ending_of(path) == ".xrm":
-        yield None
-        return
-    with open_input(path) as file:
-        yield file if _is_xrm(file, None) else _valid(_foreign(path, file.read(), None, ResultOptions()))
-
-
-def _valid(loaded: Loaded) -> Document:
-    document, problems, _ = loaded
-    if problems:
-        is_foreign = bool(document.provenance) and document.provenance[-1].algorithm == "convert"
-        raise InvalidDocument(problems, f"{problems[0].file} contradicts itself" if is_foreign else "")
-    return document
-
-
-def _foreign(subject: object, content: bytes, format: str | None, options: ResultOptions) -> Loaded:
-    from xrm.formats.common.importing import imported, recognised
+if TYPE_CHECKING:  # The importers load the table readers, which XRM files do without.
     from xrm.formats.common.inputs import Input
 
-    is_path = isinstance(subject, str | os.PathLike)
-    source = Input(display_name(subject), content, options) if is_path else Input.of_frame(subject, options)  # type: ignore[arg-type]
-    source.is_named = format is not None
-    return imported(source, format or recognised(source))
+_HEAD_BYTES = 2**16  # Room for the comments that may stand before the root element.
+_MARKS_AND_SPACES = b"\xef\xbb\xbf\xff\xfe \t\r\n"  # The byte order marks of UTF-8 and UTF-16, and white space.
+_ROOT_ELEMENT = re.compile(
+    rb"""
+    (?: <\?.*?\?> | <!--.*?--> | <!DOCTYPE[^>]*> | \s )*+  # the prolog
+    < (?: [\w.-]+ : )? (?P<name> [\w.-]+ )                 # the first tag, without its prefix
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 
 
-def read(source: object, /, format: str | None = None, **options: Any) -> Document:
-    """The results in a file or a frame, in any format. Raises InvalidDocument unless they pass every check."""
+@takes(ResultOptions)
+def read(source: object, /, format: str | None = None, **options: Unpack[ResultKeywords]) -> Document:
+    """Read results in XRM or in another tool's format, and check them.
+
+    Args:
+        source: A path, "-" for standard input, or a pandas, polars or Arrow frame of rules or itemsets.
+        format: The format's name, such as "spmf", where the contents do not show the format.
+
+    Returns:
+        The document, which has passed every check.
+
+    Raises:
+        InputError: The source cannot be read, or its format is not recognised.
+        InvalidDocument: The results fail a check. The error's `problems` say where.
+
+    Example:
+        >>> doc = xrm.read("examples/baskets.xrm")
+        >>> doc.rules.select("antecedent", "consequent", "confidence").row(0)
+        (['bread', 'butter'], ['milk'], 0.8)
+    """
     with opened(source, format, **options) as loaded:
-        return _valid(loaded)
+        return _valid_document(loaded)
 
 
-def as_document(subject: object, format: str | None = None) -> Document:
-    """A document is taken as it is: it was checked when it was read or mined, and will be when it is written."""
-    return subject if isinstance(subject, Document) else read(subject, format)
+@takes(ResultOptions)
+def validate(source: object, /, format: str | None = None, **options: Unpack[ResultKeywords]) -> list[Problem]:
+    """Check results against the schema and against their own figures. No data is needed.
 
+    Args:
+        source: A path, a document, or a frame of rules or itemsets.
+        format: The format's name, where the contents do not show the format.
 
-def as_documents(subjects: Sequence[object], format: str | None) -> list[Document]:
-    """The format is that of the files that are not recognised."""
-    if sum(isinstance(each, str) and each == "-" for each in subjects) > 1:
-        raise InputError("only one of the files can be standard input")
+    Returns:
+        The problems, in the order of their lines. Valid results have none.
 
-    def as_one(subject: object) -> Document:
-        if isinstance(subject, str | os.PathLike) and not (os.path.isfile(subject) and os.path.getsize(subject)):  # noqa: PTH113, PTH202
-            return read(subject, format)  # a stream can be read only once, and an empty file shows no format
-        try:
-            return as_document(subject)
-        except Unrecognised:
-            if format is None:
-                raise
-            return read(subject, format)
+    Raises:
+        InputError: The source cannot be read, or its format is not recognised.
 
-    return list(map(as_one, subjects))
-
-
-def validate(source: object, /, format: str | None = None, **options: Any) -> list[Problem]:
-    """The problems of a file, in line order; none if it is valid. Raises InputError if it cannot be read."""
+    Example:
+        >>> xrm.validate("examples/baskets.xrm")
+        []
+    """
     with opened(source, format, **options) as loaded:
         return loaded.problems
 
 
-def output_format(path: StrPath) -> str:
-    """The format that a name's ending stands for."""
-    if (ending := ending_of(path)) in ("", ".xrm"):
-        return "xrm"
-    writers = plugins.able_to("write")
-    if name := next((name for name, format in writers.items() if ending in format.endings), None):
-        return name
-    raise InputError(
-        f"the name {path} does not tell the format. End it in .xrm, "
-        f"or run xrm convert with --to and one of xrm, {', '.join(writers)}"
-    )
-
-
-def save(document: Document, path: StrPath) -> None:
-    """In the format that the ending names, if it names one; otherwise as XRM."""
-    is_other = ending_of(path) not in ("", ".xrm", ".xml") and any(
-        ending_of(path) in format.endings for format in plugins.able_to("write").values()
-    )
-    convert(document, path, to=None if is_other else "xrm")
-
-
+@takes(ResultOptions)
 def convert(
     source: object,
     target: StrPath,
@@ -154,23 +95,211 @@ def convert(
     to: str | None = None,
     form: Literal["short", "full"] | None = None,
     queries: bool = False,
-    **options: Any,
+    **options: Unpack[ResultKeywords],
 ) -> Document:
-    """Write results in another format, and return them. With `queries`, the rules are left out."""
-    from xrm.model.pruning import without_rules
+    """Write results in another format. A failure leaves the target as it was.
 
+    Args:
+        source: A path, a document, or a frame of rules or itemsets.
+        target: The path to write, or "-" for standard output.
+        format: The source's format, where the contents do not show the format.
+        to: The target's format. By default, the format that the target's ending stands for.
+        form: For XRM, whether queries are written as lists of atoms ("short") or as formulas ("full").
+        queries: Whether to write the frequent queries, and leave the rules out.
+
+    Returns:
+        The document that was written.
+
+    Raises:
+        InputError: The source cannot be read, or the target's format cannot hold the results.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> written = xrm.convert("examples/baskets.xrm", "rules.pmml")
+        >>> xrm.read("rules.pmml").rules.height == written.rules.height
+        True
+    """
     to = to.lower() if to else output_format(target)
     writer = None if to == "xrm" else plugins.find(to, "write")
-    document = source if isinstance(source, Document) and not options else read(source, format, **options)
+    document = read(source, format, **options) if options else as_document(source, format)
     if queries:
-        if document.rule_table.height and document.query_table["auxiliary"].fill_null(False).all():
-            raise InputError("--queries: these results list no frequent queries, only rules")
-        document = without_rules(document)
+        document = _queries_alone(document)
+
     if writer is None:
-        write(document := in_form(document, form) if form else document, target)
+        if form:
+            document = in_form(document, form)
+        write(document, target)
         return document
-    if document is source:
+
+    if document is source:  # The caller may have changed the document since it was checked.
         require_valid(document)
     with open_output(target) as file, progress(f"Writing {target}"):
         writer.write(document, file)
     return document
+
+
+def _queries_alone(document: Document) -> Document:
+    if document.rule_table.height and not document.is_listed.any():
+        raise InputError(f"{option('queries', True)}: these results list no frequent queries, only rules")
+    return without_rules(document)
+
+
+def save(document: Document, path: StrPath) -> None:
+    """Write a document in the format that the path's ending stands for, or else as XRM."""
+    ending = ending_of(path)
+    other_format = None if ending in ("", ".xrm", ".xml") else _format_with_ending(ending)
+    convert(document, path, to=other_format or "xrm")
+
+
+def output_format(path: StrPath) -> str:
+    """Name the format that a path's ending stands for. Raise InputError if the ending stands for none."""
+    ending = ending_of(path)
+    name = "xrm" if ending in ("", ".xrm") else _format_with_ending(ending)
+    if name is None:
+        raise InputError(
+            f"the name {path} does not tell the format. End it in .xrm, "
+            f"or run {call('convert', to=...)} with one of xrm, {', '.join(plugins.able_to('write'))}"
+        )
+    return name
+
+
+def _format_with_ending(ending: str) -> str | None:
+    for name, format in plugins.able_to("write").items():
+        if ending in format.endings:
+            return name
+    return None
+
+
+def as_document(source: object, format: str | None = None) -> Document:
+    """Read a path or a frame. A document is taken as it is, since reading, mining and writing all check it."""
+    return source if isinstance(source, Document) else read(source, format)
+
+
+def as_documents(sources: Sequence[object], format: str | None) -> list[Document]:
+    """Read several sources. `format` applies only to the sources whose format is not recognised."""
+    standard_inputs = [source for source in sources if isinstance(source, str) and source == "-"]
+    if len(standard_inputs) > 1:
+        raise InputError("only one of the files can be standard input")
+    return [_recognised_or_as(source, format) for source in sources]
+
+
+def _recognised_or_as(source: object, format: str | None) -> Document:
+    # A stream can be read only once, and an empty file shows no format.
+    if isinstance(source, str | os.PathLike) and not _is_file_with_contents(Path(source)):
+        return read(source, format)
+    try:
+        return as_document(source)
+    except Unrecognised:
+        if format is None:
+            raise
+        return read(source, format)
+
+
+def _is_file_with_contents(path: Path) -> bool:
+    try:
+        return path.is_file() and path.stat().st_size > 0
+    except OSError:  # Reading the path will give the reason.
+        return False
+
+
+@contextmanager
+def opened(source: object, format: str | None = None, **options: Any) -> Iterator[Loaded]:
+    """Load a document, a path or a frame with its problems. Further findings can be located inside the block."""
+    settings = ResultOptions.of(options)
+    format = format.lower() if format else None
+    with ExitStack() as stack:
+        if isinstance(source, Document):
+            yield _with_size(Loaded(source, _in_memory(check(source)), _in_memory), settings.size)
+        elif isinstance(source, str | os.PathLike):
+            yield _load_file(source, format, settings, stack)
+        else:
+            yield _import_frame(source, format, settings)
+
+
+@contextmanager
+def xrm_or_other(path: StrPath) -> Iterator[IO[bytes] | Document | None]:
+    """Give None for a name that ends in .xrm, the open file for other XRM, and the document for any other format."""
+    if ending_of(path) == ".xrm":
+        yield None
+        return
+    with open_input(path) as file:
+        if _is_xrm(file, None):
+            yield file
+        else:
+            yield _valid_document(_import_file(path, file, None, ResultOptions()))
+
+
+def _load_file(path: StrPath, format: str | None, settings: ResultOptions, stack: ExitStack) -> Loaded:
+    """Load a file, which stays open until the stack is closed. A name that ends in .xrm always means XRM."""
+    ending = ending_of(path)
+    if format is None and ending == ".spmf":
+        format = "spmf"
+    if format == "xrm" or ending == ".xrm":
+        return _with_size(stack.enter_context(reader.opened(path)), settings.size)
+
+    file = stack.enter_context(open_input(path))
+    if _is_xrm(file, format):
+        return _with_size(stack.enter_context(reader.opened(path, file)), settings.size)
+    return _import_file(path, file, format, settings)
+
+
+def _is_xrm(file: IO[bytes], format: str | None) -> bool:
+    """Tell XRM by a file's start. Any XML but PMML counts, so that a damaged document gets its own problems."""
+    head = file.read(_HEAD_BYTES)
+    file.seek(0)
+    # Without its zero bytes, the markup of UTF-16 reads as ASCII.
+    head = head.replace(b"\0", b"").lstrip(_MARKS_AND_SPACES)
+
+    root = _ROOT_ELEMENT.match(head)
+    if root and root["name"] == b"XRM":
+        return True
+    if format is not None:
+        return False
+    if root is None:
+        return not head or head.startswith(b"<")
+    first_line = head.partition(b"\n")[0]
+    is_rule = b"=>" in first_line  # Such as AMIE's `<Paris> <in> ?b => ...`.
+    return root["name"] != b"PMML" and not is_rule
+
+
+def _import_file(path: StrPath, file: IO[bytes], format: str | None, settings: ResultOptions) -> Loaded:
+    from xrm.formats.common.inputs import Input
+
+    return _import(Input(display_name(path), file.read(), settings), format)
+
+
+def _import_frame(frame: object, format: str | None, settings: ResultOptions) -> Loaded:
+    from xrm.formats.common.inputs import Input
+
+    return _import(Input.of_frame(frame, settings), format)
+
+
+def _import(source: "Input", format: str | None) -> Loaded:
+    from xrm.formats.common.importing import imported, recognised
+
+    source.is_named = format is not None
+    return imported(source, format or recognised(source))
+
+
+def _in_memory(findings: Findings) -> list[Problem]:
+    """Turn findings into problems, for a document that is in no file and so has no lines."""
+    return findings.unlocated("document")
+
+
+def _with_size(loaded: Loaded, size: int | None) -> Loaded:
+    """State the number of individuals in a valid document, and check the document again."""
+    if not size or loaded.problems:
+        return loaded
+    from xrm.figures.completing import with_size
+
+    document = with_size(loaded.document, size)
+    return Loaded(document, loaded.located(check(document)), loaded.located)
+
+
+def _valid_document(loaded: Loaded) -> Document:
+    if not loaded.problems:
+        return loaded.document
+    provenance = loaded.document.provenance
+    if provenance and provenance[-1].algorithm == "convert":  # The file never claimed to be XRM.
+        raise InvalidDocument(loaded.problems, f"{loaded.problems[0].file} contradicts itself")
+    raise InvalidDocument(loaded.problems)

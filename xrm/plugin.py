@@ -1,19 +1,126 @@
 """What the author of a miner or of a format needs, beside the names that `xrm` gives every user."""
 
-from xrm.base.front_end import call, option
-from xrm.base.lists import Codes, Floats, Ints, Lists, Mask, Rows, for_kernel, starts_of
+from xrm.base.front_end import call, option, options
+from xrm.base.keywords import BasketKeywords
+from xrm.base.lists import Codes, Floats, Ints, Lists, Mask, Rows, flattened, for_kernel, nested, starts_of
+from xrm.base.messages import counted, quoted, suggestion
+from xrm.base.options import GivenShare, GivenTexts, Option, OptionalShare, Options, Share, Texts, default
+from xrm.base.progress import progress
+from xrm.base.signatures import takes
+from xrm.base.threads import parallel_map, thread_count
+from xrm.cluster.baskets import SpreadBaskets
+from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.reading import open_baskets
+from xrm.data.baskets.spelling import twins
+from xrm.data.tables.options import FileOptions
+from xrm.errors import Ambiguous, Offer
+from xrm.evaluation.database import Database
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import Listing
+from xrm.formats.common.plugins import Format
+from xrm.kinds.episodes import episode_groups
+from xrm.logic.formulas import (
+    And,
+    Atom,
+    Constant,
+    Function,
+    Iff,
+    Implies,
+    Not,
+    Or,
+    Quantified,
+    Truth,
+    Variable,
+    conjunction,
+    free_variables,
+    leaves,
+)
+from xrm.mining.plugins import Applier, Miner
 from xrm.model.builder import DocumentBuilder
+from xrm.model.declarations import (
+    AtomRefs,
+    Constraint,
+    DeclaredAtom,
+    Dependency,
+    Extension,
+    Predicate,
+    Provenance,
+    Referential,
+    Source,
+    Threshold,
+    View,
+)
+from xrm.model.tables import rules_from_counts
 
 __all__ = [
+    "Ambiguous",
+    "And",
+    "Applier",
+    "Atom",
+    "AtomRefs",
+    "BasketKeywords",
+    "BasketOptions",
     "Codes",
+    "Constant",
+    "Constraint",
+    "Database",
+    "DeclaredAtom",
+    "Dependency",
     "DocumentBuilder",
+    "Extension",
+    "FileOptions",
     "Floats",
+    "Format",
+    "Function",
+    "GivenShare",
+    "GivenTexts",
+    "Iff",
+    "Implies",
+    "Input",
     "Ints",
+    "Listing",
     "Lists",
     "Mask",
+    "Miner",
+    "Not",
+    "Offer",
+    "Option",
+    "OptionalShare",
+    "Options",
+    "Or",
+    "Predicate",
+    "Provenance",
+    "Quantified",
+    "Referential",
     "Rows",
+    "Share",
+    "Source",
+    "SpreadBaskets",
+    "Texts",
+    "Threshold",
+    "Truth",
+    "Variable",
+    "View",
     "call",
+    "conjunction",
+    "counted",
+    "default",
+    "episode_groups",
+    "flattened",
     "for_kernel",
+    "free_variables",
+    "leaves",
+    "nested",
+    "open_baskets",
     "option",
+    "options",
+    "parallel_map",
+    "progress",
+    "quoted",
+    "rules_from_counts",
     "starts_of",
+    "suggestion",
+    "takes",
+    "thread_count",
+    "twins",
 ]

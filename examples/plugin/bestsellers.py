@@ -3,12 +3,13 @@ from typing import Annotated
 import polars as pl
 
 import xrm
+from xrm.plugin import BasketOptions, Miner, Option
 
 
-class Bestsellers(xrm.BasketOptions, xrm.Miner):
+class Bestsellers(BasketOptions, Miner):
     """The items that are in the most baskets."""
 
-    top: Annotated[int, xrm.Option("How many items to list.", least=1)] = 10
+    top: Annotated[int, Option("How many items to list.", least=1)] = 10
 
     def mine(self, data: object) -> xrm.Document:
         baskets = xrm.read_baskets(data, self)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self, cast
 import polars as pl
 
 import xrm
-from xrm import Option
+from xrm.plugin import Miner, Option, OptionalShare, Options, Share, Texts, counted, default, open_baskets
 
 from ..thresholds import least_count
 from .apriori import ItemsetOptions
@@ -54,9 +54,9 @@ class Curve:
         return pl.DataFrame(rows, schema=["baskets", "minsup", "min_count"], orient="row")
 
 
-class _Point(xrm.Options):
+class _Point(Options):
     baskets: Annotated[int, Option("", least=0)]
-    minsup: Annotated[float, Option("", share=True)]
+    minsup: Annotated[Share, Option("", share=True)]
 
     @classmethod
     def parse(cls, text: str) -> tuple[int, float]:
@@ -64,14 +64,15 @@ class _Point(xrm.Options):
         return point.baskets, point.minsup
 
 
-class Adaptive(ItemsetOptions, xrm.Miner):
+class Adaptive(ItemsetOptions, Miner):
     """Itemsets and rules at a minsup that falls as the data grows: e^(-a·n - b) + c for n baskets."""
 
-    curve: Annotated[tuple[str, ...], Option("The constants as A,B,C; by default 0.4,0.2,0.2.")] = ()
-    point: Annotated[tuple[str, ...], Option("BASKETS:MINSUP, such as 10:50%. Two of them fix the curve.")] = ()
-    floor: Annotated[float | None, Option("With --point, the minsup that the curve never falls under.", share=True)] = (
-        None
-    )
+    curve: Annotated[Texts, Option("The constants as A,B,C; by default 0.4,0.2,0.2.")] = default(())
+    point: Annotated[Texts, Option("BASKETS:MINSUP, such as 10:50%. Two of them fix the curve.")] = default(())
+    floor: Annotated[
+        OptionalShare,
+        Option("With --point, the minsup that the curve never falls under.", share=True),
+    ] = default(None)
     show_curve: Annotated[bool | None, Option("Print the curve. With --point it is printed anyway.")] = None
 
     can_spread = True
@@ -92,16 +93,14 @@ class Adaptive(ItemsetOptions, xrm.Miner):
         if sum(map(bool, [self.curve, self.point, self.top_k])) > 1 or (self.floor is not None and not self.point):
             raise xrm.InputError("give one of --curve, --top-k, or --point twice with an optional --floor")
         curve = self._curve()
-        baskets = xrm.open_baskets(data, self)
+        baskets = open_baskets(data, self)
         if self.top_k:
             return BasketRules(baskets, self).document(None, None)
         size = len(baskets)
         if self.show_curve or (self.point and self.show_curve is None):
             rows = (f"{n:>11,} {share:>9.6f} {count:>10,}" for n, share, count in curve.table(size).iter_rows())
             log.info("\n".join([f"The curve is --curve {curve}", "    baskets    minsup  min-count", *rows]))
-        log.info(
-            f"For {xrm.counted(size, 'basket')}, minsup is {curve.minsup(size)} (--min-count {curve.min_count(size)})"
-        )
+        log.info(f"For {counted(size, 'basket')}, minsup is {curve.minsup(size)} (--min-count {curve.min_count(size)})")
         document = BasketRules(baskets, self).document(curve.min_count(size), curve.minsup(size))
         return document.with_parameters(curve=str(curve), minsup=str(curve.minsup(size)))
 

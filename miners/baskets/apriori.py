@@ -5,25 +5,25 @@ from typing import Annotated, Any, Literal
 import polars as pl
 
 import xrm
-from xrm import Option
+from xrm.plugin import BasketOptions, Miner, Option, Share, Texts, default, open_baskets
 
 from ..thresholds import LimitOptions, SupportOptions
 
 
-class ItemsetOptions(LimitOptions, xrm.BasketOptions):
-    minconf: Annotated[float, Option("The least confidence: 0.5 or 50%.", share=True)] = 0.5
+class ItemsetOptions(LimitOptions, BasketOptions):
+    minconf: Annotated[Share, Option("The least confidence: 0.5 or 50%.", share=True)] = default(0.5)
     minlift: Annotated[float | None, Option("The least lift.", least=0)] = None
     max_length: Annotated[int | None, Option("The most items in an itemset, and so in a rule.", least=1)] = None
     max_consequent: Annotated[int, Option("The most items in a consequent.", least=1)] = 1
     target: Annotated[Literal["frequent", "closed", "maximal"], Option("Which itemsets to find.")] = "frequent"
     rules: Annotated[bool, Option("Find rules as well as itemsets.")] = True
-    antecedent_has: Annotated[tuple[str, ...], Option("An item that every antecedent must have.")] = ()
-    antecedent_lacks: Annotated[tuple[str, ...], Option("An item that no antecedent may have.")] = ()
-    consequent_has: Annotated[tuple[str, ...], Option("An item that every consequent must have.")] = ()
-    consequent_lacks: Annotated[tuple[str, ...], Option("An item that no consequent may have.")] = ()
+    antecedent_has: Annotated[Texts, Option("An item that every antecedent must have.")] = default(())
+    antecedent_lacks: Annotated[Texts, Option("An item that no antecedent may have.")] = default(())
+    consequent_has: Annotated[Texts, Option("An item that every consequent must have.")] = default(())
+    consequent_lacks: Annotated[Texts, Option("An item that no consequent may have.")] = default(())
 
 
-class Apriori(SupportOptions, ItemsetOptions, xrm.Miner):
+class Apriori(SupportOptions, ItemsetOptions, Miner):
     """Frequent itemsets and association rules from baskets.
 
     Without a threshold, it takes the one that gives about a thousand rules.
@@ -34,7 +34,7 @@ class Apriori(SupportOptions, ItemsetOptions, xrm.Miner):
     def mine(self, data: object) -> xrm.Document:
         from .mining import BasketRules  # this loads numba, which --help can do without
 
-        baskets = xrm.open_baskets(data, self)
+        baskets = open_baskets(data, self)
         return BasketRules(baskets, self).document(self.stated_count(len(baskets)), self.minsup)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 import xrm
-from xrm import counted, quoted
+from xrm.plugin import SpreadBaskets, Threshold, counted, quoted, rules_from_counts, suggestion
 
 from ..sets import rules as splitting
 from ..sets.job import Ints
@@ -39,7 +39,7 @@ class _Found(NamedTuple):
 
 
 class BasketRules:
-    def __init__(self, baskets: xrm.Baskets | xrm.SpreadBaskets, options: ItemsetOptions) -> None:
+    def __init__(self, baskets: xrm.Baskets | SpreadBaskets, options: ItemsetOptions) -> None:
         self._baskets, self._options, self._size = baskets, options, len(baskets)
         self._search = (
             ItemsetSearch(baskets.starts, baskets.cells, len(baskets.items))
@@ -68,7 +68,7 @@ class BasketRules:
                     number := self._names.index_of(item.strip().lower() if options.fold_case else item.strip())
                 ) is None:
                     raise xrm.InputError(
-                        f"{flag} {quoted(item)}: the data has no such item{xrm.suggestion(item, self._names)}"
+                        f"{flag} {quoted(item)}: the data has no such item{suggestion(item, self._names)}"
                     )
                 roles[number] |= role
         if (needed := len(set(options.consequent_has))) > options.max_consequent:
@@ -95,8 +95,8 @@ class BasketRules:
         queries, rules = self._tables(found)
         document = self._baskets.document(
             self._names[: self._search.frequent_items(min_count)],
-            minsups=() if minsup is None else (xrm.Threshold(minsup, "r"),),
-            minconfs=(xrm.Threshold(options.minconf, "r"),) if options.rules else (),
+            minsups=() if minsup is None else (Threshold(minsup, "r"),),
+            minconfs=(Threshold(options.minconf, "r"),) if options.rules else (),
             query_table=queries,
             rule_table=rules,
         )
@@ -167,7 +167,7 @@ class BasketRules:
             queries = queries.with_columns(pl.when(is_own).then(True).alias(flag) for flag in {"closed", target})
         if rules is None:
             return queries, pl.DataFrame()
-        table = xrm.rules_from_counts(
+        table = rules_from_counts(
             rules.antecedent, rules.consequent, sets.counts.take(rules.itemset), sides.counts, self._size
         )
         if own_rows is None:

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import polars as pl
 
 import xrm
-from xrm import Option
+from xrm.plugin import Applier, Atom, Constant, Miner, Option
 
 from ..thresholds import SupportOptions
 from .traces import ClockOptions, Trace, TraceOptions, read_trace, training_slots
@@ -53,7 +53,7 @@ class Timing(TraceOptions):
         return trace.head(training_slots(len(trace), self.holdout))
 
 
-class Forecast(ClockOptions, xrm.Applier):
+class Forecast(ClockOptions, Applier):
     backtest: Annotated[bool, Option("Score the predictions on the trace's holdout, or on its last 20%.")] = False
     steps: Annotated[bool, Option("Give the prediction after every slot, not just after the last.")] = False
 
@@ -81,12 +81,12 @@ def _states_named(document: xrm.Document) -> list[tuple[str, str]]:
     return [
         (atom.terms[0].value, atom.terms[1].value)
         for atom in atoms
-        if isinstance(atom, xrm.Atom) and atom.symbol == "state" and len(atom.terms) == 3
-        if isinstance(atom.terms[0], xrm.Constant) and isinstance(atom.terms[1], xrm.Constant)
+        if isinstance(atom, Atom) and atom.symbol == "state" and len(atom.terms) == 3
+        if isinstance(atom.terms[0], Constant) and isinstance(atom.terms[1], Constant)
     ]
 
 
-class Episodes(SupportOptions, Timing, xrm.Miner):
+class Episodes(SupportOptions, Timing, Miner):
     """Closed episodes in a table of samples, and rules that predict each resource's next state.
 
     Without a threshold, an episode's frequency must reach 1% of the slots.

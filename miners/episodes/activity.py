@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-import xrm
 from xrm.compiling import kernel, signed, span
+from xrm.plugin import parallel_map
 
 from ..thresholds import TooMany
 from .groups import Groups, Slots
@@ -125,7 +125,7 @@ def transitions(patterns: Patterns, trace: Trace, limit: int) -> Transitions:
         return np.stack([episode + first, np.minimum(row, symbols), after, *figures])
 
     found = []
-    for block in xrm.parallel_map(count, range(0, total, step)):
+    for block in parallel_map(count, range(0, total, step)):
         found.append(block)
         if (limit := limit - block.shape[1]) < 0:
             raise TooMany

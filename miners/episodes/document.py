@@ -9,7 +9,21 @@ import polars as pl
 from numpy.typing import NDArray
 
 import xrm
-from xrm import Atom, Constant, Function, Variable
+from xrm.plugin import (
+    Atom,
+    Constant,
+    DeclaredAtom,
+    Function,
+    Predicate,
+    Provenance,
+    Referential,
+    Threshold,
+    Variable,
+    View,
+    conjunction,
+    nested,
+    rules_from_counts,
+)
 
 from .activity import Transitions
 from .groups import Slots
@@ -41,7 +55,7 @@ def facts(trace: Trace, events: Slots, timing: "Timing") -> dict[str, pl.DataFra
     return {"slot": pl.DataFrame({"time": numbers}), "event": table(events), "state": table(trace.symbols)}
 
 
-def _group_view(symbol: str, pairs: Sequence[tuple[str, str]], epsilon: int) -> xrm.View:
+def _group_view(symbol: str, pairs: Sequence[tuple[str, str]], epsilon: int) -> View:
     lo, hi = Variable("lo"), Variable("hi")
     is_spread = epsilon > 0 and len(pairs) > 1
     first, *others = times = [Variable(f"t{n}") if is_spread else lo for n in range(1, len(pairs) + 1)]
@@ -55,7 +69,7 @@ def _group_view(symbol: str, pairs: Sequence[tuple[str, str]], epsilon: int) -> 
         for end, function in (lo, "min"), (hi, "max"):
             atoms += [Atom("slot", (end,)), Atom("=", (end, Function(function, tuple(times))))]
     atoms.append(at_most_after(hi, lo) if is_spread else Atom("=", (hi, lo)))
-    return xrm.View(symbol, ("lo", "hi"), xrm.conjunction(atoms))
+    return View(symbol, ("lo", "hi"), conjunction(atoms))
 
 
 def _worth_keeping(found: Transitions, is_basic: NDArray[np.bool_], most: int) -> NDArray[np.intp]:
@@ -100,7 +114,7 @@ class Writer:
         return np.array([self._atom(predicate, *map(Constant, self._trace.pairs[n]), "t") for n in used], int)[which]
 
     def _queries(self, atoms: NDArray[np.int64], counts: NDArray[np.integer], **marks: object) -> pl.DataFrame:
-        lists = xrm.nested(pl.Series(atoms[atoms >= 0], dtype=pl.UInt32), (atoms >= 0).sum(axis=1))
+        lists = nested(pl.Series(atoms[atoms >= 0], dtype=pl.UInt32), (atoms >= 0).sum(axis=1))
         columns = {"atoms": lists, "count": counts.astype(np.int64), "support": counts / max(len(self._trace), 1)}
         return (
             pl.DataFrame(columns)
@@ -124,7 +138,7 @@ class Writer:
         left = np.column_stack([self._chains(episodes[episode[firsts]], is_open=True), was]), total[firsts]
         right = self._about("state", outcomes)[:, None], np.bincount(self._trace.symbols.ravel())[outcomes]
         sides = pl.concat([self._queries(*side, referential=1, auxiliary=True) for side in (left, right)])
-        rules = xrm.rules_from_counts(
+        rules = rules_from_counts(
             antecedent, consequent + len(firsts), hits, sides["count"].to_numpy(), len(self._trace)
         )
         return sides, rules.with_columns(pl.col("antecedent", "consequent") + first_row)
@@ -136,14 +150,14 @@ class Writer:
             _group_view(symbol, [trace.pairs[n] for n in self._members[group]], self._timing.epsilon)
             for group, symbol in self._groups.items()
         ]
-        spans = xrm.Referential("episodes", None, ("start", "end"), len(trace), counting="non-overlapped")
+        spans = Referential("episodes", None, ("start", "end"), len(trace), counting="non-overlapped")
         return xrm.Document(
-            provenance=(xrm.Provenance(sources=trace.sources, parameters=trace.settled),),
-            predicates=(*declared.predicates, *(xrm.Predicate(view.symbol, 2) for view in views)),
-            atoms=tuple(xrm.DeclaredAtom(f"a{row + 1}", atom) for atom, row in self._atoms.items()),
+            provenance=(Provenance(sources=trace.sources, parameters=trace.settled),),
+            predicates=(*declared.predicates, *(Predicate(view.symbol, 2) for view in views)),
+            atoms=tuple(DeclaredAtom(f"a{row + 1}", atom) for atom, row in self._atoms.items()),
             views=(*declared.views, *views),
-            referentials=(spans,) if rules is None else (spans, xrm.Referential("slots", "slots", size=len(trace))),
-            minsups=() if minsup is None else (xrm.Threshold(minsup, spans.id),),
+            referentials=(spans,) if rules is None else (spans, Referential("slots", "slots", size=len(trace))),
+            minsups=() if minsup is None else (Threshold(minsup, spans.id),),
             query_table=queries,
             rule_table=pl.DataFrame() if rules is None else rules,
         )

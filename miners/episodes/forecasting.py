@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 import xrm
+from xrm.plugin import Atom, Constant, Variable, episode_groups, flattened
 
 from .activity import Patterns, Votes, poll
 from .groups import Joiner, Slots, events_of
@@ -49,19 +50,19 @@ class Forecaster:
         The symbol before is -1 if the rule needs a state that this trace lacks.
         """
         document, numbers = self._document, {pair: n for n, pair in enumerate(self._trace.pairs)}
-        pairs = xrm.episode_groups(document)
+        pairs = episode_groups(document)
         known = {view: n for n, view in enumerate(view for view in pairs if numbers.keys() >= set(pairs[view]))}
         # Where an atom goes in a query's row: the symbol before, the symbol after, nowhere, and then the groups.
         places, values = np.full(len(document.atoms), -1), np.full(len(document.atoms), -2)
         for row, declared in enumerate(document.atoms):
             match declared.atom:
-                case xrm.Atom("was" | "state" as symbol, (xrm.Constant(resource), xrm.Constant(state), _)):
+                case Atom("was" | "state" as symbol, (Constant(resource), Constant(state), _)):
                     places[row], values[row] = symbol == "state", numbers.get((resource, state), -2)
-                case xrm.Atom("gap", _):
+                case Atom("gap", _):
                     places[row], values[row] = 2, 0
-                case xrm.Atom(view, (xrm.Variable(lo), _)) if view in pairs and lo[1:].isdecimal():
+                case Atom(view, (Variable(lo), _)) if view in pairs and lo[1:].isdecimal():
                     places[row], values[row] = 2 + int(lo[1:3]), known.get(view, -2)
-        atoms, lengths = xrm.flattened(document.query_table["atoms"])
+        atoms, lengths = flattened(document.query_table["atoms"])
         table = np.full((len(lengths), max(places.max(initial=0), 3) + 2), -1, np.int32)
         table[np.repeat(np.arange(len(lengths)), lengths), places[atoms.to_numpy()]] = values[atoms.to_numpy()]
         left, right = (table[document.rule_table[side].to_numpy()] for side in ("antecedent", "consequent"))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-import xrm
 from xrm.compiling import kernel, prefetch
+from xrm.plugin import parallel_map, progress
 
 from ..thresholds import TooMany
 from .groups import Groups, Slots
@@ -45,8 +45,8 @@ def frequent_episodes(groups: Groups, stops: Slots, limits: Limits) -> tuple[Slo
 
     step, rows = total // 512 + 1, [np.empty((0, limits.level + 1), np.int32)]
     tasks = [range(first, min(first + step, total)) for first in range(0, total, step)]
-    with xrm.progress("Searching", len(tasks)) as advance:
-        for block in xrm.parallel_map(search, tasks, on_exit=lambda: found.fill(2**62)):
+    with progress("Searching", len(tasks)) as advance:
+        for block in parallel_map(search, tasks, on_exit=lambda: found.fill(2**62)):
             rows.append(block)
             if max(found[0], sum(map(len, rows))) > limits.most:
                 raise TooMany

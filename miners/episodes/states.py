@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import xrm
-from xrm import quoted
+from xrm.plugin import quoted
 
 if TYPE_CHECKING:
     from .traces import TraceOptions

@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 import xrm
-from xrm import quoted
+from xrm.plugin import counted, quoted
 
 _NAME = re.compile(
     r"(?i)[\W_]*(?:t|ts|epoch|(?:unix)?[ _]?(?:date|time|date[ _]?time|time[ _]?stamp))(?:\s*[\[(].*|_(?:m?s|utc))?"
@@ -135,5 +135,5 @@ def steps_of(
         for row in order[again][rows.gather(order[again]).ne_missing(rows.gather(order[again - 1])).to_numpy()][:1]:
             fix = "A trace is of one machine, with offsets across a clock change; --no-timed takes rows as they stand"
             raise table.error(f"the time {quoted(text[int(row)])} is there twice. {fix}", int(row))
-        logging.getLogger("xrm").info(f"{xrm.counted(len(again), 'repeated row')} left out")
+        logging.getLogger("xrm").info(f"{counted(len(again), 'repeated row')} left out")
     return order[steps > 0], steps[steps > 0]

@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 import xrm
-from xrm import Option, counted, quoted
+from xrm.plugin import FileOptions, Option, OptionalShare, Source, Texts, counted, default, quoted
 
 from ..thresholds import least_count
 from .states import MAX_STATES, fitted_cuts, given_cuts, range_names, spelt
@@ -24,26 +24,30 @@ _MISSING = r"(?i)^(?:na|nan|n/a|#n/a|null|undefined|\?)$"
 _MACHINE = r"(?i)host|instance|machine|node|server|pod"
 
 
-class ClockOptions(xrm.FileOptions):
+class ClockOptions(FileOptions):
     """What may differ from one trace of a machine to the next."""
 
     time: Annotated[
-        tuple[str, ...], Option("The column of times, if that is not plain; or a date's and a clock's.")
-    ] = ()
+        Texts,
+        Option("The column of times, if that is not plain; or a date's and a clock's."),
+    ] = default(())
     step: Annotated[float | None, Option("The time between samples; seconds, for dates.", least=0)] = None
-    holdout: Annotated[float | None, Option("The last share of the trace, kept for a backtest.", share=True)] = None
+    holdout: Annotated[
+        OptionalShare,
+        Option("The last share of the trace, kept for a backtest.", share=True),
+    ] = default(None)
 
 
 class TraceOptions(ClockOptions):
-    column: Annotated[tuple[str, ...], Option("A resource's column. By default, all but the time.")] = ()
-    ignore: Annotated[tuple[str, ...], Option("Leave this column out.")] = ()
+    column: Annotated[Texts, Option("A resource's column. By default, all but the time.")] = default(())
+    ignore: Annotated[Texts, Option("Leave this column out.")] = default(())
     timed: Annotated[bool, Option("Sort by the time, and break at gaps. Otherwise rows are slots as they stand.")] = (
         True
     )
     discrete: Annotated[bool, Option("The columns already hold states.")] = False
     states: Annotated[int, Option("The most states of a resource.", least=2)] = 5
     binning: Annotated[Literal["quantile", "width"], Option("Equally frequent states, or equally wide.")] = "quantile"
-    cuts: Annotated[tuple[str, ...], Option("A column's own cut points, as cpu=20,80.")] = ()
+    cuts: Annotated[Texts, Option("A column's own cut points, as cpu=20,80.")] = default(())
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class Trace:
     """As the data spells them, or else the rows' numbers."""
     settled: tuple[tuple[str, str], ...]
     """The options that read another trace in the same way."""
-    sources: tuple[xrm.Source, ...]
+    sources: tuple[Source, ...]
 
     def __len__(self) -> int:
         return len(self.symbols)

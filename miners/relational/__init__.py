@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Annotated
 
 import xrm
-from xrm import Option
+from xrm.plugin import FileOptions, Miner, Option, Share, Texts, default
 
 from ..thresholds import SupportOptions
 
 MAX_ATOMS = 8
 
 
-class Relational(SupportOptions, xrm.FileOptions, xrm.Miner):
+class Relational(SupportOptions, FileOptions, Miner):
     """Frequent queries that join tables, and rules between them. DATA is a folder of tables, a database, or triples.
 
     Without a threshold, a query must hold of 10% of the individuals.
@@ -25,16 +25,16 @@ class Relational(SupportOptions, xrm.FileOptions, xrm.Miner):
         int | None,
         Option("The most atoms in a rule's two sides. By default, as many as give few enough rules.", least=2),
     ] = None
-    minconf: Annotated[float, Option("The least confidence: 0.5 or 50%.", share=True)] = 0.5
+    minconf: Annotated[Share, Option("The least confidence: 0.5 or 50%.", share=True)] = default(0.5)
     minlift: Annotated[float | None, Option("The least lift.", least=0)] = None
     consequent: Annotated[str | None, Option("The one consequent, such as 'Cust(cid: x, job: \"nurse\")'.")] = None
-    join: Annotated[tuple[str, ...], Option("Columns that join, as Sale.pid=Prod.id; 'auto' for those assumed.")] = ()
-    constant: Annotated[tuple[str, ...], Option("A column that supplies constants; 'auto' for those assumed.")] = ()
+    join: Annotated[Texts, Option("Columns that join, as Sale.pid=Prod.id; 'auto' for those assumed.")] = default(())
+    constant: Annotated[Texts, Option("A column that supplies constants; 'auto' for those assumed.")] = default(())
     max_values: Annotated[int, Option("By default, columns with at most N values supply constants.", least=0)] = 50
-    ignore: Annotated[tuple[str, ...], Option("Leave this table, or this Table.column, out.")] = ()
+    ignore: Annotated[Texts, Option("Leave this table, or this Table.column, out.")] = default(())
     rules: Annotated[bool, Option("Find rules as well as queries.")] = True
 
-    reading = xrm.FileOptions
+    reading = FileOptions
 
     def mine(self, data: object) -> xrm.Document:
         from .mining import mine

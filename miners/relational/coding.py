@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-import xrm
+from xrm.plugin import Atom, Constant, Variable
 
 from .language import Column, Language
 
@@ -55,15 +55,13 @@ class Coding:
     def _codes(self, column: pl.Series) -> pl.Series:
         return column.cast(pl.Enum(self.values)).to_physical().cast(pl.Int32) + len(self.names)
 
-    def encoded(
-        self, atoms: Iterable[tuple[str, Mapping[str, xrm.Variable | xrm.Constant]]], fixed: Sequence[str]
-    ) -> Atoms:
+    def encoded(self, atoms: Iterable[tuple[str, Mapping[str, Variable | Constant]]], fixed: Sequence[str]) -> Atoms:
         """Atoms that the user wrote, each as its table and its terms by column."""
         rows, others = [], dict[object, int]()
         for table, terms in atoms:
             rows.append([list(self.tables).index(table), *[OPEN] * (self.width - 1)])
             for name, term in terms.items():
-                if isinstance(term, xrm.Variable):
+                if isinstance(term, Variable):
                     code = (
                         fixed.index(term.name)
                         if term.name in fixed
@@ -76,15 +74,15 @@ class Coding:
                 rows[-1][self.place(Column(table, name))[1]] = code
         return np.array(rows, np.int32).reshape(-1, self.width)
 
-    def decoded(self, atom: Sequence[int]) -> xrm.Atom:
+    def decoded(self, atom: Sequence[int]) -> Atom:
         table = list(self.tables)[atom[0]]
 
-        def term(code: int, column: str) -> xrm.Variable | xrm.Constant:
+        def term(code: int, column: str) -> Variable | Constant:
             if code >= len(self.names):
-                return xrm.Constant(self.values[code - len(self.names)], column)
-            return xrm.Variable(self.names[code] if code >= 0 else self._letter(-2 - code), column)
+                return Constant(self.values[code - len(self.names)], column)
+            return Variable(self.names[code] if code >= 0 else self._letter(-2 - code), column)
 
-        return xrm.Atom(
+        return Atom(
             table,
             tuple(
                 term(code, column) for code, column in zip(atom[1:], self.tables[table], strict=False) if code != OPEN

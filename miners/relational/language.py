@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import polars as pl
 
 import xrm
-from xrm import quoted
+from xrm.plugin import quoted, suggestion
 
 if TYPE_CHECKING:
     from . import Relational
@@ -105,9 +105,7 @@ class Language:
         whole = [each for each in self._all if tables_too and each.table == text.strip()]
         found = whole or [each for each in self._all if text.strip().casefold() in map(str.casefold, names(each))]
         if not found and flag:
-            raise xrm.InputError(
-                f"{flag}: there is no column {quoted(text)}{xrm.suggestion(text, map(str, self._all))}"
-            )
+            raise xrm.InputError(f"{flag}: there is no column {quoted(text)}{suggestion(text, map(str, self._all))}")
         return found
 
     def _by_name(self) -> Iterator[list[Column]]:

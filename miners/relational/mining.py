@@ -8,6 +8,18 @@ import numpy as np
 import polars as pl
 
 import xrm
+from xrm.plugin import (
+    DeclaredAtom,
+    Predicate,
+    Provenance,
+    Referential,
+    Threshold,
+    counted,
+    nested,
+    parallel_map,
+    progress,
+    rules_from_counts,
+)
 
 from ..thresholds import Attempt, TooMany, choose_count, least_count, within_limit
 from .coding import OPEN
@@ -29,7 +41,7 @@ _FIXES = "raise --minsup", "lower --max-atoms", "name fewer columns with --join 
 def mine(data: object, options: "Relational") -> xrm.Document:
     problem = Problem(data, options)
     size, search = problem.coding.size, PartSearch(problem.coding, problem.background, options.max_atoms)
-    log.info(f"{problem.view.symbol}({', '.join(problem.view.variables)}): {xrm.counted(size, 'individual')}")
+    log.info(f"{problem.view.symbol}({', '.join(problem.view.variables)}): {counted(size, 'individual')}")
 
     def attempt(min_count: int, budget: int) -> Attempt:
         counts = _queries(problem, search, min_count, budget)[1].counts
@@ -59,15 +71,15 @@ def mine(data: object, options: "Relational") -> xrm.Document:
     document = _document(problem, parts, queries, rules, heads)
     return replace(
         document,
-        minsups=() if minsup is None else (xrm.Threshold(minsup, "r"),),
-        minconfs=(xrm.Threshold(options.minconf, "r"),) if options.rules else (),
+        minsups=() if minsup is None else (Threshold(minsup, "r"),),
+        minconfs=(Threshold(options.minconf, "r"),) if options.rules else (),
     ).with_parameters(min_count=str(min_count), **settled)
 
 
 def _queries(problem: Problem, search: PartSearch, min_count: int, limit: int) -> tuple[Parts, Queries]:
     parts = search.run(min_count, limit)
     room, most = parts.atoms.shape[1], min(limit, MAX_WORDS // (parts.bits.shape[1] + 8))
-    with xrm.progress("Combining"):
+    with progress("Combining"):
         rows = combined(parts, problem.background, min_count, most)
     if len(rows) > most:
         raise TooMany if most == limit else TooLarge(f"over {most:,} queries would not fit in memory")
@@ -102,8 +114,8 @@ def _rules(
             )
 
         found, firsts = [search(0, 0)], range(0, len(queries.counts), 64)
-        with xrm.progress("Finding rules", len(firsts)) as advance:
-            for block in xrm.parallel_map(search, firsts):
+        with progress("Finding rules", len(firsts)) as advance:
+            for block in parallel_map(search, firsts):
                 found.append(block)
                 if (most := most - len(block)) < 0:
                     raise TooMany
@@ -153,27 +165,23 @@ def _atoms(parts: Parts, queries: Queries) -> tuple[Ints, Ints]:
 
 def _document(problem: Problem, parts: Parts, queries: Queries, rules: Ints, head: Queries | None) -> xrm.Document:
     (distinct, cells), size = _atoms(parts, queries), problem.coding.size
-    table = pl.DataFrame(
-        {"atoms": xrm.nested(pl.Series(cells, dtype=pl.UInt32), queries.sizes), "count": queries.counts}
-    )
+    table = pl.DataFrame({"atoms": nested(pl.Series(cells, dtype=pl.UInt32), queries.sizes), "count": queries.counts})
     (left, right, both), formulas = rules.T, {}
     if head is not None and problem.consequent is not None and len(rules):
         right, formulas = right + table.height, {f"q{table.height + 1}": problem.consequent}
         table = pl.concat([table, pl.DataFrame({"count": head.counts, "auxiliary": True})], how="diagonal")
     predicates = {each.symbol: each for each in problem.declared.predicates}
     for name, columns in problem.coding.tables.items():
-        predicates[name] = xrm.Predicate(name, tuple(columns))
+        predicates[name] = Predicate(name, tuple(columns))
     document = xrm.Document(
-        provenance=(xrm.Provenance(sources=problem.database.sources, parameters=tuple(problem.language.parameters)),),
+        provenance=(Provenance(sources=problem.database.sources, parameters=tuple(problem.language.parameters)),),
         attributes=tuple(dict.fromkeys(name for each in predicates.values() for name in each.attributes)),
         predicates=tuple(predicates.values()),
-        atoms=tuple(
-            xrm.DeclaredAtom(f"a{n}", problem.coding.decoded(atom)) for n, atom in enumerate(distinct.tolist(), 1)
-        ),
+        atoms=tuple(DeclaredAtom(f"a{n}", problem.coding.decoded(atom)) for n, atom in enumerate(distinct.tolist(), 1)),
         views=(problem.view,),
-        referentials=(xrm.Referential("r", problem.view.symbol, size=size),),
+        referentials=(Referential("r", problem.view.symbol, size=size),),
         query_table=table.with_columns(support=table["count"].to_numpy() / max(size, 1)),
-        rule_table=xrm.rules_from_counts(left, right, both, table["count"].to_numpy(), size),
+        rule_table=rules_from_counts(left, right, both, table["count"].to_numpy(), size),
         query_formulas=formulas,
     )
     return xrm.in_form(document, "short") if formulas else document

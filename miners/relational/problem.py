@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 import xrm
-from xrm import Atom, Constant, Formula, Variable, quoted
+from xrm import Formula
+from xrm.plugin import And, Atom, Constant, Database, Quantified, Variable, conjunction, free_variables, leaves, quoted
 
 from .coding import Coding
 from .kernels import Background, Parts, Queries
@@ -36,7 +37,7 @@ class Problem:
         self._within = Atom(self.view.symbol, tuple(map(Variable, names)))
         self._individuals = database.answers(self._within, names)
         self.tables = self._tables(options.ignore)
-        if self.consequent is not None and xrm.free_variables(self.consequent).isdisjoint(names):
+        if self.consequent is not None and free_variables(self.consequent).isdisjoint(names):
             raise xrm.InputError(f"--consequent says nothing of the individual, {', '.join(names)}")
         self._refuse_unquoted_values("--referential", body)
         self._refuse_unquoted_values("--consequent", self.consequent)
@@ -94,7 +95,7 @@ class Problem:
 
     def _atoms(self, formula: Formula | None) -> Iterator[tuple[str, Terms]]:
         """The atoms about tables, with their plain terms by column."""
-        for atom in xrm.leaves(formula) if formula else ():
+        for atom in leaves(formula) if formula else ():
             if isinstance(atom, Atom) and atom.symbol in self.tables:
                 columns = self.tables[atom.symbol].columns
                 yield (
@@ -110,7 +111,7 @@ class Problem:
         """The fixed consequent. Only if it is a conjunction of plain atoms can logic show that a query implies it."""
         assert self.consequent is not None
         names = self.view.variables
-        holders = self.database.answers(xrm.conjunction([self._within, self.consequent]), names)
+        holders = self.database.answers(conjunction([self._within, self.consequent]), names)
         is_holder = np.zeros(-(-self.coding.size // 64) * 64, np.bool_)
         is_holder[self._individuals.with_row_index().join(holders, holders.columns)["index"].to_numpy()] = True
         bits = np.packbits(is_holder, bitorder="little").view(np.uint64)[None]
@@ -125,13 +126,13 @@ class Problem:
         return head, Parts(coded, sizes, bits)
 
 
-def _opened(data: object, options: "Relational") -> xrm.Database:
+def _opened(data: object, options: "Relational") -> Database:
     view = " ".join(options.referential.splitlines()).strip()
     if not re.search(":-|←|<-", view):
         raise xrm.InputError(f"--referential {quoted(view)}: expected a view, such as 'r(x) :- Cust(cid: x)'")
     query = f"\nquery {' '.join(options.consequent.splitlines())}" if options.consequent else ""
     try:
-        return xrm.Database(data, view + query, options, file="--referential")
+        return Database(data, view + query, options, file="--referential")
     except xrm.InvalidDocument as error:
         first = error.problems[0]
         raise xrm.InputError(f"{'--consequent' if first.line == 2 else '--referential'}: {first.message}") from None
@@ -144,6 +145,6 @@ def _opened(data: object, options: "Relational") -> xrm.Database:
 
 
 def _conjuncts(formula: Formula) -> tuple[Formula, ...]:
-    if isinstance(formula, xrm.Quantified) and all(kind == "Exist" for kind, _ in formula.prefix):
+    if isinstance(formula, Quantified) and all(kind == "Exist" for kind, _ in formula.prefix):
         formula = formula.body
-    return formula.operands if isinstance(formula, xrm.And) else (formula,)
+    return formula.operands if isinstance(formula, And) else (formula,)

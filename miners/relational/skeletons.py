@@ -14,6 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 import xrm
+from xrm.plugin import conjunction, parallel_map, progress
 
 from ..thresholds import TooMany
 from .coding import OPEN, Atoms, Coding, variable
@@ -56,7 +57,7 @@ class PartSearch:
 
         for skeleton in level[:1]:  # compiled here, and not in two threads at once
             self._filled(skeleton, 1, 0, is_trial=True)
-        with xrm.progress("Joining") as advance:
+        with progress("Joining") as advance:
             while level:
                 fresh = {
                     form: each for each in level if self._is_allowed(each) and (form := _canonical(each)) not in seen
@@ -65,7 +66,7 @@ class PartSearch:
                 if len(seen) > MAX_SKELETONS:
                     raise TooLarge(f"the tables can be joined in over {MAX_SKELETONS:,} ways")
                 level = []
-                for skeleton, filled in zip(fresh.values(), xrm.parallel_map(fill, fresh.values()), strict=True):
+                for skeleton, filled in zip(fresh.values(), parallel_map(fill, fresh.values()), strict=True):
                     advance(1)
                     if filled is not None:
                         found.append(filled)
@@ -163,7 +164,7 @@ class PartSearch:
                     left.join(right, shared).select((pl.col("len").cast(pl.Int64) * pl.col("len_right")).sum()).item()
                     > MAX_JOINED_ROWS
                 ):
-                    atoms = xrm.format_formula(xrm.conjunction(map(self._coding.decoded, skeleton)))
+                    atoms = xrm.format_formula(conjunction(map(self._coding.decoded, skeleton)))
                     raise TooLarge(f"joining {atoms} gives over {MAX_JOINED_ROWS:,} rows")
             rows = rows.join(own, shared)
             if rows.height < min_count:

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import DTypeLike
 
-import xrm
+from xrm.plugin import SpreadBaskets, nested
 
 from ..thresholds import TooMany
 from .job import Codes, Ints
@@ -27,7 +27,7 @@ class _Level(NamedTuple):
 
 
 class LevelSearch(RankedItems):
-    def __init__(self, baskets: "xrm.SpreadBaskets") -> None:
+    def __init__(self, baskets: "SpreadBaskets") -> None:
         super().__init__(baskets.item_counts)
         self._baskets = baskets
 
@@ -86,7 +86,7 @@ class LevelSearch(RankedItems):
             counts = np.zeros(0, np.int64)
             if len(sets):
                 counts = self._baskets.count(
-                    xrm.nested(pl.Series(self.order[sets].ravel(), dtype=pl.UInt32), np.full(len(sets), sets.shape[1]))
+                    nested(pl.Series(self.order[sets].ravel(), dtype=pl.UInt32), np.full(len(sets), sets.shape[1]))
                 )
             is_frequent = counts >= min_count
             yield _Level(sets[is_frequent], subsets[is_frequent], counts[is_frequent])

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-import xrm
 from xrm.compiling import kernel, signed
+from xrm.plugin import progress
 
 from ..thresholds import TooMany
 from .job import Codes, Ints
@@ -82,7 +82,7 @@ def find_rules(sets: Sets, trie: Trie, criteria: Criteria, limit: int) -> Rules:
         for start in range(0, len(matrix), 2**14)
     ]
     parts, found = [np.empty((0, 3), np.uint32)], 0
-    with xrm.progress("Finding rules", len(tasks)) as advance, until_stopped(explore, tasks) as results:
+    with progress("Finding rules", len(tasks)) as advance, until_stopped(explore, tasks) as results:
         for part in results:
             parts.append(part)
             if (found := found + len(part)) > limit:

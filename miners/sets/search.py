@@ -10,9 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import DTypeLike
 
-import xrm
 from xrm.compiling import kernel, signed
-from xrm.plugin import Lists
+from xrm.plugin import Lists, parallel_map, progress, thread_count
 
 from ..thresholds import TooMany
 from .job import CLOSED, COUNT, DEPTH, FREQUENT, ITEM, MAXIMAL, SIZE, SPARE, Codes, Ints, Job
@@ -57,7 +56,7 @@ class Sets:
             return (cells if names is None else cells.cat.to(names)).reshape(matrix.shape).arr.to_list()
 
         matrices = [matrix for matrix in self.by_length() if len(matrix)]
-        parts = list(xrm.parallel_map(as_lists, matrices) if len(self) > 2**18 else map(as_lists, matrices))
+        parts = list(parallel_map(as_lists, matrices) if len(self) > 2**18 else map(as_lists, matrices))
         return pl.concat(parts) if parts else pl.Series(dtype=pl.List(names or pl.UInt32))
 
     @classmethod
@@ -71,7 +70,7 @@ def until_stopped(
 ) -> closing[Generator[Result, None, None]]:
     """Run kernels on every core. They watch a flag, so an error or Ctrl-C does not wait for them to finish."""
     stop = np.zeros(1, np.int64)
-    return closing(xrm.parallel_map(lambda task: work(task, stop), tasks, on_exit=lambda: stop.fill(1)))
+    return closing(parallel_map(lambda task: work(task, stop), tasks, on_exit=lambda: stop.fill(1)))
 
 
 class RankedItems:
@@ -152,9 +151,9 @@ def grow(search_items: Callable[[Job, int, int], bool], settings: Settings) -> l
 
     explore((0, 0), np.zeros(1, np.int64))  # compile here, where Ctrl-C can interrupt it
     # Later items have more below them, so they go first and the cores finish together.
-    cuts = np.unique(np.linspace(0, items, 12 * xrm.thread_count() + 1).astype(int)).tolist()
+    cuts = np.unique(np.linspace(0, items, 12 * thread_count() + 1).astype(int)).tolist()
     spans, trees, met = list(pairwise(cuts))[::-1], [], 0
-    with xrm.progress("Searching", len(spans)) as advance, until_stopped(explore, spans) as results:
+    with progress("Searching", len(spans)) as advance, until_stopped(explore, spans) as results:
         for tree in results:
             trees.append(tree)
             if (met := met + tree.per_length.sum() + tree.passed_over) > limit:
@@ -175,7 +174,7 @@ def laid_out(trees: list[Tree], cell: DTypeLike, *, is_ordered: bool) -> Sets:
         _write_sets(trees[number].nodes, sets.rows[:-1] + before[number], places, sets.cells, sets.counts, is_ordered)
 
     numbers = range(len(trees))[::-1]
-    list(xrm.parallel_map(fill, numbers) if len(sets) > 2**18 else map(fill, numbers))
+    list(parallel_map(fill, numbers) if len(sets) > 2**18 else map(fill, numbers))
     return sets
 
 

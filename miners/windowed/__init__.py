@@ -8,13 +8,13 @@ from typing import Annotated
 import polars as pl
 
 import xrm
-from xrm import Option
+from xrm.plugin import Applier, Miner, Option, OptionalShare, Share, default
 
 from ..thresholds import SupportOptions
 from .examples import ExampleOptions, read_examples
 
 
-class Locate(ExampleOptions, xrm.Applier):
+class Locate(ExampleOptions, Applier):
     responses: Annotated[bool, Option("Give every window's response, not just each example's peak.")] = False
 
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
@@ -24,7 +24,7 @@ class Locate(ExampleOptions, xrm.Applier):
         return windows if self.responses else locating.peaks(windows)
 
 
-class Windowed(SupportOptions, ExampleOptions, xrm.Miner):
+class Windowed(SupportOptions, ExampleOptions, Miner):
     """Rules "these symbols within one window ⇒ positive", from labelled sequences.
 
     Without a threshold, it takes the one that gives about a thousand rules.
@@ -32,9 +32,10 @@ class Windowed(SupportOptions, ExampleOptions, xrm.Miner):
 
     positive: Annotated[str, Option("The label of the positive examples.")]
     min_positives: Annotated[
-        float | None, Option("The least share of the positive examples that a rule covers.", share=True)
-    ] = None
-    minconf: Annotated[float, Option("The least confidence.", share=True)] = 0.5
+        OptionalShare,
+        Option("The least share of the positive examples that a rule covers.", share=True),
+    ] = default(None)
+    minconf: Annotated[Share, Option("The least confidence.", share=True)] = default(0.5)
     balanced: Annotated[bool, Option("Hold the confidence with both classes weighted equally to --minconf.")] = False
     max_length: Annotated[int | None, Option("The most symbols in a set.", least=1)] = None
 

@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 import polars as pl
 
 import xrm
-from xrm import Option, counted, quoted
+from xrm.plugin import FileOptions, Option, Source, counted, quoted
 
 log = logging.getLogger("xrm")
 
 
-class ExampleOptions(xrm.FileOptions):
+class ExampleOptions(FileOptions):
     window: Annotated[int, Option("How many consecutive frame numbers a window spans.", least=1)] = 10
     example: Annotated[str, Option("The column that tells examples apart.")] = "example"
     frame: Annotated[str, Option("The column of frame numbers.")] = "frame"
@@ -33,7 +33,7 @@ class Examples:
     """`example` by number, `frame`, and `symbol` as an Enum; sorted."""
     labels: pl.DataFrame
     """`example` by number, and `label`; an example can have several."""
-    sources: tuple[xrm.Source, ...]
+    sources: tuple[Source, ...]
 
     def facts(self) -> dict[str, pl.DataFrame]:
         named = pl.lit(self.names).gather("example").alias("example")
@@ -64,7 +64,7 @@ def read_examples(data: object, options: ExampleOptions, positive: str | None = 
     log.info(
         f"{counted(len(names), 'example')}{positives}, {counted(frames, 'frame')}, {counted(len(symbols), 'symbol')}"
     )
-    if twins := xrm.twins(symbols):
+    if twins := xrm.plugin.twins(symbols):
         log.warning(f"{twins}, and count as two symbols")
     return Examples(names, events, labels.with_columns(number).sort("example", "label"), table.sources)
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 import xrm
-from xrm.plugin import Lists
+from xrm.plugin import Atom, Constant, Lists, Variable, parallel_map
 
 from ..sets.projecting import bit_matrix
 from .examples import Examples
@@ -20,7 +20,9 @@ def responses(document: xrm.Document, examples: Examples, width: int) -> pl.Data
     """For each window, its `example`, its first and last frame, and the summed confidence of the rules it holds."""
     symbols, sets = _antecedents(document)
     seen = examples.events["symbol"].unique().cast(pl.String).sort()
-    if not xrm.twins(seen) and (twins := xrm.twins(pl.concat([symbols, seen]).unique(maintain_order=True))):
+    if not xrm.plugin.twins(seen) and (
+        twins := xrm.plugin.twins(pl.concat([symbols, seen]).unique(maintain_order=True))
+    ):
         logging.getLogger("xrm").warning(f"In the rules and in the data, {twins}; these do not match")
     weights = document.rule_table["confidence"].fill_null(0.0).to_numpy(writable=True)
     windows = windows_in(examples, symbols, width, keep_all=True)
@@ -32,7 +34,7 @@ def responses(document: xrm.Document, examples: Examples, width: int) -> pl.Data
             bit_matrix(windows.symbols, chosen, len(symbols), numbers, len(symbols)), sets, weights, found[start:]
         )
 
-    list(xrm.parallel_map(respond, range(0, len(found), _WINDOWS_AT_ONCE)))
+    list(parallel_map(respond, range(0, len(found), _WINDOWS_AT_ONCE)))
     frames = examples.events[windows.first_event].select("example", start="frame", response=found)
     end = pl.min_horizontal(pl.col("start") + width - 1, pl.col("start").max().over("example"))
     placed = frames.select("example", "start", end=end, response="response")
@@ -59,7 +61,7 @@ def _antecedents(document: xrm.Document) -> tuple[pl.Series, Lists]:
     of_atom = np.full(len(document.atoms), -1)
     for row, declared in enumerate(document.atoms):
         match declared.atom:
-            case xrm.Atom("near", (xrm.Variable("x"), xrm.Variable("f"), xrm.Constant(symbol))):
+            case Atom("near", (Variable("x"), Variable("f"), Constant(symbol))):
                 of_atom[row] = numbers.setdefault(symbol, len(numbers))
     lists = document.query_table["atoms"].gather(document.rule_table["antecedent"])
     lengths = lists.list.len().fill_null(0).to_numpy().astype(np.int64)

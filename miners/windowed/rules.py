@@ -7,7 +7,18 @@ import numpy as np
 import polars as pl
 
 import xrm
-from xrm import Atom, Constant, Variable, counted, quoted
+from xrm.plugin import (
+    Atom,
+    Constant,
+    DeclaredAtom,
+    Provenance,
+    Referential,
+    Threshold,
+    Variable,
+    counted,
+    quoted,
+    rules_from_counts,
+)
 
 from ..sets.job import COUNT, DEPTH, FREQUENT, Ints, Job
 from ..sets.search import Sets, Settings, grow, laid_out
@@ -128,7 +139,7 @@ class WindowedRules:
         lists = pl.concat([sets.lists(), pl.Series([[len(symbols)]], dtype=pl.List(pl.UInt32))])
         counts = np.append(holders, self._positives)
         queries = pl.DataFrame({"atoms": lists, "count": counts, "support": counts / max(size, 1)})
-        rules = xrm.rules_from_counts(np.arange(len(sets)), np.full(len(sets), len(sets)), sets.counts, counts, size)
+        rules = rules_from_counts(np.arange(len(sets)), np.full(len(sets), len(sets)), sets.counts, counts, size)
         weight = sets.counts * (self._negatives or 1)
         balanced = pl.Series(weight / (weight + (holders - sets.counts) * self._positives))
         declared = xrm.parse(_DECLARATIONS.format(reach=options.window - 1))
@@ -138,13 +149,13 @@ class WindowedRules:
             else min_count / max(size, 1)
         )
         return xrm.Document(
-            provenance=(xrm.Provenance(sources=self._examples.sources),),
+            provenance=(Provenance(sources=self._examples.sources),),
             predicates=declared.predicates,
-            atoms=(*(xrm.DeclaredAtom(f"s{n}", atom) for n, atom in enumerate(atoms, 1)), *declared.atoms),
+            atoms=(*(DeclaredAtom(f"s{n}", atom) for n, atom in enumerate(atoms, 1)), *declared.atoms),
             views=declared.views,
-            referentials=(xrm.Referential("r", "examples", size=size),),
-            minsups=(xrm.Threshold(reached, "r"),) if reached <= 1 else (),
-            minconfs=() if options.balanced else (xrm.Threshold(options.minconf, "r"),),
+            referentials=(Referential("r", "examples", size=size),),
+            minsups=(Threshold(reached, "r"),) if reached <= 1 else (),
+            minconfs=() if options.balanced else (Threshold(options.minconf, "r"),),
             query_table=queries if len(sets) else queries.clear(),
             rule_table=rules.with_columns(measures=pl.concat_list(pl.struct(name=pl.lit(BALANCED), value=balanced)))
             if len(sets)

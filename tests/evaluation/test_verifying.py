@@ -12,7 +12,7 @@ import pytest
 
 import xrm
 from tests.conftest import EXAMPLES
-from xrm import And, Atom, Constant, Function, Iff, Implies, Not, Or, Quantified, Truth, Variable
+from xrm.plugin import And, Atom, Constant, Function, Iff, Implies, Not, Or, Quantified, Truth, Variable
 from xrm.sql.engine import Engine
 from xrm.sql.sources import open_source
 
@@ -135,7 +135,9 @@ def test_sql_equals_the_naive_evaluator(seed):
         "Q": [tuple(rng.choices([*VALUES, None], k=2)) for _ in range(9)],
     }
     frames = {name: pl.DataFrame(rows, list("ab")[: len(rows[0])], orient="row") for name, rows in tables.items()}
-    document = replace(DECLARED, predicates=(*DECLARED.predicates, *(xrm.Predicate(each, 2) for each in COMPARE)))
+    document = replace(
+        DECLARED, predicates=(*DECLARED.predicates, *(xrm.plugin.Predicate(each, 2) for each in COMPARE))
+    )
     guards = [Atom("P", (Variable("x"),)), Atom("Q", (Variable("x"), Variable("y"))), Truth(True)]
     formulas = [
         And((random_formula(rng, ["x", "y"][: 1 + n % 2], 3), guards[n % 2 if n % 7 else 2])) for n in range(70)
@@ -149,7 +151,7 @@ def test_sql_equals_the_naive_evaluator(seed):
     assert all("nothing bounds the variable" in cause for cause in refusals.values())
     for number, formula in enumerate(formulas):
         if number not in refusals:
-            ys = domain if "y" in xrm.free_variables(formula) else [None]
+            ys = domain if "y" in xrm.plugin.free_variables(formula) else [None]
             expected = {
                 x
                 for x, y in product(domain, ys)

@@ -18,7 +18,7 @@ RESULTS = {
     "dangling-reference": lambda: replace(GOOD, rule_table=GOOD.rule_table.with_columns(antecedent=99)),
     "duplicate-key": lambda: replace(GOOD, query_table=GOOD.query_table.with_columns(id=pl.lit("q"))),
     "schema": lambda: replace(GOOD, rule_table=GOOD.rule_table.with_columns(lift=float("nan"))),
-    "Element 'minsup'": lambda: replace(GOOD, minsups=[xrm.Threshold(-1)]),
+    "Element 'minsup'": lambda: replace(GOOD, minsups=[xrm.plugin.Threshold(-1)]),
     "not an xrm.Document": lambda: "rules",
     "ZeroDivisionError": lambda: 1 / 0,
 }

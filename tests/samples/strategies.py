@@ -21,28 +21,30 @@ finite = st.floats(allow_nan=False, allow_infinity=False)
 
 def terms(attribute=None):
     plain = st.one_of(
-        st.builds(xrm.Variable, names),
-        st.builds(xrm.Constant, texts),
-        numbers.map(lambda n: xrm.Constant(n, None, True)),
+        st.builds(xrm.plugin.Variable, names),
+        st.builds(xrm.plugin.Constant, texts),
+        numbers.map(lambda n: xrm.plugin.Constant(n, None, True)),
     )
 
     def pair(inner):
-        return st.builds(xrm.Function, st.sampled_from(["+", "-", "*", "/", "min", "f g"]), st.tuples(inner, inner))
+        return st.builds(
+            xrm.plugin.Function, st.sampled_from(["+", "-", "*", "/", "min", "f g"]), st.tuples(inner, inner)
+        )
 
     return st.recursive(plain, pair, max_leaves=3).map(lambda term: replace(term, attribute=attribute))
 
 
 PREDICATES = (
-    xrm.Predicate("p", 1),
-    xrm.Predicate("<=", 2),
-    xrm.Predicate("on sale", ("who", "é<")),
-    xrm.Predicate("z", 0),
+    xrm.plugin.Predicate("p", 1),
+    xrm.plugin.Predicate("<=", 2),
+    xrm.plugin.Predicate("on sale", ("who", "é<")),
+    xrm.plugin.Predicate("z", 0),
 )
 atoms = st.one_of(
-    st.builds(xrm.Atom, st.just("p"), st.tuples(terms())),
-    st.builds(xrm.Atom, st.just("<="), st.tuples(terms(), terms())),
-    st.builds(xrm.Atom, st.just("on sale"), st.tuples(terms("é<")) | st.tuples(terms("é<"), terms("who"))),
-    st.sampled_from([xrm.Atom("z"), xrm.Truth(True), xrm.Truth(False)]),
+    st.builds(xrm.plugin.Atom, st.just("p"), st.tuples(terms())),
+    st.builds(xrm.plugin.Atom, st.just("<="), st.tuples(terms(), terms())),
+    st.builds(xrm.plugin.Atom, st.just("on sale"), st.tuples(terms("é<")) | st.tuples(terms("é<"), terms("who"))),
+    st.sampled_from([xrm.plugin.Atom("z"), xrm.plugin.Truth(True), xrm.plugin.Truth(False)]),
 )
 
 
@@ -51,13 +53,13 @@ def formulas(leaves=atoms, variables=names, size=8):
         several = st.lists(inner, min_size=2, max_size=3).map(tuple)
         prefix = st.lists(st.tuples(st.sampled_from(["Exist", "Forall"]), variables), min_size=1, max_size=2).map(tuple)
         kinds = [
-            (xrm.Not, inner),
-            (xrm.And, several),
-            (xrm.Or, several),
-            (xrm.Implies, inner, inner),
-            (xrm.Iff, inner, inner),
+            (xrm.plugin.Not, inner),
+            (xrm.plugin.And, several),
+            (xrm.plugin.Or, several),
+            (xrm.plugin.Implies, inner, inner),
+            (xrm.plugin.Iff, inner, inner),
         ]
-        return st.one_of(*(st.builds(*kind) for kind in kinds), st.builds(xrm.Quantified, prefix, inner))
+        return st.one_of(*(st.builds(*kind) for kind in kinds), st.builds(xrm.plugin.Quantified, prefix, inner))
 
     return st.recursive(leaves, compound, max_leaves=size)
 
@@ -77,10 +79,10 @@ def documents(draw):
         return {"measures": column(measures, rows), "note": column(texts, rows)}
 
     def closed(formula):
-        free = sorted(xrm.free_variables(formula))
-        return xrm.Quantified(tuple(("Forall", name) for name in free), formula) if free else formula
+        free = sorted(xrm.plugin.free_variables(formula))
+        return xrm.plugin.Quantified(tuple(("Forall", name) for name in free), formula) if free else formula
 
-    declared = [xrm.DeclaredAtom(id, draw(atoms)) for id in some(names, least=1, unique=True)]
+    declared = [xrm.plugin.DeclaredAtom(id, draw(atoms)) for id in some(names, least=1, unique=True)]
     ids, referential, variable = some(names, 4, 1, unique=True), draw(names), draw(names)
     lists = column(st.lists(st.integers(0, len(declared) - 1), max_size=3), len(ids))
     sides, rules = st.integers(0, len(ids) - 1), draw(st.integers(0, 3))
@@ -95,11 +97,11 @@ def documents(draw):
         "quantifiers": column(st.just([{"quantifier": "Forall", "variable": variable}]), rules),
         **remarks(rules),
     }
-    step = xrm.Provenance(
+    step = xrm.plugin.Provenance(
         draw(texts),
         None,
         draw(texts),
-        (xrm.Source(draw(texts), "ab" * 32),),
+        (xrm.plugin.Source(draw(texts), "ab" * 32),),
         tuple(some(st.tuples(names, texts))),
         "run",
     )
@@ -108,19 +110,25 @@ def documents(draw):
         attributes=["who", "é<"],
         predicates=PREDICATES,
         atoms=declared,
-        facts=[xrm.Atom("p", (xrm.Constant(text),)) for text in some(texts)],
-        views=[xrm.View("p", (variable,), xrm.And((xrm.Atom("<=", (xrm.Variable(variable),) * 2), xrm.Truth(True))))],
+        facts=[xrm.plugin.Atom("p", (xrm.plugin.Constant(text),)) for text in some(texts)],
+        views=[
+            xrm.plugin.View(
+                "p",
+                (variable,),
+                xrm.plugin.And((xrm.plugin.Atom("<=", (xrm.plugin.Variable(variable),) * 2), xrm.plugin.Truth(True))),
+            )
+        ],
         referentials=[
-            xrm.Referential(
+            xrm.plugin.Referential(
                 referential, "p", precision=draw(st.none() | st.integers(0, 9)), counting="estimated", provenance="run"
             )
         ],
-        minconfs=[xrm.Threshold(0.0, draw(st.sampled_from([None, referential])))],
-        dependencies=[xrm.Dependency(draw(names), "on sale", ("who",), ("é<",))],
-        constraints=[xrm.Constraint(id, closed(draw(formulas()))) for id in some(names, 1)],
+        minconfs=[xrm.plugin.Threshold(0.0, draw(st.sampled_from([None, referential])))],
+        dependencies=[xrm.plugin.Dependency(draw(names), "on sale", ("who",), ("é<",))],
+        constraints=[xrm.plugin.Constraint(id, closed(draw(formulas()))) for id in some(names, 1)],
         loose_formulas=some(formulas(), 1),
-        loose_queries=[xrm.AtomRefs((declared[0].id,) * draw(st.integers(0, 2)))],
-        extensions=[xrm.Extension(('<e:a xmlns:e="urn:e" b="&lt;">\n<c></c></e:a>',))],
+        loose_queries=[xrm.plugin.AtomRefs((declared[0].id,) * draw(st.integers(0, 2)))],
+        extensions=[xrm.plugin.Extension(('<e:a xmlns:e="urn:e" b="&lt;">\n<c></c></e:a>',))],
         query_table=pl.DataFrame(queries, strict=False),
         rule_table=pl.DataFrame(rule_table, strict=False),
         query_formulas={id: draw(formulas()) for id, short in zip(ids, lists, strict=True) if short is None},

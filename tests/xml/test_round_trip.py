@@ -44,22 +44,23 @@ def test_documents_that_differ_are_not_equal():
 
 def facts(*values):
     return xrm.Document(
-        predicates=[xrm.Predicate("p", 1)], facts=[xrm.Atom("p", (xrm.Constant(each),)) for each in values]
+        predicates=[xrm.plugin.Predicate("p", 1)],
+        facts=[xrm.plugin.Atom("p", (xrm.plugin.Constant(each),)) for each in values],
     )
 
 
 def test_a_conjunction_of_a_thousand_atoms(tmp_path):
     document = facts(*map(str, range(1000)))
-    round_trip(replace(document, facts=(), loose_formulas=[xrm.And(document.facts)]), tmp_path)
+    round_trip(replace(document, facts=(), loose_formulas=[xrm.plugin.And(document.facts)]), tmp_path)
 
 
 def test_a_formula_as_deep_as_the_limit_allows(tmp_path):
-    formula = xrm.Truth(True)
+    formula = xrm.plugin.Truth(True)
     for depth in range(250):
-        formula = xrm.Not(formula) if depth % 2 else xrm.Implies(xrm.Truth(False), formula)
-    round_trip(xrm.Document(constraints=[xrm.Constraint("deep", formula)]), tmp_path)
+        formula = xrm.plugin.Not(formula) if depth % 2 else xrm.plugin.Implies(xrm.plugin.Truth(False), formula)
+    round_trip(xrm.Document(constraints=[xrm.plugin.Constraint("deep", formula)]), tmp_path)
     for _ in range(10):
-        formula = xrm.Not(formula)
+        formula = xrm.plugin.Not(formula)
     with pytest.raises(xrm.InvalidDocument, match="limit-exceeded"):
         xrm.Document(loose_formulas=[formula]).write(tmp_path / "out.xrm")
 
@@ -84,7 +85,7 @@ def test_a_name_that_would_change_is_refused(tmp_path):
 
 def test_figures_have_no_exponent(tmp_path):
     queries = pl.DataFrame({"atoms": [[]], "support": [1.5e-12], "measures": [[{"name": "m", "value": 1e21}]]})
-    document = xrm.Document(referentials=[xrm.Referential("r", variables=("x",))], query_table=queries)
+    document = xrm.Document(referentials=[xrm.plugin.Referential("r", variables=("x",))], query_table=queries)
     text = round_trip(document, tmp_path).read_text()
     assert 'support="0.0000000000015"' in text
     assert ">1000000000000000000000<" in text

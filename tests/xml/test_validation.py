@@ -311,12 +311,12 @@ def truthful(rng):
         a, c, both = len(answers[left]), len(answers[right]), len(answers[left] & answers[right])
         rules.append((left, right, figure(both), ratio(both, size), ratio(both, a), ratio(both * size, a * c)))
         confidences += [both / a] if a else []
-    terms = [(xrm.Variable("x"), xrm.Variable(y), xrm.Constant(c)) for y, c in atoms]
+    terms = [(xrm.plugin.Variable("x"), xrm.plugin.Variable(y), xrm.plugin.Constant(c)) for y, c in atoms]
     return xrm.Document(
-        predicates=[xrm.Predicate("p", 3)],
-        atoms=[xrm.DeclaredAtom(f"a{n}", xrm.Atom("p", each)) for n, each in enumerate(terms)],
-        referentials=[xrm.Referential("r", variables=("x",), size=figure(size), precision=precision)],
-        minconfs=[xrm.Threshold(min(confidences))],
+        predicates=[xrm.plugin.Predicate("p", 3)],
+        atoms=[xrm.plugin.DeclaredAtom(f"a{n}", xrm.plugin.Atom("p", each)) for n, each in enumerate(terms)],
+        referentials=[xrm.plugin.Referential("r", variables=("x",), size=figure(size), precision=precision)],
+        minconfs=[xrm.plugin.Threshold(min(confidences))],
         query_table=pl.DataFrame(queries, ["atoms", "count", "support"], orient="row"),
         rule_table=pl.DataFrame(
             rules, ["antecedent", "consequent", "count", "support", "confidence", "lift"], orient="row"

@@ -6,17 +6,14 @@ from typing import IO, Any
 
 import polars as pl
 
-from xrm.base.lists import flattened, nested
-from xrm.errors import InputError
 from xrm.figures.measures import by_formula, contingency
 from xrm.formats.common import exporting
 from xrm.formats.common.cells import listing_of
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import SIDES, Listing
 from xrm.formats.common.plugins import Format
-from xrm.io import as_document
 from xrm.model.document import Document
-from xrm.model.pruning import is_of_rules, without_rules
+from xrm.model.pruning import is_of_rules
 
 _HEADER = re.compile(r'(?im)^(?:.*[,;|\t])?"? ?(?:antecedents|itemsets)"?(?:[,;|\t].*)?$')
 _NAMES = {
@@ -53,23 +50,20 @@ class Mlxtend(Format):
         exporting.buffered(file, spelt.write_csv)
 
 
-def to_mlxtend(document: object, /, *, queries: bool = False) -> Any:
-    """A pandas frame like that of mlxtend's `association_rules`; with `queries` or no rules, of its `apriori`."""
-    try:
-        import pandas as pd
-    except ImportError:
-        raise InputError("mlxtend's frames are pandas frames, and pandas is not installed") from None
+def pandas_frame(document: Document, pandas: Any) -> Any:
+    """Give the frame that mlxtend would, in which each set of items is a frozenset."""
 
-    def as_sets(document: Document) -> Any:
-        atoms, lengths = flattened(document.query_table["atoms"])
-        lists = nested(pl.Series(exporting.used_names(document), dtype=pl.String).gather(atoms), lengths)
-        return pd.Series(map(frozenset, lists.to_list()), dtype=object).to_numpy()
+    def as_sets(baskets: Document) -> Any:
+        names = pl.Series(exporting.used_names(baskets), dtype=pl.String)
+        lists = baskets.query_atoms.to_column(names)
+        return pandas.Series(map(frozenset, lists.to_list()), dtype=object).to_numpy()
 
-    found = as_document(document)
-    table, sets = _table(without_rules(found) if queries else found, as_sets)
-    return pd.DataFrame(
-        {each.name: sets[each.to_numpy()] if each.dtype == pl.UInt32 else each.to_numpy() for each in table}
-    )
+    table, sets = _table(document, as_sets)
+    columns = {}
+    for column in table:
+        holds_query_rows = column.dtype == pl.UInt32
+        columns[column.name] = sets[column.to_numpy()] if holds_query_rows else column.to_numpy()
+    return pandas.DataFrame(columns)
 
 
 def _table(document: Document, spell: Callable[[Document], Any]) -> tuple[pl.DataFrame, Any]:

@@ -12,10 +12,10 @@ from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.formats.common import cells, exporting, figures
+from xrm.formats.common.endings import ending_of
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import SIDES, Listing
 from xrm.formats.common.plugins import Format
-from xrm.io import ending_of
 from xrm.kinds.itemsets import are_itemsets
 from xrm.model.document import Document
 from xrm.model.forms import in_form

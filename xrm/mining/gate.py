@@ -1,13 +1,17 @@
 """The gate: no miner's result reaches a user without its provenance and every check."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from importlib.metadata import EntryPoint
+from typing import Any, overload
 
+from xrm.base.front_end import option
 from xrm.base.messages import quoted
 from xrm.base.progress import progress
 from xrm.cluster.connecting import spread
 from xrm.errors import InputError, InvalidDocument, PluginError
 from xrm.mining import plugins
+from xrm.mining.plugins import Miner
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
 from xrm.xml.writer import require_valid
@@ -17,33 +21,106 @@ class InvalidResult(InvalidDocument, PluginError):
     """A miner returned a document that fails a check."""
 
 
-def mine(miner: str, data: object, /, *, scheduler: str | None = None, client: Any = None, **options: Any) -> Document:
-    """Run an installed miner on a path, a frame or an iterable of baskets, and return its checked result.
+@overload
+def mine(miner: Miner, data: object, /, *, scheduler: str | None = None, client: Any = None) -> Document: ...
 
-    With the address of a dask `scheduler`, or its `client`, the workers read the files and count.
+
+@overload
+def mine(
+    miner: str, data: object, /, *, scheduler: str | None = None, client: Any = None, **options: Any
+) -> Document: ...
+
+
+def mine(
+    miner: Miner | str, data: object, /, *, scheduler: str | None = None, client: Any = None, **options: Any
+) -> Document:
+    """Run a miner on data, and give its checked result.
+
+    Args:
+        miner: A miner with its options, such as `xrm_miners.Apriori(minsup="5%")` or an object of your own subclass
+            of `xrm.plugin.Miner`; or the name of an installed miner.
+        data: A path, a pandas, polars or Arrow frame, or an iterable of baskets.
+        scheduler: The address of a dask scheduler whose workers read the files and count, or "local".
+        client: A dask client to use in place of `scheduler`.
+        **options: The options of a miner that is given by its name.
+
+    Returns:
+        The document, whose provenance records the miner, its options and the data.
+
+    Raises:
+        InputError: The miner's name, an option or the data cannot be used.
+        PluginError: The miner failed, or its result is not valid.
+
+    Example:
+        >>> from xrm_miners import Apriori
+        >>> baskets = [["tea", "jam"], ["tea", "jam", "bun"], ["tea"]]
+        >>> doc = xrm.mine(Apriori(min_count=2, minconf="90%"), baskets)
+        >>> doc.rules.select("antecedent", "consequent", "count").rows()
+        [(['jam'], ['tea'], 2)]
+        >>> doc == xrm.mine("apriori", baskets, min_count=2, minconf="90%")
+        True
     """
-    entry = plugins.find(miner)
-    plugin = plugins.load(entry).of(options)
+    plugin, entry = _plugin_and_entry(miner, options)
+    name = entry.name if entry else type(plugin).__name__
     if (scheduler or client) and not plugin.can_spread:
-        raise InputError(f"the miner {quoted(miner)} runs on one machine only")
+        raise InputError(f"the miner {quoted(name)} runs on one machine only")
     try:
         with spread(data, scheduler, client) as source:
             document = plugin.mine(source)
         if not isinstance(document, Document):
             raise TypeError(f"it returned {type(document).__name__}, not an xrm.Document")
-        # The miner's own step, if it wrote one, knows the sources and what was settled from the data.
-        *earlier, step = document.provenance or [Provenance()]
-        settled = {name for name, _ in step.parameters}
-        parameters = (*(pair for pair in plugin.parameters() if pair[0] not in settled), *step.parameters)
-        tool, version = (entry.dist.name, entry.dist.version) if entry.dist else (None, None)
-        step = replace(step, tool=tool, version=version, algorithm=miner, parameters=parameters)
-        document = replace(document, provenance=(*earlier, step))
+        document = _with_provenance(document, plugin, name, entry)
         with progress("Checking"):
             require_valid(document)
     except InvalidDocument as error:
-        raise InvalidResult(error.problems, f"the miner {quoted(miner)} returned an invalid result") from None
+        raise InvalidResult(error.problems, f"the miner {quoted(name)} returned an invalid result") from None
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        raise PluginError(f"the miner {quoted(miner)} failed: {type(error).__name__}: {error}") from error
+        raise PluginError(f"the miner {quoted(name)} failed: {type(error).__name__}: {error}") from error
     return document
+
+
+def _plugin_and_entry(miner: object, options: Mapping[str, Any]) -> tuple[Miner, EntryPoint | None]:
+    """Give the miner as an object, and the entry point that installs the miner, if there is one."""
+    if isinstance(miner, str):
+        entry = plugins.find(miner)
+        return plugins.load(entry).of(options), entry
+    if isinstance(miner, type) and issubclass(miner, Miner):
+        raise InputError(f"{miner.__name__} is a class; give a miner with its options, as {miner.__name__}(...)")
+    if not isinstance(miner, Miner):
+        raise InputError(f"the first argument is a miner or a miner's name, not {type(miner).__name__}")
+    if options:
+        name = next(iter(options))
+        raise InputError(f"a miner holds its own options: write {type(miner).__name__}({option(name)}...)")
+    return miner, _entry_of(type(miner))
+
+
+def _entry_of(miner: type[Miner]) -> EntryPoint | None:
+    """Find the entry point of this very class. A subclass may mine otherwise, and so does not get its base's name."""
+    package = miner.__module__.partition(".")[0]
+    for entry in plugins.installed().values():
+        # The class's name is compared first, so that no other plugin is imported.
+        is_namesake = entry.attr == miner.__qualname__ and entry.module.partition(".")[0] == package
+        if is_namesake and plugins.load(entry) is miner:
+            return entry
+    return None
+
+
+def _with_provenance(document: Document, miner: Miner, name: str, entry: EntryPoint | None) -> Document:
+    """Complete the last step of the provenance with the miner's package, name and options."""
+    *earlier_steps, step = document.provenance or [Provenance()]
+
+    # The miner's own step, if the miner wrote one, knows the sources and what was settled from the data.
+    settled = {parameter for parameter, _ in step.parameters}
+    given = [(parameter, value) for parameter, value in miner.parameters() if parameter not in settled]
+
+    package = entry.dist if entry else None
+    step = replace(
+        step,
+        tool=package.name if package else None,
+        version=package.version if package else None,
+        algorithm=name,
+        parameters=(*given, *step.parameters),
+    )
+    return replace(document, provenance=(*earlier_steps, step))

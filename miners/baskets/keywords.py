@@ -1,0 +1,37 @@
+"""The declared options as type checkers and editors see them: the keywords of the public functions.
+
+Generated from the Options classes by `python -m tests.api.keywords`. Change those classes, and not this file.
+"""
+
+from typing import Literal
+
+from xrm.plugin import BasketKeywords, GivenShare, GivenTexts
+
+
+class ItemsetKeywords(BasketKeywords, total=False):
+    top_k: int | None
+    """Take the threshold that gives the K results of most support."""
+    max_results: int
+    """Stop with an error beyond this many results."""
+    minconf: GivenShare
+    """The least confidence: 0.5 or 50%."""
+    minlift: float | None
+    """The least lift."""
+    max_length: int | None
+    """The most items in an itemset, and so in a rule."""
+    max_consequent: int
+    """The most items in a consequent."""
+    target: Literal["frequent", "closed", "maximal"]
+    """Which itemsets to find."""
+    antecedent_has: GivenTexts
+    """An item that every antecedent must have."""
+    antecedent_lacks: GivenTexts
+    """An item that no antecedent may have."""
+    consequent_has: GivenTexts
+    """An item that every consequent must have."""
+    consequent_lacks: GivenTexts
+    """An item that no consequent may have."""
+    minsup: GivenShare | None
+    """The least support: 0.01 or 1%."""
+    min_count: int | None
+    """The least support as a count."""

@@ -1,0 +1,143 @@
+"""The declared options as type checkers and editors see them: the keywords of the public functions.
+
+Generated from the Options classes by `python -m tests.api.keywords`. Change those classes, and not this file.
+"""
+
+from typing import Literal, TypedDict
+
+from xrm.base.options import GivenShare, GivenTexts
+
+
+class ResultKeywords(TypedDict, total=False):
+    size: int | None
+    """How many individuals, such as baskets, were counted."""
+    precision: int | None
+    """The decimals that the source's ratios were rounded to."""
+    encoding: str | None
+    """The source's text encoding, if it is not UTF-8."""
+    sheet: str | None
+    """The sheet of a workbook."""
+    figures: str | None
+    """For Borgelt's output: its -v format, such as '(%a/%b, %C)'."""
+    arff: str | None
+    """For Weka's output: the ARFF file, to tell names from values."""
+
+
+class FilterKeywords(TypedDict, total=False):
+    where: GivenTexts
+    """A condition on measures, such as 'lift > 2 and count >= 10'."""
+    has: GivenTexts
+    """An item, a predicate or a constant that either side must have."""
+    lacks: GivenTexts
+    """An item, a predicate or a constant that neither side may have."""
+    antecedent_has: GivenTexts
+    """An item or the like that the antecedent must have."""
+    antecedent_lacks: GivenTexts
+    """An item or the like that the antecedent may not have."""
+    consequent_has: GivenTexts
+    """An item or the like that the consequent must have."""
+    consequent_lacks: GivenTexts
+    """An item or the like that the consequent may not have."""
+    xpath: str | None
+    """An XPath that selects rules or queries."""
+    only: Literal["itemsets", "horn"] | None
+    """Keep only results of this kind."""
+    referential: str | None
+    """Keep only the results over the referential with this id."""
+    non_redundant: bool
+    """Drop a rule if a more general one is as confident."""
+    significant: GivenShare | None
+    """The level for Fisher's exact test, such as 0.01."""
+    correction: Literal["holm", "bh", "bonferroni", "none"]
+    """For testing many rules."""
+    tests: int | None
+    """How many tests to correct for; by default, the document's rules."""
+    top: int | None
+    """Of what is left, keep the best N."""
+    by: str | None
+    """The measure that says which are best; lift by default."""
+    queries: bool
+    """Filter the frequent queries, and leave the rules out."""
+
+
+class FileKeywords(TypedDict, total=False):
+    separator: str | None
+    """What separates cells: one character, or 'tab' or 'space'."""
+    header: bool | None
+    """Whether the first row names the columns."""
+    skip_rows: int | None
+    """Lines to pass over at the top, such as a title."""
+    encoding: str | None
+    """The text encoding, if it is not UTF-8."""
+    decimal: Literal[".", ","] | None
+    """The decimal mark of numeric columns."""
+    sheet: str | None
+    """The sheet of a workbook."""
+
+
+class BasketKeywords(FileKeywords, total=False):
+    layout: Literal["baskets", "long", "onehot", "table"] | None
+    """A basket per line; an item per line; a 0/1 column per item; or attributes, read as column=value."""
+    id: GivenTexts
+    """A column that tells baskets apart, by name or number."""
+    item: str | None
+    """The column that holds the items of the long layout."""
+    split: str | None
+    """What separates several items inside one cell."""
+    trim: str | None
+    """Characters to trim from both ends of each item, besides spaces."""
+    skip_missing_ids: bool | None
+    """Leave out rows that have an item but no id."""
+    fill_ids: bool | None
+    """Give a row without an id that of the row above."""
+    skip_empty: bool | None
+    """Leave out baskets that have no item."""
+    missing: GivenTexts
+    """A word that stands for no value, such as NULL."""
+    quantities: bool | None
+    """A column per item, whose cells are set if above zero."""
+    fold_case: bool | None
+    """Put items in lower case, with single spaces."""
+    column: GivenTexts
+    """Use only this column."""
+    ignore: GivenTexts
+    """Leave this column out."""
+    bins: int | None
+    """Ranges of equal frequency for a numeric column; 4 by default."""
+    cuts: GivenTexts
+    """Cut points, as age=18,65. With none, as zip=, values stay as they are."""
+
+
+class ApplyKeywords(BasketKeywords, total=False):
+    top: int
+    """For baskets: the most items to recommend for each."""
+    by: str
+    """For baskets: the measure that ranks the rules."""
+    time: GivenTexts
+    """The column of times, if that is not plain; or a date's and a clock's."""
+    step: float | None
+    """The time between samples; seconds, for dates."""
+    holdout: GivenShare | None
+    """The last share of the trace, kept for a backtest."""
+    backtest: bool
+    """Score the predictions on the trace's holdout, or on its last 20%."""
+    steps: bool
+    """Give the prediction after every slot, not just after the last."""
+    window: int
+    """How many consecutive frame numbers a window spans."""
+    example: str
+    """The column that tells examples apart."""
+    frame: str
+    """The column of frame numbers."""
+    symbol: str
+    """The column of symbols."""
+    label: str
+    """The column of labels."""
+    label_separator: str | None
+    """What separates several labels inside one cell."""
+    by_row: bool
+    """Take each example's rows as its frames, in the order of the data."""
+    unlabelled: Literal["negative", "skip"] | None
+    """What to make of an example that has no label."""
+    responses: bool
+    """Give every window's response, not just each example's peak."""

@@ -1,0 +1,41 @@
+"""Names of `xrm.plugin` that the manual of 0.1.0 showed in `xrm` itself, where they go on working."""
+
+from xrm.plugin import (
+    Applier,
+    BasketOptions,
+    Database,
+    FileOptions,
+    Format,
+    Input,
+    Listing,
+    Miner,
+    Option,
+    SpreadBaskets,
+    flattened,
+    nested,
+    open_baskets,
+    parallel_map,
+    progress,
+    rules_from_counts,
+    twins,
+)
+
+__all__ = [
+    "Applier",
+    "BasketOptions",
+    "Database",
+    "FileOptions",
+    "Format",
+    "Input",
+    "Listing",
+    "Miner",
+    "Option",
+    "SpreadBaskets",
+    "flattened",
+    "nested",
+    "open_baskets",
+    "parallel_map",
+    "progress",
+    "rules_from_counts",
+    "twins",
+]
