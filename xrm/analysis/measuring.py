@@ -2,142 +2,198 @@
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Lists, flattened
+from xrm.base.front_end import call, option
+from xrm.base.lists import Lists, Rows
 from xrm.base.messages import quoted, suggestion
 from xrm.checks.amounts import floats
 from xrm.errors import InputError
 from xrm.figures.completing import completed
+from xrm.figures.lift_bound import LIFT_LOWER_BOUND, lift_lower_bounds
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.io import as_document
+from xrm.logic.formulas import Formula
 from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values, measure_column, measure_names
 
 _STATED = ("support", "confidence", "lift", "count", "closed", "maximal")
-_SIDES = ("antecedent", "consequent")
+_RANKING = ("lift", "confidence", "support", "count")  # in the order of preference
+_ALL_MEASURES = (*FORMULAS, "improvement", "p_value", LIFT_LOWER_BOUND)
+_ROUNDING_NOISE = 1e-13  # two equal confidences that were worked out from other counts differ by less
+_ROW = " row"  # no measure has this name, since `plain` strips spaces
 
 
 def plain(name: str) -> str:
+    """Spell a measure's name in the one way that it is looked up by: lower case, with underscores."""
     return re.sub(r"[\s-]+", "_", name.strip().lower())
 
 
 class Figures:
+    """The figures of a document's rules, or of its queries. `figures["lift"]` is a column with a value for each."""
+
     def __init__(self, document: Document, *, of_queries: bool = False) -> None:
         self._document = completed(document)
-        self.table = table = self._document.query_table if of_queries else self._document.rule_table
+        self.table = self._document.query_table if of_queries else self._document.rule_table
         self.noun = "query" if of_queries else "rule"
-        lengths = self._document.query_table["atoms"].list.len().cast(pl.Int64)
-        if any(
-            is_episode := [each.counting == "non-overlapped" for each in document.referentials]
-        ):  # gaps do not count
-            lengths = ((lengths + 1) // 2).zip_with(
-                pl.Series(is_episode).gather(document.query_table["referential"]), lengths
-            )
+        self._columns: dict[str, pl.Series] = {}
         self._makers: dict[str, Callable[[], pl.Series]] = {
-            name: partial(table.get_column, name) for name in _STATED if name in table
+            name: partial(self.table.get_column, name) for name in _STATED if name in self.table
         }
-        self._makers["length"] = lambda: lengths
-        if not of_queries:
-            self._makers |= {name: partial(self._by_formula, name) for name in FORMULAS}
-            self._makers |= {"improvement": self._improvement, "p_value": self._p_value}
-            for side in _SIDES:
-                self._makers[f"{side}_length"] = partial(lengths.gather, table[side])
-                self._makers[f"{side}_support"] = partial(self._document.query_table["support"].gather, table[side])
-            self._makers["length"] = lambda: self["antecedent_length"] + self["consequent_length"]
-        self._get = cache(self._make)
+        if of_queries:
+            self._makers["length"] = self._query_lengths
+        else:
+            self._add_rule_measures()
+
+    def _add_rule_measures(self) -> None:
+        self._makers["length"] = lambda: self["antecedent_length"] + self["consequent_length"]
+        for name in FORMULAS:
+            self._makers[name] = partial(self._by_formula, name)
+        self._makers["improvement"] = self._improvement
+        self._makers["p_value"] = self._p_value
+        self._makers[LIFT_LOWER_BOUND] = self._lift_lower_bound
+        for side in ("antecedent", "consequent"):
+            self._makers[f"{side}_length"] = partial(self._side_lengths, side)
+            self._makers[f"{side}_support"] = partial(self._document.query_table["support"].gather, self.table[side])
 
     @cached_property
-    def _named(self) -> dict[str, str]:
+    def _named_measures(self) -> dict[str, str]:
+        """The measures that the document itself names: each plain name, with the document's spelling."""
         return {plain(name): name for name in measure_names(self.table)}
 
     def __contains__(self, name: str) -> bool:
-        return plain(name) in self._makers or plain(name) in self._named
+        return plain(name) in self._makers or plain(name) in self._named_measures
 
     def __getitem__(self, name: str) -> pl.Series:
-        return self._get(plain(name))
+        name = plain(name)
+        if name not in self._columns:
+            self._columns[name] = self._make(name).alias(name)
+        return self._columns[name]
 
     def _make(self, name: str) -> pl.Series:
-        if name not in self:
-            known = [*self._makers, *self._named]
-            hint = suggestion(name, known) or f"; there are {', '.join(known)}"
-            raise InputError(f"a {self.noun} has no measure {quoted(name)}{hint}")
-        return (self._makers[name]() if name in self._makers else measure_column(self.table, self._named[name])).alias(
-            name
-        )
+        if name in self._makers:
+            return self._makers[name]()
+        if name in self._named_measures:
+            return measure_column(self.table, self._named_measures[name])
+        known = [*self._makers, *self._named_measures]
+        hint = suggestion(name, known) or f"; there are {', '.join(known)}"
+        raise InputError(f"a {self.noun} has no measure {quoted(name)}{hint}")
 
     def needed(self, name: str) -> pl.Series:
-        """A figure that the user chose by, so it must not be missing everywhere."""
-        if len(column := self[name]) and not has_values(column):
+        """Give a figure that the user chose by, and refuse one that is missing everywhere."""
+        column = self[name]
+        if len(column) and not has_values(column):
             raise InputError(
                 f"no {self.noun} has a {column.name}: the figures that it needs are not stated. "
-                "Give the size to xrm convert --size, or recount with xrm verify -o"
+                f"Give the size to {call('convert', size=...)}, or recount with {call('verify', output=...)}"
             )
         return column
 
-    def ranked(self, by: str | None, among: np.ndarray | None = None, top: int | None = None) -> tuple[str, pl.Series]:
-        """The measure, by default the first stated of lift, confidence, support and count; and the best rows."""
-        stated = [
-            name
-            for name in ("lift", "confidence", "support", "count")
-            if name in self._makers and has_values(self[name])
-        ]
-        first = self.needed(by) if by else self[next(iter(stated), "support")]
-        columns = {each.name: each for each in (first, *(self[name] for name in stated if name != "lift"))}
-        table = pl.DataFrame(columns).with_row_index(" row")
-        descending = [*(name != "p_value" for name in columns), False]
-        order = (
-            (table if among is None else table[among])
-            .lazy()
-            .sort([*columns, " row"], descending=descending, nulls_last=True)
-        )
-        return first.name, order.head(table.height if top is None else top).collect()[" row"]
+    def _ranking_figures(self) -> list[str]:
+        return [name for name in _RANKING if name in self._makers and has_values(self[name])]
+
+    def first_stated(self) -> str:
+        """Name the first of lift, confidence, support and count that any row has."""
+        return next(iter(self._ranking_figures()), "support")
+
+    def listing_measure(self) -> str | None:
+        """Name the measure that ranks a listing for which none is asked for; None stands for `first_stated`.
+
+        That is the lower bound of lift, unless a rule has a lift and no count: such a rule would come last unfairly.
+        """
+        if self.first_stated() != "lift":
+            return None
+        has_every_bound = self[LIFT_LOWER_BOUND].null_count() == self["lift"].null_count()
+        return LIFT_LOWER_BOUND if has_every_bound else None
+
+    def ranked(self, by: str | None, among: Rows | None = None, top: int | None = None) -> tuple[str, pl.Series]:
+        """Give the name of the measure that ranks, by default `first_stated`, and the rows from the best down."""
+        measure = self.needed(by) if by else self[self.first_stated()]
+        tie_breakers = [name for name in self._ranking_figures() if name not in ("lift", measure.name)]
+        keys = pl.DataFrame([measure, *(self[name] for name in tie_breakers)])
+        is_descending = [name != "p_value" for name in keys.columns]
+        rows = keys.with_row_index(_ROW)
+        if among is not None:
+            rows = rows[among]
+        in_order = rows.lazy().sort([*keys.columns, _ROW], descending=[*is_descending, False], nulls_last=True)
+        if top is not None:
+            in_order = in_order.head(top)
+        return measure.name, in_order.collect()[_ROW]
+
+    def _query_lengths(self) -> pl.Series:
+        """Count each query's atoms. An episode's atoms are groups with gaps between them, and only groups count."""
+        document = self._document
+        atoms = document.query_table["atoms"].list.len().cast(pl.Int64)
+        counts_episodes = np.array([each.counting == "non-overlapped" for each in document.referentials], np.bool_)
+        is_episode = pl.Series(counts_episodes[document.query_referentials])
+        groups = (atoms + 1) // 2
+        return groups.zip_with(is_episode, atoms)
+
+    def _side_lengths(self, side: str) -> pl.Series:
+        return self._query_lengths().gather(self.table[side])
 
     @cached_property
-    def _cells(self) -> pl.DataFrame:
+    def _contingency(self) -> pl.DataFrame:
         return contingency(self._document)
 
     def _by_formula(self, name: str) -> pl.Series:
-        return by_formula(self._document, self._cells, name)
+        return by_formula(self._document, self._contingency, name)
+
+    def _lift_lower_bound(self) -> pl.Series:
+        counts = floats(self["count"])
+        # A rounded support does not settle the count, but comes near enough to say how much evidence there is.
+        rough_counts = floats(self["support"]) * self._document.sizes[self._document.rule_referentials]
+        counts = np.where(np.isnan(counts), rough_counts, counts)
+        return pl.Series(lift_lower_bounds(floats(self["lift"]), counts), nan_to_null=True)
 
     def _p_value(self) -> pl.Series:
         from xrm.figures.significance import p_values
 
-        cells = self._cells.select("both", "left", "right", "size")
-        return pl.Series(p_values(*map(floats, cells)), nan_to_null=True)
+        counts = self._contingency.select("both", "left", "right", "size")
+        return pl.Series(p_values(*map(floats, counts)), nan_to_null=True)
 
     def _improvement(self) -> pl.Series:
+        """Give each rule's confidence, less the highest of the more general rules with the same consequent."""
         from xrm.analysis.tries import best_inside
 
         document = in_form(self._document, "short")
-        queries, numbers = document.query_table, dict[object, int]()
-        atoms = np.array([numbers.setdefault(each.atom, len(numbers)) for each in document.atoms], np.uint32)
-        cells, lengths = flattened(queries["atoms"])
-        # What is not a conjunction counts as one atom.
-        full = queries["atoms"].is_null().arg_true()
-        others = [numbers.setdefault(document.query_formulas[id], len(numbers)) for id in queries["id"].gather(full)]
-        owners = np.append(np.repeat(np.arange(len(lengths)), lengths), full.to_numpy())
-        members = np.append(atoms[cells.to_numpy()], np.array(others, np.uint32))
-        sets = Lists.sets_from_pairs(owners, members, queries.height)
-        heads = sets.first_equal() * len(document.referentials) + document.query_referentials
-        right = document.consequents
-        starts, bodies = sets.gather(document.antecedents)
+        sets = _atom_sets(document)
+        meanings = sets.first_equal() * len(document.referentials) + document.query_referentials
+        _, consequent_numbers = np.unique(meanings[document.consequents], return_inverse=True)
         confidence = floats(self["confidence"])
-        best = best_inside(np.unique(heads[right], return_inverse=True)[1], starts, bodies, confidence)
-        gain = confidence - np.maximum(best, 0)
-        return pl.Series(np.where(np.abs(gain) < 1e-13, 0.0, gain), nan_to_null=True)
+        best_general = best_inside(consequent_numbers, sets.gather(document.antecedents), confidence)
+        gain = confidence - np.maximum(best_general, 0)
+        gain[np.abs(gain) < _ROUNDING_NOISE] = 0.0
+        return pl.Series(gain, nan_to_null=True)
+
+
+def _atom_sets(document: Document) -> Lists:
+    """Give each query as a set in which equal atoms have one number. A query in the full form counts as one atom."""
+    numbers: dict[Formula, int] = {}
+    atom_numbers = np.array([numbers.setdefault(each.atom, len(numbers)) for each in document.atoms], np.uint32)
+    atoms = document.query_atoms.renumbered(atom_numbers)
+
+    queries = document.query_table
+    full_rows = queries["atoms"].is_null().arg_true()
+    formulas = [document.query_formulas[id] for id in queries["id"].gather(full_rows)]
+    formula_numbers = np.array([numbers.setdefault(each, len(numbers)) for each in formulas], np.uint32)
+
+    owners = np.append(atoms.owners, full_rows.to_numpy())
+    return Lists.sets_from_pairs(owners, np.append(atoms.cells, formula_numbers), queries.height)
 
 
 def measures(source: object, /, names: Iterable[str] | None = None, *, format: str | None = None) -> pl.DataFrame:
     """The rules as `Document.rules` has them, with these measures; by default, with all."""
+    if names is None:
+        names = _ALL_MEASURES
+    elif isinstance(names, str):
+        names = [names]
     document = completed(as_document(source, format))
     figures = Figures(document)
-    wanted = [*FORMULAS, "improvement", "p_value"] if names is None else [names] if isinstance(names, str) else names
-    return readable.rules(document, document.rule_table).with_columns(
-        figures[name] for name in dict.fromkeys(map(plain, wanted))
-    )
+    columns = [figures[name] for name in dict.fromkeys(map(plain, names))]
+    return readable.rules(document, document.rule_table).with_columns(columns)

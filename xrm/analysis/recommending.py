@@ -1,116 +1,194 @@
-"""For each new basket, the items that the rules recommend."""
+"""For each new basket, the items that the rules recommend.
+
+The antecedents go into a trie, whose nodes carry offers. An offer is an item of a consequent together with the rank
+of its rule, packed into one number so that the smaller offer is the better one.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from xrm.analysis.criteria import Recommending
 from xrm.analysis.measuring import Figures
-from xrm.analysis.tries import Cells, Ints, Trie, child, trie_of
-from xrm.base.lists import Lists
+from xrm.analysis.tries import NO_NODE, Trie, child, trie_of
+from xrm.base.front_end import call
+from xrm.base.lists import Codes, Ints, Lists, first_equal, starts_of
 from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import kernel, signed, span
+from xrm.data.baskets.fitting import column_of, column_of_cuts
 from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.kinds.itemsets import item_names
 from xrm.model import readable
 from xrm.model.document import Document
 
+_ITEM_BITS = 32
+_ITEM_MASK = 2**_ITEM_BITS - 1
+_NO_OFFER = 2**62  # worse than any offer
+_BASKETS_PER_BLOCK = 2**12
+
 
 class _Offers(NamedTuple):
-    """What the antecedent at a node offers, from `starts[node]`: each as a rule's rank, and an item in the low half."""
+    """What each node of the trie offers: `packed[starts[node] : starts[node + 1]]`."""
 
     starts: Ints
-    offers: Ints
-    items: int
-    top: int
+    packed: Ints
+    slots: Codes
+    """For each item, its slot. A basket is offered nothing for a slot that the basket has filled."""
 
 
 def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.DataFrame:
-    """The document must be in short form, with only itemsets."""
+    """List the best items for each basket of the data. The document must be in short form, with only itemsets."""
     options = Recommending.of(given)
     if len(document.referentials) > 1:
-        raise InputError("these rules are from several data sets; choose one with xrm filter --referential")
-    step, reading = next(iter(document.provenance), None), BasketOptions.from_parameters(options.parameters())
-    figures, baskets = Figures(document), reread(data, step, reading, item_names(document))
-    by, order = figures.ranked(options.by)
+        raise InputError(f"these rules are from several data sets; choose one with {call('filter', referential=...)}")
+    figures = Figures(document)
+    measure, ranking = figures.ranked(options.by)
+
     names = pl.Series(item_names(document), dtype=pl.String).fill_null("")
     items = names.unique().sort()
+    itemsets = document.query_atoms.renumbered(items.search_sorted(names).to_numpy())
+    antecedents = itemsets.gather(document.antecedents[ranking.to_numpy()]).as_sets()
+    consequents = itemsets.gather(document.consequents[ranking.to_numpy()]).as_sets()
 
-    def sets(side: str) -> Lists:
-        atoms = Lists.from_column(document.query_table["atoms"].gather(document.rule_table[side].gather(order)))
-        return atoms.renumbered(items.search_sorted(names).to_numpy()).as_sets()
+    step = next(iter(document.provenance), None)
+    reading = BasketOptions.from_parameters(options.parameters())
+    needed = _columns(antecedents, items) - _columns(consequents, items)
+    baskets = reread(data, step, reading, item_names(document), needed_columns=needed)
 
-    bodies = sets("antecedent")
-    heads = sets("consequent")
-    trie, nodes = trie_of(np.zeros(len(order), np.int64), *bodies)
-    ranks = heads.owners
-    starts = np.append(0, np.cumsum(np.bincount(nodes[ranks], minlength=len(trie.keys))))
-    by_node = (ranks << 32 | heads.cells)[np.argsort(nodes[ranks], kind="stable")]
-    offers = _Offers(starts, by_node, len(items), min(options.top, len(items)))
-    known = (
-        baskets.items.cast(pl.Enum(items), strict=False).to_physical().cast(pl.UInt32).fill_null(len(items)).to_numpy()
-    )
-    bounds, cells = Lists(baskets.starts, baskets.cells).renumbered(known).as_sets()
-
-    def score(rows: slice) -> Ints:
-        best = np.full((rows.stop - rows.start, offers.top), -1)
-        _score(trie, offers, bounds[rows.start : rows.stop + 1], cells, best)
-        return np.stack([np.nonzero(best >= 0)[0] + rows.start, best[best >= 0]])
-
-    score(slice(0, 0))  # compiled here, and not in two threads at once
-    basket, offer = np.concatenate(list(parallel_map(score, blocks(len(baskets), 2**12))), axis=1)
-    rule = order.gather(offer >> 32)
-    used = np.flatnonzero(np.bincount(rule.to_numpy(), minlength=len(order)))
-    reasons = readable.texts(document, document.query_table[document.rule_table["antecedent"].gather(used)])
-    shown = [figures[name].gather(rule) for name in dict.fromkeys([by, "confidence", "lift"])]
-    place = np.zeros(len(order), np.uint32)
-    place[used] = np.arange(len(used))
+    basket_rows, offers = _best_offers(antecedents, consequents, items, baskets, options.top)
+    rules = ranking.gather(offers >> _ITEM_BITS)
+    shown_figures = dict.fromkeys([measure, "confidence", "lift"])
     return pl.DataFrame(
         [
-            baskets.ids.gather(basket).alias("basket"),
-            items.gather(offer & 2**32 - 1).alias("item"),
-            *shown,
-            (rule.cast(pl.Int64) + 1).alias("rule"),
-            reasons.gather(place[rule.to_numpy()]).alias("because"),
+            baskets.ids.gather(basket_rows).alias("basket"),
+            items.gather(offers & _ITEM_MASK).alias("item"),
+            *(figures[name].gather(rules) for name in shown_figures),
+            (rules.cast(pl.Int64) + 1).alias("rule"),
+            _antecedent_texts(document, rules).alias("because"),
         ]
     )
 
 
+def _columns(sides: Lists, items: pl.Series) -> set[str]:
+    """Name the columns that the items of these sides would come from, were the data a table."""
+    is_used = np.bincount(sides.cells, minlength=len(items)) > 0
+    return set(map(column_of, items.filter(is_used)))
+
+
+def _antecedent_texts(document: Document, rules: pl.Series) -> pl.Series:
+    """Spell the antecedent of each of these rules. A rule may be listed millions of times, but is spelt once."""
+    is_used = np.bincount(rules.to_numpy(), minlength=document.rule_table.height) > 0
+    texts = readable.texts(document, document.query_table[document.antecedents[is_used]])
+    places = np.cumsum(is_used) - 1
+    return texts.gather(places[rules.to_numpy()])
+
+
+def _best_offers(
+    antecedents: Lists, consequents: Lists, items: pl.Series, baskets: Baskets, top: int
+) -> tuple[Ints, Ints]:
+    """Give the rows of the baskets and their offers, as two columns. The sides come in the order of the ranking."""
+    # An item that no rule knows gets a number above all of `items`, since even such an item can fill a slot.
+    all_items = pl.concat([items.alias("item"), baskets.items.alias("item")]).unique(maintain_order=True)
+    numbers = baskets.items.cast(pl.Enum(all_items)).to_physical().to_numpy()
+    contents = Lists(baskets.starts, baskets.cells).renumbered(numbers).as_sets()
+
+    trie, nodes = trie_of(np.zeros(antecedents.height, np.int64), antecedents)
+    ranks = consequents.owners
+    packed = ranks << _ITEM_BITS | consequents.cells
+    offers = _Offers(
+        starts=starts_of(np.bincount(nodes[ranks], minlength=len(trie.keys))),
+        packed=packed[np.argsort(nodes[ranks], kind="stable")],
+        slots=_slots(all_items, contents, baskets.options),
+    )
+
+    def score(rows: slice) -> Ints:
+        best = np.full((rows.stop - rows.start, min(top, len(items))), _NO_OFFER)
+        _score(trie, offers, contents, rows.start, best)
+        is_offer = best != _NO_OFFER
+        return np.stack([np.nonzero(is_offer)[0] + rows.start, best[is_offer]])
+
+    score(slice(0, 0))  # compiled here, and not in two threads at once
+    scored_blocks = list(parallel_map(score, blocks(len(baskets), _BASKETS_PER_BLOCK)))
+    basket_rows, best_offers = np.concatenate(scored_blocks, axis=1)
+    return basket_rows, best_offers
+
+
+def _slots(items: pl.Series, contents: Lists, options: BasketOptions) -> Codes:
+    """Give each item a slot. In a table a row has one value in a column, so a column's items share a slot."""
+    own_slots = np.arange(len(items), dtype=np.uint32)
+    if options.layout != "table":
+        return own_slots
+    columns = pl.Series(list(map(column_of, items)), dtype=pl.String)
+    column_slots = first_equal(columns).astype(np.uint32)
+    is_shared = ~np.isin(column_slots, _repeated_in_a_list(contents.renumbered(column_slots)))
+    if options.split:  # then any cell may be a list, unless its column is cut into ranges
+        cut_columns = [column_of_cuts(each) for each in options.cuts if not each.endswith("=")]
+        is_shared &= columns.is_in(cut_columns).to_numpy()
+    return np.where(is_shared, column_slots, own_slots)
+
+
+def _repeated_in_a_list(lists: Lists) -> Codes:
+    """Give the cells that some list has twice. Columns called `a=1` and `a=2` look like one column until then."""
+    cell_counts = np.bincount(lists.cells)
+    list_counts = np.bincount(lists.as_sets().cells)
+    return np.flatnonzero(cell_counts > list_counts).astype(np.uint32)
+
+
 @kernel
-def _score(trie: Trie, offers: _Offers, starts: Ints, cells: Cells, best: NDArray[np.int64]) -> None:
-    """Fill each basket's row with its best offers, in order."""
-    none, root = 2**62, child(trie, -1, 0)
-    chosen, offered, stack = np.full(offers.items + 1, none), np.empty(offers.items, np.int64), [(0, 0)]
-    for basket in range(len(best) if root >= 0 else 0):
-        for at in span(starts, basket):
-            chosen[cells[at]] = -1  # it has that already
-        stack[:] = [(root, starts[basket])]
-        found = 0
+def _score(trie: Trie, offers: _Offers, baskets: Lists, first_basket: int, best: Ints) -> None:
+    """Fill each row of `best` with a basket's best offers, in order, and at most one for an item.
+
+    The walk follows only the basket's own items, so it reaches just the antecedents that the basket holds.
+    Between two baskets `is_filled` and `best_of_item` are back as they began.
+    """
+    root = child(trie, NO_NODE, 0)
+    if root == NO_NODE:
+        return
+    is_filled = np.zeros(len(offers.slots), np.bool_)
+    best_of_item = np.full(len(offers.slots), _NO_OFFER)
+    offered_items = np.empty(len(offers.slots), np.int64)
+    stack = [(0, 0)]
+    for row in range(len(best)):
+        basket = first_basket + row
+        for at in span(baskets.starts, basket):
+            is_filled[offers.slots[baskets.cells[at]]] = True
+
+        offered = 0
+        stack[:] = [(root, baskets.starts[basket])]
         while stack:
             node, start = stack.pop()
             for at in span(offers.starts, node):
-                item = offers.offers[at] & 2**32 - 1
-                if chosen[item] == none:
-                    offered[found] = item
-                    found += 1
-                chosen[item] = min(chosen[item], offers.offers[at])
-            for at in range(start, starts[basket + 1]):
-                below = child(trie, node, signed(cells[at]))
-                if below >= 0:
+                item = offers.packed[at] & _ITEM_MASK
+                if is_filled[offers.slots[item]]:
+                    continue
+                if best_of_item[item] == _NO_OFFER:
+                    offered_items[offered] = item
+                    offered += 1
+                best_of_item[item] = min(best_of_item[item], offers.packed[at])
+            for at in range(start, baskets.starts[basket + 1]):
+                below = child(trie, node, signed(baskets.cells[at]))
+                if below != NO_NODE:
                     stack.append((below, at + 1))
-        for number in range(found):
-            offer, place = chosen[offered[number]], min(number, offers.top)
-            while place and best[basket, place - 1] > offer:
-                if place < offers.top:
-                    best[basket, place] = best[basket, place - 1]
-                place -= 1
-            if place < offers.top:
-                best[basket, place] = offer
-            chosen[offered[number]] = none
-        for at in span(starts, basket):
-            chosen[cells[at]] = none
+
+        for item in offered_items[:offered]:
+            _insert(best, row, best_of_item[item])
+            best_of_item[item] = _NO_OFFER
+        for at in span(baskets.starts, basket):
+            is_filled[offers.slots[baskets.cells[at]]] = False
+
+
+@kernel
+def _insert(best: Ints, row: int, offer: int) -> None:
+    """Put the offer in its place in a sorted row, and drop the row's worst."""
+    place = best.shape[1] - 1
+    if offer > best[row, place]:
+        return
+    while place and best[row, place - 1] > offer:
+        best[row, place] = best[row, place - 1]
+        place -= 1
+    best[row, place] = offer

@@ -1,36 +1,54 @@
-"""Sorted sets in a prefix tree, for finding those that lie inside another set."""
+"""Sorted sets in a prefix tree, for finding the sets that lie inside another set.
+
+A set is the path from a root down through its items in order. The sets inside a set S are then the nodes that can be
+reached by following only items of S, so a search never looks at a set that starts with anything else.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from xrm.base.lists import Floats, Ints, Lists
 from xrm.compiling import kernel, signed, span
 
-Ints = NDArray[np.int64]
-Cells = NDArray[np.uint32]
+NO_NODE = -1
+_ITEM_BITS = 32
+_KEY_BITS = 64
+_LEAST_SLOT_BITS = 9
+_SLOTS_PER_SET = 3  # a first guess: sets share prefixes, so their total length says little about the nodes
+_GOLDEN_RATIO = 0x9E3779B97F4A7C15  # 2^64 / φ: multiplying by it spreads similar keys over the high bits
 
 
 class Trie(NamedTuple):
-    """A hash table of edges, with a node's number as its slot. A key is a parent and an item; 0 marks a free slot."""
+    """A hash table of edges. A node's number is the slot of the edge that leads to the node."""
 
     keys: Ints
+    """For each slot, the edge's parent and item as `_key` packs them; 0 marks a free slot."""
     shift: int
+    """How far a hash is shifted to the right to give a slot."""
 
 
-def trie_of(roots: Ints, starts: Ints, cells: Cells) -> tuple[Trie, Ints]:
-    """The trie, and each set's node. Set n stands below `root(trie, roots[n])`."""
-    bits = 8
-    while True:  # sets share prefixes, so their total length says little about the nodes
-        bits = max(bits + 1, (3 * len(roots)).bit_length())
-        trie, nodes = Trie(np.zeros(2**bits, np.int64), 64 - bits), np.empty(len(roots), np.int64)
-        if _fill(trie, roots, starts, cells, nodes):
+def trie_of(roots: Ints, sets: Lists) -> tuple[Trie, Ints]:
+    """Build the trie, and give each set's node. Set `n` stands below `child(trie, NO_NODE, roots[n])`."""
+    nodes = np.empty(sets.height, np.int64)
+    slot_bits = max(_LEAST_SLOT_BITS, (_SLOTS_PER_SET * sets.height).bit_length())
+    while True:
+        trie = Trie(np.zeros(2**slot_bits, np.int64), _KEY_BITS - slot_bits)
+        if _fill(trie, roots, sets, nodes):
             return trie, nodes
+        slot_bits += 1
+
+
+@kernel
+def _key(parent: int, item: int) -> int:
+    """Pack an edge into one number, which is above 0 even where the parent is NO_NODE."""
+    return (parent + 2) << _ITEM_BITS | item
 
 
 @kernel
 def _slot(trie: Trie, key: int) -> int:
-    slot = signed((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(trie.shift))
+    """Give the slot that holds the key, or else the free slot where the key belongs."""
+    slot = signed((np.uint64(key) * np.uint64(_GOLDEN_RATIO)) >> np.uint64(trie.shift))
     while trie.keys[slot] != key and trie.keys[slot]:
         slot = (slot + 1) & (len(trie.keys) - 1)
     return slot
@@ -38,20 +56,24 @@ def _slot(trie: Trie, key: int) -> int:
 
 @kernel
 def child(trie: Trie, node: int, item: int) -> int:
-    """The node below by this item, or -1. A root is the child of -1."""
-    slot = _slot(trie, (node + 2) << 32 | item)
-    return slot if trie.keys[slot] else -1
+    """Give the node that the item leads to, or NO_NODE. The roots are the children of NO_NODE."""
+    slot = _slot(trie, _key(node, item))
+    return slot if trie.keys[slot] else NO_NODE
 
 
 @kernel
-def _fill(trie: Trie, roots: Ints, starts: Ints, cells: Cells, nodes: Ints) -> bool:
+def _fill(trie: Trie, roots: Ints, sets: Lists, nodes: Ints) -> bool:
+    """Insert the sets and note their nodes. Gives False if the table gets over half full, where probing is slow."""
     room = len(trie.keys) // 2
     for number in range(len(roots)):
-        node = -1
-        for at in range(starts[number] - 1, starts[number + 1]):
-            key = (node + 2) << 32 | (roots[number] if node < 0 else signed(cells[at]))
+        node = NO_NODE
+        # The path has one step more than the set has items: the first step leads to the root.
+        for at in range(sets.starts[number] - 1, sets.starts[number + 1]):
+            item = roots[number] if node == NO_NODE else signed(sets.cells[at])
+            key = _key(node, item)
             node = _slot(trie, key)
-            room -= not trie.keys[node]
+            if not trie.keys[node]:
+                room -= 1
             if room < 0:
                 return False
             trie.keys[node] = key
@@ -59,49 +81,55 @@ def _fill(trie: Trie, roots: Ints, starts: Ints, cells: Cells, nodes: Ints) -> b
     return True
 
 
-def best_inside(roots: Ints, starts: Ints, cells: Cells, values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each set, the greatest value of its proper subsets with the same root; -inf if it has none."""
-    trie, nodes = trie_of(roots, starts, cells)
-    own, best = np.full(len(trie.keys), np.nan), np.full(len(trie.keys), -np.inf)
+def best_inside(roots: Ints, sets: Lists, values: Floats) -> Floats:
+    """Give for each set the greatest value of its proper subsets with the same root; -inf if the set has none."""
+    trie, nodes = trie_of(roots, sets)
+    own = np.full(len(trie.keys), np.nan)
     np.fmax.at(own, nodes, np.where(np.isnan(values), -np.inf, values))
-    _best_inside(trie, roots, starts, cells, nodes, np.argsort(np.diff(starts), kind="stable"), own, best)
+    best = np.full(len(trie.keys), -np.inf)
+    shortest_first = np.argsort(sets.lengths, kind="stable")
+    _best_inside(trie, roots, sets, nodes, shortest_first, own, best)
     return best[nodes]
 
 
 @kernel
-def _best_inside(
-    trie: Trie,
-    roots: Ints,
-    starts: Ints,
-    cells: Cells,
-    nodes: Ints,
-    order: Ints,
-    own: NDArray[np.float64],
-    best: NDArray[np.float64],
-) -> None:
-    """Shorter sets come first, so a listed set with one item fewer answers for all that lack that item."""
-    is_answered, stack = np.zeros(len(cells) + 1, np.bool_), [(0, 0)]
+def _best_inside(trie: Trie, roots: Ints, sets: Lists, nodes: Ints, order: Ints, own: Floats, best: Floats) -> None:
+    """Fill `best` for each set's node. `own` has the value of the set at each node, or NaN where no set ends.
+
+    Shorter sets come first. So if a set without one of its items is listed too, that shorter set already answers for
+    every subset that lacks the item. Only the subsets that hold all such answered items are left to search for.
+    """
+    cells = sets.cells
+    is_answered = np.zeros(len(cells) + 1, np.bool_)
+    stack = [(0, 0)]
     for number in order:
-        first, last, found = starts[number], starts[number + 1], -np.inf
-        prefix = root = child(trie, -1, roots[number])
-        is_open = False
-        for left_out in span(starts, number):
-            node = prefix
-            for at in range(signed(left_out) + 1, last):
-                node = child(trie, node, signed(cells[at])) if node >= 0 else -1
-            is_answered[left_out] = node >= 0 and not np.isnan(own[node])
-            found = max(found, own[node], best[node]) if is_answered[left_out] else found
-            is_open |= not is_answered[left_out]
+        end = sets.starts[number + 1]
+        root = child(trie, NO_NODE, roots[number])
+        found = -np.inf
+        needs_search = False
+
+        prefix = root
+        for left_out in span(sets.starts, number):
+            shorter = prefix
+            for at in range(signed(left_out) + 1, end):
+                if shorter != NO_NODE:
+                    shorter = child(trie, shorter, signed(cells[at]))
+            is_answered[left_out] = shorter != NO_NODE and not np.isnan(own[shorter])
+            if is_answered[left_out]:
+                found = max(found, own[shorter], best[shorter])
+            else:
+                needs_search = True
             prefix = child(trie, prefix, signed(cells[left_out]))
-        stack[:] = [(root, first)]
-        while is_open and stack:
+
+        stack[:] = [(root, sets.starts[number])]
+        while needs_search and stack:
             node, start = stack.pop()
             if node != nodes[number] and own[node] > found:
                 found = own[node]
-            for at in range(start, last):
+            for at in range(start, end):
                 below = child(trie, node, signed(cells[at]))
-                if below >= 0:
+                if below != NO_NODE:
                     stack.append((below, at + 1))
                 if is_answered[at]:
-                    break
+                    break  # going on would leave this item out
         best[nodes[number]] = found

@@ -93,7 +93,7 @@ def _view_text(document: Document, symbol: str) -> str:
 def _table(document: Document, top: int, by: str | None, *, of_queries: bool) -> dict[str, Any]:
     figures = Figures(document, of_queries=of_queries)
     among = (~document.query_table["auxiliary"].fill_null(False)).arg_true().to_numpy() if of_queries else None
-    by, rows = figures.ranked(by, among, top)
+    by, rows = figures.ranked(by or figures.listing_measure(), among, top)
     names = ["support", "count", "length"] if of_queries else ["support", "confidence", "lift", "count"]
     names += measure_names(figures.table[rows])[:6]
     columns = list({each.name: each.gather(rows) for each in map(figures.__getitem__, [*names, by])}.values())

@@ -63,7 +63,7 @@ def best(document: Document, top: int, by: str | None = None, *, of_queries: boo
         if of_queries
         else np.arange(figures.table.height)
     )
-    by, rows = figures.ranked(by, among, top)
+    by, rows = figures.ranked(by or figures.listing_measure(), among, top)
     table = shown(document, (document.query_table if of_queries else document.rule_table)[rows])
     if has_values(figures[by]) and by not in map(plain, table.columns):
         table.insert_column(0, figures[by].gather(rows))

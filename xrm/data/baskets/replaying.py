@@ -1,19 +1,28 @@
 """Reading data for a document that was mined earlier, perhaps from a file of another shape."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
 from xrm.base.messages import counted, quoted
 from xrm.base.options import declared_options
 from xrm.data.baskets.detecting import understand
+from xrm.data.baskets.fitting import (
+    column_of,
+    column_of_cuts,
+    recovered_cuts,
+    refuse_overlapping_ranges,
+    without_absent_columns,
+)
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.partitions import files_of
 from xrm.data.baskets.reading import Baskets, announced, baskets_of, read_baskets
 from xrm.data.baskets.spelling import folded
-from xrm.data.tables.opening import opener
+from xrm.data.tables.opening import Opened, opener
 from xrm.errors import InputError
 from xrm.model.declarations import Provenance
 
@@ -31,61 +40,142 @@ def overridden(step: Provenance | None, given: BasketOptions, kept: frozenset[st
     return [*(pair for pair in (step.parameters if step else ()) if pair[0] not in dropped), *given.parameters()]
 
 
-def reread(data: object, step: Provenance | None, given: BasketOptions, items: Sequence[str | None]) -> Baskets:
-    """As the step read its data; or as for a first time, if that finds more of the document's items."""
+def reread(
+    data: object,
+    step: Provenance | None,
+    given: BasketOptions,
+    items: Sequence[str | None],
+    *,
+    needed_columns: Collection[str] | None = None,
+) -> Baskets:
+    """Read the data as the step did; or as for a first time, if that finds more of the document's items.
+
+    A table may lack any column but the needed ones, which by default are the columns of all the items.
+    """
+    known = _distinct(items)
     if isinstance(data, Baskets):
         baskets = read_baskets(data, given)
     elif files := files_of(data):
-        baskets = read_baskets(data, options_for(files[0], step, given, items))
+        baskets = read_baskets(data, _best_reading(files[0], step, given, known, needed_columns).options)
     else:
-        baskets = announced(*_best_reading(data, step, given, _distinct(items))[1:])
-    _point_out_absent(_distinct(items), baskets.items)
+        best = _best_reading(data, step, given, known, needed_columns)
+        baskets = announced(best.baskets, best.how)
+    _point_out_absent(known, baskets.items)
+    if needed_columns and baskets.options.layout == "table":
+        for column in sorted(set(needed_columns).difference(map(column_of, baskets.items))):
+            log.warning(f"The data has no value in a column {quoted(column)}, so no rule that needs one applies")
     return baskets
 
 
 def options_for(path: str, step: Provenance | None, given: BasketOptions, items: Sequence[str | None]) -> BasketOptions:
-    """How `reread` would read a file."""
-    return _best_reading(path, step, given, _distinct(items))[0]
+    """Give the options with which `reread` would read a file."""
+    return _best_reading(path, step, given, _distinct(items), None).options
 
 
 def _distinct(items: Sequence[str | None]) -> pl.Series:
     return pl.Series(items, dtype=pl.String).drop_nulls().unique(maintain_order=True)
 
 
+class _Reading(NamedTuple):
+    options: BasketOptions
+    baskets: Baskets
+    how: str
+
+
+class _Reader:
+    """Reads one piece of data in several ways, and keeps each different outcome."""
+
+    def __init__(self, data: object, given: BasketOptions, known: pl.Series) -> None:
+        self._open_as = opener(data)
+        self._given = given
+        self._known = known
+        self.readings: dict[BasketOptions, _Reading] = {}
+
+    def read(self, options: BasketOptions, needed_columns: Collection[str] | None) -> _Reading:
+        """Read the data with these options; or without the columns that they name and that the data lacks."""
+        opened = self._open_as(options)
+        try:
+            return self._read(opened, options)
+        except InputError:
+            columns = set(map(column_of, self._known))
+            needed = columns if needed_columns is None else needed_columns
+            fitted = without_absent_columns(options, opened.sheet, self._given, needed)
+            if fitted == options or columns.isdisjoint(opened.sheet.names):
+                raise
+        return self._read(self._open_as(fitted), fitted)
+
+    def _read(self, opened: Opened, options: BasketOptions) -> _Reading:
+        settled = understand(opened, options)
+        if settled not in self.readings:
+            self.readings[settled] = _Reading(options, *baskets_of(opened, settled))
+        return self.readings[settled]
+
+    def known_cells(self, reading: _Reading) -> int:
+        """Count the cells that hold an item of the document."""
+        is_known = reading.baskets.items.is_in(self._known.implode()).to_numpy()
+        return int(is_known[reading.baskets.cells].sum())
+
+    def best(self) -> _Reading:
+        """Give the reading with the most known cells, and then with the fewest cells."""
+        return max(self.readings.values(), key=lambda each: (self.known_cells(each), -len(each.baskets.cells)))
+
+
 def _best_reading(
-    data: object, step: Provenance | None, given: BasketOptions, known: pl.Series
-) -> tuple[BasketOptions, Baskets, str]:
-    ways = [BasketOptions.from_parameters(overridden(step, given, kept)) for kept in (_ALL, _COLUMNS, _ITEMS)]
-    recorded, hashes = ways[0], {source.sha256 for source in (step.sources if step else ())}
-    if recorded.layout in (None, "baskets"):  # stating this would silence the questions
-        ways[1] = replace(ways[1], layout=given.layout)
+    data: object,
+    step: Provenance | None,
+    given: BasketOptions,
+    known: pl.Series,
+    needed_columns: Collection[str] | None,
+) -> _Reading:
+    recorded, by_columns, afresh = (
+        BasketOptions.from_parameters(overridden(step, given, kept)) for kept in (_ALL, _COLUMNS, _ITEMS)
+    )
+    has_no_columns = recorded.layout in (None, "baskets")
+    if has_no_columns:  # stating this layout would silence the questions
+        by_columns = replace(by_columns, layout=given.layout)
+    reader = _Reader(data, given, known)
+
+    if by_items := _as_the_items_show(recorded, step, given, known):
+        with suppress(InputError):  # then the data is no such table, and one of the other ways will say what it is
+            reader.read(by_items, needed_columns=())
+        if reader.readings:
+            refuse_overlapping_ranges(known)
+            return reader.best()
+
+    hashes = {source.sha256 for source in (step.sources if step else ())}
     names_columns = any(not name.isdecimal() for name in (*recorded.column, *recorded.ignore, *recorded.id))
-    open_as, readings = opener(data), dict[BasketOptions, tuple[BasketOptions, Baskets, str]]()
     errors: dict[BasketOptions, InputError] = {}
-    for options in dict.fromkeys(ways):
-        if options == ways[-1] and readings and names_columns:  # a file that has those columns is of the same kind
+    for options in dict.fromkeys([recorded, by_columns, afresh]):
+        if options == afresh and reader.readings and names_columns:  # a file with those columns is of the same kind
             break
         try:
-            opened = open_as(options)
-            if (settled := understand(opened, options)) not in readings:
-                readings[settled] = (options, *baskets_of(opened, settled))
-            if options is recorded and any(source.sha256 in hashes for source in opened.sources):
-                return readings[settled]
+            reading = reader.read(options, needed_columns)
         except InputError as error:
             errors[options] = error
-    if not readings:
-        raise errors[ways[-1 if recorded.layout in (None, "baskets") else 1]]
+            continue
+        if options is recorded and any(source.sha256 in hashes for source in reading.baskets.sources):
+            return reading
+    if not reader.readings:
+        raise errors[afresh if has_no_columns else by_columns]
 
-    def fit(reading: tuple[BasketOptions, Baskets, str]) -> tuple[int, int]:
-        baskets = reading[1]
-        return int(baskets.items.is_in(known.implode()).to_numpy()[baskets.cells].sum()), -len(baskets.cells)
-
-    best = max(readings.values(), key=fit)
+    best = reader.best()
     # Any file can be read as baskets. If that gives mostly strangers, a fresh look's question is the better answer.
-    is_doubtful = best[1].options.layout == "baskets" and 2 * fit(best)[0] < len(best[1].cells)
-    if is_doubtful and len(known) and ways[-1] in errors:
-        raise errors[ways[-1]]
+    is_doubtful = best.baskets.options.layout == "baskets" and 2 * reader.known_cells(best) < len(best.baskets.cells)
+    if is_doubtful and len(known) and afresh in errors:
+        raise errors[afresh]
     return best
+
+
+def _as_the_items_show(
+    recorded: BasketOptions, step: Provenance | None, given: BasketOptions, known: pl.Series
+) -> BasketOptions | None:
+    """Give the options for a table with the document's ranges, where no record of the cuts is in force."""
+    has_record = step is not None and "layout" in dict(step.parameters) and not given.cuts
+    if has_record or recorded.layout not in (None, "table") or given.item or given.bins or given.quantities:
+        return None
+    cut_by_user = set(map(column_of_cuts, given.cuts))
+    cuts = [each for each in recovered_cuts(known.to_list()) if column_of_cuts(each) not in cut_by_user]
+    return replace(recorded, layout="table", cuts=(*given.cuts, *cuts)) if cuts else None
 
 
 def _point_out_absent(known: pl.Series, found: pl.Series) -> None:
