@@ -29,12 +29,12 @@ def test_numbers_that_were_not_cut_are_not_cut_in_new_data(tmp_path):
 
 
 def test_a_rule_on_one_range_needs_no_other_range(file):
-    rules = file('antecedent,consequent,confidence\n"{age=[20,50)}",{y=1},1\n', "rules.csv")
+    rules = file('rules,confidence\n"{age=[20,50)} => {y=1}",1\n', "rules.csv")
     assert offers(rules, AGES.select("age")) == [(4, "y=1"), (5, "y=1"), (6, "y=1")]
 
 
 def test_overlapping_ranges_are_refused(file):
-    rules = file('antecedent,consequent,confidence\n"{age=[20,50)}",{y=1},1\n"{age=[30,inf)}",{y=2},1\n', "rules.csv")
+    rules = file('rules,confidence\n"{age=[20,50)} => {y=1}",1\n"{age=[30,inf)} => {y=2}",1\n', "rules.csv")
     with pytest.raises(xrm.InputError, match="overlap"):
         xrm.apply(rules, AGES)
 

@@ -61,6 +61,7 @@ class Listing {
       "are listed and searched here. xrm filter, --top and --by choose others.";
     parent.append(element("section", { id: this.noun },
       element("h2", {}, this.noun),
+      this.by === "lift_lower_bound" && element("p", {}, "Ranked by a lower confidence bound of lift, which marks a rule down the less data it rests on."),
       this.rows.length < this.total && element("p", { className: "partial" }, note),
       this.search, this.status, this.pictures,
       element("div", { className: "rows" }, element("table", {}, element("thead", {}, element("tr", {}, this.heads)), this.body), this.more)));
