@@ -1,20 +1,39 @@
 """Opening inputs and replacing outputs. `-` is the standard stream, and gzip works wherever a path does."""
 
+import functools
 import gzip
 import os
 import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
 from xrm.base.limits import FREE_EXPANSION_BYTES, MAX_EXPANSION
+from xrm.base.overwriting import STANDARD_STREAM, note_input
 from xrm.errors import InputError
 
 StrPath: TypeAlias = str | os.PathLike[str]
+
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_GZIP_LEVEL = 3  # higher levels take much longer and save little on XML
+_BLOCK_BYTES = 2**20
+_PARTIAL_NAME_LENGTH = 50  # at four bytes a character, the partial file's name stays within the usual 255 bytes
+
+
+def _copy_to_standard_output(content: IO[bytes]) -> None:
+    shutil.copyfileobj(content, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
+standard_output: ContextVar[Callable[[IO[bytes]], None]] = ContextVar(
+    "standard_output", default=_copy_to_standard_output
+)
+"""What prints a finished file whose path is `-`. The command line puts in a function that guards the terminal."""
 
 
 class DamagedArchive(InputError):
@@ -26,17 +45,19 @@ class OversizedArchive(InputError):
 
 
 def shipped(folder: str) -> Path:
-    """A data folder of the project: inside the package in a wheel, beside it in a checkout."""
+    """Find a data folder of the project, which is inside the package in a wheel and beside the package in a clone."""
     package = Path(__file__).parent.parent
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
 def display_name(path: StrPath) -> str:
-    return "<stdin>" if path == "-" else os.fspath(path)
+    """Give the name by which messages call an input."""
+    return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
 
 
 @contextmanager
 def _explained(action: str, path: StrPath) -> Iterator[None]:
+    """Turn the system's errors inside the block into an InputError that names the file."""
     if "\0" in os.fspath(path):
         raise InputError(f"cannot {action} {os.fspath(path)!r}: no path has a null character")
     try:
@@ -49,21 +70,26 @@ def _explained(action: str, path: StrPath) -> Iterator[None]:
 
 @contextmanager
 def open_input(path: StrPath) -> Iterator[IO[bytes]]:
-    """The input's bytes, decompressed, in a file that can be read more than once."""
+    """Open an input as a file of its bytes, decompressed, that can be read more than once."""
+    note_input(path)
     with _explained("read", path), ExitStack() as stack:
-        file: IO[bytes] = sys.stdin.buffer if path == "-" else stack.enter_context(Path(path).open("rb"))
-        if path == "-" or not file.seekable():
-            stream, file = file, stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, file)
-            file.seek(0)
-        if file.read(2) == b"\x1f\x8b":
-            packed, file = file, stack.enter_context(tempfile.TemporaryFile())
-            _unpack(packed, file, display_name(path))
+        is_standard_input = path == STANDARD_STREAM
+        file: IO[bytes] = sys.stdin.buffer if is_standard_input else stack.enter_context(Path(path).open("rb"))
+        if is_standard_input or not file.seekable():
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(file, copy)
+            copy.seek(0)
+            file = copy
+        if file.read(len(_GZIP_SIGNATURE)) == _GZIP_SIGNATURE:
+            unpacked = stack.enter_context(tempfile.TemporaryFile())
+            _unpack(file, unpacked, display_name(path))
+            file = unpacked
         file.seek(0)
         yield file
 
 
 def read_text(path: StrPath) -> str:
+    """Read a UTF-8 file, without its byte order mark and with plain line breaks."""
     with open_input(path) as file:
         content = file.read()
     try:
@@ -74,12 +100,14 @@ def read_text(path: StrPath) -> str:
 
 
 def _unpack(packed: IO[bytes], target: IO[bytes], name: str) -> None:
+    """Decompress a gzip file into the target, and stop as soon as the content outgrows the limit."""
     packed.seek(0)
     try:
         with gzip.GzipFile(fileobj=packed, mode="rb") as stream:
-            while block := stream.read(2**20):
+            while block := stream.read(_BLOCK_BYTES):
                 target.write(block)
-                if target.tell() > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed.tell()):
+                allowed_bytes = max(FREE_EXPANSION_BYTES, MAX_EXPANSION * packed.tell())
+                if target.tell() > allowed_bytes:
                     raise OversizedArchive(
                         f"{name} expands to over {MAX_EXPANSION} times its size; decompress it first if that is right"
                     )
@@ -89,14 +117,15 @@ def _unpack(packed: IO[bytes], target: IO[bytes], name: str) -> None:
 
 @contextmanager
 def open_output(path: StrPath) -> Iterator[IO[bytes]]:
-    """A file whose content reaches `path` only if the block ends without an error."""
+    """Open a file whose content reaches `path` only if the block ends without an error."""
     with _explained("write", path):
         target = Path(path)
-        is_stream = path == "-" or (target.exists() and not target.is_file())
-        with _spooled(path) if is_stream else _replacing(target.resolve()) as file:
+        is_stream = path == STANDARD_STREAM or (target.exists() and not target.is_file())
+        destination = _spooled(path) if is_stream else _replacing(Path(os.path.realpath(target)))
+        with destination as file:
             if target.suffix.lower() == ".gz":
                 # No name and no time in the header: equal documents give equal bytes.
-                with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=3, mtime=0) as packed:
+                with gzip.GzipFile(filename="", fileobj=file, mode="wb", compresslevel=_GZIP_LEVEL, mtime=0) as packed:
                     yield cast(IO[bytes], packed)
             else:
                 yield file
@@ -104,18 +133,24 @@ def open_output(path: StrPath) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def _spooled(path: StrPath) -> Iterator[IO[bytes]]:
+    """Gather the content in a temporary file, since what is sent down a stream cannot be taken back."""
     with ExitStack() as stack:
-        stream = sys.stdout.buffer if path == "-" else stack.enter_context(Path(path).open("wb"))
         spool = stack.enter_context(tempfile.TemporaryFile())
+        if path in (STANDARD_STREAM, "/dev/stdout"):
+            send = standard_output.get()
+        else:
+            # Opened before the work, so that the reader of a named pipe sees an end even if the work fails.
+            stream = stack.enter_context(Path(path).open("wb"))
+            send = functools.partial(shutil.copyfileobj, fdst=stream)
         yield spool
         spool.seek(0)
-        shutil.copyfileobj(spool, stream)
-        stream.flush()
+        send(spool)
 
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[IO[bytes]]:
-    partial = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.part")
+    """Write a hidden file beside the target, and rename the file over the target once it is whole."""
+    partial = target.with_name(f".{target.name[:_PARTIAL_NAME_LENGTH]}.{os.urandom(4).hex()}.part")
     try:
         with partial.open("xb") as file:
             if target.exists():

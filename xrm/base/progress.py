@@ -6,7 +6,10 @@ from contextvars import ContextVar
 from typing import TypeAlias
 
 Advance: TypeAlias = Callable[[float], None]
+"""Takes the amount of work that has been done since the last call."""
+
 Display: TypeAlias = Callable[[str, float | None], AbstractContextManager[Advance]]
+"""Takes a stage's label and total, and shows the stage for as long as the context lasts."""
 
 
 @contextmanager
@@ -18,5 +21,5 @@ display: ContextVar[Display] = ContextVar("display", default=_silent)
 
 
 def progress(label: str, total: float | None = None) -> AbstractContextManager[Advance]:
-    """A stage of work. Call what it yields with each amount that is done, out of `total`."""
+    """Begin a stage of work. The context gives a function to call with each amount that is done, out of `total`."""
     return display.get()(label, total)

@@ -11,25 +11,31 @@ from typing import TypeVar
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+_TASKS_AHEAD_PER_THREAD = 2  # one that runs and one that waits, so that no thread idles
+_SECONDS_BETWEEN_WAKINGS = 0.1  # short enough for Ctrl-C to feel immediate
+
 
 def thread_count() -> int:
-    """The cores that this process may use, or XRM_THREADS."""
+    """Give the number in XRM_THREADS, or else the number of cores that this process may use."""
     chosen = os.environ.get("XRM_THREADS", "")
     if chosen.isdecimal() and int(chosen) > 0:
         return int(chosen)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def parallel_map(
     work: Callable[[Task], Result], tasks: Iterable[Task], on_exit: Callable[[], object] | None = None
 ) -> Generator[Result, None, None]:
-    """Like `map`, drawing only a few tasks ahead so that memory stays bounded.
+    """Do what `map` does, on every core, drawing only a few tasks ahead so that memory stays bounded.
 
-    `on_exit` is called before waiting for the tasks that still run, and can tell them to stop.
+    `on_exit` is called before waiting for the tasks that still run, and can tell those tasks to stop.
     """
     tasks = iter(tasks)
     first = list(islice(tasks, 2))
-    if len(first) < 2 and on_exit is None:
+    needs_no_pool = len(first) < 2
+    if needs_no_pool and on_exit is None:
         yield from map(work, first)
         return
     threads = thread_count()
@@ -38,7 +44,7 @@ def parallel_map(
         try:
             for task in chain(first, tasks):
                 pending.append(pool.submit(copy_context().run, work, task))
-                if len(pending) > 2 * threads:
+                if len(pending) > _TASKS_AHEAD_PER_THREAD * threads:
                     yield result_of(pending.popleft())
             while pending:
                 yield result_of(pending.popleft())
@@ -49,12 +55,12 @@ def parallel_map(
 
 
 def result_of(future: Future[Result]) -> Result:
-    """Waits a little at a time. Once polars is loaded, Ctrl-C no longer wakes a thread that waits without end."""
+    """Wait for a result, a little at a time. Once polars is loaded, Ctrl-C no longer ends a wait without a timeout."""
     while not future.done():
-        wait([future], 0.1)
+        wait([future], _SECONDS_BETWEEN_WAKINGS)
     return future.result()
 
 
 def blocks(rows: int, size: int) -> list[slice]:
-    """Slices that cover the rows; one even where there are none, so that results can be concatenated."""
+    """Cut the rows into slices of this size. No rows give one empty slice, so that results can be concatenated."""
     return [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]

@@ -1,7 +1,6 @@
 """The command line: argument parsing and display only. Heavy libraries are imported by the command that needs them."""
 
 import gc
-import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated, NoReturn
@@ -10,31 +9,84 @@ import typer
 
 from xrm.analysis.criteria import Criteria
 from xrm.base.front_end import CommandLine, speaking_as
-from xrm.cli import analysis, conformance, documents, evaluation, mining, querying, validation
+from xrm.cli import analysis, conformance, documents, evaluation, mining, querying, statuses, validation
+from xrm.cli.command import GuardedCommand
 from xrm.cli.flags import with_flags
-from xrm.cli.terminal import attached, complain
+from xrm.cli.printing import guarded_streams
+from xrm.cli.terminal import attached
 from xrm.data.baskets.options import BasketOptions
-from xrm.errors import InvalidDocument, PluginError, XrmError
 from xrm.formats.common.plugins import ResultOptions
 
-
-def _version(is_asked: bool) -> None:
-    if is_asked:
-        from importlib.metadata import version
-
-        print(f"xrm {version('xrm')}")
-        raise typer.Exit
+# At Python's default of 700, searching the libraries for garbage took a quarter of a small job's time.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """Mine, exchange and validate association rules and first-order patterns as XML.
+def run() -> NoReturn:
+    """Run `main` in a process of its own, which can afford to collect garbage seldom."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        main()
+    finally:
+        gc.freeze()  # spares the last collection, at exit
 
-    Exit status: 0 fine; 1 a document is invalid, differs or does not match its data; 2 wrong usage or unreadable input.
-    """
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run one command, and exit with its status."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    with speaking_as(CommandLine()):
+        try:
+            with guarded_streams(), attached():
+                status = _status_of(words)
+        except SystemExit:  # a signal, just before or after the command
+            raise
+        except BaseException as error:  # a panic in polars is no Exception
+            status = statuses.report_failure(error)
+    sys.exit(status)
+
+
+def _status_of(arguments: list[str]) -> int | str | None:
+    """Run the command, which typer always ends by raising SystemExit."""
+    try:
+        _app(arguments)(arguments, prog_name="xrm")
+    except SystemExit as leaving:
+        if isinstance(leaving.__context__, BrokenPipeError):
+            return statuses.CLOSED_PIPE
+        return leaving.code
+    return statuses.FINE
+
+
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    """Put the commands together. Plugins are slow to load, so only a command that needs their flags gets them."""
+    command_name = arguments[0] if arguments else ""
+    app = _group()
+    app.callback()(_root)
+    miners = _group()
+    app.add_typer(miners, name="mine", help="Mine data into a validated document.")
+    if command_name == "mine":
+        mining.add_miners(miners, arguments[1] if len(arguments) > 1 else "")
+    commands: list[Callable[..., None]] = [
+        documents.show,
+        validation.validate,
+        with_flags(evaluation.verify, BasketOptions),
+        with_flags(evaluation.count, BasketOptions),
+        with_flags(evaluation.explain, BasketOptions),
+        with_flags(documents.convert, ResultOptions),
+        analysis.diff,
+        analysis.merge,
+        with_flags(analysis.filter, Criteria),
+        analysis.measures,
+        analysis.apply_command(with_options=command_name == "apply"),
+        analysis.report,
+        querying.query,
+        querying.transform,
+        querying.recipes,
+        documents.notation,
+        documents.schema,
+        conformance.conformance,
+    ]
+    for command in commands:
+        app.command(cls=GuardedCommand)(command)
+    return app
 
 
 def _group() -> typer.Typer:
@@ -47,70 +99,21 @@ def _group() -> typer.Typer:
     )
 
 
-def _app(arguments: Sequence[str]) -> typer.Typer:
-    app, miners = _group(), _group()
-    app.callback()(_root)
-    app.add_typer(miners, name="mine", help="Mine data into a validated document.")
-    if arguments[:1] == ["mine"]:
-        mining.add_miners(miners, arguments[1] if len(arguments) > 1 else "")
-    commands: list[Callable[..., None]] = [
-        documents.show,
-        validation.validate,
-        *(with_flags(each, BasketOptions) for each in (evaluation.verify, evaluation.count, evaluation.explain)),
-        with_flags(documents.convert, ResultOptions),
-        analysis.diff,
-        analysis.merge,
-        with_flags(analysis.filter, Criteria),
-        analysis.measures,
-        analysis.apply_command(with_options=arguments[:1] == ["apply"]),
-        analysis.report,
-        querying.query,
-        querying.transform,
-        querying.recipes,
-        documents.notation,
-        documents.schema,
-        conformance.conformance,
-    ]
-    for command in commands:
-        app.command()(command)
-    return app
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"xrm {version('xrm')}")
+        raise typer.Exit
 
 
-def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    """Run one command, and exit with its status."""
-    with speaking_as(CommandLine()):
-        sys.exit(_status_of(list(sys.argv[1:] if arguments is None else arguments)))
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Mine, exchange and validate association rules and first-order patterns as XML.
 
-
-def _status_of(arguments: list[str]) -> int | str | None:
-    status: int | str | None = 0
-    try:
-        with attached():
-            try:
-                _app(arguments)(arguments, prog_name="xrm")
-            except SystemExit as leaving:
-                status = 141 if isinstance(leaving.__context__, BrokenPipeError) else leaving.code
-            sys.stdout.flush()
-    except XrmError as error:
-        complain(str(error))
-        status = 1 if isinstance(error, InvalidDocument | PluginError) else 2
-    except MemoryError:
-        complain("out of memory")
-        status = 2
-    except KeyboardInterrupt:
-        status = 130
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python tries the rest again at exit
-        if not isinstance(error, BrokenPipeError):
-            complain(str(error))
-        status = 141 if isinstance(error, BrokenPipeError) else 2
-    return status
-
-
-def run() -> NoReturn:
-    """`main` for a process of its own. Searching the libraries for garbage took a quarter of a small job's time."""
-    gc.set_threshold(100_000)
-    try:
-        main()
-    finally:
-        gc.freeze()
+    Exit status: 0 fine; 1 a document is invalid, differs or does not match its data; 2 wrong usage or unreadable input;
+    3 a fault in xrm or a plugin.
+    """

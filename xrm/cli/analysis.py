@@ -1,19 +1,19 @@
 """Commands that work on finished results: diff, merge, filter, measures, apply and report."""
 
-import json
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from xrm.analysis.criteria import Recommending
 from xrm.base.messages import counted, printable
-from xrm.cli.flags import File, From, Output, check_output, given, with_flags
-from xrm.cli.mining import deliver
-from xrm.cli.problems import inert
-from xrm.cli.terminal import say
+from xrm.base.unused import refuse_unused
+from xrm.cli import statuses
+from xrm.cli.escaping import respelt_json
+from xrm.cli.flags import MOST_ROWS, File, From, Output, given, with_flags
+from xrm.cli.outputs import announce, deliver, deliver_table
+from xrm.cli.printing import print_data, writing_data
+from xrm.cli.problems import print_json
 from xrm.errors import PluginError
 
 if TYPE_CHECKING:
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 TableOutput = Annotated[
     str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the table as .csv, .parquet or .jsonl.")
 ]
-_TERMINAL_ROWS = 1000
+_LISTED_DIFFERENCES = 50  # of each kind; about a screen
+_INDENTED_DIFFERENCES = 1000  # more are for a program, and polars writes them much faster
+_SIGNS = {"added": "+", "removed": "-"}
 
 
 def diff(
@@ -32,28 +34,49 @@ def diff(
     tolerance: Annotated[str | None, typer.Option(metavar="SHARE", help="How far a ratio may have moved.")] = None,
     format: Annotated[Literal["text", "json"], typer.Option(help="How to print the differences.")] = "text",
     top: Annotated[
-        int, typer.Option(min=0, max=10**9, metavar="N", help="How many of each kind to print as text.")
-    ] = 50,
+        int | None,
+        typer.Option(min=0, max=MOST_ROWS, metavar="N", help="How many of each kind to print as text.  [default: 50]"),
+    ] = None,
     source_format: From = None,
 ) -> None:
     """List the queries and rules that were added, removed or changed. The exit status is 1 if there are any."""
     from xrm.analysis import diffing
 
-    found = diffing.diff(before, after, tolerance=tolerance, format=source_format)
     if format == "json":
-        print(found.write_json() if found.height > _TERMINAL_ROWS else json.dumps(found.to_dicts(), indent=2))
-        raise typer.Exit(int(found.height > 0))
+        refuse_unused({"top": top}, "with --format json, which lists every difference")
+    differences = diffing.diff(before, after, tolerance=tolerance, format=source_format)
+    if format == "text":
+        _print_differences(differences, _LISTED_DIFFERENCES if top is None else top)
+    elif differences.height > _INDENTED_DIFFERENCES:
+        print_data(differences.write_json() + "\n", respelt_json)
+    else:
+        print_json(differences.to_dicts())
+    raise typer.Exit(statuses.of_verdict(has_fault=differences.height > 0))
+
+
+def _print_differences(differences: "pl.DataFrame", top: int) -> None:
+    """Print the first differences of each kind, and then the totals."""
     totals = []
-    for (kind, change), rows in found.group_by("kind", "change", maintain_order=True):
+    for (kind, change), rows in differences.group_by("kind", "change", maintain_order=True):
+        sign = _SIGNS.get(change, "~")
         for text, figure, old, new in rows.head(top).select("text", "figure", "before", "after").rows():
-            detail = "" if figure is None else f": {figure}" + ("" if old is None else f" {old:.10g} -> {new:.10g}")
-            print(inert(f"{ {'added': '+', 'removed': '-'}.get(change, '~') } {kind} {text}{detail}"))
+            print(printable(f"{sign} {kind} {text}{_detail(figure, old, new)}"))
         if rows.height > top:
             print(f"  and {rows.height - top:,} more; --top or --format json lists them")
+        # A changed result has a row for each figure that moved.
         number = rows["text"].rle_id().n_unique() if change == "changed" else rows.height
-        totals.append(f"{counted(number, kind, kind.replace('query', 'querie') + 's')} {change}")
+        plural = kind.removesuffix("y") + "ies" if kind.endswith("y") else kind + "s"
+        totals.append(f"{counted(number, kind, plural)} {change}")
     print(", ".join(totals) or "no difference")
-    raise typer.Exit(int(found.height > 0))
+
+
+def _detail(figure: str | None, old: float | None, new: float | None) -> str:
+    """Say which figure changed, and how."""
+    if figure is None:
+        return ""
+    if old is None:
+        return f": {figure}"
+    return f": {figure} {old:.10g} -> {new:.10g}"
 
 
 def merge(
@@ -67,7 +90,6 @@ def merge(
     """Make one document of several. Results on different data keep separate referentials."""
     from xrm.analysis import merging
 
-    check_output(output, *files)
     deliver(merging.merge(*files, same_data=same_data, format=source_format), output)
 
 
@@ -75,8 +97,8 @@ def filter(file: File, output: Output = None, source_format: From = None, **crit
     """Keep the rules that meet every criterion."""
     from xrm.analysis import filtering
 
-    check_output(output, file)
-    deliver(filtering.filter(file, format=source_format, **given(criteria)), output, by=criteria["by"])
+    kept = filtering.filter(file, format=source_format, **given(criteria))
+    deliver(kept, output, by=criteria["by"])
 
 
 def measures(
@@ -88,26 +110,11 @@ def measures(
     """Tabulate the rules with their interest measures."""
     from xrm.analysis import measuring
 
-    check_output(output, file)
-    _deliver_table(measuring.measures(file, measure, format=source_format), output)
-
-
-def _deliver_table(table: "pl.DataFrame", output: str | None) -> None:
-    from xrm.cli.display import aligned
-    from xrm.formats import tidy
-
-    if output is not None:
-        tidy.write_table(table, output)
-        (say if output == "-" else print)(f"{counted(table.height, 'row')}, written to {printable(output)}")
-        return
-    shown = table.head(_TERMINAL_ROWS) if sys.stdout.isatty() else table
-    print("\n".join(aligned(tidy.with_joined_lists(shown).get_columns())))
-    if shown.height < table.height:
-        print(f"and {table.height - shown.height:,} more; -o FILE writes them all")
+    deliver_table(measuring.measures(file, measure, format=source_format), output)
 
 
 def apply_command(*, with_options: bool) -> Callable[..., None]:
-    """Its flags are those of every installed miner's applier, so plugins are loaded only if it is the one to run."""
+    """Make `xrm apply`. Its flags are the options of every installed applier, which takes loading the plugins."""
 
     def apply(
         file: File,
@@ -119,17 +126,24 @@ def apply_command(*, with_options: bool) -> Callable[..., None]:
         """Put rules to work on new data: recommend items, locate windowed rules, or forecast a trace."""
         from xrm.analysis import applying
 
-        check_output(output, file, data)
-        _deliver_table(applying.apply(file, data, format=source_format, **given(options)), output)
+        deliver_table(applying.apply(file, data, format=source_format, **given(options)), output)
+
+    appliers = _installed_appliers() if with_options else []
+    return with_flags(apply, *appliers, Recommending)
+
+
+def _installed_appliers() -> list[type]:
+    from xrm.mining import plugins
 
     appliers: list[type] = []
-    if with_options:
-        from xrm.mining import plugins
-
-        for entry in plugins.installed().values():
-            with suppress(PluginError):  # reported if the document turns out to be that plugin's
-                appliers += [applier] if (applier := plugins.load(entry).applier) else []
-    return with_flags(apply, *appliers, Recommending)
+    for entry in plugins.installed().values():
+        try:
+            applier = plugins.load(entry).applier
+        except PluginError:
+            continue  # reported if the document turns out to be that plugin's
+        if applier is not None:
+            appliers.append(applier)
+    return appliers
 
 
 def report(
@@ -138,13 +152,13 @@ def report(
     data: Annotated[
         str | None, typer.Option(metavar="FILE", help="For windowed rules: examples to draw responses for.")
     ] = None,
-    top: Annotated[int, typer.Option(min=1, max=10**9, metavar="N", help="The most rules to list.")] = 5000,
+    top: Annotated[int, typer.Option(min=1, max=MOST_ROWS, metavar="N", help="The most rules to list.")] = 5000,
     by: Annotated[str | None, typer.Option(metavar="MEASURE", help="What makes a rule best; lift by default.")] = None,
     source_format: From = None,
 ) -> None:
     """Write one HTML page, which works offline, for exploring a result."""
     from xrm.display.report import report
 
-    check_output(output, file, data or file)
-    report(file, output, data=data, top=top, by=by, format=source_format)
-    (say if output == "-" else print)(f"written to {printable(output)}")
+    with writing_data(respelt_json):  # the page holds the document's text as JSON
+        report(file, output, data=data, top=top, by=by, format=source_format)
+    announce("written to", output)

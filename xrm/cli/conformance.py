@@ -3,6 +3,8 @@
 import json
 import shlex
 import subprocess
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
@@ -12,12 +14,17 @@ from xrm.base.files import shipped
 from xrm.base.messages import printable
 from xrm.base.progress import progress
 from xrm.base.threads import parallel_map
+from xrm.cli import statuses
 from xrm.errors import InputError
 
-_SECONDS_A_CASE = 60
+_SECONDS_A_CASE = 60  # each case is a few lines, so a validator that takes longer has hung
+_CANNOT_RUN = (126, 127)  # the shell's statuses for a command that is not executable, or not found
+_VERDICTS = range(126)  # any other status comes from a signal
 
 
 class Case(NamedTuple):
+    """One document of the suite, with the codes of the problems that a validator must find."""
+
     document: Path
     shows: str
     clause: str
@@ -27,6 +34,7 @@ class Case(NamedTuple):
 
 
 def cases() -> list[Case]:
+    """Read the list of the suite's cases."""
     folder = shipped("conformance")
     listed = json.loads((folder / "cases.json").read_text(encoding="utf-8"))
     return [Case(**{**case, "document": folder / case["document"]}) for case in listed]
@@ -46,26 +54,35 @@ def conformance(
 ) -> None:
     """Run the conformance suite on xrm, on another validator, or on a miner."""
     if miner is not None:
-        if validator or level:
+        if validator is not None or level is not None:
             raise InputError("--miner cannot go with --validator or --level")
         raise typer.Exit(_test_miner(miner))
     if validator is not None and "{}" not in validator:
         raise InputError("--validator needs {} where the file goes, as in 'xmllint --noout --schema xrm.xsd {}'")
     chosen = [case for case in cases() if level in (None, case.level)]
-    faults = []
-    with progress("Running the cases", len(chosen)) as advance:
-        for fault in (
-            map(_own_fault, chosen) if validator is None else parallel_map(lambda case: _fault(validator, case), chosen)
-        ):
-            faults.append(fault)
-            advance(1)
+    faults = _faults(chosen, validator)
     for case, fault in zip(chosen, faults, strict=True):
         if fault:
             print(f"FAIL {case.document.name} ({case.level}): {fault}. {case.shows}")
-    for each in [level] if level else ["schema", "meaning"]:
-        found = [fault for case, fault in zip(chosen, faults, strict=True) if case.level == each]
-        print(f"{each}: {found.count('')} of {len(found)} cases pass")
-    raise typer.Exit(int(any(faults)))
+    levels = [level] if level else ["schema", "meaning"]
+    for name in levels:
+        of_level = [fault for case, fault in zip(chosen, faults, strict=True) if case.level == name]
+        print(f"{name}: {of_level.count('')} of {len(of_level)} cases pass")
+    raise typer.Exit(statuses.of_verdict(has_fault=any(faults)))
+
+
+def _faults(chosen: list[Case], validator: str | None) -> list[str]:
+    """Say what the validator, or xrm itself, gets wrong of each case. A case that passes has an empty text."""
+    if validator is None:
+        results: Iterable[str] = map(_own_fault, chosen)
+    else:
+        results = parallel_map(partial(_fault, validator), chosen)
+    faults = []
+    with progress("Running the cases", len(chosen)) as advance:
+        for fault in results:
+            faults.append(fault)
+            advance(1)
+    return faults
 
 
 def _own_fault(case: Case) -> str:
@@ -83,11 +100,12 @@ def _fault(validator: str, case: Case) -> str:
         )
     except subprocess.TimeoutExpired:
         return f"no verdict in {_SECONDS_A_CASE} s"
-    if run.returncode in (126, 127):
+    if run.returncode in _CANNOT_RUN:
         raise InputError(f"the validator cannot be run: {run.stderr.decode(errors='replace').strip()}")
-    if not 0 <= run.returncode < 128:
+    if run.returncode not in _VERDICTS:
         return "crashed"
-    if bool(run.returncode) == bool(case.codes):
+    is_rejected = run.returncode != 0
+    if is_rejected == bool(case.codes):
         return ""
     return f"accepted, but it has {case.codes[0]}" if case.codes else "rejected, but it is valid"
 
@@ -98,4 +116,4 @@ def _test_miner(name: str) -> int:
     results = run_contract(name)
     for clause, fault in results.items():
         print(printable(f"FAIL {clause}: {fault}" if fault else f"pass {clause}"))
-    return int(any(results.values()))
+    return statuses.of_verdict(has_fault=any(results.values()))

@@ -9,17 +9,25 @@ from xrm.model.document import Document
 
 
 def summary(document: Document, top: int = 20, by: str | None = None, *, of_queries: bool = False) -> str:
-    lines = list(map(printable, about(document)))
+    """Describe the document in a few lines, followed by tables of its best results."""
+    lines = [printable(line) for line in about(document)]
     for title, table in sections(document, top, by, of_queries=of_queries):
         lines += ["", printable(f"{title}:"), *aligned(table.get_columns())]
     return "\n".join(lines)
 
 
 def aligned(columns: list[pl.Series]) -> list[str]:
-    """Columns under their names, set right, except the last."""
-    *figures, last = ([printable(cell) for cell in [column.name, *map(cell_text, column)]] for column in columns)
-    widths = [max(map(cell_len, cells)) for cells in figures]
-    padded = (
-        [" " * (width - cell_len(cell)) + cell for cell in cells] for cells, width in zip(figures, widths, strict=True)
-    )
+    """Lay out the columns under their names, as lines. Each column but the last is set right."""
+    *figures, last = [_cells(column) for column in columns]
+    padded = [_set_right(cells) for cells in figures]
     return ["  ".join(row) for row in zip(*padded, last, strict=True)]
+
+
+def _cells(column: pl.Series) -> list[str]:
+    return [printable(cell) for cell in [column.name, *map(cell_text, column)]]
+
+
+def _set_right(cells: list[str]) -> list[str]:
+    """Pad the cells to one width on the screen, where a character may take two places."""
+    width = max(map(cell_len, cells))
+    return [" " * (width - cell_len(cell)) + cell for cell in cells]

@@ -1,18 +1,18 @@
 """Commands that print a document or the schema."""
 
-import sys
 from typing import Annotated, Any, Literal
 
 import typer
 
-from xrm.base.messages import printable
-from xrm.cli.flags import File, From, check_output, given
-from xrm.cli.terminal import say
+from xrm.cli.escaping import respelling_for, respelt_notation, respelt_xml
+from xrm.cli.flags import MOST_ROWS, File, From, given
+from xrm.cli.outputs import announce
+from xrm.cli.printing import print_data, print_for_reading, writing_data
 
 
 def show(
     file: File,
-    top: Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="How many rows to print.")] = 20,
+    top: Annotated[int, typer.Option(min=0, max=MOST_ROWS, metavar="N", help="How many rows to print.")] = 20,
     by: Annotated[str | None, typer.Option(metavar="MEASURE", help="What makes a rule best; lift by default.")] = None,
     queries: Annotated[bool, typer.Option("--queries", help="Print the most frequent queries instead.")] = False,
     source_format: From = None,
@@ -21,14 +21,15 @@ def show(
     from xrm.cli.display import summary
     from xrm.io import read
 
-    print(summary(read(file, source_format), top, by, of_queries=queries))
+    document = read(file, source_format)
+    print(summary(document, top, by, of_queries=queries))
 
 
 def schema() -> None:
     """Print the XSD."""
     from xrm.model.schema import schema_text
 
-    sys.stdout.write(schema_text())
+    print_data(schema_text(), respelt_xml)
 
 
 def notation(
@@ -40,8 +41,8 @@ def notation(
     from xrm.io import read
     from xrm.notation.writer import format_document
 
-    lines = format_document(read(file, source_format), symbols=symbols).split("\n")[:-1]
-    sys.stdout.writelines((line if line.isprintable() else printable(line)) + "\n" for line in lines)
+    text = format_document(read(file, source_format), symbols=symbols)
+    print_for_reading(respelt_notation(text).encode())
 
 
 def convert(
@@ -63,6 +64,7 @@ def convert(
     from xrm import io
     from xrm.display.summary import contents
 
-    check_output(output, file, options["arff"] or file)
-    document = io.convert(file, output, format=source_format, to=to, form=form, queries=queries, **given(options))
-    (say if output == "-" else print)(f"{contents(document)}, converted to {printable(output)}")
+    target_format = to.lower() if to else io.output_format(output)
+    with writing_data(respelling_for(target_format)):
+        document = io.convert(file, output, format=source_format, to=to, form=form, queries=queries, **given(options))
+    announce(f"{contents(document)}, converted to", output)

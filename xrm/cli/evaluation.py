@@ -1,16 +1,23 @@
 """`xrm verify`, `xrm count` and `xrm explain`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from xrm.base.files import display_name, read_text
 from xrm.base.messages import counted, printable
-from xrm.cli.flags import File, From, Output, Scheduler, check_output, given
-from xrm.cli.mining import deliver
+from xrm.base.unused import refuse_unused
+from xrm.cli.flags import MOST_ROWS, File, From, Output, Scheduler, given
+from xrm.cli.outputs import deliver
+from xrm.cli.printing import print_for_reading
 from xrm.cli.problems import Outcome, report
 from xrm.cli.validation import FormatFlag
 from xrm.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_LISTED_INDIVIDUALS = 20  # of each kind, so that both kinds fit on a screen
 
 DataArgument = Annotated[
     str | None,
@@ -40,7 +47,6 @@ def verify(
 
     if output == "-":
         raise InputError("the report goes to standard output, so -o needs a file")
-    check_output(output, file, data or file)
     problems = verifying.verify(
         file,
         data,
@@ -50,7 +56,8 @@ def verify(
         scheduler=scheduler,
         **given(options),
     )
-    raise typer.Exit(report([Outcome(display_name(file), problems)], format, "matches the data"))
+    outcome = Outcome(display_name(file), problems)
+    raise typer.Exit(report([outcome], format, "matches the data"))
 
 
 def count(
@@ -62,8 +69,10 @@ def count(
     """Count queries and rules that are written as text, into a validated document."""
     from xrm.evaluation import verifying
 
-    check_output(output, rules, data or rules)
-    deliver(verifying.count(read_text(rules), data, file=display_name(rules), **given(options)), output)
+    if rules == data == "-":
+        raise InputError("only one of the files can be standard input")
+    document = verifying.count(read_text(rules), data, file=display_name(rules), **given(options))
+    deliver(document, output)
 
 
 def explain(
@@ -71,8 +80,9 @@ def explain(
     rule: Annotated[str, typer.Argument(metavar="RULE", help="A rule's id, its number, or its text: 'tea => jam'.")],
     data: DataArgument = None,
     top: Annotated[
-        int, typer.Option(min=0, max=10**9, metavar="N", help="How many individuals of each kind to print.")
-    ] = 20,
+        int | None,
+        typer.Option(min=0, max=MOST_ROWS, metavar="N", help="How many individuals of each kind.  [default: 20]"),
+    ] = None,
     sql: Annotated[bool, typer.Option("--sql", help="Print the rule's SQL instead.")] = False,
     source_format: From = None,
     **options: Any,
@@ -80,12 +90,22 @@ def explain(
     """List the individuals that support a rule, and those that contradict it."""
     from xrm.evaluation import verifying
 
+    if sql:
+        refuse_unused({"top": top}, "with --sql, which prints no individuals")
     explanation = verifying.explain(file, rule, data, format=source_format, **given(options))
-    lines = explanation.sql.split("\n") if sql else [explanation.rule]
-    for verb, frame in (
-        () if sql else [("Supported", explanation.supporting), ("Contradicted", explanation.contradicting)]
-    ):
-        lines.append(f"{verb} by {counted(frame.height, 'individual')} ({', '.join(frame.columns)}):")
-        lines += ["  " + ", ".join(row) for row in frame.head(top).iter_rows()]
-        lines += [f"  and {frame.height - top:,} more"] if frame.height > top else []
-    print("\n".join(map(printable, lines)))
+    if sql:
+        print_for_reading(f"{explanation.sql}\n".encode())
+        return
+    listed = _LISTED_INDIVIDUALS if top is None else top
+    print(printable(explanation.rule))
+    _print_individuals("Supported", explanation.supporting, listed)
+    _print_individuals("Contradicted", explanation.contradicting, listed)
+
+
+def _print_individuals(verb: str, individuals: "pl.DataFrame", top: int) -> None:
+    variables = ", ".join(individuals.columns)
+    print(printable(f"{verb} by {counted(individuals.height, 'individual')} ({variables}):"))
+    for row in individuals.head(top).iter_rows():
+        print(printable("  " + ", ".join(row)))
+    if individuals.height > top:
+        print(f"  and {individuals.height - top:,} more")

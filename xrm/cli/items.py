@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import Any
 from xml.sax.saxutils import escape
 
-import polars as pl
 from lxml import etree
 
 from xrm.base.messages import printable
@@ -26,47 +25,51 @@ from xrm.xml.structure import TAGS
 
 
 def formatted(items: list[Any], tree: Tree, format: str, *, is_one_value: bool) -> str:
+    """Spell the items in this format. Where the XPath can only give one value, JSON has the value and no array."""
     if format == "xml":
-        return "".join((_xml(item) if etree.iselement(item) else escape(_text(item))) + "\n" for item in items)
-
-    def kind(item: Any) -> str:
-        return local_name(item) if etree.iselement(item) and item.getparent() is tree.root else ""
-
-    kinds = list(map(kind, items))
-    document, rows = _excerpt(
-        tree, {item: None for item, tag in zip(items, kinds, strict=True) if tag in (QUERY, RULE)}
-    )
+        return "".join(_as_xml(item) + "\n" for item in items)
+    tags = [_result_tag(item, tree) for item in items]
+    matches = dict.fromkeys(item for item, tag in zip(items, tags, strict=True) if tag)
+    document, row_of = _excerpt(tree, matches)
     shown: list[Any] = []
-    for tag, pairs in groupby(zip(kinds, items, strict=True), key=lambda pair: pair[0]):
+    for tag, pairs in groupby(zip(tags, items, strict=True), key=lambda pair: pair[0]):
         run = [item for _, item in pairs]
-        if tag not in (QUERY, RULE):
-            shown += map(_jsonable, run) if format == "json" else (printable(_text(item)) for item in run)
-            continue
-        table: pl.DataFrame = (document.rule_table if tag == RULE else document.query_table)[
-            list(map(rows.__getitem__, run))
-        ]
-        frame_of = readable.rules if tag == RULE else readable.queries
-        shown += (
-            frame_of(document, table).to_dicts()
-            if format == "json"
-            else aligned(shown_rows(document, table).get_columns())
-        )
+        if tag:
+            shown += _shown_results(document, tag, [row_of[item] for item in run], format)
+        elif format == "json":
+            shown += [_jsonable(item) for item in run]
+        else:
+            shown += [printable(_text(item)) for item in run]
     if format == "text":
         return "".join(line + "\n" for line in shown)
     return json.dumps(shown[0] if is_one_value and len(shown) == 1 else shown) + "\n"
 
 
+def _result_tag(item: Any, tree: Tree) -> str:
+    """Give the tag of an item that is one of the document's queries or rules, and an empty text for any other."""
+    if not etree.iselement(item) or item.getparent() is not tree.root:
+        return ""
+    tag = local_name(item)
+    return tag if tag in (QUERY, RULE) else ""
+
+
+def _shown_results(document: Document, tag: str, rows: list[int], format: str) -> list[Any]:
+    """Give these rules or queries as records for JSON, or as the lines of a table."""
+    table = document.rule_table[rows] if tag == RULE else document.query_table[rows]
+    if format == "text":
+        return aligned(shown_rows(document, table).get_columns())
+    frame_of = readable.rules if tag == RULE else readable.queries
+    return frame_of(document, table).to_dicts()
+
+
 def _excerpt(tree: Tree, matches: dict[Element, None]) -> tuple[Document, dict[Element, int]]:
-    """A document of just the matches and what they refer to, and the row of each match in it."""
+    """Make a document of just the matches and what they refer to, and give the row of each match in that document."""
     if not matches:
         return Document(), {}
     root = tree.root
     rules = [match for match in matches if match.tag == qualified(RULE)]
-    sides = {
-        token(side.text)
-        for rule in rules
-        for side in rule.iterchildren(qualified("antecedent"), qualified("consequent"))
-    }
+    side_tags = [qualified("antecedent"), qualified("consequent")]
+    sides = {token(side.text) for rule in rules for side in rule.iterchildren(*side_tags)}
     queries = [
         query for query in root.iterchildren(qualified(QUERY)) if token(query.get("id")) in sides or query in matches
     ]
@@ -75,11 +78,16 @@ def _excerpt(tree: Tree, matches: dict[Element, None]) -> tuple[Document, dict[E
     data = f'<x:XRM xmlns:x="{NAMESPACE}" version="1.0">{children}</x:XRM>'.encode()
     document, problems, _ = load(Source(io.BytesIO(data)), "")
     if problems:
+        unlocated = [Problem("the document", None, "/XRM", each.code, each.message) for each in problems]
         headline = "the matches cannot be shown, since the document is not valid; xrm validate gives the lines"
-        raise InvalidDocument(
-            [Problem("the document", None, "/XRM", each.code, each.message) for each in problems], headline
-        )
-    return document, {element: row for elements in (queries, rules) for row, element in enumerate(elements)}
+        raise InvalidDocument(unlocated, headline)
+    row_of = {query: row for row, query in enumerate(queries)}
+    row_of.update({rule: row for row, rule in enumerate(rules)})
+    return document, row_of
+
+
+def _as_xml(item: Any) -> str:
+    return _xml(item) if etree.iselement(item) else escape(_text(item))
 
 
 def _xml(element: Element) -> str:
@@ -87,18 +95,18 @@ def _xml(element: Element) -> str:
 
 
 def _text(item: Any) -> str:
+    """Spell one item. An element that holds only text is shown as that text."""
     if etree.iselement(item):
         return _xml(item) if len(item) or item.text is None else item.text
-    return (
-        item
-        if isinstance(item, str)
-        else str(item)
-        if type(item) is float
-        else json.dumps(_jsonable(item), ensure_ascii=False)
-    )
+    if isinstance(item, str):
+        return item
+    if type(item) is float:
+        return str(item)
+    return json.dumps(_jsonable(item), ensure_ascii=False)
 
 
 def _jsonable(item: Any) -> Any:
+    """Turn an item into values that JSON has, which has neither elements nor infinities."""
     if isinstance(item, dict):
         return {str(key): _jsonable(value) for key, value in item.items()}
     if isinstance(item, list):

@@ -2,18 +2,24 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
-from urllib.parse import quote
 
 from xrm.base.messages import clipped, counted, printable
-from xrm.cli.terminal import complain
+from xrm.cli import statuses
+from xrm.cli.escaping import respelt_json, respelt_xml
+from xrm.cli.printing import complain, print_annotation, print_data
+from xrm.cli.sarif import sarif_log
 from xrm.errors import Problem
 
 Format: TypeAlias = Literal["text", "json", "sarif", "github", "junit"]
 
+_JSON_FIELDS = ("file", "line", "xpath", "code", "message")
+_EXCERPT_WIDTH = 200  # a document may be one line of megabytes
+
 
 class Outcome(NamedTuple):
+    """What checking one file gave."""
+
     file: str
     problems: Sequence[Problem] = ()
     error: str = ""
@@ -21,100 +27,78 @@ class Outcome(NamedTuple):
 
 
 def report(outcomes: list[Outcome], format: Format, praise: str) -> int:
-    """Print the outcomes, and return the exit status."""
+    """Print the outcomes, and return the exit status. `praise` is what to say of files without a problem."""
     problems = [problem for outcome in outcomes for problem in outcome.problems]
-    errors = [outcome for outcome in outcomes if outcome.error]
-    for outcome in errors:
-        complain(outcome.error)
+    errors = [outcome.error for outcome in outcomes if outcome.error]
+    for error in errors:
+        complain(error)
     match format:
         case "text":
-            lines = [*_text(problems), *_verdict(outcomes, praise)]
+            _print_problems(problems)
+            _print_verdict(outcomes, praise)
         case "github":
-            lines = [*_annotations(problems, errors), *_verdict(outcomes, praise)]
+            _print_annotations(outcomes)
+            _print_verdict(outcomes, praise)
         case "json":
-            fields = ("file", "line", "xpath", "code", "message")
-            lines = [json.dumps([{name: getattr(problem, name) for name in fields} for problem in problems], indent=2)]
+            print_json([{name: getattr(problem, name) for name in _JSON_FIELDS} for problem in problems])
         case "sarif":
-            lines = [json.dumps(_sarif(problems, errors), indent=2)]
+            print_json(sarif_log(problems, errors))
         case "junit":
-            lines = [_junit(outcomes)]
-    for line in lines:
-        print(line)
-    return 2 if errors else 1 if problems else 0
+            print_data(_junit(outcomes), respelt_xml)
+    if errors:
+        return statuses.UNUSABLE_INPUT
+    return statuses.of_verdict(has_fault=bool(problems))
 
 
-def inert(line: str) -> str:
-    """A line that neither a terminal nor a CI runner will take for a command."""
-    line = printable(line).replace("##[", "##\\[").replace("##vso[", "##vso\\[")
-    return line.replace("::", ":\\:", 1) if line.lstrip().startswith("::") else line
+def print_json(value: object) -> None:
+    """Print a value as indented JSON."""
+    print_data(json.dumps(value, indent=2) + "\n", respelt_json)
 
 
-def _text(problems: list[Problem]) -> list[str]:
-    lines = []
+def _print_problems(problems: list[Problem]) -> None:
     for problem in problems:
-        lines.append(str(problem))
+        print(printable(str(problem)))
         if problem.excerpt:
-            lines.append(f"    | {clipped(problem.excerpt, 200)}")
-    return list(map(inert, lines))
+            print(printable(f"    | {clipped(problem.excerpt, _EXCERPT_WIDTH)}"))
 
 
-def _verdict(outcomes: list[Outcome], praise: str) -> list[str]:
+def _print_verdict(outcomes: list[Outcome], praise: str) -> None:
     checked = [outcome for outcome in outcomes if not outcome.error]
     faulty = [outcome for outcome in checked if outcome.problems]
-    if not faulty:
-        return (
-            [inert(f"{checked[0].file if len(checked) == 1 else counted(len(checked), 'file')}: {praise}")]
-            if checked
-            else []
-        )
-    codes = [problem.code for outcome in faulty for problem in outcome.problems]
-    unlisted = codes.count("too-many-problems")
-    total = ("more than " if unlisted else "") + counted(len(codes) - unlisted, "problem")
-    return [f"{total} in {len(faulty):,} of {counted(len(checked), 'file')}"]
+    if faulty:
+        print(f"{_number_of_problems(faulty)} in {len(faulty):,} of {counted(len(checked), 'file')}")
+    elif len(checked) == 1:
+        print(printable(f"{checked[0].file}: {praise}"))
+    elif checked:
+        print(f"{counted(len(checked), 'file')}: {praise}")
 
 
-def _annotations(problems: list[Problem], errors: list[Outcome]) -> list[str]:
-    def data(text: str) -> str:
-        return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
-
-    def value(text: str) -> str:
-        return data(text).replace(":", "%3A").replace(",", "%2C")
-
-    return [
-        *(f"::error file={value(p.file)},line={p.line or 1},title={p.code}::{data(p.message)}" for p in problems),
-        *(f"::error file={value(outcome.file)}::{data(outcome.error)}" for outcome in errors),
-    ]
+def _number_of_problems(outcomes: list[Outcome]) -> str:
+    codes = [problem.code for outcome in outcomes for problem in outcome.problems]
+    lists_cut_short = codes.count("too-many-problems")
+    listed = counted(len(codes) - lists_cut_short, "problem")
+    return f"more than {listed}" if lists_cut_short else listed
 
 
-def _sarif(problems: list[Problem], errors: list[Outcome]) -> dict[str, object]:
-    from importlib.metadata import version
+def _print_annotations(outcomes: list[Outcome]) -> None:
+    for outcome in outcomes:
+        for problem in outcome.problems:
+            properties = f"file={_github_property(problem.file)},line={problem.line or 1},title={problem.code}"
+            print_annotation(f"::error {properties}::{_github_message(problem.message)}")
+        if outcome.error:
+            print_annotation(f"::error file={_github_property(outcome.file)}::{_github_message(outcome.error)}")
 
-    def message(text: str) -> dict[str, str]:
-        return {"text": printable(text).replace("[", "\\[").replace("]", "\\]")}  # brackets would make a link
 
-    def location(problem: Problem) -> dict[str, object]:
-        path = Path(problem.file)
-        uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
-        return {
-            "physicalLocation": {"artifactLocation": {"uri": uri}, "region": {"startLine": problem.line or 1}},
-            "logicalLocations": [{"fullyQualifiedName": problem.xpath, "kind": "element"}],
-        }
+def _github_message(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
-    rules = [{"id": code} for code in sorted({problem.code for problem in problems})]
-    notifications = [{"level": "error", "message": message(outcome.error)} for outcome in errors]
-    run = {
-        "tool": {"driver": {"name": "xrm", "version": version("xrm"), "rules": rules}},
-        "invocations": [{"executionSuccessful": not errors, "toolExecutionNotifications": notifications}],
-        "results": [
-            {"ruleId": each.code, "level": "error", "message": message(each.message), "locations": [location(each)]}
-            for each in problems
-        ],
-    }
-    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+def _github_property(text: str) -> str:
+    return _github_message(text).replace(":", "%3A").replace(",", "%2C")
 
 
 def _junit(outcomes: list[Outcome]) -> str:
-    """A test case for each file."""
+    """Spell the outcomes as JUnit XML, with a test case for each file."""
     from lxml import etree
 
     totals = {
@@ -124,11 +108,13 @@ def _junit(outcomes: list[Outcome]) -> str:
     }
     root = etree.Element("testsuites", totals)
     suite = etree.SubElement(root, "testsuite", {"name": "xrm", **totals})
-    for file, problems, error in outcomes:
-        case = etree.SubElement(suite, "testcase", classname="xrm", name=printable(file), file=printable(file))
-        if error:
-            etree.SubElement(case, "error", message=printable(error))
-        if problems:
-            failure = etree.SubElement(case, "failure", type=problems[0].code, message=printable(problems[0].message))
-            failure.text = "\n".join(printable(str(problem)) for problem in problems)
-    return etree.tostring(root, pretty_print=True).decode().rstrip()
+    for outcome in outcomes:
+        name = printable(outcome.file)
+        case = etree.SubElement(suite, "testcase", classname="xrm", name=name, file=name)
+        if outcome.error:
+            etree.SubElement(case, "error", message=printable(outcome.error))
+        if outcome.problems:
+            first = outcome.problems[0]
+            failure = etree.SubElement(case, "failure", type=first.code, message=printable(first.message))
+            failure.text = "\n".join(printable(str(problem)) for problem in outcome.problems)
+    return etree.tostring(root, pretty_print=True).decode()

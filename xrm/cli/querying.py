@@ -1,15 +1,16 @@
 """`xrm query`, `xrm transform` and `xrm recipes`."""
 
 import re
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from xrm.base.files import open_output
-from xrm.base.messages import printable, quoted
-from xrm.cli.flags import File, From, check_output
+from xrm.base.messages import printable, quoted, suggestion
+from xrm.cli.escaping import may_hold_command, respelling_for, respelt_xml, unchanged
+from xrm.cli.flags import File, From
+from xrm.cli.printing import print_data, print_for_reading, writing_data
 from xrm.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ Parameters = Annotated[
 ]
 Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the result here.")]
 AllowIO = Annotated[bool, typer.Option("--allow-io", help="Let the script use files, URLs and the environment.")]
+
+_VARIABLE_NAME = r"[^\W\d][\w.-]*"
+_XML_TEXT = r"[^\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]*"
 
 
 def query(
@@ -41,27 +45,41 @@ def query(
         raise InputError("give an XPath, or --xquery FILE")
     if (format and xquery) or (allow_io and not xquery):
         raise InputError("--format goes with an XPath, and --allow-io with --xquery")
-    check_output(output, file, xquery or file)
+    variables = _variables(param)
     subject = _subject(file, source_format)
-    if xquery is not None:
-        from xrm.querying import scripts
-
-        _print(scripts.xquery(subject, xquery, parameters=_bound(param), output=output, allow_io=allow_io), output)
+    if xquery is None:
+        _run_xpath(subject, expression or "", variables, format or "text", output)
         return
+    from xrm.querying import scripts
+
+    result = scripts.xquery(subject, xquery, parameters=variables, output=_file_or_none(output), allow_io=allow_io)
+    _print_script_result(result, output)
+
+
+def _run_xpath(
+    subject: "Subject", expression: str, variables: dict[str, object], format: str, output: str | None
+) -> None:
     from xrm.cli.items import formatted
     from xrm.querying.trees import tree_of
     from xrm.querying.xpath import XPath
 
-    path, variables = XPath(expression or ""), _bound(param)
+    path = XPath(expression)
+    used = re.findall(rf"\$\s*({_VARIABLE_NAME})", expression)
+    for name in variables:
+        if name not in used:
+            raise InputError(f"--param {name} has no effect, since the XPath has no ${name}{suggestion(name, used)}")
     tree = tree_of(subject)
-    text = formatted(path.items(tree, variables), tree, format or "text", is_one_value=path.gives_one_value)
-    if output is not None:
+    text = formatted(path.items(tree, variables), tree, format, is_one_value=path.gives_one_value)
+    if output is not None and output != "-":
         with open_output(output) as target:
             target.write(text.encode())
-    _print(text.encode(), output)
-    # Freeing a large tree takes longer than parsing it did. A cycle leaves that to the process's exit.
-    kept: list[object] = [tree]
-    kept.append(kept)
+    elif format == "text":
+        print(text, end="")
+    else:
+        print_data(text, respelling_for(format))
+    # Freeing a large tree takes longer than parsing the tree did. A cycle leaves that to the process's exit.
+    cycle: list[object] = [tree]
+    cycle.append(cycle)
 
 
 def transform(
@@ -75,9 +93,11 @@ def transform(
     """Transform a document with XSLT."""
     from xrm.querying import scripts
 
-    check_output(output, file, stylesheet)
+    variables = _variables(param)
     subject = _subject(file, source_format)
-    _print(scripts.transform(subject, stylesheet, parameters=_bound(param), output=output, allow_io=allow_io), output)
+    target = _file_or_none(output)
+    result = scripts.transform(subject, stylesheet, parameters=variables, output=target, allow_io=allow_io)
+    _print_script_result(result, output)
 
 
 def recipes(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to put them.")]) -> None:
@@ -96,31 +116,55 @@ def recipes(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where
 
 
 def _subject(file: str, format: str | None) -> "Subject":
+    """Give the file as it is, which is quickest to query, unless the user names its format."""
     from xrm.io import read
 
     return file if format is None else read(file, format)
 
 
-def _bound(pairs: list[str] | None) -> dict[str, object]:
+def _variables(pairs: list[str] | None) -> dict[str, object]:
+    """Take each --param apart into a variable's name and value."""
     from xrm.querying.trees import Untyped
 
-    bound: dict[str, object] = {}
+    variables: dict[str, object] = {}
     for pair in pairs or ():
-        if not (found := re.fullmatch(r"\$?([^\W\d][\w.-]*)=([^\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]*)", pair)):
+        found = re.fullmatch(rf"\$?({_VARIABLE_NAME})=({_XML_TEXT})", pair)
+        if found is None:
             raise InputError(f"--param {quoted(pair)}: expected NAME=VALUE")
-        bound[found[1]] = Untyped(found[2])
-    return bound
+        name, value = found.groups()
+        if name in variables:
+            raise InputError(f"--param {name} is given twice, but a variable has one value")
+        variables[name] = Untyped(value)
+    return variables
 
 
-def _print(data: bytes, output: str | None) -> None:
-    if output is not None or not data:
+def _file_or_none(output: str | None) -> str | None:
+    return None if output == "-" else output
+
+
+def _print_script_result(result: bytes, output: str | None) -> None:
+    """Print the result unless it went to a file. With `-o -` the result is data, and otherwise it is to be read."""
+    if not result or _file_or_none(output) is not None:
         return
-    if sys.stdout.isatty():
-        print(
-            "\n".join(
-                "\t".join(map(printable, line.split("\t")))
-                for line in data.decode(errors="replace").removesuffix("\n").split("\n")
-            )
-        )
-    else:
-        sys.stdout.buffer.write(data if data.endswith(b"\n") or b"\0" in data else data + b"\n")
+    is_wide = b"\0" in result  # as in UTF-16, where a line break is not one byte
+    if output is None and not is_wide and not result.endswith(b"\n"):
+        result += b"\n"
+    is_xml = not is_wide and _can_be_respelt_as_xml(result)
+    if output is None and not is_xml:
+        print_for_reading(result)
+        return
+    with writing_data(respelt_xml if is_xml else unchanged), open_output("-") as target:
+        target.write(result)
+
+
+def _can_be_respelt_as_xml(result: bytes) -> bool:
+    """Tell whether the result is XML without CDATA, inside which a character reference would be plain text."""
+    from lxml import etree
+
+    if not may_hold_command(result) or b"<![CDATA[" in result:
+        return False
+    try:
+        etree.fromstring(result, etree.XMLParser(resolve_entities=False))
+    except etree.XMLSyntaxError:
+        return False
+    return True

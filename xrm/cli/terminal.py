@@ -1,6 +1,5 @@
-"""Standard error: notes and errors always, progress only on a terminal."""
+"""What ties a running job to its terminal: notes, progress bars and signals."""
 
-import io
 import logging
 import os
 import signal
@@ -10,19 +9,24 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from xrm.base.messages import printable
 from xrm.base.progress import Advance, display
+from xrm.cli import statuses
+from xrm.cli.escaping import inert
+from xrm.cli.printing import say
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_SECONDS_TO_CLEAN_UP = 1.5  # ample for removing a file, and short enough that nobody presses Ctrl-C again
+_STANDARD_ERROR = 2
+_SHOW_CURSOR = b"\x1b[?25h\n"
 
-def say(text: str) -> None:
-    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
 
-
-def complain(text: str) -> None:
-    say(f"xrm: error: {text}")
+@contextmanager
+def attached() -> Iterator[None]:
+    """Connect the library's notes and progress, and the user's signals, to this terminal."""
+    with _printing_notes(), _drawing_progress(), _leaving_on_signals():
+        yield
 
 
 class _Notes(logging.Handler):
@@ -30,50 +34,65 @@ class _Notes(logging.Handler):
         say(record.getMessage())
 
 
+@contextmanager
+def _printing_notes() -> Iterator[None]:
+    log = logging.getLogger("xrm")
+    earlier_level = log.level
+    notes = _Notes()
+    log.setLevel(logging.INFO)
+    log.addHandler(notes)
+    try:
+        yield
+    finally:
+        log.removeHandler(notes)
+        log.setLevel(earlier_level)
+
+
 class _Bars:
-    """A bar for each stage that is under way."""
+    """Draws a bar for each stage that is under way. The outermost stage starts and stops the drawing."""
 
     def __init__(self) -> None:
         self._progress: Progress | None = None
 
     @contextmanager
     def __call__(self, label: str, total: float | None) -> Iterator[Advance]:
-        from rich.console import Console
-        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
         with ExitStack() as stack:
             if self._progress is None:
-                columns = (
-                    TextColumn("{task.description}", markup=False),
-                    BarColumn(),
-                    TaskProgressColumn(),
-                    TimeElapsedColumn(),
-                )
-                bars = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-                self._progress = stack.enter_context(bars)
+                self._progress = stack.enter_context(_new_progress())
                 stack.callback(setattr, self, "_progress", None)
             progress = self._progress
-            task = progress.add_task(printable(label), total=total)
+            task = progress.add_task(inert(label), total=total)
             stack.callback(progress.remove_task, task)
             yield lambda amount: progress.advance(task, amount)
 
 
+def _new_progress() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    label = TextColumn("{task.description}", markup=False)
+    # Bars are drawn with control characters, which the guarded stream would spell out.
+    console = Console(file=getattr(sys.stderr, "unguarded", sys.stderr))
+    columns = [label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()]
+    return Progress(*columns, console=console, transient=True, redirect_stdout=False)
+
+
 @contextmanager
-def attached() -> Iterator[None]:
-    """Connect the library's notes and progress to this terminal."""
-    log, notes = logging.getLogger("xrm"), _Notes()
+def _drawing_progress() -> Iterator[None]:
     with ExitStack() as stack:
-        stack.callback(log.setLevel, log.level)
-        log.setLevel(logging.INFO)
-        log.addHandler(notes)
-        stack.callback(log.removeHandler, notes)
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
         if sys.stderr.isatty():
-            stack.callback(display.reset, display.set(_Bars()))
+            token = display.set(_Bars())
+            stack.callback(display.reset, token)
+        yield
+
+
+@contextmanager
+def _leaving_on_signals() -> Iterator[None]:
+    with ExitStack() as stack:
         for number in signal.SIGINT, signal.SIGTERM:
             if signal.getsignal(number) != signal.SIG_IGN:
-                stack.callback(signal.signal, number, signal.signal(number, _on_signal))
+                earlier_handler = signal.signal(number, _on_signal)
+                stack.callback(signal.signal, number, earlier_handler)
         stack.callback(setattr, sys, "unraisablehook", sys.unraisablehook)
         sys.unraisablehook = _on_unraisable
         yield
@@ -81,20 +100,25 @@ def attached() -> Iterator[None]:
 
 def _on_signal(number: int, frame: object) -> None:
     """Leave by way of the clean-up code, which removes a half-written file; but do not wait long for a busy library."""
-    deadline = threading.Timer(1.5, _leave, [128 + number])
+    status = statuses.of_signal(number)
+    deadline = threading.Timer(_SECONDS_TO_CLEAN_UP, _leave_at_once, [status])
     deadline.daemon = True
     deadline.start()
-    sys.exit(128 + number)
+    sys.exit(status)
 
 
 def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
-    """A signal inside one of the compiler's callbacks would be printed and lost. Nothing is being written then."""
-    if isinstance(unraisable.exc_value, SystemExit) and isinstance(unraisable.exc_value.code, int):
-        _leave(unraisable.exc_value.code)
+    """Obey a signal that came inside a callback of the compiler, where Python would print the exit and go on.
+
+    Nothing is being written while a kernel is compiled, so there is nothing to clean up.
+    """
+    error = unraisable.exc_value
+    if isinstance(error, SystemExit) and isinstance(error.code, int):
+        _leave_at_once(error.code)
     sys.__unraisablehook__(unraisable)
 
 
-def _leave(status: int) -> None:
-    if os.isatty(2):
-        os.write(2, b"\x1b[?25h\n")  # a progress bar hides the cursor
+def _leave_at_once(status: int) -> None:
+    if os.isatty(_STANDARD_ERROR):
+        os.write(_STANDARD_ERROR, _SHOW_CURSOR)  # a progress bar hides the cursor
     os._exit(status)

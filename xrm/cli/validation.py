@@ -10,8 +10,8 @@ import typer
 from xrm.base.files import display_name
 from xrm.base.messages import counted
 from xrm.cli.flags import From
+from xrm.cli.printing import say
 from xrm.cli.problems import Format, Outcome, report
-from xrm.cli.terminal import say
 from xrm.errors import InputError
 
 FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the problems.")]
@@ -25,34 +25,44 @@ def validate(
     source_format: From = None,
 ) -> None:
     """Check documents: structure, keys, and whether their figures can be true."""
-    raise typer.Exit(
-        report(
-            [outcome for path in dict.fromkeys(files) for outcome in _outcomes(path, source_format)], format, "valid"
-        )
-    )
+    outcomes: list[Outcome] = []
+    for path in dict.fromkeys(files):
+        if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+            outcomes += _outcomes_in_folder(path, source_format)
+        else:
+            outcomes.append(_outcome(path, source_format))
+    raise typer.Exit(report(outcomes, format, "valid"))
 
 
-def _outcomes(path: str, source_format: str | None) -> Iterator[Outcome]:
+def _outcome(path: str, source_format: str | None) -> Outcome:
     from xrm.io import validate
 
-    found = [path]
-    if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-        found, others, unreadable = [], 0, list[OSError]()
-        for folder, folders, names in os.walk(path, onerror=unreadable.append):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            found += [str(Path(folder, name)) for name in sorted(names) if name.lower().endswith((".xrm", ".xrm.gz"))]
-            others += sum(name.lower().endswith((".xml", ".pmml")) for name in names)
-        if others:
-            say(
-                f"{path}: of a folder only .xrm files are checked; name its {counted(others, '.xml or .pmml file')} too"
-            )
-        yield from (
-            Outcome(error.filename, error=f"cannot read {error.filename}: {error.strerror}") for error in unreadable
-        )
-        if not found:
-            yield Outcome(path, error=f"there is no .xrm or .xrm.gz file in {path}")
-    for file in found:
-        try:
-            yield Outcome(display_name(file), validate(file, source_format))
-        except InputError as error:
-            yield Outcome(display_name(file), error=str(error))
+    try:
+        return Outcome(display_name(path), validate(path, source_format))
+    except InputError as error:
+        return Outcome(display_name(path), error=str(error))
+
+
+def _outcomes_in_folder(folder: str, source_format: str | None) -> Iterator[Outcome]:
+    """Check every XRM file below the folder. A folder without one is an error, and no pass."""
+    unreadable: list[OSError] = []
+    paths = list(_files_below(folder, unreadable))
+    documents = [path for path in paths if path.lower().endswith((".xrm", ".xrm.gz"))]
+    other_xml = [path for path in paths if path.lower().endswith((".xml", ".pmml"))]
+    if other_xml:
+        others = counted(len(other_xml), ".xml or .pmml file")
+        say(f"{folder}: of a folder only .xrm files are checked; name its {others} too")
+    for error in unreadable:
+        yield Outcome(error.filename, error=f"cannot read {error.filename}: {error.strerror}")
+    if not documents:
+        yield Outcome(folder, error=f"there is no .xrm or .xrm.gz file in {folder}")
+    for path in documents:
+        yield _outcome(path, source_format)
+
+
+def _files_below(top: str, unreadable: list[OSError]) -> Iterator[str]:
+    """Yield the files in order, but for hidden folders. A folder that cannot be listed is added to `unreadable`."""
+    for folder, subfolders, names in os.walk(top, onerror=unreadable.append):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
+        for name in sorted(names):
+            yield str(Path(folder, name))
