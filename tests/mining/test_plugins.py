@@ -35,7 +35,7 @@ class Faulty(xrm.Miner):
 def test_the_gate_names_the_plugin_and_writes_nothing(fault, cli, monkeypatch, tmp_path):
     monkeypatch.setattr(plugins, "find", lambda name: EntryPoint(name, f"{__name__}:Faulty", plugins.GROUP))
     status, _, err = cli("mine", "faulty", "data", "--fault", fault, "-o", tmp_path / "out.xrm")
-    assert (status, list(tmp_path.iterdir())) == (1, [])
+    assert (status, list(tmp_path.iterdir())) == (3, [])
     assert "the miner 'faulty'" in err
     assert fault in err
     with pytest.raises(xrm.PluginError):
