@@ -1,13 +1,14 @@
 """The apriori plugin. It finds what Apriori finds, by a depth-first search."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, Unpack
 
 import polars as pl
 
 import xrm
-from xrm.plugin import BasketOptions, Miner, Option, Share, Texts, default, open_baskets
+from xrm.plugin import BasketOptions, Miner, Option, Share, Texts, default, open_baskets, takes
 
 from ..thresholds import LimitOptions, SupportOptions
+from .keywords import ItemsetKeywords
 
 
 class ItemsetOptions(LimitOptions, BasketOptions):
@@ -38,8 +39,23 @@ class Apriori(SupportOptions, ItemsetOptions, Miner):
         return BasketRules(baskets, self).document(self.stated_count(len(baskets)), self.minsup)
 
 
-def itemsets(data: object, **options: Any) -> pl.DataFrame:
-    """The search alone, with the apriori miner's options: a frame of `items` and `count`."""
+@takes(Apriori)
+def itemsets(data: object, **options: Unpack[ItemsetKeywords]) -> pl.DataFrame:
+    """Find frequent itemsets as the apriori miner does, without making a document.
+
+    Args:
+        data: A path, a pandas, polars or Arrow frame, or an iterable of baskets.
+
+    Returns:
+        A polars frame of `items` and `count`.
+
+    Raises:
+        InputError: The data or an option cannot be used.
+
+    Example:
+        >>> xrm_miners.itemsets([["tea", "jam"], ["tea"]], min_count=2).rows()
+        [(['tea'], 2)]
+    """
     from .mining import BasketRules
 
     settings = Apriori.of({**options, "rules": False})

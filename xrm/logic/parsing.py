@@ -112,7 +112,21 @@ def _parser() -> "Lark":
 
 
 def parse_formula(text: str) -> Formula:
-    """A formula in the text notation, in ASCII or in symbols."""
+    """Read one formula in the text notation.
+
+    Args:
+        text: The formula, in words or in symbols.
+
+    Returns:
+        The formula, which `xrm.add_rule` and `xrm.add_query` take as a side.
+
+    Raises:
+        InputError: The text is not a formula.
+
+    Example:
+        >>> xrm.parse_formula("p(x) and not q(x)") == xrm.parse_formula("p(x) ∧ ¬q(x)")
+        True
+    """
     reader = Reader(text)
     return reader.formula(reader.tree("formula", 0, len(text)))
 

@@ -37,7 +37,19 @@ _OPERATORS = {"+": 1, "-": 1, "*": 2, "/": 2}
 
 
 def format_formula(formula: Formula, *, symbols: bool = False) -> str:
-    """The formula in the text notation; with `symbols`, using ∀ ∃ ¬ ∧ ∨ → ↔."""
+    """Spell a formula in the text notation.
+
+    Args:
+        formula: The formula.
+        symbols: Whether to write ∀ ∃ ¬ ∧ ∨ → ↔ in place of words.
+
+    Returns:
+        The text, which `xrm.parse_formula` reads.
+
+    Example:
+        >>> xrm.format_formula(xrm.parse_formula("forall x: p(x) -> x >= 3"), symbols=True)
+        '∀x: p(x) → x ≥ 3'
+    """
     signs = _SYMBOLS if symbols else _ASCII
 
     def inner(part: Formula, needed: int) -> str:

@@ -31,9 +31,23 @@ from xrm.model.tables import QUERY_COLUMNS, RULE_COLUMNS, conformed
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Document:
-    """An XRM document. Make a changed copy with `dataclasses.replace`.
+    """Rules and frequent queries, with their figures, their declarations and their provenance.
 
-    Columns left out of a table are null, except that queries are named q1, q2, ... and belong to the first referential.
+    A document is immutable; `dataclasses.replace` makes a changed copy. A column that is left out of a table is null,
+    except that queries are named q1, q2, ... and belong to the first referential.
+
+    Attributes:
+        rules: The rules, as a polars frame to read. `xrm.to_pandas` gives the frame in pandas.
+        queries: The frequent queries, such as itemsets, as a polars frame to read.
+        rule_table: The rules as they are stored, with each side as a row of `query_table`.
+        query_table: The queries as they are stored, with each atom as a position in `atoms`.
+        provenance: The steps that made the document.
+
+    Example:
+        >>> doc = xrm.read("examples/baskets.xrm")
+        >>> doc.queries.select("items", "count").row(2)
+        (['bread', 'butter'], 5)
+        >>> doc.write("copy.xrm")
     """
 
     provenance: tuple[Provenance, ...] = ()

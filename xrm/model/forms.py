@@ -15,7 +15,20 @@ from xrm.model.document import Document
 
 
 def in_form(document: Document, form: Literal["short", "full"]) -> Document:
-    """The document with every query in the paper's full form, or with every conjunction of atoms in the short form."""
+    """Write a document's queries in the short form or in the full form. The meaning stays the same.
+
+    Args:
+        document: The document.
+        form: "full" for a formula in every query, or "short" for a list of atoms wherever a query is a conjunction.
+
+    Returns:
+        A copy of the document in that form.
+
+    Example:
+        >>> doc = xrm.read("examples/baskets.xrm")
+        >>> len(xrm.in_form(doc, "full").query_formulas) == doc.query_table.height
+        True
+    """
     if form not in ("short", "full"):
         raise InputError(f"a form is 'short' or 'full', not {form!r}")
     return _in_full(document) if form == "full" else _in_short(document)

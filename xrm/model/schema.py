@@ -23,7 +23,15 @@ class Key(NamedTuple):
 
 @cache
 def schema_text() -> str:
-    """The XRM schema."""
+    """Give the XML schema of XRM, for use with other validators.
+
+    Returns:
+        The text of the XSD.
+
+    Example:
+        >>> "Association-Rule" in xrm.schema_text()
+        True
+    """
     return (shipped("schemas") / "xrm.xsd").read_text(encoding="utf-8")
 
 

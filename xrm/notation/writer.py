@@ -17,7 +17,20 @@ _PLAIN_ID = "[A-Za-z0-9_-]+"
 
 
 def format_document(document: Document, *, symbols: bool = False) -> str:
-    """The document in the text notation, with its figures as comments."""
+    """Spell a document in the text notation, with its figures as comments.
+
+    Args:
+        document: The document.
+        symbols: Whether to write ∀ ∃ ¬ ∧ ∨ → ↔ in place of words.
+
+    Returns:
+        The text, which `xrm.parse` and `xrm.count` read.
+
+    Example:
+        >>> doc = xrm.read("examples/baskets.xrm")
+        >>> xrm.parse(xrm.format_document(doc)).rules.height == doc.rules.height
+        True
+    """
     return "".join(line + "\n" for line in _statements(document, symbols))
 
 

@@ -1,13 +1,16 @@
 """A file or a frame as a table of text, with null for a missing value. Relations and traces are read this way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Unpack
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.keywords import FileKeywords
+from xrm.base.signatures import takes
 from xrm.data.tables import clues, headers
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.numbers import as_numbers
@@ -20,6 +23,16 @@ from xrm.model.declarations import Source
 
 @dataclass(frozen=True)
 class Table:
+    """Columns of text from a file or a frame, as `xrm.read_table` gives them.
+
+    Attributes:
+        names: The columns' names.
+
+    Example:
+        >>> "job" in xrm.read_table("examples/shop/Cust.csv").names
+        True
+    """
+
     _opened: Opened
     _options: FileOptions
 
@@ -95,9 +108,30 @@ class Table:
         return self._opened.sheet.error(message, None if row is None else self._all_columns[1][row])
 
 
-def read_table(data: object, options: FileOptions | None = None, expected: Sequence[str] = ()) -> Table:
-    """The first row is the header if it has the expected names, or else unless it looks like the rows below it."""
-    options = options or FileOptions()
+@takes(FileOptions)
+def read_table(
+    data: object, options: FileOptions | None = None, expected: Sequence[str] = (), **keywords: Unpack[FileKeywords]
+) -> Table:
+    """Read a table as columns of text.
+
+    The first row is the header if the row has the expected names, or else unless the row looks like the rows below.
+
+    Args:
+        data: A path, or a pandas, polars or Arrow frame.
+        options: The reading options as one object, such as a miner. Keywords override the object.
+        expected: The names of columns that the caller is looking for.
+
+    Returns:
+        The table, whose errors name the file and the line.
+
+    Raises:
+        InputError: The data cannot be read as a table.
+
+    Example:
+        >>> xrm.read_table("examples/shop/Cust.csv", separator=",").names[0]
+        'cid'
+    """
+    options = replace(options or FileOptions(), **keywords)
     opened = open_data(data.to_frame() if hasattr(data, "to_frame") else data, options)
     sheet = opened.sheet
     if opened.kind == "lists":
