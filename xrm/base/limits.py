@@ -1,5 +1,18 @@
 """The limits on input. docs/validation.md states them for users."""
 
+from typing import NamedTuple
+
+
+class Allowance(NamedTuple):
+    """A limit that grows with a file, so that a large file is read and a small one cannot run away."""
+
+    free: int
+    per_mib: int
+
+    def for_file(self, size_in_bytes: int) -> int:
+        return self.free + self.per_mib * size_in_bytes // 2**20
+
+
 MAX_PROBLEMS = 1000
 """Problems listed for one file; the rest are counted."""
 
@@ -19,3 +32,15 @@ FREE_EXPANSION_BYTES = 256 * 2**20
 
 MAX_EVALUATED_ATOMS = 1000
 """Atoms that one statement evaluates together, with views and each iff expanded."""
+
+WORKBOOK_CELLS = Allowance(free=3_000_000, per_mib=5_000_000)
+"""Cells, empty ones included, of the rectangle around a sheet's values. A MiB of xlsx holds about 200,000 values."""
+
+WORKBOOK_TEXT_BYTES = Allowance(free=64 * 2**20, per_mib=32 * 2**20)
+"""A sheet's values together. A workbook stores a text once, however many cells hold the text."""
+
+WORKBOOK_MEMORY_BYTES = Allowance(free=640 * 2**20, per_mib=128 * 2**20)
+"""Memory of the process that parses a workbook."""
+
+WORKBOOK_SECONDS = Allowance(free=3, per_mib=3)
+"""Processor time of the process that parses a workbook."""

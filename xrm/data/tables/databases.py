@@ -6,11 +6,12 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import polars as pl
 
 from xrm.base.messages import quoted
+from xrm.data.tables.cells import objects_as_text
 from xrm.errors import InputError
 
 CLOSED_DUCKDB = {
@@ -87,16 +88,20 @@ def _sqlite(path: Path, statement: str) -> pl.DataFrame:
             names, rows = [each[0] for each in cursor.description], cursor.fetchall()
     except sqlite3.Error as error:
         raise InputError(f"{path}: {error}") from error
+    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    # SQLite lets each cell have a type of its own.
+    texts = [objects_as_text(cells).alias(name) for name, cells in zip(names, columns, strict=True)]
+    return pl.DataFrame(texts)
 
-    def column(name: str, cells: tuple[Any, ...]) -> pl.Series:
-        kinds = set(map(type, cells)) - {type(None)}
-        if len(kinds) > 1 or bytes in kinds:  # SQLite lets each cell have a type of its own
-            cells = tuple(
-                None if each is None else str(each).removesuffix(".0" if type(each) is float else "") for each in cells
-            )
-        return pl.Series(name, cells)
 
-    return pl.DataFrame(list(map(column, names, zip(*rows, strict=True) if rows else [()] * len(names))))
+def _exported(name: str, type_id: str) -> str:
+    """Select a DuckDB column: a fraction with its type, and any other as text, which `as_typed` respells."""
+    column = sql_name(name)
+    if type_id == "interval":  # polars has no type for months and days
+        return f"CAST(to_microseconds(epoch_us({column})) AS VARCHAR) AS {column}"
+    if type_id in ("float", "double", "decimal"):
+        return column
+    return f"CAST({column} AS VARCHAR) AS {column}"
 
 
 def _duckdb(path: Path, statement: str) -> pl.DataFrame:
@@ -105,10 +110,7 @@ def _duckdb(path: Path, statement: str) -> pl.DataFrame:
     try:
         with duckdb.connect(path, read_only=True, config=dict(CLOSED_DUCKDB)) as connection:
             rows = connection.sql(statement)
-            columns = (
-                f"#{n}" if kind.id in ("float", "double", "decimal") else f"#{n}::VARCHAR"
-                for n, kind in enumerate(rows.types, 1)
-            )
-            return pl.DataFrame(rows.project(", ".join(map("{} AS {}".format, columns, map(sql_name, rows.columns)))))
+            columns = [_exported(name, kind.id) for name, kind in zip(rows.columns, rows.types, strict=True)]
+            return pl.DataFrame(rows.project(", ".join(columns)))
     except duckdb.Error as error:
         raise InputError(f"{path}: {error}") from error

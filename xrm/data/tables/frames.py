@@ -11,8 +11,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.lists import nested
 from xrm.base.messages import clipped, quoted
 from xrm.data.tables import clues
+from xrm.data.tables.cells import objects_as_text
 from xrm.data.tables.sheet import FrameSheet
 from xrm.errors import InputError
 
@@ -94,7 +96,10 @@ def as_frame(data: Any) -> pl.DataFrame | None:
 
 
 def _from_pandas(name: str, column: Any) -> pl.Series:
-    # Arrow takes no sets, no intervals and no mix of numbers and text; and pyarrow may not be installed.
+    is_mixed = column.dtype == object and len(set(map(type, column.dropna()))) > 1
+    if is_mixed:  # Arrow would turn every cell into the type of the first, such as a time of day into its date
+        return _column(name, column)
+    # Arrow takes no sets and no intervals, and pyarrow may not be installed.
     with suppress(TypeError, ValueError, ImportError, NotImplementedError, pl.exceptions.PolarsError):
         found = pl.Series(pl.from_pandas(column.sparse.to_dense() if hasattr(column, "sparse") else column))
         if not isinstance(found.dtype, pl.BaseExtension | pl.Object):
@@ -103,28 +108,22 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
 
 
 def _column(name: object, cells: Iterable[Any]) -> pl.Series:
+    """Make a column of text, or of lists of text if some cells are collections."""
     cells = list(cells)
-    parts = chain(cells, chain.from_iterable(cell for cell in cells if isinstance(cell, list)))
-    if any(isinstance(part, Mapping) for part in parts):
+    if not any(map(_is_collection, set(map(type, cells)))):
+        return objects_as_text(cells).alias(str(name))
+    lists = [cell if _is_collection(type(cell)) else [cell] for cell in cells]
+    parts = list(chain.from_iterable(lists))
+    if any(issubclass(kind, Mapping) for kind in set(map(type, chain(cells, parts)))):
         raise TypeError(f"the column {quoted(str(name))} holds records, which are not items")
-    cells = [list(map(_text, cell)) if _is_collection(type(cell)) else _text(cell) for cell in cells]
-    if any(isinstance(cell, list) for cell in cells):
-        lists = [[cell] if isinstance(cell, str) else cell for cell in cells]
-        return pl.Series(str(name), lists, pl.List(pl.String))
-    return pl.Series(str(name), cells, pl.String)
+    texts = nested(objects_as_text(parts), np.fromiter(map(len, lists), np.int64, len(lists)))
+    is_single = pl.Series([not _is_collection(type(cell)) for cell in cells])
+    is_missing = is_single & texts.list.first().is_null()
+    return pl.select(pl.when(~is_missing).then(texts)).to_series().alias(str(name))
 
 
 def _is_collection(kind: type) -> bool:
     return issubclass(kind, Sized) and not issubclass(kind, str | bytes)
-
-
-def _text(cell: object) -> str | None:
-    """As a typed column would read."""
-    if isinstance(cell, float | np.floating):
-        return None if cell != cell else str(cell).removesuffix(".0")
-    if isinstance(cell, bool | np.bool_):
-        return str(cell).lower()
-    return None if cell is None or type(cell).__name__ in ("NAType", "NaTType") else str(cell)
 
 
 class ListSheet(FrameSheet):
@@ -136,7 +135,7 @@ class ListSheet(FrameSheet):
                 raise self.error(f"a basket is a collection of items, not {clipped(repr(baskets[number]), 60)}", number)
             if not hasattr(kind, "__len__"):
                 baskets = list(map(list, baskets))
-        self.ids = None if keys is None else pl.DataFrame({"id": list(map(_text, keys))}, {"id": pl.String})
+        self.ids = None if keys is None else objects_as_text(keys).to_frame("id")
         self._lengths = np.fromiter(map(len, baskets), np.int64, len(baskets))
         self._items = list(chain.from_iterable(baskets))
 
@@ -149,10 +148,9 @@ class ListSheet(FrameSheet):
         are_numbers = all(issubclass(kind, Number) for kind in kinds)
         if are_numbers and len(set(self._lengths[:50])) == 1 and set(items[:1000]) == {0, 1}:
             raise self.error(_NAMELESS)
-        if not kinds <= {str, type(None)}:
-            items = list(map(str, items)) if kinds == {int} else list(map(_text, items))
         try:
-            return pl.Series(items, dtype=pl.String), self._lengths
+            texts = pl.Series(items, dtype=pl.String) if kinds == {str} else objects_as_text(items)
+            return texts, self._lengths
         except (UnicodeError, TypeError) as error:
-            odd = next(item for item in items if item and re.search("[\ud800-\udfff]", item))
+            odd = next(item for item in items if isinstance(item, str) and re.search("[\ud800-\udfff]", item))
             raise self.error(f"the item {quoted(odd)} is not Unicode text") from error

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.messages import quoted
+from xrm.data.tables.cells import as_doubles
 from xrm.data.tables.sheet import Sheet, stripped
 
 # A leading zero marks a code, such as 007, and not a quantity.
@@ -21,7 +22,7 @@ _STYLES = {
 def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None, *, has_codes: bool = True) -> pl.Series:
     """The cells that are numbers, and null for the others. The column's own cells decide its decimal mark."""
     if column.dtype.is_numeric():
-        numbers = column.cast(pl.Float64)
+        numbers = as_doubles(column)
     else:
         text = stripped(column).str.normalize("NFKC").str.replace("−", "-", literal=True)
         text = _without_unit(text if has_codes else text.str.replace(r"^([+-]?)0+(\d)", "$1$2"))

@@ -2,7 +2,7 @@
 
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from xrm.base.lists import flattened
 from xrm.base.messages import printable, quoted, suggestion
+from xrm.data.tables.cells import as_text as as_text
 from xrm.errors import InputError
 
 SAMPLE_ROWS = 2000
@@ -29,6 +30,8 @@ class Sheet(ABC):
     """The columns that were a frame's index."""
     ids: pl.DataFrame | None = None
     """The keys of baskets that came as a mapping."""
+    item_names: Mapping[str, str] = {}
+    """SPMF's names for item numbers."""
 
     @property
     def width(self) -> int:
@@ -76,7 +79,7 @@ class Sheet(ABC):
     def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
         """The cells of these columns, or of all, row after row; and how many each row has."""
         columns = self.columns(range(self.width) if positions is None else positions)
-        lists = [column.cast(pl.List(pl.String)) if column.dtype.is_nested() else as_text(column) for column in columns]
+        lists = list(map(as_text, columns))
         if len(lists) == 1 and lists[0].dtype == pl.List:
             return flattened(lists[0])
         filled = (column.fill_null([]) if column.dtype == pl.List else column for column in lists)
@@ -110,15 +113,6 @@ def trimmed(cells: Iterable[str]) -> Row:
     while row and not row[-1]:
         row.pop()
     return row
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    """A typed column as its CSV would read. A missing value turns pandas' whole numbers into floats, hence the `.0`."""
-    if column.dtype.is_float():
-        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    if column.dtype == pl.Datetime or column.dtype.is_decimal():
-        return column.cast(pl.String).str.replace(r"\.0+\b", "")
-    return column.dt.to_string("polars") if column.dtype == pl.Duration else column.cast(pl.String)
 
 
 def stripped(column: pl.Series) -> pl.Series:

@@ -137,7 +137,7 @@ def _settled_by_converting() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(re.sub(r"Add (--\w+) with", r"Run xrm convert with \1 and", str(error))) from None
+        raise InputError(re.sub(r"Add (?:--)?(\w+)=? with", r"Run xrm convert with --\1 and", str(error))) from None
 
 
 def separator_in(header: str) -> str:
