@@ -14,8 +14,8 @@ from xrm.analysis.criteria import Criteria
 from xrm.analysis.measuring import Figures
 from xrm.base.lists import flattened
 from xrm.base.messages import counted, quoted, suggestion
-from xrm.checks.amounts import floats
 from xrm.errors import InputError
+from xrm.figures.intervals import floats
 from xrm.io import as_document
 from xrm.kinds.episodes import episode_groups, state_text
 from xrm.kinds.itemsets import are_horn, are_itemsets

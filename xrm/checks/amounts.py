@@ -4,46 +4,22 @@ The unit is individuals where the size is stated or follows from a count and its
 the referential's figures mostly use: individuals out of an unknown total, or shares of a total of 1.
 """
 
-import re
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import polars as pl
 
+from xrm.base.lists import Floats, Mask
 from xrm.base.messages import quoted
 from xrm.base.threads import blocks, parallel_map
-from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
+from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
-from xrm.figures.intervals import Bounds, Floats, Index, Mask, settle
-from xrm.model.declarations import Referential
-from xrm.model.document import Document
+from xrm.figures.intervals import Bounds, Index, floats, settle
+from xrm.figures.precision import referential_slacks
+from xrm.figures.precision import slacks as slacks
+from xrm.model.tags import QUERY, RULE
 
-TOLERANCE = 1e-9
 BLOCK = 2**15
-DECIMALS = "source-decimals"
-
-
-def floats(column: pl.Series) -> Floats:
-    return column.cast(pl.Float64).to_numpy()
-
-
-def slack_of(referential: Referential) -> float:
-    """How far a stated ratio may be from the truth."""
-    return TOLERANCE + (0.0 if referential.precision is None else 0.5 * 0.1**referential.precision)
-
-
-def slacks(document: Document, table: pl.DataFrame, figure: str) -> Floats:
-    """For each row of either table, how far this figure may be from the truth."""
-    is_of_rules, referential = "antecedent" in table, document.query_table["referential"]
-    referential = referential.gather(table["antecedent"]) if is_of_rules else table["referential"]
-    found = np.array(list(map(slack_of, document.referentials)))
-    # A converted file may have printed this column to more decimals than its coarsest one.
-    if is_of_rules and all(step.algorithm != "merge" for step in document.provenance):
-        for name, value in (pair for step in document.provenance for pair in step.parameters):
-            if name == DECIMALS and (places := re.fullmatch(rf"{re.escape(figure)}=(\d\d?)", value)):
-                found = np.minimum(found, slack_of(Referential("", precision=int(places[1]))))
-    return found.take(referential.to_numpy())
 
 
 @dataclass(frozen=True)
@@ -69,7 +45,7 @@ class Amounts:
                 (RULE, scope.rule_referential, document.rule_table),
             ]
         )
-        self.slack = np.array([*map(slack_of, self._referentials), np.nan])
+        self.slack = np.append(referential_slacks(document), np.nan)
         sizes = np.array([*(each.size for each in self._referentials), None], dtype=np.float64)
         self.total = Bounds(sizes, sizes)
         self._faulty = self._find_faulty()

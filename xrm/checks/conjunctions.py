@@ -12,10 +12,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import flattened, nested
+from xrm.base.lists import Mask, flattened, nested
 from xrm.base.threads import blocks, parallel_map
 from xrm.checks.scope import Rows, Scope
-from xrm.figures.intervals import Bounds, Mask
+from xrm.figures.intervals import Bounds
 from xrm.logic.formulas import Formula, Truth, free_variables
 from xrm.logic.rewriting import conjuncts
 

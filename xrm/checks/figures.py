@@ -9,14 +9,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from xrm.base.lists import Floats, Mask
 from xrm.base.messages import counted, quoted
 from xrm.base.threads import blocks, parallel_map
-from xrm.checks.amounts import BLOCK, Amounts, Statements, floats
+from xrm.checks.amounts import BLOCK, Amounts, Statements
 from xrm.checks.conjunctions import AtomSets, Conjunctions
-from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
+from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
 from xrm.checks.thresholds import Reach, check_thresholds
-from xrm.figures.intervals import Bounds, Floats, Index, Mask, settle
+from xrm.figures.intervals import Bounds, Index, floats, settle
+from xrm.figures.precision import with_relative_noise
+from xrm.model.tags import QUERY, RULE
 
 
 def check_figures(scope: Scope, findings: Findings) -> None:
@@ -213,7 +216,7 @@ class _Rules:
         slack, lift = amounts.slack[self.referential], ledger.lift[rows]
         self.total = amounts.total[self.referential]
         self.confidence = Bounds.around(ledger.confidence[rows], slack)
-        self.lift = Bounds.around(lift, slack + lift * 1e-14)  # a double cannot hold a lift of 1e9 to 1e-9
+        self.lift = Bounds.around(lift, with_relative_noise(slack, lift))
         alone = ledger.is_estimated[self.referential]
         self.antecedent_number, self.consequent_number = (
             np.where(alone, conjunctions.none, conjunctions.of_query[side[rows]])

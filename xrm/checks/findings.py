@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from xrm.base.limits import MAX_PROBLEMS
 from xrm.base.messages import counted
 from xrm.errors import Problem
-
-QUERY = "Frequent-Query"
-RULE = "Association-Rule"
-DECLARED_ATOM = "atom[@id]"
-FACT = "atom[not(@id)]"
+from xrm.model.tags import DECLARED_ATOM as DECLARED_ATOM
+from xrm.model.tags import FACT as FACT
+from xrm.model.tags import QUERY as QUERY
+from xrm.model.tags import RULE as RULE
 
 FIELDS = {
     "provenance": "provenance",

@@ -8,11 +8,12 @@ from graphlib import CycleError, TopologicalSorter
 import polars as pl
 
 from xrm.base.messages import counted, quoted, suggestion
-from xrm.checks.findings import FACT, RULE, Finding, Findings, Place
+from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.scope import Scope
 from xrm.logic.formulas import COMPARISONS, NUMBER, Atom, Constant, Function, free_variables, leaves, subterms
 from xrm.model.declarations import Predicate
 from xrm.model.tables import has_values
+from xrm.model.tags import FACT, RULE
 
 _FUNCTION_ARITIES = {"-": (1, 2), "/": (2,)}  # + * min and max take any number of terms
 

@@ -10,11 +10,12 @@ import polars as pl
 
 from xrm.base.lists import flattened
 from xrm.base.messages import counted, quoted, suggestion
-from xrm.checks.findings import DECLARED_ATOM, FIELDS, QUERY, RULE, Finding, Findings, Place
+from xrm.checks.findings import FIELDS, Finding, Findings, Place
 from xrm.checks.scope import Scope
 from xrm.model.declarations import AtomRefs
 from xrm.model.document import Document
 from xrm.model.schema import Key, identity_constraints
+from xrm.model.tags import DECLARED_ATOM, QUERY, RULE
 
 LINKS = {
     f"{QUERY}/ref-atom": "atoms",

@@ -13,10 +13,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.checks.findings import DECLARED_ATOM, FACT, QUERY, Place
+from xrm.checks.findings import Place
 from xrm.logic.formulas import Atom, Formula, conjunction, leaves
 from xrm.model.declarations import AtomRefs, Query
 from xrm.model.document import Document
+from xrm.model.tags import DECLARED_ATOM, FACT, QUERY
 
 Value = TypeVar("Value")
 Rows = NDArray[np.intp]

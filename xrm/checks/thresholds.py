@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.checks.amounts import TOLERANCE
-from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
+from xrm.base.lists import Floats
+from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
-from xrm.figures.intervals import Floats
-from xrm.model.declarations import Threshold
+from xrm.figures.thresholds import FIGURE_OF, in_force, is_below, threshold_values, thresholds_of
+from xrm.model.tags import QUERY, RULE
+
+_FEWEST_TO_BLAME_A_THRESHOLD = 3  # one or two figures below a threshold are more likely slips of their own
 
 
 class Reach(NamedTuple):
@@ -19,52 +21,51 @@ class Reach(NamedTuple):
     rule_confidence: Floats
 
 
+class _Column(NamedTuple):
+    """One figure of every query or every rule."""
+
+    kind: str
+    referentials: Rows
+    highest: Floats
+
+
 def check_thresholds(scope: Scope, reach: Reach, findings: Findings) -> None:
-    document, queries, rules = scope.document, scope.query_referential, scope.rule_referential
-    supports = [(QUERY, queries, reach.query_support), (RULE, rules, reach.rule_support)]
-    _check(scope, "minsup", document.minsups, supports, findings)
-    _check(scope, "minconf", document.minconfs, [(RULE, rules, reach.rule_confidence)], findings)
+    """Report the figures that cannot reach their threshold."""
+    supports = [
+        _Column(QUERY, scope.query_referential, reach.query_support),
+        _Column(RULE, scope.rule_referential, reach.rule_support),
+    ]
+    _check(scope, "minsup", supports, findings)
+    _check(scope, "minconf", [_Column(RULE, scope.rule_referential, reach.rule_confidence)], findings)
 
 
-def _check(
-    scope: Scope,
-    tag: str,
-    thresholds: tuple[Threshold, ...],
-    tables: list[tuple[str, Rows, Floats]],
-    findings: Findings,
-) -> None:
+def _check(scope: Scope, tag: str, columns: list[_Column], findings: Findings) -> None:
+    thresholds = thresholds_of(scope.document, tag)
     if not thresholds:
         return
-    figure = "support" if tag == "minsup" else "confidence"
-    highest = {thresholds[n].referential: n for n in sorted(range(len(thresholds)), key=lambda n: thresholds[n].value)}
-    values = np.array([*(each.value for each in thresholds), 0.0])
-    none = len(thresholds)
-    in_force = np.array(
-        [
-            max(highest.get(id, none), highest.get(None, none), key=values.__getitem__)
-            for id in [*(each.id for each in scope.document.referentials), None]
-        ]
-    )
-    floors = values[in_force] - TOLERANCE
-    below = [np.flatnonzero(reach < floors[referential]) for _, referential, reach in tables]
-    if not any(map(len, below)):
+    values = threshold_values(thresholds)
+    # The last id is for the rows whose referential is not declared.
+    covering = in_force(thresholds, [*(each.id for each in scope.document.referentials), None])
+    misses = [is_below(column.highest, values[covering][column.referentials]) for column in columns]
+    if not any(is_missed.any() for is_missed in misses):
         return
-    pairs = list(zip(tables, below, strict=True))
-    failed = np.bincount(in_force[np.concatenate([of[rows] for (_, of, _), rows in pairs])], minlength=none + 1)
-    judged = np.bincount(
-        in_force[np.concatenate([of[~np.isnan(reach)] for _, of, reach in tables])], minlength=none + 1
-    )
+
+    failed = np.zeros(len(values), np.intp)
+    judged = np.zeros(len(values), np.intp)
+    for column, is_missed in zip(columns, misses, strict=True):
+        threshold_of_row = covering[column.referentials]
+        failed += np.bincount(threshold_of_row[is_missed], minlength=len(values))
+        judged += np.bincount(threshold_of_row[~np.isnan(column.highest)], minlength=len(values))
     # Where most figures miss a threshold, the threshold is the one cause.
-    is_wrong = (2 * failed > judged) & (failed > 2)
+    is_wrong = (2 * failed > judged) & (failed >= _FEWEST_TO_BLAME_A_THRESHOLD)
     for number in np.flatnonzero(is_wrong).tolist():
         share = f"{failed[number]:,} of the {judged[number]:,}"
         message = f"{tag} is {values[number]}, but {share} figures that it covers are below it"
         findings.add(Finding("below-threshold", Place(tag, number), message))
-    for (kind, referential, reach), rows in pairs:
-        rows = rows[~is_wrong[in_force[referential[rows]]]]
-        findings.extend(
-            Finding("below-threshold", Place(kind, row), f"{figure} {round(found, 8):.7g} is below {tag} {floor}")
-            for row, found, floor in zip(
-                rows.tolist(), reach[rows].tolist(), values[in_force[referential[rows]]].tolist(), strict=True
-            )
-        )
+
+    for column, is_missed in zip(columns, misses, strict=True):
+        threshold_of_row = covering[column.referentials]
+        for row in np.flatnonzero(is_missed & ~is_wrong[threshold_of_row]).tolist():
+            figure = round(float(column.highest[row]), 8)  # without the noise that the reach includes
+            message = f"{FIGURE_OF[tag]} {figure:.7g} is below {tag} {values[threshold_of_row[row]]}"
+            findings.add(Finding("below-threshold", Place(column.kind, row), message))

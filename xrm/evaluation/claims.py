@@ -7,10 +7,11 @@ from itertools import takewhile
 import polars as pl
 
 from xrm.base.messages import clipped, counted, quoted
-from xrm.checks.findings import FACT, Finding, Place
+from xrm.checks.findings import Finding, Place
 from xrm.logic.formulas import COMPARISONS, Atom, Formula, Not, Quantified, Variable, leaves
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Constraint, Dependency
+from xrm.model.tags import FACT
 from xrm.sql.engine import Engine
 from xrm.sql.sources import CannotEvaluate
 

@@ -8,14 +8,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.lists import Mask
 from xrm.base.messages import quoted
-from xrm.checks.amounts import TOLERANCE, floats, slacks
-from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
+from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.recounting import Floats, Recount
-from xrm.figures.intervals import Mask
+from xrm.figures.intervals import floats
+from xrm.figures.precision import NOISE, slacks
 from xrm.model.declarations import Provenance, Threshold
 from xrm.model.document import Document
 from xrm.model.tables import has_values, ratios
+from xrm.model.tags import QUERY, RULE
 
 log = logging.getLogger("xrm")
 _SIZED = ("support", "lift")
@@ -100,7 +102,7 @@ class _Comparison:
             for threshold in getattr(self._document, f"{tag}s") if name in self._found else ():
                 is_covered = ((ids == threshold.referential) | (threshold.referential is None))[self._referential]
                 found = self._found[name]
-                rows = np.flatnonzero(self._is_open & is_covered & (found < threshold.value - tolerance - TOLERANCE))
+                rows = np.flatnonzero(self._is_open & is_covered & (found < threshold.value - tolerance - NOISE))
                 self._is_open[rows] = False
                 for row in rows.tolist():
                     message = f"the data gives {name} {found[row]:.10g}, which is below {tag} {threshold.value}"

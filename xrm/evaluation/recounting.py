@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from xrm.base.lists import flattened, nested
 from xrm.base.messages import quoted
-from xrm.checks.findings import QUERY, Place
+from xrm.checks.findings import Place
 from xrm.compiling import kernel
 from xrm.data.baskets.counting import counter_of
 from xrm.kinds.itemsets import are_itemsets, item_names, lists_baskets
@@ -23,6 +23,7 @@ from xrm.model.declarations import Predicate, Referential
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.joining import renumbered
+from xrm.model.tags import QUERY
 from xrm.sql.engine import Engine
 from xrm.sql.sources import CannotEvaluate
 

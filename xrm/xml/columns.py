@@ -9,9 +9,9 @@ import polars as pl
 from lxml import etree
 
 from xrm.base.lists import nested
-from xrm.checks.findings import QUERY, RULE
 from xrm.logic.formulas import Formula
 from xrm.model.tables import QUANTIFIERS, QUERY_COLUMNS, RULE_COLUMNS
+from xrm.model.tags import QUERY, RULE
 from xrm.xml.elements import AtomCache, read_formula, read_prefix
 from xrm.xml.parsing import NAMESPACES, Element, qualified, token
 

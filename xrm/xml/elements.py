@@ -6,7 +6,6 @@ from typing import cast
 
 from lxml import etree
 
-from xrm.checks.findings import DECLARED_ATOM, FACT
 from xrm.logic.formulas import (
     And,
     Atom,
@@ -38,6 +37,7 @@ from xrm.model.declarations import (
     Threshold,
     View,
 )
+from xrm.model.tags import DECLARED_ATOM, FACT
 from xrm.xml.parsing import Element, canonical, local_name, qualified, token
 
 _ATOM, _FORMULA, _SYMBOL, _VARIABLE, _CONSTANT = map(qualified, ["atom", "Formula", "symbol", "variable", "constant"])

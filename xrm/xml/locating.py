@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from xml.parsers import expat
 
-from xrm.checks.findings import DECLARED_ATOM, FACT, FIELDS, QUERY, RULE, Finding, Place
+from xrm.checks.findings import FIELDS, Finding, Place
 from xrm.errors import Problem
 from xrm.model.schema import NAMESPACE
+from xrm.model.tags import DECLARED_ATOM, FACT, QUERY, RULE
 from xrm.xml.parsing import Element, local_name, parse, qualified
 from xrm.xml.source import Source, Span
 from xrm.xml.structure import ANY_CHILD, ROOT, plainer

@@ -9,7 +9,6 @@ import numpy as np
 from lxml import etree
 
 from xrm.base.messages import quoted
-from xrm.checks.findings import DECLARED_ATOM, FACT
 from xrm.errors import InputError
 from xrm.logic.formulas import (
     And,
@@ -28,6 +27,7 @@ from xrm.logic.formulas import (
 )
 from xrm.model.declarations import AtomRefs, Dependency, Extension, Predicate, Provenance, Query, Referential, Threshold
 from xrm.model.schema import NAMESPACE
+from xrm.model.tags import DECLARED_ATOM, FACT
 from xrm.xml.parsing import canonical, parse, token
 
 # Line breaks of every kind are escaped, so that a line of the file is always one whole element.

@@ -15,10 +15,11 @@ from xrm.base.files import StrPath, display_name
 from xrm.base.lists import nested
 from xrm.base.progress import progress
 from xrm.checks import check
-from xrm.checks.findings import FIELDS, QUERY, RULE, Findings
+from xrm.checks.findings import FIELDS, Findings
 from xrm.checks.keys import LooseEnds
 from xrm.errors import Problem
 from xrm.model.document import Document
+from xrm.model.tags import QUERY, RULE
 from xrm.xml.columns import PieceColumns, tokens, typed
 from xrm.xml.elements import AtomCache, read_declaration
 from xrm.xml.locating import PieceIndex, locate
@@ -35,6 +36,11 @@ class Loaded(NamedTuple):
     problems: list[Problem]
     located: Callable[[Findings], list[Problem]]
     """Gives further findings their lines, while the file is open."""
+
+    @property
+    def as_stated(self) -> Document:
+        """The document with only the figures that the file itself states."""
+        return self.document
 
 
 @contextmanager

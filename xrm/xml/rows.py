@@ -5,9 +5,9 @@ from collections.abc import Callable
 import polars as pl
 
 from xrm.base.lists import flattened, nested
-from xrm.checks.findings import QUERY, RULE
 from xrm.model.document import Document
 from xrm.model.tables import has_values
+from xrm.model.tags import QUERY, RULE
 from xrm.xml import markup
 from xrm.xml.columns import QUERY_ATTRIBUTES, RULE_ATTRIBUTES
 

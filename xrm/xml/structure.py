@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from xrm.base.messages import clipped, counted, quoted, suggestion
-from xrm.checks.findings import FIELDS, QUERY, RULE, Finding, Findings, Place
+from xrm.checks.findings import FIELDS, Finding, Findings, Place
 from xrm.model.schema import IDENTITY_CONSTRAINTS, NAMESPACE, VERSION, schema_text
+from xrm.model.tags import QUERY, RULE
 from xrm.xml.parsing import NAMESPACES, Element, local_name, parse, qualified, token
 from xrm.xml.source import Refusal, Source
 

@@ -12,11 +12,12 @@ from xrm.base.files import StrPath, open_output
 from xrm.base.progress import progress
 from xrm.base.threads import blocks, parallel_map
 from xrm.checks import check
-from xrm.checks.findings import FIELDS, QUERY, RULE, Finding, Findings, Place
+from xrm.checks.findings import FIELDS, Finding, Findings, Place
 from xrm.errors import InvalidDocument
 from xrm.model.document import Document
 from xrm.model.schema import NAMESPACE, VERSION
 from xrm.model.tables import has_values
+from xrm.model.tags import QUERY, RULE
 from xrm.xml.markup import DECLARATIONS
 from xrm.xml.parsing import parse
 from xrm.xml.rows import RowMarkup

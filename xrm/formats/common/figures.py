@@ -5,7 +5,7 @@ import logging
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import nested
+from xrm.base.lists import Floats, nested
 from xrm.base.messages import quoted
 from xrm.formats.common.inputs import Input
 
@@ -14,6 +14,10 @@ RATIOS = (*SHARES, "lift")
 COUNTS = ("count", "antecedent_count", "consequent_count")
 _MISSING = r"(?i)^(?:|na|nan|n/a|null|none|\?|-?∞)$"
 _FULL_DIGITS = 12
+_SAMPLE_CELLS = 1000  # enough to show how a column was printed, unless all of them are short
+_FLOAT32_SPELLINGS = (8, 9)  # the significant digits that the longest cells of a float32 column are printed with
+_FLOAT32_DIGITS = 6  # the significant digits that are left after a few operations on float32
+_LAST_FLOAT32_BITS = 0b111
 
 
 def numbers(source: Input, rows: pl.DataFrame, name: str, *, in_percent: bool = False) -> pl.Series:
@@ -45,8 +49,37 @@ def decimals(column: pl.Series) -> int | None:
 
     The cells with the most digits tell: that is right for a fixed number of decimals and of significant digits alike.
     """
-    found = None
-    for cells in column.head(1000), column:
+    significant, places = _longest_digits(column)
+    if column.dtype == pl.Float32 or _was_float32(column, significant):
+        largest = max(_values(column).max(initial=0), 1)
+        return max(min(places, _FLOAT32_DIGITS - int(np.ceil(np.log10(largest)))), 0)
+    return None if significant >= _FULL_DIGITS else places
+
+
+def _values(column: pl.Series) -> Floats:
+    """Give the positive, finite numbers of a column of text or numbers."""
+    text = column.cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True)
+    values = text.cast(pl.Float64, strict=False)
+    return values.filter(values.is_finite() & (values > 0)).to_numpy()
+
+
+def _was_float32(column: pl.Series, significant: int) -> bool:
+    """Tell whether the cells are float32 numbers, either widened to doubles or printed as briefly as they can be."""
+    if significant < min(_FLOAT32_SPELLINGS):
+        return False
+    values = _values(column.head(_SAMPLE_CELLS))
+    narrowed = pl.Series(values).cast(pl.Float32)
+    if significant in _FLOAT32_SPELLINGS:
+        return np.array_equal(_values(narrowed), values)
+    # An exact share of 65,536 baskets fits a float32 too, but leaves its last bits empty.
+    uses_last_bits = (narrowed.to_numpy().view(np.uint32) & _LAST_FLOAT32_BITS).any()
+    printing_error = 10.0 ** (1 - min(significant, _FULL_DIGITS))
+    return bool(uses_last_bits) and np.allclose(narrowed.to_numpy(), values, rtol=printing_error, atol=0)
+
+
+def _longest_digits(column: pl.Series) -> tuple[int, int]:
+    """Give the most significant digits that a cell has, and the fewest decimals among the cells that have so many."""
+    for cells in column.head(_SAMPLE_CELLS), column:
         text = pl.first().cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True).str.to_lowercase()
         parts = cells.drop_nulls().unique().to_frame().select(text.str.extract_groups(r"^(\d*)\.?(\d*)(?:e(.+))?$"))
         whole, fraction, exponent = (pl.col(str(n)) for n in (1, 2, 3))
@@ -61,17 +94,18 @@ def decimals(column: pl.Series) -> int | None:
         longest = digits.filter(pl.col("significant") == pl.col("significant").max()).min()
         significant, found = longest.row(0)
         if significant is not None and significant >= _FULL_DIGITS:
-            return None
-    return found or 0
+            break
+    return significant or 0, found or 0
 
 
 def least_decimals(column: pl.Series) -> int:
     """As `decimals`, but sure of every cell: among three significant digits, 0.1 has one decimal less than 0.0123."""
     if (places := decimals(column)) is None:
         return _FULL_DIGITS
-    values = column.cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    sizes = values.filter(values.is_finite() & (values > 0) & ~values.is_in([1.0, 100.0])).to_numpy()
-    magnitudes, has_last_digit = np.floor(np.log10(sizes)), np.round(sizes * 10.0**places) % 10 > 0
+    values = _values(column)
+    sizes = values[~np.isin(values, [1.0, 100.0])]
+    magnitudes = np.floor(np.log10(sizes))
+    has_last_digit = np.round(sizes * 10.0**places) % 10 > 0
     return places - int(magnitudes.max() - magnitudes[has_last_digit].max()) if has_last_digit.any() else places
 
 

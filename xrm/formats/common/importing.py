@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,18 +12,31 @@ import numpy as np
 from xrm.base.messages import counted, printable, quoted
 from xrm.base.progress import progress
 from xrm.checks import check
-from xrm.checks.amounts import slack_of
-from xrm.checks.findings import QUERY, RULE, Findings
+from xrm.checks.findings import Findings
 from xrm.errors import PluginError, Problem, Unrecognised, XrmError
-from xrm.figures.completing import NO_SIZE, completed, with_size
+from xrm.figures.completing import completed, size_does_not_apply, with_size
+from xrm.figures.intervals import floats
+from xrm.figures.precision import slack_for
+from xrm.figures.thresholds import is_below
 from xrm.formats.common import plugins
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Assembled, Listing, assemble, finer_columns, precisions
 from xrm.model import readable
-from xrm.model.declarations import Provenance, Referential, Source, Threshold, own_step
+from xrm.model.declarations import Provenance, Source, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.joining import side_by_side
+from xrm.model.tags import QUERY, RULE
 from xrm.xml.reader import Loaded
+
+
+class _Completed(Loaded):
+    """Another tool's results, whose document also has the figures that follow from the stated ones."""
+
+    state: Callable[[], Document]
+
+    @property
+    def as_stated(self) -> Document:
+        return self.state()
 
 
 def recognised(source: Input) -> str:
@@ -71,7 +84,9 @@ def _read(source: Input, name: str) -> Document | list[Listing]:
 
 
 def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Loaded:
-    problems, parts = list[Problem](), list[Assembled]()
+    problems: list[Problem] = []
+    parts: list[Assembled] = []
+    stated_parts: list[Document] = []
 
     def locator(query_lines: np.ndarray | None, rule_lines: np.ndarray | None, findings: Findings) -> list[Problem]:
         def line(kind: str, row: int) -> int:
@@ -84,23 +99,32 @@ def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Lo
         return findings.capped(sorted(found, key=lambda problem: problem.line or 0))
 
     for listing in listings:
-        part, findings = _checked(source, listing)
+        part, stated, findings = _checked(source, listing)
+        stated_parts.append(stated)
         problems += [replace(each, xpath="/XRM") for each in locator(None, None, part.findings)]
         problems = problems or locator(part.query_lines, part.rule_lines, _reworded(findings, part.document))
         parts.append(part)
     kinds = ["rules"] if any(each.rules is not None for each in listings) else []
     kinds += ["queries"] * any(part.document.query_table["auxiliary"].has_nulls() for part in parts)
     said = [*(pair for each in listings for pair in each.parameters), *(("lists", kind) for kind in kinds)]
-    document = side_by_side([part.document for part in parts])
     query_lines, rule_lines = (np.concatenate([[], *(part[n] for part in parts)]).astype(np.int64) for n in (1, 2))
     order = np.argsort(rule_lines, kind="stable")
-    if len(parts) == 1 and source.options.precision is None:
-        said += finer_columns(listings[0], document.referentials[0].precision)
-    step = replace(step, parameters=(*step.parameters, *said, *_unmet(listings, parts)))
-    document = replace(
-        document, provenance=(step,), rule_table=document.rule_table[order] if len(parts) > 1 else document.rule_table
+
+    def joined(documents: list[Document]) -> Document:
+        whole = side_by_side(documents)
+        finer = []
+        if len(documents) == 1 and source.options.precision is None:
+            finer = finer_columns(listings[0], whole.referentials[0].precision)
+        recorded = replace(step, parameters=(*step.parameters, *said, *finer, *_unmet(listings, parts)))
+        rules = whole.rule_table[order] if len(documents) > 1 else whole.rule_table
+        return replace(whole, provenance=(recorded,), rule_table=rules)
+
+    document = joined([part.document for part in parts])
+    loaded = _Completed(
+        document, problems, lambda more: locator(query_lines, rule_lines[order], _reworded(more, document))
     )
-    return Loaded(document, problems, lambda more: locator(query_lines, rule_lines[order], _reworded(more, document)))
+    loaded.state = lambda: joined(stated_parts)
+    return loaded
 
 
 def _reworded(findings: Findings, document: Document) -> Findings:
@@ -118,27 +142,39 @@ def _reworded(findings: Findings, document: Document) -> Findings:
     return replace(findings, listed=[each._replace(message=reworded(each.message)) for each in findings.listed])
 
 
-def _checked(source: Input, listing: Listing) -> tuple[Assembled, Findings]:
-    """Under the first rounding that makes the figures agree, or else the coarsest that their digits allow."""
-    size, stated = source.options.size, source.options.precision
+def _checked(source: Input, listing: Listing) -> tuple[Assembled, Document, Findings]:
+    """Check a listing under the first rounding that makes its figures agree, or else the coarsest that it allows.
+
+    Returns the listing with its figures completed, the document of the stated figures alone, and the findings.
+    """
+    size = source.options.size
+    given = source.options.precision
     if size and listing.individuals is not None:
-        raise source.error(NO_SIZE)
+        raise source.error(size_does_not_apply())
     if size and listing.size not in (None, size):
         raise source.error(f"it states a size of {listing.size:,}, which contradicts --size {size}")
-    candidates = precisions(listing) if stated is None else [stated]
-    part = assemble(
-        source, replace(listing, size=size or listing.size), slack_of(Referential("", precision=candidates[-1]))
-    )
+    candidates = precisions(listing) if given is None else [given]
+    coarsest = np.inf if candidates[-1] is None else candidates[-1]
+    part = assemble(source, replace(listing, size=size or listing.size), float(slack_for(coarsest)))
     for precision in candidates:
         referential = replace(part.document.referentials[0], precision=precision)
-        document = completed(replace(part.document, referentials=(referential,)))
-        if not (findings := check(document)).total:
+        stated = replace(part.document, referentials=(referential,))
+        document = completed(stated)
+        findings = check(document)
+        if not findings.total:
             break
-    if (precision := document.referentials[0].precision) is not None and stated is None and not findings.total:
+    if findings.total:
+        # A derived figure is not in the file, so the stated figures are blamed wherever they show the contradiction.
+        of_stated = check(stated)
+        return part._replace(document=document), stated, of_stated if of_stated.total else findings
+    precision = document.referentials[0].precision
+    if precision is not None and given is None:
         logging.getLogger("xrm").info(
             f"{source.name}: its ratios are taken as rounded to {counted(precision, 'decimal')}"
         )
-    return part._replace(document=document if findings.total else _with_thresholds(document, listing)), findings
+    document = _with_thresholds(document, listing)
+    stated = replace(stated, minsups=document.minsups, minconfs=document.minconfs)
+    return part._replace(document=document), stated, findings
 
 
 def _with_thresholds(document: Document, listing: Listing) -> Document:
@@ -153,7 +189,7 @@ def _with_thresholds(document: Document, listing: Listing) -> Document:
 def _meets(document: Document, tag: str, value: float) -> bool:
     rules = document.rule_table
     columns = [rules["confidence"]] if tag == "minconfs" else [rules["support"], document.query_table["support"]]
-    return 0 <= value <= 1 and all((column >= value - 1e-10).all() for column in columns)
+    return 0 <= value <= 1 and not any(is_below(floats(column), value).any() for column in columns)
 
 
 def _unmet(listings: Iterable[Listing], parts: Iterable[Assembled]) -> list[tuple[str, str]]:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from xrm.base.lists import Lists, first_equal, flattened
 from xrm.base.messages import quoted
-from xrm.checks.amounts import DECIMALS
-from xrm.checks.findings import RULE, Finding, Findings, Place
+from xrm.checks.findings import Finding, Findings, Place
+from xrm.figures.precision import SOURCE_DECIMALS
 from xrm.formats.common import figures
 from xrm.formats.common.inputs import Input
 from xrm.kinds.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
@@ -19,6 +19,7 @@ from xrm.logic.formulas import Atom, Formula
 from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential
 from xrm.model.document import Document
 from xrm.model.tables import has_values
+from xrm.model.tags import RULE
 
 SIDES = ("antecedent", "consequent")
 _TRUSTED_DECIMALS = 5  # beside rounded figures, a longer one may have been computed from them
@@ -85,6 +86,8 @@ def precisions(listing: Listing) -> list[int | None]:
     rounded = [places for name, places in short if places >= (2 if not has_long else 6 if "support" in name else 3)]
     if rounded and not has_long and listing.rules is not None and ("lift", 1) in short:
         rounded.append(max(figures.least_decimals(listing.rules["lift"]), 0))
+    if not rounded and not has_long:  # every figure is as short as 0.8, which is how a rounded one looks too
+        rounded = [places for _, places in short if places == 1]
     coarser = {places for _, places in short if 1 + has_long <= places < min(rounded, default=99)}
     return [min(rounded, default=None), *sorted(coarser, reverse=True)]
 
@@ -98,7 +101,7 @@ def finer_columns(listing: Listing, precision: int | None) -> list[tuple[str, st
         for name in ("support", "confidence", "lift")
         if name in rules and not rules[name].has_nulls()
     }
-    return [(DECIMALS, f"{name}={own}") for name, own in places.items() if own > precision]
+    return [(SOURCE_DECIMALS, f"{name}={own}") for name, own in places.items() if own > precision]
 
 
 def _typed(source: Input, listing: Listing, table: pl.DataFrame | None, texts: tuple[str, ...]) -> pl.DataFrame:

@@ -1,0 +1,6 @@
+"""The kinds of child that a document's root has, each named by the XPath step that selects the kind."""
+
+QUERY = "Frequent-Query"
+RULE = "Association-Rule"
+DECLARED_ATOM = "atom[@id]"
+FACT = "atom[not(@id)]"
