@@ -14,8 +14,10 @@ from distributed import Client, LocalCluster
 
 import xrm
 from tests.conftest import EXAMPLES
+from xrm.base.front_end import CommandLine, option, speaking_as
 from xrm.cluster import baskets as cluster_baskets
 from xrm.cluster.connecting import spread
+from xrm.cluster.tasks import Workers
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning")
 
@@ -104,6 +106,15 @@ def test_a_bad_file_is_named(client, tmp_path, orders):
             xrm.mine("apriori", pattern, **options)
         with pytest.raises(xrm.InputError, match="no file matches"):
             xrm.mine("apriori", pattern + "x", **options)
+
+
+def test_workers_name_options_as_their_caller_does(client):
+    def message_from_a_worker():
+        return Workers(client).submit(option, "min_count", 2).result()
+
+    assert message_from_a_worker() == "min_count=2"
+    with speaking_as(CommandLine()):
+        assert message_from_a_worker() == "--min-count 2"
 
 
 def test_ranges_must_be_given_for_several_files(tmp_path):

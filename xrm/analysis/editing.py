@@ -1,23 +1,25 @@
 """Adding and removing queries and rules. The result is valid, or the change is refused."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count as numbers_from
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 import polars as pl
 
 from xrm.analysis.identity import Meanings, number_queries
-from xrm.base.messages import counted, quoted, suggestion
+from xrm.analysis.naming import query_row
+from xrm.analysis.naming import rule_row as rule_row
+from xrm.base.front_end import option
+from xrm.base.messages import counted, quoted
+from xrm.base.signatures import takes
 from xrm.checks import check
 from xrm.errors import InputError, InvalidDocument
 from xrm.io import as_document
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Truth, Variable, conjunction, leaves
 from xrm.logic.renaming import Vocabulary
 from xrm.logic.rewriting import conjuncts
-from xrm.model import readable
 from xrm.model.declarations import DeclaredAtom, Predicate, own_step
 from xrm.model.document import Document
 from xrm.model.pruning import keeping
@@ -27,100 +29,181 @@ from xrm.xml.writer import require_valid
 Side: TypeAlias = Formula | Sequence[str]
 """A formula, or a list of items."""
 
-
-def add_query(source: object, query: Side, /, *, referential: str | None = None, **figures: Any) -> Document:
-    """With a frequent query more. `figures` are its columns, such as `count` and `id`."""
-    document = as_document(source)
-    longer, row = _with_query(document, query, referential, figures)
-    table = longer.query_table
-    if row < document.query_table.height:
-        if not table["auxiliary"][row]:
-            raise InputError(f"the document has that query already, as {quoted(table['id'][row])}")
-        for name in figures.keys() - {"id"}:
-            value = _row(dict(figures), QUERY_COLUMNS)[name]
-            if table[name][row] is not None and not table[name][row : row + 1].equals(value):
-                raise InputError(f"that query is a side of a rule, and has {name} {table[name][row]} there")
-            table = _set(table, row, name, value)
-    return _checked(replace(longer, query_table=_set(table, row, "auxiliary", pl.Series([None], dtype=pl.Boolean))))
+_REFUSED = "that would make the document invalid"
 
 
-def add_rule(
-    source: object, antecedent: Side, consequent: Side, /, *, referential: str | None = None, **figures: Any
+class _SharedCells(TypedDict, total=False):
+    id: str | None
+    support: float | None
+    count: int | None
+    measures: Mapping[str, float] | Sequence[Mapping[str, object]] | None
+    note: str | None
+
+
+class QueryCells(_SharedCells, total=False):
+    """The cells of a new query that a user may fill in."""
+
+    closed: bool | None
+    maximal: bool | None
+
+
+class RuleCells(_SharedCells, total=False):
+    """The cells of a new rule that a user may fill in."""
+
+    confidence: float | None
+    lift: float | None
+    quantifiers: Any
+
+
+@takes()
+def add_query(
+    source: object, query: Side, /, *, referential: str | None = None, **cells: Unpack[QueryCells]
 ) -> Document:
-    """With a rule more. A side that the document lacks is added as an auxiliary query."""
-    document, left = _with_query(as_document(source), antecedent, referential, {})
-    document, right = _with_query(document, consequent, referential, {})
-    if len(same := document.rule_table.with_row_index().filter(antecedent=left, consequent=right)):
-        raise InputError(f"the document has that rule already, as number {same['index'][0] + 1}")
-    rule = _row({**figures, "antecedent": left, "consequent": right}, RULE_COLUMNS)
-    return _checked(replace(document, rule_table=pl.concat([document.rule_table, rule])))
+    """Add a frequent query, such as an itemset, to a document.
+
+    The keywords `id`, `support`, `count`, `closed`, `maximal`, `measures` and `note` fill the query's columns.
+
+    Args:
+        source: A document, or a path or a frame of results.
+        query: A list of items, or a formula such as `xrm.parse_formula` gives.
+        referential: The id of the referential that the query is over, where the document has several.
+
+    Returns:
+        A copy of the document, with the query.
+
+    Raises:
+        InputError: The document has the query already.
+        InvalidDocument: The query's figures contradict the document's other figures.
+
+    Example:
+        >>> doc = xrm.add_query("examples/baskets.xrm", ["caviar"], count=4)
+        >>> doc.queries.select("items", "count").row(-1)
+        (['caviar'], 4)
+    """
+    document = as_document(source)
+    longer, row = _with_query(document, query, referential, cells)
+    table = longer.query_table
+    was_there = row < document.query_table.height
+    if was_there:
+        if document.is_listed[row]:
+            raise InputError(f"the document has that query already, as {quoted(table['id'][row])}")
+        table = _fill_side(table, row, cells)
+    table = _set_cell(table, row, "auxiliary", pl.Series([None], dtype=pl.Boolean))
+    return _finish_edit(replace(longer, query_table=table))
+
+
+@takes()
+def add_rule(
+    source: object, antecedent: Side, consequent: Side, /, *, referential: str | None = None, **cells: Unpack[RuleCells]
+) -> Document:
+    """Add a rule to a document. A side that the document lacks is added too, but is not listed as frequent.
+
+    The keywords `id`, `support`, `confidence`, `lift`, `count`, `quantifiers`, `measures` and `note` fill the rule's
+    columns.
+
+    Args:
+        source: A document, or a path or a frame of results.
+        antecedent: A list of items, or a formula such as `xrm.parse_formula` gives.
+        consequent: A list of items, or a formula.
+        referential: The id of the referential that the rule is over, where the document has several.
+
+    Returns:
+        A copy of the document, with the rule.
+
+    Raises:
+        InputError: The document has the rule already.
+        InvalidDocument: The rule's figures contradict the document's other figures.
+
+    Example:
+        >>> fewer = xrm.remove("examples/baskets.xrm", rules=[1])
+        >>> doc = xrm.add_rule(fewer, ["bread", "butter"], ["milk"], count=4, confidence=0.8)
+        >>> doc.rules.select("antecedent", "consequent", "count").row(-1)
+        (['bread', 'butter'], ['milk'], 4)
+    """
+    document = as_document(source)
+    document, antecedent_row = _with_query(document, antecedent, referential, {})
+    document, consequent_row = _with_query(document, consequent, referential, {})
+    equal_rules = np.flatnonzero((document.antecedents == antecedent_row) & (document.consequents == consequent_row))
+    if len(equal_rules):
+        raise InputError(f"the document has that rule already, as number {equal_rules[0] + 1}")
+    rule = _one_row({**cells, "antecedent": antecedent_row, "consequent": consequent_row}, RULE_COLUMNS)
+    return _finish_edit(replace(document, rule_table=pl.concat([document.rule_table, rule])))
 
 
 def remove(
-    source: object, /, *, rules: Iterable[str | int] = (), queries: Iterable[str] = (), cascade: bool = False
+    source: object,
+    /,
+    *,
+    rules: int | Iterable[str | int] = (),
+    queries: Iterable[str] = (),
+    cascade: bool = False,
 ) -> Document:
-    """Without these rules, by id or by number from 1, and these queries, by id.
+    """Remove rules and queries from a document.
 
-    A query that is a side of a remaining rule is refused; with `cascade`, that rule goes too.
+    Args:
+        source: A document, or a path or a frame of results.
+        rules: The rules to remove, each by its id, its number from 1, or its text.
+        queries: The ids of the queries to remove.
+        cascade: Whether to remove as well each rule that has a removed query as a side.
+
+    Returns:
+        A copy of the document, without these results and without the declarations that only they needed.
+
+    Raises:
+        InputError: There is no such rule or query; or a remaining rule would lose a side, and `cascade` is off.
+
+    Example:
+        >>> doc = xrm.read("examples/baskets.xrm")
+        >>> doc.rules.height - xrm.remove(doc, rules=[1]).rules.height
+        1
     """
     document = as_document(source)
-    has_rule, has_query = (np.ones(table.height, np.bool_) for table in (document.rule_table, document.query_table))
-    has_rule[[rule_row(document, each) for each in _several(rules)]] = False
-    has_query[[_row_of(document.query_table, "query", each) for each in _several(queries)]] = False
-    left, right = (has_query[document.rule_table[side].to_numpy()] for side in ("antecedent", "consequent"))
-    if len(orphans := np.flatnonzero(has_rule & ~(left & right))) and not cascade:
+    keeps_rule = np.ones(document.rule_table.height, np.bool_)
+    for rule in _several(rules):
+        keeps_rule[rule_row(document, rule)] = False
+    keeps_query = np.ones(document.query_table.height, np.bool_)
+    for query in _several(queries):
+        keeps_query[query_row(document, query)] = False
+
+    keeps_sides = keeps_query[document.antecedents] & keeps_query[document.consequents]
+    orphans = np.flatnonzero(keeps_rule & ~keeps_sides)
+    if len(orphans) and not cascade:
         raise InputError(
             f"{counted(len(orphans), 'rule')} would lose a side, such as number {orphans[0] + 1}; "
-            "cascade=True removes them too"
+            f"{option('cascade', True)} removes them too"
         )
-    has_query &= ~document.query_table["auxiliary"].fill_null(False).to_numpy()
-    return _checked(keeping(document, rules=np.flatnonzero(has_rule & left & right), queries=np.flatnonzero(has_query)))
+    kept_rules = np.flatnonzero(keeps_rule & keeps_sides)
+    kept_queries = np.flatnonzero(keeps_query & document.is_listed)
+    return _finish_edit(keeping(document, rules=kept_rules, queries=kept_queries))
 
 
-def rule_row(document: Document, wanted: str | int) -> int:
-    """By id, by number from 1, or by its text, with each side's items in any order."""
-    if not isinstance(wanted, str) or "=>" not in wanted:
-        return _row_of(document.rule_table, "rule", wanted)
-
-    def parts(texts: pl.Expr) -> pl.Expr:
-        return texts.str.split(",").list.eval(pl.element().str.strip_chars()).list.sort()
-
-    queries, (left, _, right) = (
-        readable.texts(document, document.query_table).to_frame("text"),
-        wanted.partition(" => " if " => " in wanted else "=>"),
-    )
-    is_left, is_right = queries.select(
-        (parts(pl.col("text")) == parts(pl.lit(side))).alias(str(n)) for n, side in enumerate((left, right))
-    )
-    rules = document.rule_table
-    if (row := (is_left.gather(rules["antecedent"]) & is_right.gather(rules["consequent"])).index_of(True)) is None:
-        raise InputError(f"there is no rule {quoted(wanted)} among {rules.height:,}")
-    return row
-
-
-def _row_of(table: pl.DataFrame, noun: str, wanted: str | int) -> int:
-    """By id, or else by number from 1."""
-    ids = table["id"]
-    row = ids.index_of(wanted) if isinstance(wanted, str) else None
-    digits = re.sub(r",(?=\d{3}\b)", "", str(wanted))  # as tables print it
-    if row is None and not (digits.isdecimal() and 0 <= (row := int(digits[:18]) - 1) < len(ids)):
-        hint = suggestion(str(wanted), ids.drop_nulls().head(1000))
-        raise InputError(f"there is no {noun} {quoted(str(wanted))} among {len(ids):,}, by id or by number{hint}")
-    assert row is not None
-    return row
-
-
-def _several(names: Iterable[str | int]) -> Iterable[str | int]:
+def _several(names: int | Iterable[str | int]) -> Iterable[str | int]:
     return [names] if isinstance(names, str | int) else names
 
 
-def _set(table: pl.DataFrame, row: int, name: str, value: pl.Series) -> pl.DataFrame:
-    return table.with_columns(pl.concat([table[name][:row], value, table[name][row + 1 :]]))
+def _fill_side(table: pl.DataFrame, row: int, cells: Mapping[str, object]) -> pl.DataFrame:
+    """Fill in the cells of a query that was only a rule's side. The query keeps its id, and no figure may change."""
+    given = _one_row(cells, QUERY_COLUMNS)
+    for name in cells:
+        if name == "id":
+            continue
+        present = table[name].slice(row, 1)
+        if present[0] is not None and not present.equals(given[name]):
+            raise InputError(f"that query is a side of a rule, and has {name} {present[0]} there")
+        table = _set_cell(table, row, name, given[name])
+    return table
 
 
-def _row(cells: dict[str, Any], columns: pl.Schema) -> pl.DataFrame:
-    if isinstance(named := cells.get("measures"), Mapping):
-        cells["measures"] = [{"name": name, "value": float(value)} for name, value in named.items()]
+def _set_cell(table: pl.DataFrame, row: int, name: str, value: pl.Series) -> pl.DataFrame:
+    column = table[name]
+    return table.with_columns(pl.concat([column[:row], value, column[row + 1 :]]))
+
+
+def _one_row(cells: Mapping[str, object], columns: pl.Schema) -> pl.DataFrame:
+    """Make a table of one row, with these columns."""
+    measures = cells.get("measures")
+    if isinstance(measures, Mapping):
+        cells = {**cells, "measures": [{"name": name, "value": float(value)} for name, value in measures.items()]}
     try:
         return conformed(pl.DataFrame({name: [value] for name, value in cells.items()}), columns)
     except ValueError as error:
@@ -128,60 +211,95 @@ def _row(cells: dict[str, Any], columns: pl.Schema) -> pl.DataFrame:
 
 
 def _with_query(
-    document: Document, side: Side, referential: str | None, figures: dict[str, Any]
+    document: Document, side: Side, referential: str | None, cells: Mapping[str, Any]
 ) -> tuple[Document, int]:
-    """The row of the query with this meaning, added if there is none."""
-    ids = [each.id for each in document.referentials]
-    if referential not in ids and (referential is not None or len(ids) != 1):
-        raise InputError(f"say which referential the query is over: {', '.join(map(quoted, ids)) or 'there is none'}")
-    number = ids.index(referential) if referential else 0
-    individuals = document.individuals(document.referentials[number])
-    if isinstance(side, str) or not isinstance(side, Formula | Iterable):
-        raise InputError("a side is a list of items, or a formula such as xrm.parse_formula gives")
-    formula = (
-        side
-        if isinstance(side, Formula)
-        else conjunction(Atom("item", (Variable(individuals[0]), Constant(str(name)))) for name in side)
-    )
-    id = figures.get("id") or next(
-        f"q{n}" for n in numbers_from(document.query_table.height + 1) if f"q{n}" not in document.query_table["id"]
-    )
-    atoms, members = list(document.atoms), None
-    if (parts := conjuncts(formula, individuals)) is not None:
-        parts = tuple(atom for atom in parts if atom != Truth(True))
-        fresh = (f"a{n}" for n in numbers_from(len(atoms) + 1) if f"a{n}" not in document.atoms_by_id)
-        atoms += [
-            DeclaredAtom(next(fresh), atom)
-            for atom in dict.fromkeys(parts)
-            if atom not in document.atoms_by_id.values()
-        ]
-        members = list(map([each.atom for each in atoms].index, parts))
-    used = {leaf.symbol for leaf in leaves(formula) if isinstance(leaf, Atom)}
-    row = _row({**figures, "id": id, "atoms": members, "referential": number, "auxiliary": True}, QUERY_COLUMNS)
-    longer = replace(
-        document,
-        predicates=(
-            *document.predicates,
-            *(Predicate(each, 2) for each in COMPARISONS if each in used - document.predicates_by_symbol.keys()),
-        ),
-        atoms=tuple(atoms),
-        query_table=pl.concat([document.query_table, row]),
-        query_formulas={**document.query_formulas, **({id: formula} if members is None else {})},
-    )
-    if (findings := check(longer)).total:
+    """Give a document that has a query with this meaning, and the query's row. A new query is not listed."""
+    referential_row = _referential_row(document, referential)
+    individuals = document.individuals(document.referentials[referential_row])
+    formula = _as_formula(side, individuals)
+
+    longer = _append_query(_declare_comparisons(document, formula), formula, referential_row, cells)
+    findings = check(longer)
+    if findings.total:
         raise InvalidDocument(findings.unlocated("document"), _REFUSED)
-    same = int(number_queries([Meanings(longer, Vocabulary())], [range(len(ids))])[-1])
-    return document if same < document.query_table.height else longer, same
+
+    # The new query is the last, and gets the number of the first query that has the same meaning.
+    numbers = number_queries([Meanings(longer, Vocabulary())], [range(len(document.referentials))])
+    row = int(numbers[-1])
+    was_there = row < document.query_table.height
+    return (document if was_there else longer), row
 
 
-_REFUSED = "that would make the document invalid"
+def _referential_row(document: Document, wanted: str | None) -> int:
+    ids = [referential.id for referential in document.referentials]
+    if wanted is None and len(ids) == 1:
+        return 0
+    if wanted not in ids:
+        choices = ", ".join(map(quoted, ids)) or "there is none"
+        raise InputError(f"say which referential the query is over: {choices}")
+    return ids.index(wanted)
 
 
-def _checked(document: Document) -> Document:
+def _as_formula(side: Side, individuals: Sequence[str]) -> Formula:
+    if isinstance(side, Formula):
+        return side
+    if isinstance(side, str) or not isinstance(side, Iterable):
+        raise InputError("a side is a list of items, or a formula such as xrm.parse_formula gives")
+    return conjunction(Atom("item", (Variable(individuals[0]), Constant(str(name)))) for name in side)
+
+
+def _declare_comparisons(document: Document, formula: Formula) -> Document:
+    """Declare each comparison, such as `<=`, that the formula is the first to use."""
+    used = {leaf.symbol for leaf in leaves(formula) if isinstance(leaf, Atom)}
+    undeclared = used - document.predicates_by_symbol.keys()
+    added = [Predicate(symbol, 2) for symbol in COMPARISONS if symbol in undeclared]
+    return replace(document, predicates=(*document.predicates, *added))
+
+
+def _append_query(document: Document, formula: Formula, referential_row: int, cells: Mapping[str, Any]) -> Document:
+    """Append a query: as a list of atoms if the formula is a conjunction, and otherwise in the full form."""
+    id = cells.get("id") or _free_id("q", document.query_table.height + 1, document.query_table["id"])
+    individuals = document.individuals(document.referentials[referential_row])
+    atoms = conjuncts(formula, individuals)
+    formulas = dict(document.query_formulas)
+    if atoms is None:
+        atom_rows = None
+        formulas[id] = formula
+    else:
+        document, atom_rows = _declare_atoms(document, [atom for atom in atoms if atom != Truth(True)])
+
+    own_cells = {"id": id, "atoms": atom_rows, "referential": referential_row, "auxiliary": True}
+    row = _one_row({**cells, **own_cells}, QUERY_COLUMNS)
+    return replace(document, query_table=pl.concat([document.query_table, row]), query_formulas=formulas)
+
+
+def _declare_atoms(document: Document, atoms: Sequence[Atom | Truth]) -> tuple[Document, list[int]]:
+    """Give a document that declares all these atoms, and the row of each atom."""
+    declared = list(document.atoms)
+    ids = set(document.atoms_by_id)
+    rows: dict[Atom | Truth, int] = {}
+    for row, declaration in enumerate(declared):
+        rows.setdefault(declaration.atom, row)
+
+    for atom in atoms:
+        if atom not in rows:
+            id = _free_id("a", len(declared) + 1, ids)
+            ids.add(id)
+            rows[atom] = len(declared)
+            declared.append(DeclaredAtom(id, atom))
+    return replace(document, atoms=tuple(declared)), [rows[atom] for atom in atoms]
+
+
+def _free_id(prefix: str, first_number: int, taken: Container[str]) -> str:
+    candidates = (f"{prefix}{number}" for number in itertools.count(first_number))
+    return next(id for id in candidates if id not in taken)
+
+
+def _finish_edit(document: Document) -> Document:
+    """Record the edit in the provenance, once for a run of edits, and refuse a document that fails a check."""
     step = own_step("edit")
-    document = (
-        document if document.provenance[-1:] == (step,) else replace(document, provenance=(*document.provenance, step))
-    )
+    if document.provenance[-1:] != (step,):
+        document = replace(document, provenance=(*document.provenance, step))
     try:
         require_valid(document)
     except InvalidDocument as error:

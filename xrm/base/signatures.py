@@ -21,12 +21,12 @@ Result = TypeVar("Result")
 
 
 def takes(
-    options: type[Options], *, and_others: bool = False
+    options: type[Options] = Options, *, and_others: bool = False
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
     """Spell out a function's `**keywords` in its signature and its docstring.
 
     Args:
-        options: The class that declares the keywords' defaults and help.
+        options: The class that declares the keywords' defaults and help, if any class does.
         and_others: Whether a plugin may add keywords, in which case the function must check the names itself.
     """
 
@@ -61,7 +61,7 @@ def _keyword_parameters(catch_all: Parameter, declared: Mapping[str, Declared]) 
     (typed_dict,) = typing.get_args(catch_all.annotation)
     parameters = []
     for name, annotation in typed_dict.__annotations__.items():
-        # A keyword of a plugin has no default that could be shown here.
+        # `...` stands for a keyword that may be left out, but has no declared default.
         default = declared[name].default if name in declared else ...
         parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation))
     return parameters
@@ -69,6 +69,8 @@ def _keyword_parameters(catch_all: Parameter, declared: Mapping[str, Declared]) 
 
 def _with_help(docstring: str, options: list[Declared]) -> str:
     """Add a line for each option to a docstring, between the arguments and the result."""
+    if not options:
+        return docstring
     section = "\n\nKeyword Args:" + "".join(f"\n    {each.name}: {each.option.help}" for each in options)
     before, heading, after = docstring.partition("\n\nReturns:")
     return before + section + heading + after

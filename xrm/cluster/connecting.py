@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
+from xrm.base.front_end import option
 from xrm.base.messages import quoted
 from xrm.base.threads import thread_count
 from xrm.errors import InputError
 
-_CONNECT_SECONDS, _WORKER_SECONDS = 5, 30
+_CONNECT_SECONDS = 5  # A scheduler that is running answers at once.
+_WORKER_SECONDS = 30  # Workers that were started with the scheduler may still be importing their libraries.
 
 
 @dataclass(frozen=True)
@@ -25,23 +27,28 @@ class Spread:
 
 @contextmanager
 def spread(data: object, scheduler: str | None, client: Any) -> Iterator[object]:
-    """The data as it is, if there is neither a scheduler nor a client."""
+    """Give the data as a `Spread` over a cluster, or as it is if there is neither a scheduler nor a client.
+
+    Inside the block, a failure of the cluster becomes an InputError.
+    """
     if scheduler is None and client is None:
         yield data
         return
     if scheduler is not None and client is not None:
-        raise InputError("give a scheduler or a client, not both")
+        raise InputError(f"give {option('scheduler')} or {option('client')}, not both")
     try:
         import dask
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs dask: pip install 'xrm[dask]'") from None
+        raise InputError(f"{option('scheduler')} needs dask: pip install 'dask[distributed]'") from None
     with ExitStack() as stack:
         # Candidates travel with their tasks, so that a lost worker's can be sent again.
         stack.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"}))
-        client = client or stack.enter_context(_connected(scheduler or "", distributed))
+        if scheduler is not None:
+            client = stack.enter_context(_connected(scheduler, distributed))
         try:
-            _require_workers(client)
+            _wait_for_workers(client)
+            _require_same_versions(client)
             yield Spread(data, client)
         except distributed.KilledWorker as error:
             raise InputError(
@@ -53,6 +60,7 @@ def spread(data: object, scheduler: str | None, client: Any) -> Iterator[object]
 
 @contextmanager
 def _connected(address: str, distributed: Any) -> Iterator[Any]:
+    """Give a client of the scheduler at this address. The address "local" starts a cluster on this machine."""
     with ExitStack() as stack:
         target = stack.enter_context(_local_cluster(distributed)) if address == "local" else address
         try:
@@ -63,6 +71,7 @@ def _connected(address: str, distributed: Any) -> Iterator[Any]:
 
 
 def _local_cluster(distributed: Any) -> Any:
+    """Start a worker of one thread for each core. Nothing listens beyond the loopback address."""
     try:
         return distributed.LocalCluster(
             n_workers=thread_count(),
@@ -80,15 +89,22 @@ def _local_cluster(distributed: Any) -> Any:
         ) from error
 
 
-def _require_workers(client: Any) -> None:
+def _wait_for_workers(client: Any) -> None:
     try:
         client.wait_for_workers(1, timeout=_WORKER_SECONDS)
     except TimeoutError:
         raise InputError(
             f"the scheduler has had no worker for {_WORKER_SECONDS} s; start one with dask worker"
         ) from None
+
+
+def _require_same_versions(client: Any) -> None:
     # Workers hash ids with polars, whose hashes may change between versions.
-    for package in "xrm", "polars":
-        for worker, theirs in client.run(version, package, on_error="return").items():
-            if isinstance(theirs, ImportError) or (isinstance(theirs, str) and theirs != version(package)):
-                raise InputError(f"the worker {worker} needs {package} {version(package)}, as this machine has")
+    for package in ("xrm", "polars"):
+        own_version = version(package)
+        answers = client.run(version, package, on_error="return")
+        for worker, answer in answers.items():
+            is_missing = isinstance(answer, ImportError)
+            is_different = isinstance(answer, str) and answer != own_version
+            if is_missing or is_different:
+                raise InputError(f"the worker {worker} needs {package} {own_version}, as this machine has")

@@ -1,0 +1,63 @@
+"""Finding the rule or the query that a user names."""
+
+import re
+
+import polars as pl
+
+from xrm.base.messages import quoted, suggestion
+from xrm.errors import InputError
+from xrm.model import readable
+from xrm.model.document import Document
+
+_THOUSANDS_COMMA = re.compile(r",(?=\d{3}\b)")  # Tables print the number 1234 as 1,234.
+_MOST_DIGITS = 18  # Far beyond any table, and Python refuses to read a number of thousands of digits.
+_IDS_TO_SUGGEST_FROM = 1000  # Each is compared with the wrong id in Python.
+
+
+def rule_row(document: Document, wanted: str | int) -> int:
+    """Find a rule by its id, by its number from 1, or by its text with each side's items in any order."""
+    if isinstance(wanted, str) and "=>" in wanted:
+        return _row_by_text(document, wanted)
+    return _row_by_id_or_number(document.rule_table, "rule", wanted)
+
+
+def query_row(document: Document, wanted: str | int) -> int:
+    """Find a query by its id, or by its number from 1."""
+    return _row_by_id_or_number(document.query_table, "query", wanted)
+
+
+def _row_by_text(document: Document, text: str) -> int:
+    # An item's name may hold "=>", so the arrow with spaces around it is preferred.
+    arrow = " => " if " => " in text else "=>"
+    antecedent, _, consequent = text.partition(arrow)
+
+    queries = readable.texts(document, document.query_table).to_frame("text")
+    query_parts = _sorted_parts(pl.col("text"))
+    matches = queries.select(
+        antecedent=query_parts == _sorted_parts(pl.lit(antecedent)),
+        consequent=query_parts == _sorted_parts(pl.lit(consequent)),
+    )
+    has_antecedent = matches["antecedent"].gather(document.antecedents)
+    has_consequent = matches["consequent"].gather(document.consequents)
+    row = (has_antecedent & has_consequent).index_of(True)
+    if row is None:
+        raise InputError(f"there is no rule {quoted(text)} among {document.rule_table.height:,}")
+    return row
+
+
+def _sorted_parts(text: pl.Expr) -> pl.Expr:
+    return text.str.split(",").list.eval(pl.element().str.strip_chars()).list.sort()
+
+
+def _row_by_id_or_number(table: pl.DataFrame, noun: str, wanted: str | int) -> int:
+    ids = table["id"]
+    row = ids.index_of(wanted) if isinstance(wanted, str) else None
+    if row is not None:
+        return row
+
+    digits = _THOUSANDS_COMMA.sub("", str(wanted))
+    if digits.isdecimal() and len(digits) <= _MOST_DIGITS and 1 <= int(digits) <= len(ids):
+        return int(digits) - 1
+
+    hint = suggestion(str(wanted), ids.drop_nulls().head(_IDS_TO_SUGGEST_FROM))
+    raise InputError(f"there is no {noun} {quoted(str(wanted))} among {len(ids):,}, by id or by number{hint}")
