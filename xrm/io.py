@@ -10,8 +10,10 @@ from typing import IO, TYPE_CHECKING, Any, Literal, Unpack
 from xrm.base.files import StrPath, display_name, open_input, open_output
 from xrm.base.front_end import call, option
 from xrm.base.keywords import ResultKeywords
+from xrm.base.overwriting import writing_to
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
+from xrm.base.unused import refuse_unused
 from xrm.checks import check
 from xrm.checks.findings import Findings
 from xrm.errors import InputError, InvalidDocument, Problem, Unrecognised
@@ -111,7 +113,7 @@ def convert(
         The document that was written.
 
     Raises:
-        InputError: The source cannot be read, or the target's format cannot hold the results.
+        InputError: The source cannot be read or is the target, or the target's format cannot hold the results.
         InvalidDocument: The results fail a check.
 
     Example:
@@ -121,7 +123,10 @@ def convert(
     """
     to = to.lower() if to else output_format(target)
     writer = None if to == "xrm" else plugins.find(to, "write")
-    document = read(source, format, **options) if options else as_document(source, format)
+    if writer is not None:
+        refuse_unused({"form": form}, f"on {to}, since only XRM has two forms")
+    with writing_to(target, source):
+        document = read(source, format, **options) if options else as_document(source, format)
     if queries:
         document = _queries_alone(document)
 
@@ -180,13 +185,24 @@ def as_documents(sources: Sequence[object], format: str | None) -> list[Document
     standard_inputs = [source for source in sources if isinstance(source, str) and source == "-"]
     if len(standard_inputs) > 1:
         raise InputError("only one of the files can be standard input")
-    return [_recognised_or_as(source, format) for source in sources]
+    documents = [_recognised_or_as(source, format) for source in sources]
+    if format is not None and format.lower() not in {_format_of(document) for document in documents} | {"xrm"}:
+        refuse_unused({"format": format}, "here, since each file is recognised as another format")
+    return documents
+
+
+def _format_of(document: Document) -> str:
+    """Name the format that a document was imported from."""
+    if not document.provenance:
+        return "xrm"
+    return dict(document.provenance[-1].parameters).get("from", "xrm")
 
 
 def _recognised_or_as(source: object, format: str | None) -> Document:
     # A stream can be read only once, and an empty file shows no format.
     if isinstance(source, str | os.PathLike) and not _is_file_with_contents(Path(source)):
-        return read(source, format)
+        with ExitStack() as stack:
+            return _valid_document(_load_file(source, format, ResultOptions(), stack, may_be_xrm=True))
     try:
         return as_document(source)
     except Unrecognised:
@@ -209,7 +225,7 @@ def opened(source: object, format: str | None = None, **options: Any) -> Iterato
     format = format.lower() if format else None
     with ExitStack() as stack:
         if isinstance(source, Document):
-            yield _with_size(Loaded(source, _in_memory(check(source)), _in_memory), settings.size)
+            yield _with_size(Loaded(source, _in_memory(check(source)), _in_memory), settings)
         elif isinstance(source, str | os.PathLike):
             yield _load_file(source, format, settings, stack)
         else:
@@ -229,17 +245,25 @@ def xrm_or_other(path: StrPath) -> Iterator[IO[bytes] | Document | None]:
             yield _valid_document(_import_file(path, file, None, ResultOptions()))
 
 
-def _load_file(path: StrPath, format: str | None, settings: ResultOptions, stack: ExitStack) -> Loaded:
-    """Load a file, which stays open until the stack is closed. A name that ends in .xrm always means XRM."""
+def _load_file(
+    path: StrPath, format: str | None, settings: ResultOptions, stack: ExitStack, *, may_be_xrm: bool = False
+) -> Loaded:
+    """Load a file, which stays open until the stack is closed. A name that ends in .xrm always means XRM.
+
+    With `may_be_xrm`, the format may be meant for another file, and so is not refused for this one.
+    """
+    format = format.lower() if format else None
     ending = ending_of(path)
     if format is None and ending == ".spmf":
         format = "spmf"
     if format == "xrm" or ending == ".xrm":
-        return _with_size(stack.enter_context(reader.opened(path)), settings.size)
+        return _with_size(stack.enter_context(reader.opened(path)), settings)
 
     file = stack.enter_context(open_input(path))
     if _is_xrm(file, format):
-        return _with_size(stack.enter_context(reader.opened(path, file)), settings.size)
+        if not may_be_xrm:
+            refuse_unused({"format": format}, f"on {display_name(path)}, which is XRM")
+        return _with_size(stack.enter_context(reader.opened(path, file)), settings)
     return _import_file(path, file, format, settings)
 
 
@@ -278,7 +302,21 @@ def _import(source: "Input", format: str | None) -> Loaded:
     from xrm.formats.common.importing import imported, recognised
 
     source.is_named = format is not None
-    return imported(source, format or recognised(source))
+    format = format or recognised(source)
+    _refuse_options_of_other_formats(source, format)
+    return imported(source, format)
+
+
+def _refuse_options_of_other_formats(source: "Input", format: str) -> None:
+    settings = source.options
+    if format != "borgelt":
+        refuse_unused({"figures": settings.figures}, f"on {source.name}, which is not Borgelt's output")
+    if format != "weka":
+        refuse_unused({"arff": settings.arff}, f"on {source.name}, which is not Weka's output")
+    if source.container != "workbook":
+        refuse_unused({"sheet": settings.sheet}, f"on {source.name}, which is not a workbook")
+    if not source.is_text or format == "pmml":
+        refuse_unused({"encoding": settings.encoding}, f"on {source.name}, whose format settles the encoding")
 
 
 def _in_memory(findings: Findings) -> list[Problem]:
@@ -286,8 +324,11 @@ def _in_memory(findings: Findings) -> list[Problem]:
     return findings.unlocated("document")
 
 
-def _with_size(loaded: Loaded, size: int | None) -> Loaded:
-    """State the number of individuals in a valid document, and check the document again."""
+def _with_size(loaded: Loaded, settings: ResultOptions) -> Loaded:
+    """State the number of individuals in valid XRM, and check the document again. No other option applies to XRM."""
+    others = {name: value for name, value in vars(settings).items() if name != "size"}
+    refuse_unused(others, "on XRM, which leaves no such thing unsaid")
+    size = settings.size
     if not size or loaded.problems:
         return loaded
     from xrm.figures.completing import with_size

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self, cast
 import polars as pl
 
 import xrm
-from xrm.plugin import Miner, Option, OptionalShare, Options, Share, Texts, counted, default, open_baskets
+from xrm.plugin import Miner, Option, OptionalShare, Options, Share, Texts, counted, default, open_baskets, option
 
 from ..thresholds import least_count
 from .apriori import ItemsetOptions
@@ -86,6 +86,12 @@ class Adaptive(ItemsetOptions, Miner):
                 self, "point", [":".join(map(str, each)) if isinstance(each, tuple) else each for each in points]
             )
         super().__post_init__()
+
+    def unused_options(self) -> dict[str, str]:
+        unused = super().unused_options()
+        if self.top_k:
+            unused["show_curve"] = f"with {option('top_k')}, which takes the place of the curve"
+        return unused
 
     def mine(self, data: object) -> xrm.Document:
         from .mining import BasketRules

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Unpack
 import polars as pl
 
 import xrm
-from xrm.plugin import BasketOptions, Miner, Option, Share, Texts, default, open_baskets, takes
+from xrm.plugin import BasketOptions, Miner, Option, Share, Texts, default, open_baskets, option, takes
 
 from ..thresholds import LimitOptions, SupportOptions
 from .keywords import ItemsetKeywords
@@ -22,6 +22,11 @@ class ItemsetOptions(LimitOptions, BasketOptions):
     antecedent_lacks: Annotated[Texts, Option("An item that no antecedent may have.")] = default(())
     consequent_has: Annotated[Texts, Option("An item that every consequent must have.")] = default(())
     consequent_lacks: Annotated[Texts, Option("An item that no consequent may have.")] = default(())
+
+    def unused_options(self) -> dict[str, str]:
+        if self.rules:
+            return {}
+        return dict.fromkeys(["minconf", "minlift", "max_consequent"], f"with {option('rules', False)}")
 
 
 class Apriori(SupportOptions, ItemsetOptions, Miner):

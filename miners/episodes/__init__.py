@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 import polars as pl
 
 import xrm
-from xrm.plugin import Applier, Atom, Constant, Miner, Option
+from xrm.plugin import Applier, Atom, Constant, Miner, Option, option
 
 from ..thresholds import SupportOptions
 from .traces import ClockOptions, Trace, TraceOptions, read_trace, training_slots
@@ -56,6 +56,11 @@ class Timing(TraceOptions):
 class Forecast(ClockOptions, Applier):
     backtest: Annotated[bool, Option("Score the predictions on the trace's holdout, or on its last 20%.")] = False
     steps: Annotated[bool, Option("Give the prediction after every slot, not just after the last.")] = False
+
+    def unused_options(self) -> dict[str, str]:
+        if self.backtest:
+            return {"steps": f"with {option('backtest', True)}, which gives scores and no predictions"}
+        return {"holdout": f"without {option('backtest', True)}"}
 
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
         from .forecasting import Forecaster
@@ -105,6 +110,16 @@ class Episodes(SupportOptions, Timing, Miner):
     @property
     def depth(self) -> int:
         return self.level or (2 if self.forecast else 3)
+
+    def unused_options(self) -> dict[str, str]:
+        unused = {}
+        if self.discrete:
+            unused |= dict.fromkeys(["states", "binning"], f"with {option('discrete', True)}, where nothing is cut")
+        if not self.timed:
+            unused["step"] = f"with {option('timed', False)}"
+        if not self.rules:
+            unused["max_rules"] = f"with {option('rules', False)}"
+        return unused
 
     def mine(self, data: object) -> xrm.Document:
         from .mining import mine

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import xrm
-from xrm.plugin import FileOptions, Miner, Option, Share, Texts, default
+from xrm.plugin import FileOptions, Miner, Option, Share, Texts, default, option
 
 from ..thresholds import SupportOptions
 
@@ -35,6 +35,17 @@ class Relational(SupportOptions, FileOptions, Miner):
     rules: Annotated[bool, Option("Find rules as well as queries.")] = True
 
     reading = FileOptions
+
+    def unused_options(self) -> dict[str, str]:
+        unused = {}
+        if self.consequent is not None:
+            unused["max_rule_atoms"] = f"with {option('consequent')}, where {option('max_atoms')} bounds the antecedent"
+        if self.constant and "auto" not in self.constant:
+            unused["max_values"] = f"where {option('constant')} names the columns, and none is 'auto'"
+        if not self.rules:
+            about_rules = ["minconf", "minlift", "max_rule_atoms", "consequent"]
+            unused |= dict.fromkeys(about_rules, f"with {option('rules', False)}")
+        return unused
 
     def mine(self, data: object) -> xrm.Document:
         from .mining import mine

@@ -17,6 +17,10 @@ from .examples import ExampleOptions, read_examples
 class Locate(ExampleOptions, Applier):
     responses: Annotated[bool, Option("Give every window's response, not just each example's peak.")] = False
 
+    def unused_options(self) -> dict[str, str]:
+        unused = dict.fromkeys(["label", "label_separator", "unlabelled"], "on new data, whose labels are not read")
+        return super().unused_options() | unused
+
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
         from . import locating
 

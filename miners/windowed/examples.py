@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import polars as pl
 
 import xrm
-from xrm.plugin import FileOptions, Option, Source, counted, quoted
+from xrm.plugin import FileOptions, Option, Source, counted, option, quoted
 
 log = logging.getLogger("xrm")
 
@@ -23,6 +23,9 @@ class ExampleOptions(FileOptions):
     unlabelled: Annotated[
         Literal["negative", "skip"] | None, Option("What to make of an example that has no label.")
     ] = None
+
+    def unused_options(self) -> dict[str, str]:
+        return {"frame": f"with {option('by_row', True)}"} if self.by_row else {}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """The options of `xrm filter`, and of `xrm apply` for baskets. They stand apart so that `--help` stays quick."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
+from xrm.base.front_end import option
 from xrm.base.options import Option, OptionalShare, Options, Texts, default
 from xrm.data.baskets.options import BasketOptions
 
@@ -32,6 +34,20 @@ class Criteria(Options):
     top: Annotated[int | None, Option("Of what is left, keep the best N.", least=0)] = None
     by: Annotated[str | None, Option("The measure that says which are best; lift by default.")] = None
     queries: Annotated[bool, Option("Filter the frequent queries, and leave the rules out.")] = False
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Make the criteria from the values that the user gave, each of which must have an effect."""
+        criteria = super().of(values)
+        criteria.refuse_unused(values)
+        return criteria
+
+    def unused_options(self) -> dict[str, str]:
+        if self.significant is None:
+            return dict.fromkeys(["correction", "tests"], f"without {option('significant')}")
+        if self.correction == "none":
+            return {"tests": f"with {option('correction', 'none')}"}
+        return {}
 
 
 class Recommending(BasketOptions):

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Self, TypeAl
 
 from xrm.base import front_end
 from xrm.base.messages import clipped, quoted, suggestion
+from xrm.base.unused import refuse_unused
 from xrm.errors import InputError
 
 Kept = TypeVar("Kept")
@@ -222,6 +223,18 @@ class Options:
             if recorded:
                 values[declared.name] = recorded if declared.repeatable else recorded[-1]
         return cls.of(values)
+
+    def unused_options(self) -> dict[str, str]:
+        """Name the options that the other options leave without effect, each with a reason like "with --no-rules"."""
+        return {}
+
+    def refuse_unused(self, given: Mapping[str, object] | None = None) -> None:
+        """Raise InputError if one of the `given` options has no effect: by default, one that is not at its default."""
+        if given is None:
+            fields = declared_options(type(self))
+            given = {each.name: ... for each in fields if getattr(self, each.name) != each.default}
+        for name, reason in self.unused_options().items():
+            refuse_unused({name: given.get(name)}, reason)
 
     def parameters(self) -> tuple[tuple[str, str], ...]:
         """List the options that have a value, as a provenance does."""

@@ -61,6 +61,7 @@ def mine(
         True
     """
     plugin, entry = _plugin_and_entry(miner, options)
+    plugin.refuse_unused(options or None)
     name = entry.name if entry else type(plugin).__name__
     if (scheduler or client) and not plugin.can_spread:
         raise InputError(f"the miner {quoted(name)} runs on one machine only")
