@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 import xrm
 from tests.conftest import EXAMPLES, need
-from xrm.formats.common import plugins
 
 BASKETS = [["tea", "jam"]] * 2 + [["tea"], ["jam"], ["jam", "bun"], ["bun"], ["bun"]]
 # tea => jam holds in 2 of the 3 baskets with tea; jam is in 4 of 7.
@@ -339,13 +338,11 @@ def test_a_third_party_format(file, tmp_path, monkeypatch):
         "[xrm.formats]\narrows = arrows:Arrows\nbroken = nowhere:Nothing\n", "site/arrows-1.dist-info/entry_points.txt"
     )
     monkeypatch.syspath_prepend(tmp_path / "site")
-    plugins.installed.cache_clear()
     try:
         assert xrm.verify(file("#arrows\ntea -> jam 2 3\n", "rules.txt"), BASKETS) == []
         with pytest.raises(xrm.PluginError, match="broken"):
             xrm.read(tmp_path / "rules.txt", "broken")
     finally:
-        plugins.installed.cache_clear()
         sys.modules.pop("arrows", None)
 
 

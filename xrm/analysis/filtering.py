@@ -17,10 +17,10 @@ from xrm.base.messages import counted, quoted, suggestion
 from xrm.errors import InputError
 from xrm.figures.intervals import floats
 from xrm.io import as_document
-from xrm.kinds.episodes import episode_groups, state_text
-from xrm.kinds.itemsets import are_horn, are_itemsets
-from xrm.logic.formulas import Atom, Constant, Formula, leaves, subterms
-from xrm.logic.printing import format_formula
+from xrm.kinds.horn import are_horn
+from xrm.kinds.itemsets import are_itemsets
+from xrm.kinds.readable import Words
+from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.declarations import own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -116,10 +116,11 @@ def _by_contents(document: Document, options: Criteria, *, of_queries: bool) -> 
 
 
 class _Mentions:
-    """A query mentions its items and other constants, its predicates, its atoms as text, and an episode's states."""
+    """Finds the queries that mention a name. The document's kinds say which names an atom mentions."""
 
     def __init__(self, document: Document) -> None:
-        self._document, self._groups = document, episode_groups(document)
+        self._document = document
+        self._words = Words(document)
         self._atoms = [self._names(each.atom) for each in document.atoms]
         self._formulas = {id: self._names(formula) for id, formula in document.query_formulas.items()}
 
@@ -127,12 +128,7 @@ class _Mentions:
         names = set[str]()
         for atom in leaves(formula):
             if isinstance(atom, Atom):
-                constants = [term.value for term in subterms(atom.terms) if isinstance(term, Constant)]
-                pairs = self._groups.get(
-                    atom.symbol, [(constants[0], constants[1])] if self._groups and len(constants) == 2 else []
-                )
-                names |= {*constants, *(each for pair in pairs for each in (pair[0], state_text(*pair)))}
-                names |= set() if atom.symbol == "item" else {atom.symbol, format_formula(atom)}
+                names |= self._words.mentions(atom)
         return names
 
     def of(self, name: str) -> Mask:

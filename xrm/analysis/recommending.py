@@ -22,8 +22,8 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
+from xrm.kinds import readable
 from xrm.kinds.itemsets import item_names
-from xrm.model import readable
 from xrm.model.document import Document
 
 _ITEM_BITS = 32

@@ -14,7 +14,7 @@ from xrm.checks.findings import QUERY, RULE
 from xrm.cli.display import aligned
 from xrm.display.summary import shown as shown_rows
 from xrm.errors import InvalidDocument, Problem
-from xrm.model import readable
+from xrm.kinds import readable
 from xrm.model.document import Document
 from xrm.model.schema import NAMESPACE
 from xrm.querying.trees import Tree

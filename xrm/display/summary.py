@@ -1,6 +1,6 @@
 """A document in a few lines, for a terminal, a report or a notebook."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from html import escape
 
 import numpy as np
@@ -8,112 +8,149 @@ import polars as pl
 
 from xrm.analysis.measuring import Figures, plain
 from xrm.base.messages import counted
-from xrm.logic.formulas import Atom
+from xrm.kinds import kind_of, kinds_in, readable
 from xrm.logic.printing import format_formula
-from xrm.model import readable
+from xrm.model.declarations import Provenance, Referential
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
 from xrm.model.tables import has_values
 
+_NOTEBOOK_ROWS = 10  # as many as a frame shows in a notebook
+_LEAST_FIXED_POINT = 0.001  # below this, four decimals would show less than two digits
+
 
 def query_noun(document: Document) -> tuple[str, str]:
-    if any(each.counting == "non-overlapped" for each in document.referentials):
-        return "episode", "episodes"
-    is_item = (isinstance(each.atom, Atom) and each.atom.symbol == "item" for each in document.atoms)
-    are_itemsets = (
-        not document.query_formulas and all(is_item) and any(each.symbol == "item" for each in document.predicates)
-    )
-    return ("itemset", "itemsets") if are_itemsets else ("query", "queries")
+    """Give the words for one of the document's queries, and for several."""
+    return kind_of(document).nouns()
 
 
 def results(document: Document) -> pl.DataFrame:
-    return document.query_table.filter(~pl.col("auxiliary").fill_null(False))
+    """Give the rows of the query table that are results in their own right."""
+    return document.query_table.filter(document.is_listed)
 
 
 def contents(document: Document) -> str:
-    queries = counted(results(document).height, *query_noun(document))
+    """Say how many results the document has, as in "12 itemsets and 3 rules"."""
+    listed = int(document.is_listed.sum())
     rules = counted(document.rule_table.height, "rule")
-    return rules if is_of_rules(document) and not results(document).height else f"{queries} and {rules}"
+    if is_of_rules(document) and not listed:
+        return rules
+    return f"{counted(listed, *query_noun(document))} and {rules}"
 
 
 def about(document: Document) -> Iterator[str]:
+    """Describe the document: a line for its contents, and a line for each step, referential and claim."""
     yield contents(document)
     for step in document.provenance:
-        tool = " ".join(filter(None, [step.tool, step.version, step.algorithm])) or "an unnamed tool"
-        yield f"made by {tool}" + (f" from {', '.join(each.name for each in step.sources)}" if step.sources else "")
-    for each in document.referentials:
-        noun = "slot" if each.counting == "non-overlapped" else "individual"
-        facts = [f"an unstated number of {noun}s" if each.size is None else counted(each.size, noun)]
-        for tag, thresholds in ("minsup", document.minsups), ("minconf", document.minconfs):
-            facts += [f"{tag} {one.value:.6g}" for one in thresholds if one.referential in (None, each.id)]
-        yield f"{each.view or each.id}({', '.join(document.individuals(each))}): {', '.join(facts)}"
+        yield _about_step(step)
+    for referential in document.referentials:
+        yield _about_referential(document, referential)
     if document.facts:
         yield counted(len(document.facts), "fact")
-    for fd in document.dependencies:
-        yield f"dependency {fd.id}: {fd.symbol}: {', '.join(fd.determinants)} -> {', '.join(fd.dependents)}"
+    for dependency in document.dependencies:
+        determinants = ", ".join(dependency.determinants)
+        dependents = ", ".join(dependency.dependents)
+        yield f"dependency {dependency.id}: {dependency.symbol}: {determinants} -> {dependents}"
     for constraint in document.constraints:
         yield f"constraint {constraint.id}: {format_formula(constraint.formula)}"
 
 
+def _about_step(step: Provenance) -> str:
+    tool = " ".join(filter(None, [step.tool, step.version, step.algorithm])) or "an unnamed tool"
+    if not step.sources:
+        return f"made by {tool}"
+    return f"made by {tool} from {', '.join(source.name for source in step.sources)}"
+
+
+def _about_referential(document: Document, referential: Referential) -> str:
+    noun = "slot" if referential.counting == "non-overlapped" else "individual"
+    size = f"an unstated number of {noun}s" if referential.size is None else counted(referential.size, noun)
+    facts = [size]
+    for name, thresholds in {"minsup": document.minsups, "minconf": document.minconfs}.items():
+        facts += [f"{name} {each.value:.6g}" for each in thresholds if each.referential in (None, referential.id)]
+    variables = ", ".join(document.individuals(referential))
+    return f"{referential.view or referential.id}({variables}): {', '.join(facts)}"
+
+
 def best(document: Document, top: int, by: str | None = None, *, of_queries: bool) -> tuple[str, pl.DataFrame]:
-    """A title, and the best rules or frequent queries as `shown` gives them."""
-    figures, noun = Figures(document, of_queries=of_queries), query_noun(document)[1] if of_queries else "rules"
-    among = (
-        (~document.query_table["auxiliary"].fill_null(False)).arg_true().to_numpy()
-        if of_queries
-        else np.arange(figures.table.height)
-    )
-    by, rows = figures.ranked(by or figures.listing_measure(), among, top)
-    table = shown(document, (document.query_table if of_queries else document.rule_table)[rows])
-    if has_values(figures[by]) and by not in map(plain, table.columns):
-        table.insert_column(0, figures[by].gather(rows))
-    title = f"The top {top:,} {noun}" if len(among) > top else f"The {noun}"
-    return title + (f", by {by}" if has_values(figures[by]) else ""), table
+    """Give a title, and the best rules or frequent queries as `shown` gives them."""
+    figures = Figures(document, of_queries=of_queries)
+    if of_queries:
+        noun = query_noun(document)[1]
+        table = document.query_table
+        candidates = np.flatnonzero(document.is_listed)
+    else:
+        noun = "rules"
+        table = document.rule_table
+        candidates = np.arange(table.height)
+    by, rows = figures.ranked(by or figures.listing_measure(), candidates, top)
+    listing = shown(document, table[rows])
+    title = f"The top {top:,} {noun}" if len(candidates) > top else f"The {noun}"
+    if not has_values(figures[by]):
+        return title, listing
+    if by not in map(plain, listing.columns):
+        listing.insert_column(0, figures[by].gather(rows))
+    return f"{title}, by {by}", listing
 
 
 def shown(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
-    """Rows of either table. The text comes last, so that a long rule does not push the figures aside."""
-    is_rule = "antecedent" in rows
-    frame = readable.rules(document, rows) if is_rule else readable.queries(document, rows).drop("id", strict=False)
+    """Lay out rows of either table. The text comes last, so that a long rule does not push the figures aside."""
+    if "antecedent" in rows:
+        heading = "rule"
+        frame = readable.rules(document, rows)
+    else:
+        heading = query_noun(document)[0]
+        frame = readable.queries(document, rows).drop("id", strict=False)
     if "referential" in frame and frame["referential"].n_unique() == 1:
         frame = frame.drop("referential")
-    figures = [column for column in frame if column.dtype != pl.List and column.name != "note" and has_values(column)]
-    name = "rule" if is_rule else query_noun(document)[0]
-    return pl.DataFrame([*(each for each in figures if each.name != name), readable.texts(document, rows).alias(name)])
+    frame = frame.drop("note", heading, strict=False)
+    figures = [column for column in frame if column.dtype != pl.List and has_values(column)]
+    return pl.DataFrame([*figures, readable.texts(document, rows).alias(heading)])
 
 
 def sections(
     document: Document, top: int, by: str | None = None, *, of_queries: bool = False
 ) -> Iterator[tuple[str, pl.DataFrame]]:
-    has_rules = document.rule_table.height and not of_queries
-    if top and results(document).height and (query_noun(document)[1] == "episodes" or not has_rules):
-        yield best(document, top, None if has_rules else by, of_queries=True)
-    if top and has_rules:
+    """Give the titled tables of a summary: the best rules, the best queries, or both. `by` ranks the last table."""
+    if not top:
+        return
+    shows_rules = document.rule_table.height > 0 and not of_queries
+    shows_queries = not shows_rules or any(kind.lists_queries_beside_rules for kind in kinds_in(document))
+    if shows_queries and document.is_listed.any():
+        yield best(document, top, None if shows_rules else by, of_queries=True)
+    if shows_rules:
         yield best(document, top, by, of_queries=False)
 
 
 def cell_text(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.4f}" if value == 0 or abs(value) >= 0.001 else f"{value:.2g}"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return f"{value:,}" if isinstance(value, int) else "" if value is None else str(value)
+    """Write one value of a table for a person to read."""
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float() if value == 0 or abs(value) >= _LEAST_FIXED_POINT:
+            return f"{value:.4f}"
+        case float():
+            return f"{value:.2g}"
+    return str(value)
 
 
 def as_html(document: Document) -> str:
-    def row(tag: str, cells: tuple[object, ...] | list[str]) -> str:
-        *figures, text = (escape(cell_text(cell)) for cell in cells)
-        return "".join(
-            [
-                "<tr>",
-                *(f"<{tag}>{each}</{tag}>" for each in figures),
-                f'<{tag} style="text-align:left">{text}</{tag}></tr>',
-            ]
-        )
-
+    """Give the summary as a notebook shows it."""
     parts = [f"<p>{'<br>'.join(map(escape, about(document)))}</p>"]
-    for title, table in sections(document, 10):
-        parts += [f"<table><caption>{escape(title)}</caption>", row("th", table.columns)]
-        parts += [*(row("td", cells) for cells in table.iter_rows()), "</table>"]
+    for title, table in sections(document, _NOTEBOOK_ROWS):
+        parts.append(f"<table><caption>{escape(title)}</caption>")
+        parts.append(_html_row("th", table.columns))
+        parts += [_html_row("td", cells) for cells in table.iter_rows()]
+        parts.append("</table>")
     # The classes keep notebooks from reading $5 to $10 as mathematics.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _html_row(tag: str, cells: Sequence[object]) -> str:
+    *figures, text = (escape(cell_text(cell)) for cell in cells)
+    figure_cells = "".join(f"<{tag}>{figure}</{tag}>" for figure in figures)
+    return f'<tr>{figure_cells}<{tag} style="text-align:left">{text}</{tag}></tr>'

@@ -1,20 +1,59 @@
-"""Itemsets as docs/format.md says to write them, and which results are that simple."""
+"""Itemsets and the rules between them, as docs/format.md says to write them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xrm.base.lists import flattened
-from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Variable, free_variables
-from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, Source, View
+from xrm.base.lists import Mask
+from xrm.kinds.kind import Kind, constants_in
+from xrm.logic.formulas import Atom, Constant, Formula, Variable
+from xrm.model.builder import DocumentBuilder
+from xrm.model.declarations import Predicate, Provenance, Referential, Source, View
 from xrm.model.document import Document
+from xrm.model.shapes import all_atoms, base_signatures
 
-_T = Variable("t")
-BASKET_PREDICATES = (Predicate("transaction", 1), Predicate("item", 2), Predicate("basket", 1))
-BASKET_VIEW = View("basket", ("t",), Atom("transaction", (_T,)))
+_BASKET = Variable("t")
+_ITEM = ("item", 2)
+_TRANSACTION = ("transaction", 1)
+BASKET_PREDICATES = (Predicate(*_TRANSACTION), Predicate(*_ITEM), Predicate("basket", 1))
+BASKET_VIEW = View("basket", ("t",), Atom("transaction", (_BASKET,)))
+
+
+class Itemsets(Kind):
+    """Results that count single individuals, where the data says which items each individual has."""
+
+    def recognises(self, referential: Referential) -> bool:
+        return self._has_items and len(self.document.individuals(referential)) == 1
+
+    @cached_property
+    def _has_items(self) -> bool:
+        return _ITEM in base_signatures(self.document)
+
+    def nouns(self) -> tuple[str, str]:
+        return ("itemset", "itemsets") if _have_only_items(self.document).all() else super().nouns()
+
+    def label(self, formula: Formula) -> str | None:
+        # With another variable, an attribute or a number, the item's name would not say all that the atom says.
+        match formula:
+            case Atom("item", (Variable("t", None), Constant(name, None, False))):
+                return name
+        return None
+
+    def mentions(self, atom: Atom) -> set[str] | None:
+        # Every query has the predicate `item`, so the word can only mean an item of that name.
+        return set(constants_in(atom)) if atom.symbol == "item" else None
+
+    def implied_views(self) -> set[str]:
+        return {view.symbol for view in self.document.views if lists_baskets(self.document, view.symbol)}
+
+
+def is_about_baskets(document: Document) -> bool:
+    """Tell whether a file of baskets holds all the facts that the document needs."""
+    signatures = base_signatures(document)
+    return bool(signatures) and signatures <= {_TRANSACTION, _ITEM}
 
 
 def basket_document(
@@ -24,76 +63,49 @@ def basket_document(
     parameters: tuple[tuple[str, str], ...],
     **contents: Any,
 ) -> Document:
-    return Document(
-        provenance=(Provenance(sources=sources, parameters=parameters),),
-        predicates=BASKET_PREDICATES,
-        atoms=tuple(DeclaredAtom(f"a{n}", item_atom(item)) for n, item in enumerate(items, 1)),
-        views=(BASKET_VIEW,),
-        referentials=(Referential("r", "basket", size=size),),
-        **contents,
-    )
+    """Make a document over `size` baskets, with an atom for each item, in order. `contents` gives other fields."""
+    builder = DocumentBuilder()
+    builder.add_predicates(BASKET_PREDICATES)
+    builder.add_views([BASKET_VIEW])
+    builder.add_referential(Referential("r", BASKET_VIEW.symbol, size=size))
+    for item in items:
+        builder.append_atom(item_atom(item))
+    return builder.build(provenance=(Provenance(sources=sources, parameters=parameters),), **contents)
 
 
 def lists_baskets(document: Document, symbol: str) -> bool:
-    """Whether this is the view of all baskets, which goes without saying."""
+    """Tell whether the view with this symbol is the view of all baskets, which goes without saying."""
     view = document.views_by_symbol[symbol]
     return replace(view, query=document.formula_of(view.query)) == BASKET_VIEW
 
 
 def item_atom(name: str) -> Atom:
-    return Atom("item", (_T, Constant(name)))
+    """Give the atom that says that a basket has this item."""
+    return Atom("item", (_BASKET, Constant(name)))
 
 
 def item_name(formula: Formula, individuals: Sequence[str] | None = None) -> str | None:
-    """The item, if the formula says that the individual has one."""
+    """Give the item, if the formula says that a variable has an item. `individuals` must be just that variable."""
     match formula:
-        case Atom("item", (Variable(variable), Constant(name))) if individuals is None or [variable] == list(
-            individuals
-        ):
-            return name
+        case Atom("item", (Variable(variable), Constant(name))):
+            if individuals is None or list(individuals) == [variable]:
+                return name
     return None
 
 
 def item_names(document: Document) -> list[str | None]:
-    return [item_name(each.atom) for each in document.atoms]
+    """Give the item of each declared atom, or None for an atom of another shape."""
+    return [item_name(declared.atom) for declared in document.atoms]
 
 
-def all_atoms(document: Document, holds: Callable[[Formula, tuple[str, ...]], bool]) -> NDArray[np.bool_]:
-    """For each query, whether it is in short form and `holds` of each atom and the variables of its referential."""
-    table = document.query_table
-    atoms, lengths = flattened(table["atoms"])
-    individuals = list(map(document.individuals, document.referentials))
-    kinds = list(dict.fromkeys(individuals))
-    verdicts = np.array([[holds(each.atom, kind) for each in document.atoms] for kind in kinds], np.bool_)
-    found = table["atoms"].is_not_null().to_numpy(writable=True)
-    if not verdicts.all():
-        owners = np.repeat(np.arange(table.height), lengths)
-        kind_of = np.array(list(map(kinds.index, individuals)))[table["referential"].to_numpy()]
-        found[owners[~verdicts[kind_of[owners], atoms.to_numpy()]]] = False
-    return found
-
-
-def are_itemsets(document: Document) -> NDArray[np.bool_]:
-    is_plain = np.array(
+def are_itemsets(document: Document) -> Mask:
+    """Tell for each query whether the query is a set of items in the short form, counted exactly."""
+    counts_baskets = np.array(
         [len(document.individuals(each)) == 1 and each.counting == "distinct" for each in document.referentials],
         np.bool_,
     )
-    has_items = all_atoms(document, lambda atom, individuals: item_name(atom, individuals) is not None)
-    has_items &= is_plain[document.query_table["referential"].to_numpy()]
-    return has_items
+    return np.asarray(_have_only_items(document) & counts_baskets[document.query_referentials])
 
 
-def _is_relational(atom: Atom) -> bool:
-    return atom.symbol not in COMPARISONS and all(isinstance(term, Variable | Constant) for term in atom.terms)
-
-
-def are_horn(document: Document, allows: Callable[[Atom], bool] = _is_relational) -> NDArray[np.bool_]:
-    """For each rule, whether it goes from atoms to one atom whose variables are just those that are counted."""
-    is_body = all_atoms(document, lambda atom, _: isinstance(atom, Atom) and allows(atom))
-    is_head = all_atoms(document, lambda atom, individuals: free_variables(atom) == set(individuals))
-    is_head &= is_body & (document.query_table["atoms"].list.len() == 1).fill_null(False).to_numpy()
-    is_head &= np.array([each.counting != "non-overlapped" for each in document.referentials], np.bool_)[
-        document.query_table["referential"].to_numpy()
-    ]
-    left, right = (document.rule_table[side].to_numpy() for side in ("antecedent", "consequent"))
-    return np.asarray(is_body[left] & is_head[right])
+def _have_only_items(document: Document) -> Mask:
+    return all_atoms(document, lambda atom, individuals: item_name(atom, individuals) is not None)

@@ -2,15 +2,12 @@
 
 import csv
 from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
-from xrm.base.messages import quoted, suggestion
 from xrm.base.options import Options, declared_options
+from xrm.base.registry import Registry
 from xrm.data.baskets.options import BasketOptions
-from xrm.errors import InputError, PluginError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -60,24 +57,14 @@ class Miner(Options):
         return folder / "baskets.csv", ()
 
 
-def installed() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
-
-
-@cache
-def find(name: str) -> EntryPoint:
-    entries = installed()
-    if name not in entries:
-        raise InputError(f"there is no miner {quoted(name)}, only {', '.join(entries)}{suggestion(name, entries)}")
-    return entries[name]
-
-
-def load(entry: EntryPoint) -> type[Miner]:
-    try:
-        miner = entry.load()
-        if not (isinstance(miner, type) and issubclass(miner, Miner)):
-            raise TypeError(f"{entry.value} is not a subclass of xrm.Miner")
-        declared_options(miner)
-    except Exception as error:
-        raise PluginError(f"the miner {quoted(entry.name)} cannot be loaded: {error}") from error
+def _checked(miner: object) -> type[Miner]:
+    if not (isinstance(miner, type) and issubclass(miner, Miner)):
+        raise TypeError(f"{getattr(miner, '__name__', miner)} is not a subclass of xrm.Miner")
+    declared_options(miner)  # raises if a field has a type that no option can have
     return miner
+
+
+_MINERS = Registry(GROUP, "miner", _checked)
+installed = _MINERS.installed
+find = _MINERS.find
+load = _MINERS.load

@@ -55,10 +55,15 @@ class DocumentBuilder:
 
     def add_atom(self, atom: Atom | Truth) -> int:
         """Give an atom's row, and declare the atom if it is new."""
-        if atom not in self._atom_rows:
-            self._atom_rows[atom] = len(self._atoms)
-            self._atoms.append(DeclaredAtom(next(self._free_atom_ids), atom))
-        return self._atom_rows[atom]
+        row = self._atom_rows.get(atom)
+        return self.append_atom(atom) if row is None else row
+
+    def append_atom(self, atom: Atom | Truth) -> int:
+        """Declare an atom in the next row, even if an equal atom is declared, and give that row."""
+        row = len(self._atoms)
+        self._atom_rows[atom] = row
+        self._atoms.append(DeclaredAtom(next(self._free_atom_ids), atom))
+        return row
 
     def add_atoms(self, atoms: Iterable[Atom | Truth]) -> list[int]:
         """Give each atom's row, as `add_atom` does."""

@@ -12,7 +12,6 @@ from xrm.base.files import StrPath
 from xrm.base.lists import Codes, Floats, Lists, Mask
 from xrm.base.messages import counted, quoted
 from xrm.logic.formulas import Atom, Formula, Truth, conjunction
-from xrm.model import readable
 from xrm.model.declarations import (
     AtomRefs,
     Constraint,
@@ -105,11 +104,15 @@ class Document:
     @cached_property
     def queries(self) -> pl.DataFrame:
         """The frequent queries as a frame to read: `items`, then the figures."""
+        from xrm.kinds import readable
+
         return readable.queries(self, self.query_table)
 
     @cached_property
     def rules(self) -> pl.DataFrame:
         """The rules as a frame to read: `antecedent`, `consequent`, then the figures."""
+        from xrm.kinds import readable
+
         return readable.rules(self, self.rule_table)
 
     def write(self, path: StrPath) -> None:

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from xrm.base.lists import flattened, nested
-from xrm.kinds.itemsets import all_atoms
 from xrm.logic.formulas import Formula, conjunction, free_variables
 from xrm.logic.printing import format_formula, format_name
 from xrm.logic.rewriting import closed_over
 from xrm.model.document import Document
+from xrm.model.shapes import all_atoms
 
 _PLAIN_ID = "[A-Za-z0-9_-]+"
 

@@ -18,7 +18,7 @@ from xrm.logic.formulas import Formula
 from xrm.model.document import Document
 from xrm.sql.generating import Program, Step, TooComplex, Unbounded
 from xrm.sql.plans import Plan, Planner
-from xrm.sql.sources import CannotEvaluate, Data, Rows
+from xrm.sql.sources import CannotEvaluate, DataSource, Relation
 
 Result = TypeVar("Result")
 _FORMULAS_A_STATEMENT = 2**12
@@ -58,10 +58,10 @@ class Answers(NamedTuple):
 
 
 class Engine:
-    def __init__(self, document: Document, data: Data) -> None:
+    def __init__(self, document: Document, data: DataSource) -> None:
         self.document, self.data = document, data
         self._tables: dict[str, tuple[str, str | None] | CannotEvaluate | None] = {}
-        self._rows: dict[str, Rows] = {}
+        self._rows: dict[str, Relation] = {}
         self._definitions: list[tuple[str, str]] = []
         arities = Counter(len(view.variables) for view in document.views)
         many = (view for view in document.views if arities[len(view.variables)] >= _VIEWS_WORTH_A_POOL)
@@ -104,7 +104,7 @@ class Engine:
         self.execute(f"CREATE OR REPLACE TABLE {name} AS FROM incoming")
         self._connection.unregister("incoming")
 
-    def rows(self, symbol: str) -> Rows:
+    def rows(self, symbol: str) -> Relation:
         """The rows of a predicate that is not a view."""
         self._table_of(symbol)
         return self._rows[symbol]

@@ -9,7 +9,7 @@ from xrm.base.messages import quoted
 from xrm.formats.common import exporting
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
-from xrm.kinds.itemsets import are_horn
+from xrm.kinds.horn import are_horn
 from xrm.logic.formulas import Atom, Variable
 from xrm.model.document import Document
 from xrm.model.forms import in_form

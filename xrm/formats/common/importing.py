@@ -21,7 +21,7 @@ from xrm.figures.thresholds import is_below
 from xrm.formats.common import plugins
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Assembled, Listing, assemble, finer_columns, precisions
-from xrm.model import readable
+from xrm.kinds import readable
 from xrm.model.declarations import Provenance, Source, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.joining import side_by_side

@@ -1,16 +1,14 @@
 """What a format is, and how one is found."""
 
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
 from typing import IO, TYPE_CHECKING, Annotated, ClassVar
 
 from xrm.base.messages import quoted, suggestion
 from xrm.base.options import Option, Options
+from xrm.base.registry import Registry
 from xrm.errors import InputError, PluginError
 
 if TYPE_CHECKING:
-    from importlib.metadata import EntryPoint
-
     from xrm.formats.common.inputs import Input
     from xrm.formats.common.listing import Listing
     from xrm.model.document import Document
@@ -48,40 +46,39 @@ class Format:
         raise NotImplementedError
 
 
-@cache
-def installed() -> "dict[str, EntryPoint]":
-    from importlib.metadata import entry_points
+def _instance_of(format_class: Callable[[], object]) -> Format:
+    format = format_class()
+    if not isinstance(format, Format):
+        raise TypeError(f"{type(format).__name__} is not a subclass of xrm.Format")
+    return format
 
-    return {entry.name: entry for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name)}
 
-
-def load(name: str) -> Format:
-    try:
-        found = installed()[name].load()()
-        if not isinstance(found, Format):
-            raise TypeError("it is not a subclass of xrm.Format")
-    except Exception as error:
-        raise PluginError(f"the format {quoted(name)} cannot be loaded: {error}") from error
-    return found
+_FORMATS = Registry(GROUP, "format", _instance_of)
 
 
 def able_to(job: str) -> dict[str, Format]:
-    """The formats that can `read`, or that can `write`. A broken plugin is reported only when it is asked for."""
-    found = {}
-    for name in installed():
+    """Give the formats that can `read`, or that can `write`. A broken plugin is reported only when it is asked for."""
+    able = {}
+    for name, entry in _FORMATS.installed().items():
         try:
-            format = load(name)
+            format = _FORMATS.load(entry)
         except PluginError:
             continue
-        if getattr(type(format), job) is not getattr(Format, job):
-            found[name] = format
-    return found
+        if _can(format, job):
+            able[name] = format
+    return able
 
 
 def find(name: str, job: str) -> Format:
-    if name in installed():
-        load(name)
-    if name not in (able := able_to(job)):
-        hint = "" if name in installed() else suggestion(name, able)
-        raise InputError(f"xrm cannot {job} {quoted(name)}, only xrm, {', '.join(able)}{hint}")
-    return able[name]
+    """Load the format with this name, or raise an InputError that lists the formats that can do the job."""
+    entry = _FORMATS.installed().get(name)
+    format = None if entry is None else _FORMATS.load(entry)
+    if format is not None and _can(format, job):
+        return format
+    able = able_to(job)
+    hint = suggestion(name, able) if format is None else ""
+    raise InputError(f"xrm cannot {job} {quoted(name)}, only xrm, {', '.join(able)}{hint}")
+
+
+def _can(format: Format, job: str) -> bool:
+    return getattr(type(format), job) is not getattr(Format, job)

@@ -1,0 +1,46 @@
+"""Horn rules, as miners of knowledge graphs write them: a body of atoms, and one atom as the head."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from xrm.base.lists import Mask
+from xrm.kinds.kind import Kind
+from xrm.logic.formulas import COMPARISONS, Atom, Constant, Variable, free_variables
+from xrm.model.declarations import Referential
+from xrm.model.document import Document
+from xrm.model.forms import in_form
+from xrm.model.shapes import all_atoms
+
+
+class HornRules(Kind):
+    """Rules that are all Horn rules, counted over the variables of their heads with no view to list the individuals."""
+
+    def recognises(self, referential: Referential) -> bool:
+        return referential.view is None and referential.id in self._horn_referentials
+
+    @cached_property
+    def _horn_referentials(self) -> set[str]:
+        """The ids of the referentials that have rules, and only Horn rules."""
+        document = self.document
+        owners = document.rule_referentials
+        with_other_rules = owners[~are_horn(in_form(document, "short"))]
+        return {document.referentials[row].id for row in np.setdiff1d(owners, with_other_rules)}
+
+
+def _is_relational(atom: Atom) -> bool:
+    return atom.symbol not in COMPARISONS and all(isinstance(term, Variable | Constant) for term in atom.terms)
+
+
+def are_horn(document: Document, allows: Callable[[Atom], bool] = _is_relational) -> Mask:
+    """Tell for each rule whether the rule goes from atoms to one atom, whose variables are the counted variables.
+
+    The document must be in the short form. `allows` chooses the atoms that a rule may have.
+    """
+    is_body = all_atoms(document, lambda atom, _: isinstance(atom, Atom) and allows(atom))
+    has_counted_variables = all_atoms(document, lambda atom, individuals: free_variables(atom) == set(individuals))
+    is_one_atom = (document.query_table["atoms"].list.len() == 1).fill_null(False).to_numpy()
+    counts_spans = np.array([each.counting == "non-overlapped" for each in document.referentials], np.bool_)
+    is_head = is_body & has_counted_variables & is_one_atom & ~counts_spans[document.query_referentials]
+    return np.asarray(is_body[document.antecedents] & is_head[document.consequents])

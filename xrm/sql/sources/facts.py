@@ -1,0 +1,89 @@
+"""Facts that xrm or a plugin made, as a data source: the document's own facts, or a miner's input."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Self
+
+import polars as pl
+
+from xrm.base.messages import quoted
+from xrm.cluster.connecting import Spread
+from xrm.data.tables.sheet import as_text
+from xrm.errors import InputError
+from xrm.logic.formulas import Atom, Constant
+from xrm.model.declarations import Predicate
+from xrm.sql.sources.source import CannotEvaluate, DataSource, Relation, Request, numbered_columns
+
+
+class Facts(DataSource):
+    """A frame for each predicate. Unlike a user's table, a frame is taken as it is, with its columns in order."""
+
+    def __init__(self, name: str, frames: Mapping[str, pl.DataFrame]) -> None:
+        super().__init__(name)
+        self._frames = frames
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._frames)
+
+    def attributes(self, symbol: str) -> tuple[str, ...]:
+        return numbered_columns(self._frame(symbol).width)
+
+    def rows(self, predicate: Predicate) -> Relation:
+        frame = self._frame(predicate.symbol, predicate.arity)
+        return Relation(pl.DataFrame({f"c{place}": as_text(column) for place, column in enumerate(frame)}))
+
+    def _frame(self, symbol: str, arity: int | None = None) -> pl.DataFrame:
+        frame = self._frames.get(symbol)
+        if frame is None or arity not in (None, frame.width):
+            raise CannotEvaluate(f"{self.name} has no table {quoted(symbol)}")
+        return frame
+
+
+class MinerInput(Facts):
+    """The input of a miner that derives predicates of its own."""
+
+    @classmethod
+    def open(cls, request: Request) -> Self | None:
+        if isinstance(request.data, Spread):
+            return None
+        frames = request.service.miner.facts(request.data, request.parameters)
+        return None if frames is None else cls(request.name, frames)
+
+
+class DocumentFacts(Facts):
+    """The facts that the document states, which are the data when no other data is given."""
+
+    @classmethod
+    def open(cls, request: Request) -> Self | None:
+        if request.data is not None:
+            return None
+        document = request.document
+        if not document.facts and document.query_table.height:
+            raise InputError("the document has no facts of its own, so give the data to count on")
+        facts_by_symbol = defaultdict(list)
+        for fact in document.facts:
+            if isinstance(fact, Atom):
+                facts_by_symbol[fact.symbol].append(_values_of(fact))
+        frames = {
+            predicate.symbol: _frame_of(predicate, facts_by_symbol[predicate.symbol])
+            for predicate in document.predicates
+            if predicate.symbol in facts_by_symbol
+        }
+        return cls("the document, whose facts are the data,", frames)
+
+
+def _values_of(fact: Atom) -> dict[str | int, str]:
+    """Give a fact's constants, each under its attribute or else under its place."""
+    values: dict[str | int, str] = {}
+    for place, term in enumerate(fact.terms):
+        if not isinstance(term, Constant):
+            raise InputError(f"a fact of {quoted(fact.symbol)} has a function, so the facts cannot be the data")
+        values[term.attribute or place] = term.value
+    return values
+
+
+def _frame_of(predicate: Predicate, facts: list[dict[str | int, str]]) -> pl.DataFrame:
+    names = predicate.attributes or numbered_columns(predicate.arity)
+    columns = {name: [fact.get(name, fact.get(place)) for fact in facts] for place, name in enumerate(names)}
+    return pl.DataFrame(columns, dict.fromkeys(names, pl.String))

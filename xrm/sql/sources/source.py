@@ -1,0 +1,118 @@
+"""What every data source offers, and what a source is opened with."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import polars as pl
+
+from xrm.cluster.baskets import SpreadBaskets
+from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.replaying import overridden
+from xrm.data.tables.databases import ForeignKey
+from xrm.data.tables.options import FileOptions
+from xrm.errors import InputError
+from xrm.mining.serving import Service, service_for
+from xrm.model.declarations import Predicate, Provenance, Source
+from xrm.model.document import Document
+
+
+class CannotEvaluate(InputError):
+    """A formula has no definite answer on this data."""
+
+
+class Relation(NamedTuple):
+    """The rows of one predicate."""
+
+    frame: pl.DataFrame
+    """Text columns c0, c1, ..., one for each place of the predicate."""
+    tag: str | None = None
+    """If several predicates share the frame, the value that this predicate's rows have in the column `tag`."""
+    header: tuple[str, ...] | None = None
+    """What the user's table calls the columns."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The data that a user gave, with all that is known of how to read the data."""
+
+    data: object
+    document: Document
+    step: Provenance | None
+    given: BasketOptions
+
+    @property
+    def path(self) -> Path | None:
+        """The path, if the data is a file or a folder."""
+        return Path(self.data) if isinstance(self.data, str | os.PathLike) else None
+
+    @property
+    def name(self) -> str:
+        """What a message calls the data."""
+        return os.fspath(self.data) if isinstance(self.data, str | os.PathLike) else "the data"
+
+    @cached_property
+    def service(self) -> Service:
+        """The miner that knows how this document's data is read."""
+        return service_for(self.document, self.step)
+
+    @property
+    def parameters(self) -> list[tuple[str, str]]:
+        """The document's parameters, with the given options in place of the recorded options."""
+        return overridden(Provenance(parameters=self.service.parameters), self.given)
+
+    @property
+    def file_options(self) -> FileOptions:
+        """How to read a table. What was recorded of one file of baskets says nothing of a folder of tables."""
+        was_mined_from_tables = self.service.miner.reading is FileOptions
+        return FileOptions.from_parameters(self.parameters if was_mined_from_tables else self.given.parameters())
+
+
+class DataSource:
+    """Gives the rows of a document's base predicates."""
+
+    baskets: Baskets | SpreadBaskets | None = None
+    """The data as baskets, if the data is baskets. Itemsets are then counted without SQL."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        """What a message calls the data."""
+        self.sources: list[Source] = []
+        """The files that have been read so far, for the provenance."""
+
+    @classmethod
+    def open(cls, request: Request) -> Self | None:
+        """Open the data, or give None if the request is for another kind of source."""
+        raise NotImplementedError
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the tables or relations, in alphabetical order."""
+        raise NotImplementedError
+
+    def rows(self, predicate: Predicate) -> Relation:
+        """Give a predicate's rows, or raise CannotEvaluate if the data has no such predicate."""
+        raise NotImplementedError
+
+    def attributes(self, symbol: str) -> tuple[str, ...]:
+        """Give a name for each column of a table: the header's, or else an invented name."""
+        raise NotImplementedError
+
+    def columns(self, symbol: str, expected: tuple[str, ...] = ()) -> tuple[str, ...] | None:
+        """Give a table's header as attribute names, if the table has a header whose names are distinct.
+
+        `expected` holds names that the header is thought to have, which help to tell a header from data.
+        """
+        return None
+
+    def foreign_keys(self) -> list[ForeignKey]:
+        """Give the foreign keys that the data declares."""
+        return []
+
+
+def numbered_columns(width: int) -> tuple[str, ...]:
+    """Invent names for the columns of a table that has no header."""
+    return tuple(f"column{number}" for number in range(1, width + 1))
