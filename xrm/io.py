@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Unpack
 
-from xrm.base.files import StrPath, display_name, open_input, open_output
+from xrm.base.files import StrPath, display_name, open_input, open_output, subject_name
 from xrm.base.front_end import call, option
 from xrm.base.keywords import ResultKeywords
 from xrm.base.overwriting import writing_to
@@ -17,6 +17,7 @@ from xrm.base.unused import refuse_unused
 from xrm.checks import check
 from xrm.checks.findings import Findings
 from xrm.errors import InputError, InvalidDocument, Problem, Unrecognised
+from xrm.figures.precision import warn_of_rounding
 from xrm.formats.common import plugins
 from xrm.formats.common.endings import ending_of as ending_of
 from xrm.formats.common.plugins import ResultOptions
@@ -84,6 +85,8 @@ def validate(source: object, /, format: str | None = None, **options: Unpack[Res
         []
     """
     with opened(source, format, **options) as loaded:
+        if not loaded.problems:
+            warn_of_rounding(loaded.document, subject_name(source))
         return loaded.problems
 
 

@@ -55,6 +55,11 @@ def display_name(path: StrPath) -> str:
     return "<stdin>" if path == STANDARD_STREAM else os.fspath(path)
 
 
+def subject_name(subject: object) -> str:
+    """Give the name by which messages call results that came as a file, or else as a document or a frame."""
+    return display_name(subject) if isinstance(subject, str | os.PathLike) else "the document"
+
+
 @contextmanager
 def _explained(action: str, path: StrPath) -> Iterator[None]:
     """Turn the system's errors inside the block into an InputError that names the file."""
