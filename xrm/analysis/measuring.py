@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from xrm.base.front_end import call, option
+from xrm.base.front_end import call
 from xrm.base.lists import Lists, Rows
 from xrm.base.messages import quoted, suggestion
 from xrm.checks.amounts import floats
@@ -188,7 +188,24 @@ def _atom_sets(document: Document) -> Lists:
 
 
 def measures(source: object, /, names: Iterable[str] | None = None, *, format: str | None = None) -> pl.DataFrame:
-    """The rules as `Document.rules` has them, with these measures; by default, with all."""
+    """Work out measures of interest from the figures that the rules state.
+
+    Args:
+        source: A document, or a path or a frame of results.
+        names: The measures, such as ["leverage", "conviction"]. By default, all.
+        format: The results' format, where the contents do not show the format.
+
+    Returns:
+        A polars frame of the rules, as `Document.rules` has them, with a column for each measure.
+
+    Raises:
+        InputError: There is no such measure, or the source cannot be read.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> round(xrm.measures("examples/baskets.xrm", ["conviction"])["conviction"][0], 2)
+        2.75
+    """
     if names is None:
         names = _ALL_MEASURES
     elif isinstance(names, str):

@@ -38,7 +38,23 @@ def report(
     by: str | None = None,
     format: str | None = None,
 ) -> None:
-    """Write the page. `data` adds the response curves of windowed rules."""
+    """Write results as one HTML page, which needs no network.
+
+    Args:
+        source: A document, or a path or a frame of results.
+        output: The path to write.
+        data: The data of windowed rules, to add their response curves.
+        top: The most rules to show.
+        by: The measure that says which rules are best.
+        format: The results' format, where the contents do not show the format.
+
+    Raises:
+        InputError: The source cannot be read, or the output cannot be written.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> xrm.report("examples/baskets.xrm", "report.html")
+    """
     if top < 1:
         raise InputError(f"--top {top}: expected at least 1")
     document = completed(as_document(source, format))

@@ -3,13 +3,15 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import polars as pl
 
 from xrm.analysis.editing import rule_row
 from xrm.base.files import StrPath
+from xrm.base.keywords import BasketKeywords
 from xrm.base.options import share
+from xrm.base.signatures import takes
 from xrm.checks import check
 from xrm.checks.findings import Finding, Findings
 from xrm.cluster.connecting import spread
@@ -34,6 +36,7 @@ if TYPE_CHECKING:  # these load DuckDB and numba
 log = logging.getLogger("xrm")
 
 
+@takes(BasketOptions)
 def verify(
     document: Document | StrPath,
     data: object = None,
@@ -44,12 +47,30 @@ def verify(
     format: str | None = None,
     scheduler: str | None = None,
     client: Any = None,
-    **options: Any,
+    **options: Unpack[BasketKeywords],
 ) -> list[Problem]:
-    """Recount a document on data, or on its own facts, and list the differences. `output` gets the true figures.
+    """Recount a document on the data, and list whatever is not true.
 
-    `options` say how to read the data, where the provenance does not. With a dask `scheduler` or `client`, its
-    workers read and count the baskets.
+    The data is read as the provenance says, unless a reading option overrides the provenance.
+
+    Args:
+        document: A document, or a path of results.
+        data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
+        tolerance: How far a stated ratio may be from the true ratio, such as 0.01 or "1%".
+        output: A path to write the document to, with the true figures.
+        format: The results' format, where the contents do not show the format.
+        scheduler: The address of a dask scheduler whose workers read and count baskets, or "local".
+        client: A dask client to use in place of `scheduler`.
+
+    Returns:
+        The problems. There are none if the document matches the data.
+
+    Raises:
+        InputError: The results, the data or an option cannot be used.
+
+    Example:
+        >>> xrm.verify("examples/baskets.xrm", "examples/baskets.csv")
+        []
     """
     tolerance = share("tolerance", tolerance)
     with opened(document, format) as (found, problems, located), spread(data, scheduler, client) as data:
@@ -64,8 +85,26 @@ def verify(
     return problems
 
 
-def recount(document: Document | StrPath, data: object = None, /, **options: Any) -> Document:
-    """The document with the figures that the data gives."""
+@takes(BasketOptions)
+def recount(document: Document | StrPath, data: object = None, /, **options: Unpack[BasketKeywords]) -> Document:
+    """Replace a document's figures with the figures that the data gives.
+
+    Args:
+        document: A document, or a path of results.
+        data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
+
+    Returns:
+        A copy of the document with the true figures.
+
+    Raises:
+        InputError: The data cannot be read, or some result cannot be counted.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> doc = xrm.mine("apriori", [["tea", "jam"], ["tea", "jam"]], min_count=2, rules=False)
+        >>> xrm.recount(doc, [["tea", "jam"], ["tea"], ["tea"]]).queries.select("items", "count").rows()
+        [(['jam'], 1), (['tea'], 3), (['jam', 'tea'], 1)]
+    """
     with opened(document) as (found, problems, located):
         if problems:
             raise InvalidDocument(problems)
@@ -74,12 +113,49 @@ def recount(document: Document | StrPath, data: object = None, /, **options: Any
 
 
 def parse(text: str, /) -> Document:
-    """A document, without figures, from the text notation."""
+    """Read the text notation, without counting anything.
+
+    Args:
+        text: Referentials, queries, rules and claims in the text notation.
+
+    Returns:
+        A document without figures.
+
+    Raises:
+        InputError: The text is not in the notation.
+        InvalidDocument: The text has a mistake, such as a variable that nothing binds.
+
+    Example:
+        >>> xrm.parse("people(x) :- person(x)\\ntall(x) => heavy(x)").rules.height
+        1
+    """
     return checked_text(TextReader(text), "the text")
 
 
-def count(text: str, data: object = None, /, *, file: str = "the text", **options: Any) -> Document:
-    """Count queries and rules written in the text notation. Raises InvalidDocument if the data breaks a claim."""
+@takes(BasketOptions)
+def count(text: str, data: object = None, /, *, file: str = "the text", **options: Unpack[BasketKeywords]) -> Document:
+    """Count queries and rules that are written in the text notation.
+
+    Args:
+        text: Referentials, queries, rules and claims in the text notation.
+        data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the text's facts.
+        file: What messages call the text.
+
+    Returns:
+        A document with the figures that the data gives.
+
+    Raises:
+        InputError: The text or the data cannot be read.
+        InvalidDocument: The text has a mistake, or the data breaks one of the text's claims.
+
+    Example:
+        >>> text = '''
+        ... customer(x) :- Cust(cid: x)
+        ... Cust(cid: x, job: "professor") => not Sale(cid: x, month: "May")
+        ... '''
+        >>> xrm.count(text, "examples/shop").rules.select("count", "confidence").row(0)
+        (3, 0.6)
+    """
     reader = TextReader(text, file)
     engines = _Engines(reader.document(), data, options)
     reader.columns = engines.data_for(None).columns if data is not None else reader.columns
@@ -179,6 +255,13 @@ def _examined(
 
 @dataclass(frozen=True)
 class Explanation:
+    """Who supports a rule and who contradicts the rule, as `xrm.explain` gives them.
+
+    Example:
+        >>> xrm.explain("examples/baskets.xrm", 1, "examples/baskets.csv").contradicting.height
+        1
+    """
+
     rule: str
     supporting: pl.DataFrame
     """The individuals that satisfy both sides."""
@@ -188,10 +271,36 @@ class Explanation:
     """A DuckDB query, over tables named as the predicates, that lists both kinds."""
 
 
+@takes(BasketOptions)
 def explain(
-    document: Document | StrPath, rule: str | int, data: object = None, /, *, format: str | None = None, **options: Any
+    document: Document | StrPath,
+    rule: str | int,
+    data: object = None,
+    /,
+    *,
+    format: str | None = None,
+    **options: Unpack[BasketKeywords],
 ) -> Explanation:
-    """Who supports a rule and who contradicts it. `rule` is its id, its number from 1, or its text as it is shown."""
+    """Find who supports a rule, and who contradicts the rule.
+
+    Args:
+        document: A document, or a path of results.
+        rule: The rule's id, its number from 1, or its text as xrm shows it.
+        data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
+        format: The results' format, where the contents do not show the format.
+
+    Returns:
+        The rule as text, the individuals of both kinds, and SQL that lists them.
+
+    Raises:
+        InputError: There is no such rule, or the data cannot be read.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> why = xrm.explain("examples/baskets.xrm", 1, "examples/baskets.csv")
+        >>> why.supporting.height, why.contradicting.height
+        (4, 1)
+    """
     from xrm.evaluation.recounting import individuals_of, query_formula
 
     with opened(document, format) as (found, problems, _):

@@ -4,15 +4,17 @@ import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.keywords import BasketKeywords
 from xrm.base.lists import Lists, flattened
 from xrm.base.messages import counted, quoted
 from xrm.base.progress import progress
+from xrm.base.signatures import takes
 from xrm.base.threads import blocks, parallel_map
 from xrm.cluster.connecting import Spread
 from xrm.data.baskets.detecting import understand
@@ -36,7 +38,20 @@ log = logging.getLogger("xrm")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Baskets:
-    """Basket b holds `items[cells[starts[b] : starts[b + 1]]]`, as the data listed them: an item may repeat there."""
+    """Baskets that have been read, as `xrm.read_baskets` gives them.
+
+    Basket b holds `items[cells[starts[b] : starts[b + 1]]]`, as the data listed them, so an item may repeat there.
+
+    Attributes:
+        items: The items' names, sorted.
+        lists: Each basket's items, once each and sorted.
+        options: The options that read this data, with nothing left open.
+
+    Example:
+        >>> baskets = xrm.read_baskets([["tea", "jam"], ["tea"]])
+        >>> len(baskets), baskets.items.to_list()
+        (2, ['jam', 'tea'])
+    """
 
     items: pl.Series
     """The items' names, sorted."""
@@ -88,10 +103,26 @@ class Baskets:
         return basket_document(items, len(self), self.sources, self.options.parameters(), **contents)
 
 
-def read_baskets(data: object, options: BasketOptions | None = None, /, **more: Any) -> Baskets:
-    """Baskets from a path, a pattern of paths, a frame or an iterable.
+@takes(BasketOptions)
+def read_baskets(data: object, options: BasketOptions | None = None, /, **more: Unpack[BasketKeywords]) -> Baskets:
+    """Read baskets once, so that several runs can use them.
 
-    Options come as a BasketOptions, such as a miner, or by name.
+    An option that is left out is settled from the data where the data is plain.
+
+    Args:
+        data: A path, a pattern of paths, a pandas, polars or Arrow frame, or an iterable of baskets.
+        options: The reading options as one object, such as a miner. Keywords override the object.
+
+    Returns:
+        The baskets, which `xrm.mine` and `xrm.verify` take as data.
+
+    Raises:
+        InputError: The data cannot be read, or can be read in several ways. The message names the options to add.
+
+    Example:
+        >>> orders = {"order": [1, 1, 2], "item": ["tea", "jam", "tea"]}
+        >>> xrm.read_baskets(orders, layout="long", id="order", item="item").lists.to_list()
+        [['jam', 'tea'], ['tea']]
     """
     options = _reading(options, more)
     if isinstance(data, Baskets):
