@@ -52,7 +52,7 @@ class Converted(Generic[Kept, Given]):
 
 
 GivenShare: TypeAlias = float | str
-GivenTexts: TypeAlias = str | int | Iterable[str | int] | Mapping[str, float | Iterable[float]]
+GivenTexts: TypeAlias = str | float | Iterable[str | float] | Mapping[str, float | Iterable[float]]
 
 Share: TypeAlias = Converted[float, GivenShare]
 """A `float` that may be given as text, such as "5%"."""
