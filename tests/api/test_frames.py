@@ -62,7 +62,11 @@ def test_counts_stay_whole_and_can_be_subtracted():
 def test_pandas_needs_no_pyarrow():
     program = f"""
 import sys
-sys.modules["pyarrow"] = None
+class WithoutPyarrow:
+    def find_spec(name, path, target=None):
+        if name == "pyarrow":
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, WithoutPyarrow)
 import pandas, xrm
 baskets = xrm.read_baskets(pandas.DataFrame({ORDERS}), **{READING})
 print(xrm.to_pandas(baskets.lists.to_frame())["items"].tolist())

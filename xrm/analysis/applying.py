@@ -1,11 +1,14 @@
 """Putting a stored document to work on new data."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
+from xrm.analysis.criteria import Recommending
 from xrm.base.front_end import call
+from xrm.base.keywords import ApplyKeywords
+from xrm.base.signatures import takes
 from xrm.errors import InputError
 from xrm.io import as_document
 from xrm.kinds.itemsets import are_itemsets
@@ -14,8 +17,33 @@ from xrm.model.document import Document
 from xrm.model.forms import in_form
 
 
-def apply(source: object, data: object, /, *, format: str | None = None, **options: Any) -> pl.DataFrame:
-    """Put a document to work on new data: by the applier that serves its kind or, for basket rules, by recommending."""
+@takes(Recommending, and_others=True)
+def apply(
+    source: object, data: object, /, *, format: str | None = None, **options: Unpack[ApplyKeywords]
+) -> pl.DataFrame:
+    """Put results to work on new data: recommend items, forecast states or locate patterns.
+
+    Basket rules take the keywords below. Episodes take `time`, `step`, `holdout`, `backtest` and `steps`, and windowed
+    rules take `responses` and the options that read examples. A keyword that is left out has the value that the
+    provenance records.
+
+    Args:
+        source: A document, or a path or a frame of results.
+        data: The new data, as a path, a frame or an iterable of baskets.
+        format: The results' format, where the contents do not show the format.
+        **options: The options of another plugin's results.
+
+    Returns:
+        A polars frame, whose columns depend on the kind of result.
+
+    Raises:
+        InputError: These results cannot be applied, or the data or an option cannot be used.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> xrm.apply("examples/baskets.xrm", [["bread", "butter"]], top=1)["item"].to_list()
+        ['milk']
+    """
     document = as_document(source, format)
     for step in document.provenance or [None]:
         miner, parameters = service_for(document, step)
