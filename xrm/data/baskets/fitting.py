@@ -69,10 +69,11 @@ def without_absent_columns(
     def stays(column: str) -> bool:
         return column in kept or _has_column(sheet, column)
 
+    kept_columns = tuple(filter(stays, options.column))
     return replace(
         options,
-        column=tuple(filter(stays, options.column)) or options.column,  # naming no column would mean all of them
-        ignore=tuple(filter(stays, options.ignore)),
+        column=kept_columns or options.column,  # naming no column would mean all of them
+        ignore=tuple(column for column in options.ignore if stays(column)),
         cuts=tuple(each for each in options.cuts if stays(column_of_cuts(each))),
     )
 
