@@ -18,7 +18,13 @@ log = logging.getLogger("xrm")
 
 @dataclass(frozen=True)
 class Curve:
-    """minsup(n) = e^(-a·n - b) + c, for n baskets."""
+    """minsup(n) = e^(-a·n - b) + c, for n baskets.
+
+    Example:
+        >>> curve = xrm_miners.Curve.through((10, 0.5), (1000, 0.05))
+        >>> curve.min_count(1000)
+        50
+    """
 
     a: float = 0.4
     b: float = 0.2
@@ -65,7 +71,13 @@ class _Point(Options):
 
 
 class Adaptive(ItemsetOptions, Miner):
-    """Itemsets and rules at a minsup that falls as the data grows: e^(-a·n - b) + c for n baskets."""
+    """Itemsets and rules at a minsup that falls as the data grows: e^(-a·n - b) + c for n baskets.
+
+    Example:
+        >>> miner = xrm_miners.Adaptive(point=["10:50%", "1000:5%"], floor="1%", show_curve=False)
+        >>> xrm.mine(miner, [["tea", "jam"]] * 10).minsups[0].value
+        0.5
+    """
 
     curve: Annotated[Texts, Option("The constants as A,B,C; by default 0.4,0.2,0.2.")] = default(())
     point: Annotated[Texts, Option("BASKETS:MINSUP, such as 10:50%. Two of them fix the curve.")] = default(())

@@ -33,6 +33,11 @@ class Apriori(SupportOptions, ItemsetOptions, Miner):
     """Frequent itemsets and association rules from baskets.
 
     Without a threshold, it takes the one that gives about a thousand rules.
+
+    Example:
+        >>> miner = xrm_miners.Apriori(minsup="3%", minconf=0.8, consequent_has="chain")
+        >>> xrm.mine(miner, "examples/bike-shop.csv").rules["consequent"][0].to_list()
+        ['chain']
     """
 
     can_spread = True

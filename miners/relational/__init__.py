@@ -17,6 +17,11 @@ class Relational(SupportOptions, FileOptions, Miner):
     """Frequent queries that join tables, and rules between them. DATA is a folder of tables, a database, or triples.
 
     Without a threshold, a query must hold of 10% of the individuals.
+
+    Example:
+        >>> miner = xrm_miners.Relational(referential="customer(x) :- Cust(cid: x)", minsup="50%", max_atoms=1)
+        >>> xrm.verify(xrm.mine(miner, "examples/shop"), "examples/shop")
+        []
     """
 
     referential: Annotated[str, Option("Who is counted, such as 'buyer(x) :- Sale(cid: x)'.")]

@@ -32,6 +32,11 @@ class Windowed(SupportOptions, ExampleOptions, Miner):
     """Rules "these symbols within one window ⇒ positive", from labelled sequences.
 
     Without a threshold, it takes the one that gives about a thousand rules.
+
+    Example:
+        >>> miner = xrm_miners.Windowed(positive="failed", window=4, min_positives="80%", minconf="90%")
+        >>> xrm.mine(miner, "examples/jobs.csv").rules["confidence"].min() >= 0.9
+        True
     """
 
     positive: Annotated[str, Option("The label of the positive examples.")]

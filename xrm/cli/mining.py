@@ -36,7 +36,9 @@ def _add_miner(group: typer.Typer, entry: "EntryPoint") -> None:
     miner = plugins.load(entry)
     left_out = () if miner.can_spread else ("scheduler",)
     command = with_flags(_command(entry.name), miner, without=left_out)
-    group.command(entry.name, help=miner.__doc__, cls=GuardedCommand)(command)
+    # A docstring's example is in Python, and so is no help on the command line.
+    help, _, _ = (miner.__doc__ or "").partition("Example:")
+    group.command(entry.name, help=help, cls=GuardedCommand)(command)
 
 
 def _command(name: str) -> Callable[..., None]:
