@@ -33,6 +33,12 @@ FREE_EXPANSION_BYTES = 256 * 2**20
 MAX_EVALUATED_ATOMS = 1000
 """Atoms that one statement evaluates together, with views and each iff expanded."""
 
+MAX_CARRIED_VALUES = 50_000
+"""Columns of all the steps of one formula. Each step carries the variables and constants that later steps need."""
+
+MAX_VIEW_DEPTH = 200
+"""Views in a chain, each defined on the next, that evaluation follows. Each view takes statements of its own."""
+
 WORKBOOK_CELLS = Allowance(free=3_000_000, per_mib=5_000_000)
 """Cells, empty ones included, of the rectangle around a sheet's values. A MiB of xlsx holds about 200,000 values."""
 

@@ -8,6 +8,8 @@ import polars as pl
 
 from xrm.analysis.measuring import Figures, plain
 from xrm.base.messages import counted
+from xrm.display.digits import figure_text, within_precision
+from xrm.figures.precision import rounding_text
 from xrm.kinds import kind_of, kinds_in, readable
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Provenance, Referential
@@ -16,7 +18,6 @@ from xrm.model.pruning import is_of_rules
 from xrm.model.tables import has_values
 
 _NOTEBOOK_ROWS = 10  # as many as a frame shows in a notebook
-_LEAST_FIXED_POINT = 0.001  # below this, four decimals would show less than two digits
 
 
 def query_noun(document: Document) -> tuple[str, str]:
@@ -66,6 +67,8 @@ def _about_referential(document: Document, referential: Referential) -> str:
     noun = "slot" if referential.counting == "non-overlapped" else "individual"
     size = f"an unstated number of {noun}s" if referential.size is None else counted(referential.size, noun)
     facts = [size]
+    if referential.precision is not None:
+        facts.append(rounding_text(referential.precision))
     for name, thresholds in {"minsup": document.minsups, "minconf": document.minconfs}.items():
         facts += [f"{name} {each.value:.6g}" for each in thresholds if each.referential in (None, referential.id)]
     variables = ", ".join(document.individuals(referential))
@@ -89,7 +92,7 @@ def best(document: Document, top: int, by: str | None = None, *, of_queries: boo
     if not has_values(figures[by]):
         return title, listing
     if by not in map(plain, listing.columns):
-        listing.insert_column(0, figures[by].gather(rows))
+        listing.insert_column(0, within_precision(document, table[rows], figures[by].gather(rows)))
     return f"{title}, by {by}", listing
 
 
@@ -105,6 +108,7 @@ def shown(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
         frame = frame.drop("referential")
     frame = frame.drop("note", heading, strict=False)
     figures = [column for column in frame if column.dtype != pl.List and has_values(column)]
+    figures = [within_precision(document, rows, column) for column in figures]
     return pl.DataFrame([*figures, readable.texts(document, rows).alias(heading)])
 
 
@@ -131,10 +135,8 @@ def cell_text(value: object) -> str:
             return "yes" if value else "no"
         case int():
             return f"{value:,}"
-        case float() if value == 0 or abs(value) >= _LEAST_FIXED_POINT:
-            return f"{value:.4f}"
         case float():
-            return f"{value:.2g}"
+            return figure_text(value)
     return str(value)
 
 

@@ -1,7 +1,7 @@
 """Answering formulas on one data source. Formulas of one shape are answered by one statement."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -9,16 +9,18 @@ from typing import Any, NamedTuple, TypeVar
 import duckdb
 import polars as pl
 
+from xrm.base.limits import MAX_VIEW_DEPTH
 from xrm.base.messages import quoted
 from xrm.base.progress import progress
 from xrm.base.threads import result_of, thread_count
-from xrm.data.tables.databases import CLOSED_DUCKDB, sql_name
+from xrm.data.tables.databases import connect_duckdb, sql_name
 from xrm.errors import InputError
-from xrm.logic.formulas import Formula
+from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.document import Document
 from xrm.sql.generating import Program, Step, TooComplex, Unbounded
 from xrm.sql.plans import Plan, Planner
 from xrm.sql.sources import CannotEvaluate, DataSource, Relation
+from xrm.sql.staging import Select, staged, with_clause
 
 Result = TypeVar("Result")
 _FORMULAS_A_STATEMENT = 2**12
@@ -67,9 +69,10 @@ class Engine:
         many = (view for view in document.views if arities[len(view.variables)] >= _VIEWS_WORTH_A_POOL)
         self._pools, self._pooled = {view.symbol: f"p{len(view.variables)}" for view in many}, set[str]()
         self._made, self._worker = 0, ThreadPoolExecutor(1)
-        config = {**CLOSED_DUCKDB, "python_enable_replacements": False, "preserve_insertion_order": False}
-        self._connection = duckdb.connect(config={**config, "threads": thread_count(), "temp_directory": ""})
-        self._connection.execute("SET max_expression_depth = 100000; SET enable_progress_bar = false")
+        self._connection = connect_duckdb(
+            python_enable_replacements=False, preserve_insertion_order=False, threads=thread_count(), temp_directory=""
+        )
+        self._connection.execute("SET max_expression_depth = 100000")
 
     def close(self) -> None:
         self._worker.shutdown()
@@ -95,6 +98,10 @@ class Engine:
     def execute(self, sql: str) -> None:
         self._run(lambda connection: connection.execute(sql))
 
+    def _execute_steps(self, steps: list[Select], action: str) -> None:
+        for statement in staged(steps, action):
+            self.execute(statement)
+
     def _name(self, stem: str) -> str:
         self._made += 1
         return f"{stem}{self._made}"
@@ -110,15 +117,44 @@ class Engine:
         return self._rows[symbol]
 
     def _table_of(self, symbol: str) -> tuple[str, str | None] | None:
+        """Give a predicate's table and tag, or None for a view that is expanded where it is used."""
         if symbol not in self._tables:
-            try:
-                is_view = symbol in self.document.views_by_symbol
-                self._tables[symbol] = self._stored_view(symbol) if is_view else self._loaded(symbol)
-            except CannotEvaluate as error:
-                self._tables[symbol] = error
-        if isinstance(table := self._tables[symbol], CannotEvaluate):
+            for needed in self._in_making_order(symbol):
+                self._make_table(needed)
+        table = self._tables[symbol]
+        if isinstance(table, CannotEvaluate):
             raise table.with_traceback(None)
         return table
+
+    def _make_table(self, symbol: str) -> None:
+        try:
+            is_view = symbol in self.document.views_by_symbol
+            self._tables[symbol] = self._stored_view(symbol) if is_view else self._loaded(symbol)
+        except CannotEvaluate as error:
+            self._tables[symbol] = error
+
+    def _in_making_order(self, symbol: str) -> list[str]:
+        """List the views that a predicate needs and that have no table yet, each before its users, and then itself."""
+        order: dict[str, None] = {}
+        chain = [(symbol, self._views_used_by(symbol))]
+        while chain:
+            if len(chain) > MAX_VIEW_DEPTH:
+                raise CannotEvaluate(f"{quoted(symbol)} is defined through a chain of over {MAX_VIEW_DEPTH} views")
+            user, used = chain[-1]
+            needed = next((each for each in used if each not in self._tables and each not in order), None)
+            if needed is None:
+                order[user] = None
+                chain.pop()
+            else:
+                chain.append((needed, self._views_used_by(needed)))
+        return list(order)
+
+    def _views_used_by(self, symbol: str) -> Iterator[str]:
+        views = self.document.views_by_symbol
+        if symbol in views:
+            for leaf in leaves(self.document.formula_of(views[symbol].query)):
+                if isinstance(leaf, Atom) and leaf.symbol in views:
+                    yield leaf.symbol
 
     def _loaded(self, symbol: str) -> tuple[str, str | None]:
         rows = self.data.rows(self.document.predicates_by_symbol[symbol])
@@ -151,12 +187,9 @@ class Engine:
         name = self._name("w")
         columns = ", ".join(f"k{n} AS c{n}" for n in range(len(slots)))
         self._load(start, _constants(list(planner.constants), [(0, *planner.constants.values())]))
-        self.execute(f"CREATE TABLE {name} AS {_with(steps)} SELECT {columns} FROM {steps[-1][0]}")
-        self._definitions += [
-            (start, _literals(planner.constants)),
-            *steps,
-            (name, f"SELECT {columns} FROM {steps[-1][0]}"),
-        ]
+        steps.append((name, f"SELECT {columns} FROM {steps[-1][0]}"))
+        self._execute_steps(steps, f"CREATE TABLE {name} AS")
+        self._definitions += [(start, _literals(planner.constants)), *steps]
         return name, None
 
     def _pooled_table_of(self, symbol: str) -> tuple[str, str | None] | None:
@@ -191,7 +224,9 @@ class Engine:
             raise CannotEvaluate(
                 f"nothing bounds the variable {name}, so the answer would depend on values outside the data"
             ) from None
-        except (TooComplex, RecursionError):
+        except TooComplex as error:
+            raise CannotEvaluate(str(error)) from None
+        except RecursionError:
             raise CannotEvaluate("a formula has too many alternatives to evaluate") from None
         columns = "".join(f", v{slot} AS k{n}" for n, slot in enumerate(slots))
         steps = [*program.steps, (f"{start}_0", f"SELECT q{columns} FROM {last.name}")]
@@ -220,7 +255,7 @@ class Engine:
                 for first in range(0, len(batch.rows), _FORMULAS_A_STATEMENT):
                     rows = batch.rows[first : first + _FORMULAS_A_STATEMENT]
                     self._load(start, _constants(list(constants), rows))
-                    self.execute(f"INSERT INTO {table} {_with(steps)} FROM {steps[-1][0]}")
+                    self._execute_steps(steps, f"INSERT INTO {table}")
                     advance(len(rows))
         return Answers(table, refusals)
 
@@ -239,17 +274,13 @@ class Engine:
             start, own, _ = self._compiled(plan, list(planner.constants), slots, planner.names)
             columns = ", ".join(f"k{n} AS {sql_name(variable)}" for n, variable in enumerate(variables))
             steps += [(start, _literals(planner.constants)), *own, (name, f"SELECT {columns} FROM {own[-1][0]}")]
-        return _with([*self._definitions, *steps])
+        return with_clause([*self._definitions, *steps])
 
 
 def _as_cell(column: str) -> str:
     """What the reader does to a cell, in SQL."""
     ending = f"if(typeof({column}) IN ('DOUBLE', 'FLOAT'), '\\.0$', '^$')"
     return f"nullif(regexp_replace(trim(CAST({column} AS VARCHAR)), {ending}, ''), '')"
-
-
-def _with(steps: list[tuple[str, str]]) -> str:
-    return "WITH\n" + ",\n".join(f"  {name} AS ({sql})" for name, sql in steps)
 
 
 def _constants(slots: list[int], rows: list[tuple[Any, ...]]) -> pl.DataFrame:

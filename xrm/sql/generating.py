@@ -4,13 +4,15 @@ The text holds no name and no constant of the user's: tables, columns and variab
 come in as rows of the first table.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from xrm.base.limits import MAX_CARRIED_VALUES
 from xrm.logic.formulas import NUMBER
 from xrm.sql.plans import Absent, Call, Group, Plan, Scan, Slot, Test, Value, group, slots_of
 
 _MOST_STEPS = 5000
+_MOST_UNITED = 7  # with their own steps, so many alternatives fit in one statement
 
 
 class Unbounded(Exception):
@@ -18,7 +20,7 @@ class Unbounded(Exception):
 
 
 class TooComplex(Exception):
-    pass
+    """The formula is past a limit, which the message names."""
 
 
 class Step(NamedTuple):
@@ -89,15 +91,21 @@ def _binding(plan: Plan, bound: frozenset[int]) -> tuple[int, Value] | None:
 
 class Program:
     def __init__(self, prefix: str, constants: frozenset[int]) -> None:
-        self._prefix, self._constants, self._made = prefix, constants, 0
+        self._prefix = prefix
+        self._constants = constants
+        self._made = 0
+        self._carried = 0
         self.steps: list[tuple[str, str]] = []
         self.computed: set[int] = set()
         """The slots whose value is a number from an equation, and so equals every spelling of it."""
 
-    def _add(self, sql: str, slots: Iterable[int]) -> Step:
+    def _add(self, sql: str, slots: Collection[int]) -> Step:
         self._made += 1
         if self._made > _MOST_STEPS:
-            raise TooComplex
+            raise TooComplex("a formula has too many alternatives to evaluate")
+        self._carried += len(slots)
+        if self._carried > MAX_CARRIED_VALUES:
+            raise TooComplex("a formula joins too many atoms at once to evaluate; define parts of it as views")
         self.steps.append((f"{self._prefix}{len(self.steps) + 1}", sql))
         return Step(self.steps[-1][0], frozenset(slots))
 
@@ -126,10 +134,21 @@ class Program:
         return self._kept(step, needed)
 
     def _any(self, plan: Group, step: Step, needed: frozenset[int]) -> Step:
+        """Unite the rows that satisfy each alternative."""
         columns = "".join(f", v{slot}" for slot in sorted(needed))
-        selects = [f"SELECT q{columns} FROM {self.run(part, step, needed).name}" for part in plan.parts]
-        nothing = "SELECT 0 AS q" + "".join(f", '' AS v{slot}" for slot in sorted(needed)) + " WHERE false"
-        return self._add(" UNION ".join(selects) or nothing, needed)
+        alternatives = [self.run(part, step, needed) for part in plan.parts]
+        if not alternatives:
+            no_values = "".join(f", '' AS v{slot}" for slot in sorted(needed))
+            return self._add(f"SELECT 0 AS q{no_values} WHERE false", needed)
+        # A few at a time, so that a long program can be cut between the unions.
+        while len(alternatives) > 1:
+            unions = []
+            for first in range(0, len(alternatives), _MOST_UNITED):
+                names = [each.name for each in alternatives[first : first + _MOST_UNITED]]
+                rows = " UNION ALL ".join(f"SELECT q{columns} FROM {name}" for name in names)
+                unions.append(self._add(f"SELECT DISTINCT * FROM ({rows})", needed))
+            alternatives = unions
+        return alternatives[0]
 
     def _advance(self, pending: list[Plan], step: Step, needed: frozenset[int]) -> Step:
         """Take the cheapest part that can run now out of `pending`, and run it."""
@@ -140,8 +159,10 @@ class Program:
             pending[:] = [part for part in pending if id(part) not in taken]
             return needed.union(*(part.slots for part in pending))
 
+        waiting_tests = [part for part in pending if isinstance(part, Test)]
+
         def ready(slots: frozenset[int]) -> list[Test]:
-            return [part for part in pending if isinstance(part, Test) and part.slots <= slots]
+            return [test for test in waiting_tests if test.slots <= slots]
 
         # An equation is a hash join only if the table that its arithmetic reads comes first.
         equations = (part for part in pending if isinstance(part, Test) and part.symbol == "=")

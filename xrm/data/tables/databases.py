@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import polars as pl
 
@@ -14,7 +14,10 @@ from xrm.base.messages import quoted
 from xrm.data.tables.cells import objects_as_text
 from xrm.errors import InputError
 
-CLOSED_DUCKDB = {
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+_CLOSED_DUCKDB = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
@@ -104,11 +107,22 @@ def _exported(name: str, type_id: str) -> str:
     return f"CAST({column} AS VARCHAR) AS {column}"
 
 
+def connect_duckdb(path: Path | None = None, **settings: bool | int | str) -> "DuckDBPyConnection":
+    """Open a database file to read, or else an empty database in memory. Neither can reach other files."""
+    import duckdb
+
+    connection = duckdb.connect(path or ":memory:", read_only=path is not None, config={**_CLOSED_DUCKDB, **settings})
+    # In a notebook without ipywidgets the bar is off already, and DuckDB refuses even to turn the bar off.
+    if connection.sql("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+        connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
 def _duckdb(path: Path, statement: str) -> pl.DataFrame:
     import duckdb
 
     try:
-        with duckdb.connect(path, read_only=True, config=dict(CLOSED_DUCKDB)) as connection:
+        with connect_duckdb(path) as connection:
             rows = connection.sql(statement)
             columns = [_exported(name, kind.id) for name, kind in zip(rows.columns, rows.types, strict=True)]
             return pl.DataFrame(rows.project(", ".join(columns)))

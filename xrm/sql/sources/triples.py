@@ -15,16 +15,18 @@ from xrm.sql.sources.source import CannotEvaluate, DataSource, Relation, Request
 class Triples(DataSource):
     """Each relation is a binary predicate. All relations share one frame, in which the relation is the tag."""
 
-    def __init__(self, name: str, table: Table) -> None:
+    def __init__(self, name: str, table: Table, *, is_for_amie: bool) -> None:
         super().__init__(name)
-        self._triples = _triples_in(table)
+        self._triples = _triples_in(table, is_for_amie=is_for_amie)
         self.sources += table.sources
 
     @classmethod
     def open(cls, request: Request) -> Self:
         options = request.file_options
         # A first triple looks like a header, so there is a header only if the user says so.
-        return cls(request.name, read_table(request.data, replace(options, header=bool(options.header))))
+        table = read_table(request.data, replace(options, header=bool(options.header)))
+        is_for_amie = request.step is not None and ("from", "amie") in request.step.parameters
+        return cls(request.name, table, is_for_amie=is_for_amie)
 
     @cached_property
     def _relations(self) -> set[str]:
@@ -45,10 +47,22 @@ class Triples(DataSource):
         return Relation(self._triples, tag=symbol)
 
 
-def _triples_in(table: Table) -> pl.DataFrame:
-    if table.width != 3:
+def _without_full_stops(objects: pl.Series, *, is_for_amie: bool) -> pl.Series:
+    """Take off the dot that may end a triple, as in `ann spouse bo .`, but not the dot of a name such as `Inc.`."""
+    # AMIE takes the last dot off any line, so AMIE's figures are of the objects without one.
+    if is_for_amie or objects.str.contains(r'[\s>"]\.$').all():
+        return objects.str.replace(r"\s*\.$", "")
+    return objects
+
+
+def _triples_in(table: Table, *, is_for_amie: bool) -> pl.DataFrame:
+    has_column_of_dots = table.width == 4 and (table.column(3) == ".").all()
+    if table.width != 3 and not has_column_of_dots:
         raise table.error("one file must hold triples: subject, relation, object. For tables, give their folder")
-    triples = pl.DataFrame({"c0": table.column(0), "tag": table.column(1), "c1": table.column(2)})
+    objects = table.column(2)
+    if not has_column_of_dots:
+        objects = _without_full_stops(objects, is_for_amie=is_for_amie)
+    triples = pl.DataFrame({"c0": table.column(0), "tag": table.column(1), "c1": objects})
     # AMIE's rules are read without angle brackets, so AMIE's data must be too.
     if triples["tag"].str.contains("^<.*>$").all():
         triples = triples.with_columns(pl.all().str.replace("^<(.*)>$", "$1"))
