@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import xrm
-from xrm.plugin import quoted
+from xrm.plugin import option, quoted
 
 if TYPE_CHECKING:
     from .traces import TraceOptions
@@ -30,7 +30,10 @@ def given_cuts(table: xrm.Table, chosen: Sequence[int], options: "TraceOptions")
             raise xrm.InputError(f"--cuts {quoted(entry)}: expected a column and numbers, as cpu=20,80")
         if options.discrete or table.position(name) not in chosen:
             raise xrm.InputError(f"--cuts {quoted(entry)}: that column is not one of those being cut into states")
-        given[table.names[table.position(name)]] = cuts
+        column = table.names[table.position(name)]
+        if column in given:
+            raise xrm.InputError(f"{option('cuts')} names {quoted(column)} twice; give all its cut points at once")
+        given[column] = cuts
     return given
 
 

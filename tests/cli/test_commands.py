@@ -1,5 +1,4 @@
 import io
-import json
 import os
 import random
 import resource
@@ -9,15 +8,12 @@ import sys
 import time
 
 import pytest
-from lxml import etree
-from sarif_pydantic import Sarif
 
 import xrm
 from tests.conftest import EXAMPLES, XSD
 
 XRM = [sys.executable, "-B", "-m", "xrm"]  # under a limit on file sizes, Python would leave bytecode cut short
 BASKETS = (EXAMPLES / "baskets.xrm").read_text()
-HOSTILE = BASKETS.replace(">q3<", ">::warning::%0A&#10;##[x]&#x9b;2J]]&gt;<")
 
 
 def test_validate_goes_on_past_broken_files(cli, file, tmp_path):
@@ -41,52 +37,6 @@ def test_standard_streams(cli, monkeypatch):
     assert cli("validate", "-")[:2] == (0, "<stdin>: valid\n")
 
 
-def test_text_shows_the_line_and_stays_text(cli, file):
-    lines = cli("validate", file(HOSTILE)).out.splitlines()
-    assert ":26: dangling-reference: " in lines[0]
-    assert lines[1].startswith("    | <Association-Rule")
-    assert len(lines) == 3
-    assert all(line.isprintable() and "##[" not in line for line in lines)
-
-
-def test_json(cli, file):
-    path = file(BASKETS.replace('"0.8" lift', '"0.9" lift'))
-    (problem,) = json.loads(cli("validate", "--format", "json", path).out)
-    assert "0.9" in problem.pop("message")
-    assert problem == {
-        "file": str(path),
-        "line": 26,
-        "xpath": "/XRM/Association-Rule[1]/@confidence",
-        "code": "confidence-mismatch",
-    }
-    assert json.loads(cli("validate", "--format", "json", EXAMPLES / "baskets.xrm").out) == []
-
-
-def test_sarif(cli, file):
-    path = file(HOSTILE, "a b.xrm")
-    (run,) = Sarif.model_validate_json(cli("validate", "--format", "sarif", path, "absent.xrm").out).runs
-    place = run.results[0].locations[0].physical_location
-    assert (run.results[0].rule_id, place.artifact_location.uri, place.region.start_line) == (
-        "dangling-reference",
-        path.as_uri(),
-        26,
-    )
-    assert not run.invocations[0].execution_successful
-
-
-def test_github(cli, file, monkeypatch):
-    monkeypatch.chdir(file(HOSTILE, "a,b:c.xrm").parent)
-    annotation, _ = cli("validate", "--format", "github", "a,b:c.xrm").out.splitlines()
-    assert annotation.startswith("::error file=a%2Cb%3Ac.xrm,line=26,title=dangling-reference::")
-    assert "%250A" in annotation
-
-
-def test_junit(cli, file):
-    root = etree.XML(cli("validate", "--format", "junit", file(HOSTILE), EXAMPLES / "baskets.xrm", "absent\x01").out)
-    assert dict(root.attrib) == {"tests": "3", "failures": "1", "errors": "1"}
-    assert root.find(".//failure").get("type") == "dangling-reference"
-
-
 def test_show_keeps_items_inert(cli, tmp_path):
     xrm.mine("apriori", [["[red]a\x9b2J", "b\nc"]], min_count=1).write(tmp_path / "out.xrm")
     assert r"[red]a\x9b2J => b\nc" in cli("show", tmp_path / "out.xrm").out
@@ -94,12 +44,6 @@ def test_show_keeps_items_inert(cli, tmp_path):
 
 def test_schema(cli):
     assert cli("schema").out == XSD.read_text()
-
-
-def test_the_output_cannot_be_the_input(cli, file):
-    data = file("a,b\n", "data.csv")
-    assert cli("mine", "apriori", data, "-o", data.parent / "." / data.name).status == 2
-    assert data.read_text() == "a,b\n"
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,9 @@ def apply(
         if any(referential.provenance not in (None, step_id) for referential in document.referentials):
             raise InputError("these results are from several runs, which cannot be applied together")
         recorded = miner.applier.from_parameters(parameters)
-        return miner.applier.of(vars(recorded) | options).apply(document, data)
+        applier = miner.applier.of(vars(recorded) | options)
+        applier.refuse_unused(options)
+        return applier.apply(document, data)
     return _recommended(document, data, options)
 
 

@@ -33,6 +33,7 @@ class GuardedCommand(TyperCommand):
     def invoke(self, ctx: Any) -> Any:
         """Run the command. Whatever its parameter `output` names is guarded against being one of its inputs."""
         _refuse_format_of_xrm_files(ctx.params)
+        _refuse_sharing_standard_input(ctx.params)
         try:
             with writing_to(ctx.params.get("output"), *_possible_inputs(ctx.params)):
                 return super().invoke(ctx)
@@ -60,6 +61,13 @@ def _possible_inputs(parameters: Mapping[str, object]) -> Iterator[str]:
                 path = text.partition("=")[2] if name == "param" else text
                 if PurePath(path).suffix and "*" not in path:
                     yield path
+
+
+def _refuse_sharing_standard_input(parameters: Mapping[str, Any]) -> None:
+    """Refuse `-` for two inputs, of which the second would seem to be empty."""
+    paths = [path for name in _PATH_PARAMETERS for path in _texts(parameters.get(name))]
+    if paths.count("-") > 1:
+        raise InputError("only one of the files can be standard input")
 
 
 def _refuse_format_of_xrm_files(parameters: Mapping[str, Any]) -> None:

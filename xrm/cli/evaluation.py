@@ -69,8 +69,6 @@ def count(
     """Count queries and rules that are written as text, into a validated document."""
     from xrm.evaluation import verifying
 
-    if rules == data == "-":
-        raise InputError("only one of the files can be standard input")
     document = verifying.count(read_text(rules), data, file=display_name(rules), **given(options))
     deliver(document, output)
 

@@ -8,6 +8,7 @@ import io
 import os
 import stat
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import IO, Any, TextIO, cast
@@ -20,6 +21,7 @@ from xrm.cli.escaping import Respelling, inert
 from xrm.errors import InputError
 
 _RUNNER_VARIABLES = ("GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION", "GITLAB_CI")
+STANDARD_ERROR = 2
 _BLOCK_BYTES = 2**20
 
 
@@ -69,6 +71,23 @@ def writing_data(respell: Respelling) -> Iterator[None]:
         yield
     finally:
         standard_output.reset(token)
+
+
+@contextmanager
+def relaying_native_messages() -> Iterator[None]:
+    """Hold back what native code writes on standard error, as Saxon does for xsl:message, and then print it inert."""
+    with tempfile.TemporaryFile() as held:
+        original = os.dup(STANDARD_ERROR)
+        os.dup2(held.fileno(), STANDARD_ERROR)
+        try:
+            yield
+        finally:
+            os.dup2(original, STANDARD_ERROR)
+            os.close(original)
+            held.seek(0)
+            messages = _as_text(held.read()).rstrip("\n")
+            if messages:
+                say(messages)
 
 
 def say(text: str) -> None:

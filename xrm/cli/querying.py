@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from xrm.base.files import open_output
+from xrm.base.files import open_input, open_output
 from xrm.base.messages import printable, quoted, suggestion
 from xrm.cli.escaping import may_hold_command, respelling_for, respelt_xml, unchanged
 from xrm.cli.flags import File, From
-from xrm.cli.printing import print_data, print_for_reading, writing_data
+from xrm.cli.printing import print_data, print_for_reading, relaying_native_messages, writing_data
 from xrm.errors import InputError
 
 if TYPE_CHECKING:
@@ -52,7 +52,10 @@ def query(
         return
     from xrm.querying import scripts
 
-    result = scripts.xquery(subject, xquery, parameters=variables, output=_file_or_none(output), allow_io=allow_io)
+    _refuse_variables_not_in(Path(xquery), variables, allow_io=allow_io)
+    target = _file_or_none(output)
+    with relaying_native_messages():
+        result = scripts.xquery(subject, xquery, parameters=variables, output=target, allow_io=allow_io)
     _print_script_result(result, output)
 
 
@@ -64,12 +67,11 @@ def _run_xpath(
     from xrm.querying.xpath import XPath
 
     path = XPath(expression)
-    used = re.findall(rf"\$\s*({_VARIABLE_NAME})", expression)
-    for name in variables:
-        if name not in used:
-            raise InputError(f"--param {name} has no effect, since the XPath has no ${name}{suggestion(name, used)}")
+    _refuse_unused_variables(variables, expression, "the XPath")
     tree = tree_of(subject)
-    text = formatted(path.items(tree, variables), tree, format, is_one_value=path.gives_one_value)
+    with relaying_native_messages():
+        items = path.items(tree, variables)
+    text = formatted(items, tree, format, is_one_value=path.gives_one_value)
     if output is not None and output != "-":
         with open_output(output) as target:
             target.write(text.encode())
@@ -96,7 +98,9 @@ def transform(
     variables = _variables(param)
     subject = _subject(file, source_format)
     target = _file_or_none(output)
-    result = scripts.transform(subject, stylesheet, parameters=variables, output=target, allow_io=allow_io)
+    _refuse_variables_not_in(Path(stylesheet), variables, allow_io=allow_io)
+    with relaying_native_messages():
+        result = scripts.transform(subject, stylesheet, parameters=variables, output=target, allow_io=allow_io)
     _print_script_result(result, output)
 
 
@@ -136,6 +140,24 @@ def _variables(pairs: list[str] | None) -> dict[str, object]:
             raise InputError(f"--param {name} is given twice, but a variable has one value")
         variables[name] = Untyped(value)
     return variables
+
+
+def _refuse_variables_not_in(script: Path, variables: dict[str, object], *, allow_io: bool) -> None:
+    """Refuse a --param that the script never reads, which XQuery and XSLT would pass over."""
+    if not variables or not script.is_file():  # a stream can be read only once
+        return
+    with open_input(script) as file:
+        code = file.read().replace(b"\0", b"").decode(errors="replace")  # without its zeros, UTF-16 reads too
+    may_use_other_scripts = allow_io and re.search(r"\b(import|include)\b", code)
+    if not may_use_other_scripts:
+        _refuse_unused_variables(variables, code, str(script))
+
+
+def _refuse_unused_variables(variables: dict[str, object], code: str, code_name: str) -> None:
+    used = re.findall(rf"\$\s*({_VARIABLE_NAME})", code)
+    for name in variables:
+        if name not in used:
+            raise InputError(f"--param {name} has no effect, since {code_name} has no ${name}{suggestion(name, used)}")
 
 
 def _file_or_none(output: str | None) -> str | None:

@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING
 from xrm.base.progress import Advance, display
 from xrm.cli import statuses
 from xrm.cli.escaping import inert
-from xrm.cli.printing import say
+from xrm.cli.printing import STANDARD_ERROR, say
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 _SECONDS_TO_CLEAN_UP = 1.5  # ample for removing a file, and short enough that nobody presses Ctrl-C again
-_STANDARD_ERROR = 2
 _SHOW_CURSOR = b"\x1b[?25h\n"
 
 
@@ -119,6 +118,6 @@ def _on_unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
 
 
 def _leave_at_once(status: int) -> None:
-    if os.isatty(_STANDARD_ERROR):
-        os.write(_STANDARD_ERROR, _SHOW_CURSOR)  # a progress bar hides the cursor
+    if os.isatty(STANDARD_ERROR):
+        os.write(STANDARD_ERROR, _SHOW_CURSOR)  # a progress bar hides the cursor
     os._exit(status)

@@ -10,6 +10,7 @@ import polars as pl
 from xrm.analysis.applying import apply
 from xrm.analysis.measuring import Figures
 from xrm.base.files import StrPath, open_output
+from xrm.base.overwriting import writing_to
 from xrm.display.summary import about, query_noun, results
 from xrm.errors import InputError
 from xrm.figures.completing import completed
@@ -57,7 +58,9 @@ def report(
     """
     if top < 1:
         raise InputError(f"--top {top}: expected at least 1")
-    document = completed(as_document(source, format))
+    with writing_to(output, source, data):
+        document = completed(as_document(source, format))
+        curves = None if data is None else _curves(document, data)
     has_rules, groups = document.rule_table.height > 0, episode_groups(document)
     heading, *facts = about(document)
     content = {
@@ -79,7 +82,7 @@ def report(
             for name, value in step.parameters
             if name in ("min-gap", "max-gap")
         ],
-        "curves": None if data is None else _curves(document, data),
+        "curves": curves,
     }
     parts = {
         "/*style*/": files(__package__).joinpath("report.css").read_text("utf-8"),

@@ -11,6 +11,7 @@ from xrm.analysis.editing import rule_row
 from xrm.base.files import StrPath
 from xrm.base.keywords import BasketKeywords
 from xrm.base.options import share
+from xrm.base.overwriting import writing_to
 from xrm.base.signatures import takes
 from xrm.checks import check
 from xrm.checks.findings import Finding, Findings
@@ -57,7 +58,7 @@ def verify(
         document: A document, or a path of results.
         data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
         tolerance: How far a stated ratio may be from the true ratio, such as 0.01 or "1%".
-        output: A path to write the document to, with the true figures.
+        output: A path to write the document to, with the true figures. An input's path is refused.
         format: The results' format, where the contents do not show the format.
         scheduler: The address of a dask scheduler whose workers read and count baskets, or "local".
         client: A dask client to use in place of `scheduler`.
@@ -73,7 +74,11 @@ def verify(
         []
     """
     tolerance = share("tolerance", tolerance)
-    with opened(document, format) as (found, problems, located), spread(data, scheduler, client) as data:
+    with (
+        writing_to(output, document, data),
+        opened(document, format) as (found, problems, located),
+        spread(data, scheduler, client) as data,
+    ):
         if problems:
             return problems
         fresh, findings = _examined(

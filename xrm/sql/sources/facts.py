@@ -7,6 +7,7 @@ from typing import Self
 import polars as pl
 
 from xrm.base.messages import quoted
+from xrm.base.options import Options
 from xrm.cluster.connecting import Spread
 from xrm.data.tables.sheet import as_text
 from xrm.errors import InputError
@@ -48,7 +49,10 @@ class MinerInput(Facts):
         if isinstance(request.data, Spread):
             return None
         frames = request.service.miner.facts(request.data, request.parameters)
-        return None if frames is None else cls(request.name, frames)
+        if frames is None:
+            return None
+        request.refuse_options_beyond(request.service.miner.reading, f"{request.name}, which is not read as baskets")
+        return cls(request.name, frames)
 
 
 class DocumentFacts(Facts):
@@ -58,6 +62,7 @@ class DocumentFacts(Facts):
     def open(cls, request: Request) -> Self | None:
         if request.data is not None:
             return None
+        request.refuse_options_beyond(Options, "the document's own facts, which are the data when none is given")
         document = request.document
         if not document.facts and document.query_table.height:
             raise InputError("the document has no facts of its own, so give the data to count on")

@@ -8,6 +8,8 @@ from typing import NamedTuple, Self
 
 import polars as pl
 
+from xrm.base.options import Options, declared_options
+from xrm.base.unused import refuse_unused
 from xrm.cluster.baskets import SpreadBaskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import Baskets
@@ -67,8 +69,15 @@ class Request:
     @property
     def file_options(self) -> FileOptions:
         """How to read a table. What was recorded of one file of baskets says nothing of a folder of tables."""
+        self.refuse_options_beyond(FileOptions, f"{self.name}, which is read as tables and not as baskets")
         was_mined_from_tables = self.service.miner.reading is FileOptions
         return FileOptions.from_parameters(self.parameters if was_mined_from_tables else self.given.parameters())
+
+    def refuse_options_beyond(self, usable: type[Options], data_kind: str) -> None:
+        """Refuse a given reading option that this kind of data has no use for. `Options` itself allows none."""
+        names = {declared.name for declared in declared_options(usable)}
+        others = {name: value for name, value in vars(self.given).items() if name not in names}
+        refuse_unused(others, f"on {data_kind}")
 
 
 class DataSource:

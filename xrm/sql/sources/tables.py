@@ -10,6 +10,8 @@ from typing import Self, TypeAlias
 import polars as pl
 
 from xrm.base.messages import counted, printable, quoted, suggestion
+from xrm.base.options import Options
+from xrm.base.overwriting import note_input
 from xrm.data.tables.databases import Catalogue, ForeignKey, catalogue_of
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.sheet import listing
@@ -126,7 +128,11 @@ class DatabaseFile(Tables):
         if request.path is None or not request.path.is_file():
             return None
         catalogue = catalogue_of(request.path)
-        return None if catalogue is None else cls(request.name, request.path, catalogue)
+        if catalogue is None:
+            return None
+        note_input(request.path)
+        request.refuse_options_beyond(Options, f"{request.name}, which is a database")
+        return cls(request.name, request.path, catalogue)
 
     def foreign_keys(self) -> list[ForeignKey]:
         return self._catalogue.foreign_keys()
@@ -176,5 +182,6 @@ def _files_in(folder: Path) -> dict[str, Path]:
         name = unpacked.stem
         if name in files:
             raise InputError(f"{files[name]} and {path} would both be the table {quoted(name)}; remove one")
+        note_input(path)  # even a table that this job has no need of is the user's data
         files[name] = path
     return files
