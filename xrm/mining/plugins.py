@@ -15,23 +15,30 @@ if TYPE_CHECKING:
     from xrm.model.document import Document
 
 GROUP = "xrm.miners"
+_SAMPLE_BASKETS = 40  # Enough for each of a few names to be missing several times.
 
 
 class Applier(Options):
-    """Puts a miner's result to work on new data, for `xrm apply`. Options left out take their recorded values."""
+    """Puts a miner's result to work on new data, for `xrm apply`. An option left out takes its recorded value."""
 
     def apply(self, document: "Document", data: object) -> "pl.DataFrame":
+        """Give a table of what the document's rules say about the data."""
         raise NotImplementedError
 
 
 class Miner(Options):
-    """A plugin: its fields are its options, its docstring is its help, and an entry point in `xrm.miners` names it."""
+    """The base of every miner.
+
+    A subclass's fields are its options, and its docstring is its help. `xrm.mine` takes an object of the subclass, or
+    the name that an entry point in the group `xrm.miners` gives the subclass.
+    """
 
     applier: ClassVar[type[Applier] | None] = None
+    """What `xrm apply` does with this miner's results."""
     can_spread: ClassVar[bool] = False
-    """Whether `mine` reads by `xrm.open_baskets`, and so can run under a scheduler."""
+    """Whether `mine` reads by `xrm.plugin.open_baskets`, and so can run under a scheduler."""
     reading: ClassVar[type[Options]] = BasketOptions
-    """The options that turn its input into facts. `xrm merge` unites results only if these are equal."""
+    """The options that turn the input into facts. `xrm merge` unites results only if these options are equal."""
 
     def mine(self, data: object) -> "Document":
         """Mine a path, a frame or whatever else this miner takes. Raise InputError for what the user must change."""
@@ -39,27 +46,32 @@ class Miner(Options):
 
     @classmethod
     def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> "Mapping[str, pl.DataFrame] | None":
-        """For `xrm verify`: each base predicate's columns in order, from the miner's input and its recorded parameters.
+        """Give `xrm verify` a frame for each base predicate, from the miner's input and its recorded parameters.
 
-        Only a miner that derives predicates of its own overrides this.
+        A frame's columns are in the predicate's order. Only a miner that derives predicates overrides this method.
         """
         return None
 
     @classmethod
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:
-        """For `xrm conformance --miner`: write a small input that uses these names, and give its path and flags.
+        """Write a small input that uses these names for `xrm conformance --miner`, and give its path and flags.
 
-        Without names the input is empty. This one is a basket file, so only a miner of other data overrides it.
+        Without names the input is empty. This method writes baskets, so only a miner of other data overrides it.
         """
-        with (folder / "baskets.csv").open("w", encoding="utf-8", newline="") as file:
-            baskets = ([name for n, name in enumerate(names) if (row + 1) % (n + 2)] for row in range(40))
-            csv.writer(file, quoting=csv.QUOTE_ALL).writerows(filter(None, baskets))
-        return folder / "baskets.csv", ()
+        path = folder / "baskets.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+            for number in range(1, _SAMPLE_BASKETS + 1):
+                # Every second basket lacks the first name, every third the next, and so on: no two counts are equal.
+                basket = [name for period, name in enumerate(names, start=2) if number % period]
+                if basket:
+                    writer.writerow(basket)
+        return path, ()
 
 
 def _checked(miner: object) -> type[Miner]:
     if not (isinstance(miner, type) and issubclass(miner, Miner)):
-        raise TypeError(f"{getattr(miner, '__name__', miner)} is not a subclass of xrm.Miner")
+        raise TypeError(f"{getattr(miner, '__name__', miner)} is not a subclass of xrm.plugin.Miner")
     declared_options(miner)  # raises if a field has a type that no option can have
     return miner
 
