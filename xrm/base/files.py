@@ -1,6 +1,5 @@
 """Opening inputs and replacing outputs. `-` is the standard stream, and gzip works wherever a path does."""
 
-import functools
 import gzip
 import os
 import shutil
@@ -139,17 +138,17 @@ def open_output(path: StrPath) -> Iterator[IO[bytes]]:
 @contextmanager
 def _spooled(path: StrPath) -> Iterator[IO[bytes]]:
     """Gather the content in a temporary file, since what is sent down a stream cannot be taken back."""
-    with ExitStack() as stack:
-        spool = stack.enter_context(tempfile.TemporaryFile())
-        if path in (STANDARD_STREAM, "/dev/stdout"):
-            send = standard_output.get()
-        else:
-            # Opened before the work, so that the reader of a named pipe sees an end even if the work fails.
-            stream = stack.enter_context(Path(path).open("wb"))
-            send = functools.partial(shutil.copyfileobj, fdst=stream)
+    if path in (STANDARD_STREAM, "/dev/stdout"):
+        with tempfile.TemporaryFile() as spool:
+            yield spool
+            spool.seek(0)
+            standard_output.get()(spool)
+        return
+    # The stream is opened before the work, so that the reader of a named pipe sees an end even if the work fails.
+    with Path(path).open("wb") as stream, tempfile.TemporaryFile() as spool:
         yield spool
         spool.seek(0)
-        send(spool)
+        shutil.copyfileobj(spool, stream)
 
 
 @contextmanager

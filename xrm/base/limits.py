@@ -10,6 +10,7 @@ class Allowance(NamedTuple):
     per_mib: int
 
     def for_file(self, size_in_bytes: int) -> int:
+        """Give the limit for a file of this size."""
         return self.free + self.per_mib * size_in_bytes // 2**20
 
 
@@ -17,10 +18,10 @@ MAX_PROBLEMS = 1000
 """Problems listed for one file; the rest are counted."""
 
 MAX_DEPTH = 256
-"""Nesting of elements. This is libxml2's own limit, which enforces it."""
+"""Nesting of elements. libxml2 sets and enforces this limit."""
 
 MAX_TEXT_BYTES = 10_000_000
-"""One text or attribute value. This is libxml2's own limit, which enforces it."""
+"""One text or attribute value. libxml2 sets and enforces this limit."""
 
 MAX_CHILD_BYTES = 64 * 2**20
 """One child of the root, which has to be parsed whole."""
@@ -29,6 +30,7 @@ MAX_EXPANSION = 200
 """How many times its own size a gzip file may expand to, once past FREE_EXPANSION_BYTES."""
 
 FREE_EXPANSION_BYTES = 256 * 2**20
+"""The size to which any gzip file may expand. A small, regular document can be packed very tightly."""
 
 MAX_EVALUATED_ATOMS = 1000
 """Atoms that one statement evaluates together, with views and each iff expanded."""

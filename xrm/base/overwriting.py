@@ -62,7 +62,7 @@ def note_input(path: str | os.PathLike[str]) -> None:
     if not outputs:
         return
     identity = _identity(path, sys.stdin)
-    if identity in outputs:
+    if identity is not None and identity in outputs:
         raise InputError(f"{outputs[identity]} is also an input, and writing it would lose that; choose another output")
 
 
