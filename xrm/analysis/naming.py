@@ -6,7 +6,7 @@ import polars as pl
 
 from xrm.base.messages import quoted, suggestion
 from xrm.errors import InputError
-from xrm.model import readable
+from xrm.kinds import readable
 from xrm.model.document import Document
 
 _THOUSANDS_COMMA = re.compile(r",(?=\d{3}\b)")  # Tables print the number 1234 as 1,234.

@@ -5,7 +5,7 @@ import polars as pl
 from xrm.base.lists import flattened, nested
 from xrm.kinds import kinds_in
 from xrm.kinds.kind import plain_mentions
-from xrm.logic.formulas import And, Atom, Formula
+from xrm.logic.formulas import Atom, Formula, conjuncts_of
 from xrm.logic.printing import format_formula
 from xrm.model.document import Document
 from xrm.model.tables import has_values, measure_column, measure_names
@@ -55,8 +55,7 @@ class Words:
         return items.zip_with(is_short, rows.join(in_full, on="id", how="left", maintain_order="left")["items"])
 
     def _conjunct_labels(self, formula: Formula) -> list[str | None]:
-        operands = formula.operands if isinstance(formula, And) else (formula,)
-        return [self.label(operand) for operand in operands]
+        return [self.label(conjunct) for conjunct in conjuncts_of(formula)]
 
 
 def queries(document: Document, rows: pl.DataFrame) -> pl.DataFrame:

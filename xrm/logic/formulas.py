@@ -115,13 +115,20 @@ Formula: TypeAlias = Atom | Truth | Not | And | Or | Implies | Iff | Quantified
 
 
 def conjunction(operands: Iterable[Formula]) -> Formula:
-    """The conjunction of any number of formulas."""
+    """Give the conjunction of any number of formulas. The conjunction of none is true."""
     operands = tuple(operands)
-    return And(operands) if len(operands) > 1 else operands[0] if operands else Truth(True)
+    if not operands:
+        return Truth(True)
+    return operands[0] if len(operands) == 1 else And(operands)
+
+
+def conjuncts_of(formula: Formula) -> tuple[Formula, ...]:
+    """Give the operands of a conjunction. Any other formula is its own only conjunct."""
+    return formula.operands if isinstance(formula, And) else (formula,)
 
 
 def parts(formula: Formula) -> tuple[Formula, ...]:
-    """The formulas directly inside this one."""
+    """Give the formulas that stand directly inside a formula."""
     match formula:
         case Atom() | Truth():
             return ()
@@ -136,7 +143,7 @@ def parts(formula: Formula) -> tuple[Formula, ...]:
 
 
 def leaves(formula: Formula) -> Iterator[Atom | Truth]:
-    """Every atom and truth value, in the order written."""
+    """Give every atom and truth value, in the order written."""
     pending = [formula]
     while pending:
         formula = pending.pop()
@@ -147,7 +154,7 @@ def leaves(formula: Formula) -> Iterator[Atom | Truth]:
 
 
 def subterms(terms: Iterable[Term]) -> Iterator[Term]:
-    """The terms and all terms inside them."""
+    """Give each term, followed by all the terms inside that term."""
     for term in terms:
         yield term
         if isinstance(term, Function):
@@ -155,7 +162,10 @@ def subterms(terms: Iterable[Term]) -> Iterator[Term]:
 
 
 def free_variables(formula: Formula) -> set[str]:
+    """Give the names of the variables that no quantifier binds."""
     if isinstance(formula, Atom):
         return {term.name for term in subterms(formula.terms) if isinstance(term, Variable)}
     free = set[str]().union(*map(free_variables, parts(formula)))
-    return free - {name for _, name in formula.prefix} if isinstance(formula, Quantified) else free
+    if isinstance(formula, Quantified):
+        free -= {name for _, name in formula.prefix}
+    return free

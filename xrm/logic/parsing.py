@@ -26,7 +26,7 @@ from xrm.logic.formulas import (
 )
 
 if TYPE_CHECKING:
-    from lark import Lark
+    from lark import Lark, UnexpectedInput
 
 _GRAMMAR = r"""
 ?statement: "table" name "(" [names] ")"                      -> table
@@ -82,7 +82,11 @@ MINCONF: "minconf"
 %ignore /\s+|#[^\n]*/
 """
 
+_MOST_DEPTH = 200  # well within Python's limit on recursion
+_SHOWN_BEFORE = 80  # characters of the faulty line on either side of the mistake, so that the line fits a screen
+_SHOWN_AFTER = 40
 _ASCII = {"≠": "!=", "≤": "<=", "≥": ">="}
+# What to say is expected, by the grammar's terminal. The first that fits is the most helpful.
 _EXPECTED = {
     "STRING": "a term or a formula",
     "RPAR": "')'",
@@ -97,11 +101,16 @@ class NotationError(InputError):
     """A mistake in the text, at a line and a column counted from 1."""
 
     def __init__(self, cause: str, text: str, offset: int, file: str = "") -> None:
-        start = text.rfind("\n", 0, offset) + 1
-        self.line, self.column = text.count("\n", 0, offset) + 1, offset - start + 1
-        before, after = text[max(start, offset - 80) : offset], text[offset : offset + 40].partition("\n")[0]
-        pointer = f"\n  {printable(before + after)}\n  {' ' * len(printable(before))}^"
-        super().__init__(f"{file + ', ' if file else ''}line {self.line}, column {self.column}: {cause}{pointer}")
+        line_start = text.rfind("\n", 0, offset) + 1
+        self.line = text.count("\n", 0, offset) + 1
+        self.column = offset - line_start + 1
+        before = text[max(line_start, offset - _SHOWN_BEFORE) : offset]
+        after = text[offset : offset + _SHOWN_AFTER].partition("\n")[0]
+        place = f"line {self.line}, column {self.column}"
+        if file:
+            place = f"{file}, {place}"
+        pointer = " " * len(printable(before)) + "^"
+        super().__init__(f"{place}: {cause}\n  {printable(before + after)}\n  {pointer}")
 
 
 @cache
@@ -132,101 +141,138 @@ def parse_formula(text: str) -> Formula:
 
 
 class Reader:
-    """Parses parts of one text, so that every error can point into it."""
+    """Parses parts of one text into lark's trees, and trees into formulas. Every error points into the text."""
 
     def __init__(self, text: str, file: str = "") -> None:
-        self._text, self._file, self._start = text, file, 0
-        self._blanks = (name for number in count(1) if (name := f"_{number}") not in text)
+        self._text = text
+        self._file = file
+        self._start = 0  # where in the text the part that was parsed last begins
+        # Each `_` becomes a variable of its own, under a name that the text does not use.
+        numbered = (f"_{number}" for number in count(1))
+        self._blank_names = (name for name in numbered if name not in text)
 
     def error(self, cause: str, node: Any) -> NotationError:
+        """Make an error that points at a token or a node of the tree that was parsed last."""
         offset = node.start_pos if isinstance(node, str) else node.meta.start_pos  # type: ignore[attr-defined]
         return NotationError(cause, self._text, self._start + offset, self._file)
 
     def tree(self, rule: str, start: int, end: int, prefix: str = "") -> Any:
-        from lark import UnexpectedInput, UnexpectedToken
+        """Parse the text from `start` to `end` by a rule of the grammar, as if `prefix` stood before that part."""
+        from lark import UnexpectedInput
 
         self._start = start - len(prefix)
         try:
             return _parser().parse(prefix + self._text[start:end], start=rule)
         except UnexpectedInput as error:
-            offset = self._start + (error.pos_in_stream or 0)
-            found = self._text[offset : offset + 1]
-            cause = f"this {found} is not closed" if found in "\"'`" else f"{quoted(found)} is unexpected"
-            if isinstance(error, UnexpectedToken):
-                cause = f"{quoted(error.token)} is unexpected"
-                if error.token.type == "$END":
-                    offset, cause = self._start + (error.token.end_pos or 0), "the text ends too soon"
-                choices = error.accepts or error.expected
-                cause += next((f"; expected {text}" for name, text in _EXPECTED.items() if name in choices), "")
-            raise NotationError(cause, self._text, max(offset, 0), self._file) from None
+            raise self._syntax_error(error) from None
+
+    def _syntax_error(self, error: "UnexpectedInput") -> NotationError:
+        from lark import UnexpectedToken
+
+        offset = self._start + (error.pos_in_stream or 0)
+        if isinstance(error, UnexpectedToken):
+            cause = f"{quoted(error.token)} is unexpected"
+            if error.token.type == "$END":
+                offset = self._start + (error.token.end_pos or 0)
+                cause = "the text ends too soon"
+            acceptable = error.accepts or error.expected
+            expected = [words for terminal, words in _EXPECTED.items() if terminal in acceptable]
+            if expected:
+                cause += f"; expected {expected[0]}"
+        else:
+            character = self._text[offset : offset + 1]
+            is_quote = character in "\"'`"
+            cause = f"this {character} is not closed" if is_quote else f"{quoted(character)} is unexpected"
+        return NotationError(cause, self._text, max(offset, 0), self._file)
 
     @staticmethod
     def name(token: str) -> str:
+        """Give the name that a token spells, without any backticks."""
         return token[1:-1].replace("``", "`") if token[0] == "`" else str(token)
 
     def names(self, node: Any) -> tuple[str, ...]:
+        """Give the names in a list of names. A list that was left out has none."""
         return tuple(map(self.name, node.children)) if node else ()
 
     def formula(self, node: Any, depth: int = 0) -> Formula:
-        if depth > 200:
-            raise self.error("the formula is nested more than 200 deep", node)
-        kind, parts = node.data, node.children
-        if kind in ("call", "comparison"):
-            return self._atom(node)
-        if kind in ("exists", "forall"):
-            quantifier: Quantifier = "Exist" if kind == "exists" else "Forall"
-            return Quantified(
-                tuple((quantifier, name) for name in self.names(parts[0])), self.formula(parts[1], depth + 1)
-            )
-        if kind == "truth":
-            return Truth(parts[0] == "true")
-        if kind not in ("negation", "conjunction", "disjunction", "implies", "iff"):
-            raise self.error("expected a formula, such as p(x) or x < 3, and not just a term", node)
-        operands = [self.formula(part, depth + 1) for part in parts]
-        if kind in ("conjunction", "disjunction"):
-            return (And if kind == "conjunction" else Or)(tuple(operands))
-        return Not(operands[0]) if kind == "negation" else (Implies if kind == "implies" else Iff)(*operands)
+        """Turn a node into a formula, or raise an error if the node is a term."""
+        if depth > _MOST_DEPTH:
+            raise self.error(f"the formula is nested more than {_MOST_DEPTH} deep", node)
+
+        def operands() -> tuple[Formula, ...]:
+            return tuple([self.formula(child, depth + 1) for child in node.children])
+
+        match node.data:
+            case "call" | "comparison":
+                return self._atom(node)
+            case "truth":
+                return Truth(node.children[0] == "true")
+            case "exists" | "forall":
+                variables, body = node.children
+                quantifier: Quantifier = "Exist" if node.data == "exists" else "Forall"
+                prefix = tuple((quantifier, name) for name in self.names(variables))
+                return Quantified(prefix, self.formula(body, depth + 1))
+            case "negation":
+                return Not(*operands())
+            case "conjunction":
+                return And(operands())
+            case "disjunction":
+                return Or(operands())
+            case "implies":
+                return Implies(*operands())
+            case "iff":
+                return Iff(*operands())
+        raise self.error("expected a formula, such as p(x) or x < 3, and not just a term", node)
 
     def _atom(self, node: Any) -> Formula:
+        """Read an atom. Each `_` is quantified right at its atom, so `not p(x, _)` means that there is no such row."""
         blanks: list[str] = []
         if node.data == "call":
             atom = Atom(self.name(node.children[0]), self._arguments(node, blanks, 0))
         else:
             left, symbol, right = node.children
-            atom = Atom(_ASCII.get(symbol, str(symbol)), (self._term(left, blanks, 0), self._term(right, blanks, 0)))
+            sides = (self._term(left, blanks, 0), self._term(right, blanks, 0))
+            atom = Atom(_ASCII.get(symbol, str(symbol)), sides)
         return Quantified(tuple(("Exist", name) for name in blanks), atom) if blanks else atom
 
     def _arguments(self, call: Any, blanks: list[str], depth: int) -> tuple[Term, ...]:
-        pairs = (argument.children for argument in call.children[1:] if argument)
-        return tuple(
-            replace(self._term(term, blanks, depth), attribute=name and self.name(name)) for name, term in pairs
-        )
+        terms = []
+        for argument in filter(None, call.children[1:]):
+            attribute, node = argument.children
+            term = self._term(node, blanks, depth)
+            terms.append(term if attribute is None else replace(term, attribute=self.name(attribute)))
+        return tuple(terms)
 
     def _term(self, node: Any, blanks: list[str], depth: int) -> Term:
-        if depth > 200:
-            raise self.error("the term is nested more than 200 deep", node)
-        first, *rest = node.children
-        match node.data:
-            case "variable" if first == "_":
-                blanks.append(next(self._blanks))
+        """Turn a node into a term, and add to `blanks` the variable that each `_` becomes."""
+        if depth > _MOST_DEPTH:
+            raise self.error(f"the term is nested more than {_MOST_DEPTH} deep", node)
+        match node.data, node.children:
+            case "variable", ["_"]:
+                blanks.append(next(self._blank_names))
                 return Variable(blanks[-1])
-            case "variable":
-                return Variable(self.name(first))
-            case "number":
-                return Constant(str(first), is_number=True)
-            case "string":
-                try:
-                    return Constant(first[1:-1] if first[0] == "'" else json.loads(first, strict=False))
-                except ValueError:
-                    raise self.error(
-                        r"a backslash starts an escape such as \" or \n; write \\ for itself", node
-                    ) from None
-            case "sign" if rest[0].data == "number":
-                return Constant(first + rest[0].children[0], is_number=True)
-            case "sign":
-                return Function(str(first), (self._term(rest[0], blanks, depth + 1),))
-            case "operation":
-                return Function(str(rest[0]), tuple(self._term(side, blanks, depth + 1) for side in (first, rest[1])))
-            case "call" if any(rest):
-                return Function(self.name(first), self._arguments(node, blanks, depth + 1))
+            case "variable", [name]:
+                return Variable(self.name(name))
+            case "number", [digits]:
+                return Constant(str(digits), is_number=True)
+            case "string", [token]:
+                return Constant(self._unquoted(token))
+            case "sign", [sign, operand] if operand.data == "number":
+                return Constant(sign + operand.children[0], is_number=True)
+            case "sign", [sign, operand]:
+                return Function(str(sign), (self._term(operand, blanks, depth + 1),))
+            case "operation", [left, operator, right]:
+                sides = (self._term(left, blanks, depth + 1), self._term(right, blanks, depth + 1))
+                return Function(str(operator), sides)
+            case "call", [name, *arguments] if any(arguments):
+                return Function(self.name(name), self._arguments(node, blanks, depth + 1))
         raise self.error('expected a term: a variable, a "text", a number or a function', node)
+
+    def _unquoted(self, token: str) -> str:
+        """Read a text: in single quotes as it stands, and in double quotes with JSON's escapes."""
+        if token[0] == "'":
+            return token[1:-1]
+        try:
+            return str(json.loads(token, strict=False))
+        except ValueError:
+            raise self.error(r"a backslash starts an escape such as \" or \n; write \\ for itself", token) from None

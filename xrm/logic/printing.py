@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from itertools import groupby
 
 from xrm.logic.formulas import (
@@ -33,6 +34,7 @@ _SYMBOLS = {
 }  # fmt: skip
 # From loosest to tightest; a quantifier reaches as far right as it can.
 _BINDING = {Quantified: 0, Iff: 1, Implies: 2, Or: 3, And: 4, Not: 5, Atom: 6, Truth: 6}
+# How tightly each arithmetic operator binds.
 _OPERATORS = {"+": 1, "-": 1, "*": 2, "/": 2}
 
 
@@ -53,6 +55,7 @@ def format_formula(formula: Formula, *, symbols: bool = False) -> str:
     signs = _SYMBOLS if symbols else _ASCII
 
     def inner(part: Formula, needed: int) -> str:
+        """Spell a part, in parentheses if the part binds less tightly than is needed."""
         text = format_formula(part, symbols=symbols)
         return f"({text})" if _BINDING[type(part)] < needed else text
 
@@ -66,25 +69,36 @@ def format_formula(formula: Formula, *, symbols: bool = False) -> str:
         case Not(operand):
             return signs[Not] + inner(operand, _BINDING[Not])
         case Quantified(prefix, body):
-            runs = groupby(prefix, key=lambda pair: pair[0])
-            head = "".join(f"{signs[kind]}{', '.join(format_name(name) for _, name in run)}: " for kind, run in runs)
-            return head + inner(body, 0)
+            head = ""
+            for quantifier, run in groupby(prefix, key=lambda pair: pair[0]):
+                head += f"{signs[quantifier]}{format_names(name for _, name in run)}: "
+            return head + inner(body, _BINDING[Quantified])
         case _:
-            return signs[type(formula)].join([inner(part, _BINDING[type(formula)] + 1) for part in parts(formula)])
+            connective = type(formula)
+            return signs[connective].join([inner(part, _BINDING[connective] + 1) for part in parts(formula)])
 
 
 def format_name(name: str) -> str:
-    """A name as it is, or in backticks where it is not a plain word."""
-    plain = re.fullmatch(r"[^\W\d]\w*", name) and name not in KEYWORDS
-    return name if plain else "`" + name.replace("`", "``") + "`"
+    """Spell a name as it is, or in backticks if the name is not a plain word."""
+    is_plain = re.fullmatch(r"[^\W\d]\w*", name) and name not in KEYWORDS
+    return name if is_plain else "`" + name.replace("`", "``") + "`"
+
+
+def format_names(names: Iterable[str]) -> str:
+    """Spell several names, with commas between."""
+    return ", ".join(map(format_name, names))
 
 
 def _call(symbol: str, terms: tuple[Term, ...]) -> str:
-    labels = ["" if term.attribute is None else f"{format_name(term.attribute)}: " for term in terms]
-    return f"{format_name(symbol)}({', '.join(map(str.__add__, labels, map(_term, terms)))})"
+    return f"{format_name(symbol)}({', '.join(map(_argument, terms))})"
+
+
+def _argument(term: Term) -> str:
+    return _term(term) if term.attribute is None else f"{format_name(term.attribute)}: {_term(term)}"
 
 
 def _term(term: Term, needed: int = 0) -> str:
+    """Spell a term, in parentheses if the term's operator binds less tightly than is needed."""
     match term:
         case Variable():
             return format_name(term.name)

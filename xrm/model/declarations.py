@@ -10,6 +10,8 @@ Counting: TypeAlias = Literal["distinct", "non-overlapped", "estimated"]
 
 @dataclass(frozen=True)
 class Source:
+    """A file that a step read."""
+
     name: str
     sha256: str | None = None
 
@@ -27,7 +29,7 @@ class Provenance:
 
 
 def own_step(algorithm: str, **parameters: object) -> Provenance:
-    """A step of xrm's own. A parameter that is None is left out."""
+    """Make a provenance step of xrm's own. A parameter that is None is left out."""
     from importlib.metadata import version
 
     given = ((name.replace("_", "-"), str(value).lower()) for name, value in parameters.items() if value is not None)
@@ -36,7 +38,7 @@ def own_step(algorithm: str, **parameters: object) -> Provenance:
 
 @dataclass(frozen=True)
 class Predicate:
-    """`signature` is the arity, or the attributes' names."""
+    """A relation that atoms can name. `signature` is the arity, or the attributes' names."""
 
     symbol: str
     signature: int | tuple[str, ...]
@@ -70,6 +72,8 @@ Query: TypeAlias = Formula | AtomRefs
 
 @dataclass(frozen=True)
 class View:
+    """Defines the predicate `symbol`, over these variables, by a query."""
+
     symbol: str
     variables: tuple[str, ...]
     query: Query
@@ -90,12 +94,16 @@ class Referential:
 
 @dataclass(frozen=True)
 class Threshold:
+    """A least support or confidence, for the referential with this id or else for all."""
+
     value: float
     referential: str | None = None
 
 
 @dataclass(frozen=True)
 class Dependency:
+    """The claim that, in the predicate `symbol`, the determinants' values fix the dependents' values."""
+
     id: str
     symbol: str
     determinants: tuple[str, ...]
@@ -104,6 +112,8 @@ class Dependency:
 
 @dataclass(frozen=True)
 class Constraint:
+    """The claim that a formula is true of the data."""
+
     id: str
     formula: Formula
 

@@ -69,32 +69,27 @@ class Document:
     """The formula of each full-form query, by its id."""
 
     def __post_init__(self) -> None:
+        # The class is frozen, so its fields can only be tidied through `object`.
         for declared in fields(self):
             if declared.default == ():
                 object.__setattr__(self, declared.name, tuple(getattr(self, declared.name)))
-        queries = self.query_table
-        if queries.height and "id" not in queries:
-            numbers = pl.LazyFrame(
-                {"n": pl.int_range(1, queries.height + 1, eager=True)}
-            )  # lazily, it runs on all cores
-            queries = queries.hstack(numbers.select(id="q" + pl.col("n").cast(pl.String)).collect())
-        if queries.height and "referential" not in queries:
-            queries = queries.with_columns(referential=pl.lit(0, pl.UInt32))
-        object.__setattr__(self, "query_table", conformed(queries, QUERY_COLUMNS))
+        object.__setattr__(self, "query_table", conformed(_with_defaults(self.query_table), QUERY_COLUMNS))
         object.__setattr__(self, "rule_table", conformed(self.rule_table, RULE_COLUMNS))
-        in_full = self.query_table["id"].gather(self.query_table["atoms"].is_null().arg_true())
-        if odd := set(in_full) ^ self.query_formulas.keys():
-            raise ValueError(f"the query {quoted(str(odd.pop()))} needs a row, and either atoms or a formula")
+        ids_without_atoms = self.query_table["id"].gather(self.query_table["atoms"].is_null().arg_true())
+        unmatched = set(ids_without_atoms) ^ self.query_formulas.keys()
+        if unmatched:
+            raise ValueError(f"the query {quoted(str(unmatched.pop()))} needs a row, and either atoms or a formula")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Document):
             return NotImplemented
-        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
-        return all(ours.equals(theirs) if isinstance(ours, pl.DataFrame) else ours == theirs for ours, theirs in pairs)
+        return all(_are_equal(getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
 
     def __repr__(self) -> str:
         queries = counted(self.query_table.height, "query", "queries")
         return f"<xrm.Document: {queries}, {counted(self.rule_table.height, 'rule')}>"
+
+    # The next five members are conveniences that higher layers implement, so each imports when it is called.
 
     def _repr_html_(self) -> str:
         from xrm.display.summary import as_html
@@ -116,31 +111,34 @@ class Document:
         return readable.rules(self, self.rule_table)
 
     def write(self, path: StrPath) -> None:
-        """Validate and write it, as XRM unless the ending names another format. A failure leaves `path` as it was."""
+        """Validate and write the document, as XRM unless the ending names another format.
+
+        A failure leaves the file at `path` as it was.
+        """
         from xrm.io import save
 
         save(self, path)
 
     def xpath(self, expression: str, /, **variables: Any) -> Any:
-        """The items that an XPath 3.1 selects, as a list; or the value, where it can only give one."""
+        """Give the items that an XPath 3.1 selects, as a list; or the value, where the XPath can only give one."""
         from xrm.querying.trees import xpath
 
         return xpath(self, expression, **variables)
 
     def with_parameters(self, **values: str) -> "Document":
-        """A copy whose last provenance step also records these. `min_count` is recorded as `min-count`."""
+        """Make a copy whose last provenance step also records these values. `min_count` becomes `min-count`."""
         *earlier, step = self.provenance or [Provenance()]
         added = [(name.replace("_", "-"), value) for name, value in values.items()]
         return replace(self, provenance=(*earlier, replace(step, parameters=(*step.parameters, *added))))
 
     def formula_of(self, query: Query) -> Formula:
-        """The query with its references to atoms resolved."""
+        """Give a view's query as a formula, with the references to atoms resolved."""
         if isinstance(query, AtomRefs):
             return conjunction(self.atoms_by_id[id] for id in query.ids)
         return query
 
     def individuals(self, referential: Referential) -> tuple[str, ...]:
-        """K: the variables whose values the referential counts."""
+        """Give K, the variables whose values the referential counts."""
         return referential.variables if referential.view is None else self.views_by_symbol[referential.view].variables
 
     def formula_at(self, row: int) -> Formula:
@@ -198,3 +196,20 @@ class Document:
     @cached_property
     def views_by_symbol(self) -> Mapping[str, View]:
         return {view.symbol: view for view in self.views}
+
+
+def _with_defaults(queries: pl.DataFrame) -> pl.DataFrame:
+    """Give a query table the columns `id` and `referential`, if the table lacks either."""
+    if not queries.height:
+        return queries
+    if "id" not in queries:
+        # A lazy frame spells the ids on all cores.
+        numbers = pl.LazyFrame({"n": pl.int_range(1, queries.height + 1, eager=True)})
+        queries = queries.hstack(numbers.select(id="q" + pl.col("n").cast(pl.String)).collect())
+    if "referential" not in queries:
+        queries = queries.with_columns(referential=pl.lit(0, pl.UInt32))
+    return queries
+
+
+def _are_equal(ours: Any, theirs: Any) -> bool:
+    return ours.equals(theirs) if isinstance(ours, pl.DataFrame) else bool(ours == theirs)

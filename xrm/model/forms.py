@@ -2,15 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import count
 from typing import Literal
 
 import polars as pl
 
 from xrm.errors import InputError
-from xrm.logic.formulas import Atom, Formula, Truth, conjunction
+from xrm.logic.formulas import Formula, Truth, conjunction
 from xrm.logic.rewriting import closed_over, conjuncts
-from xrm.model.declarations import AtomRefs, DeclaredAtom, Query
+from xrm.model.builder import DocumentBuilder
+from xrm.model.declarations import AtomRefs, View
 from xrm.model.document import Document
 
 
@@ -36,10 +36,11 @@ def in_form(document: Document, form: Literal["short", "full"]) -> Document:
 
 def _in_full(document: Document) -> Document:
     atoms = [declared.atom for declared in document.atoms]
-    individuals = [set(document.individuals(each)) for each in document.referentials]
+    individuals = [set(document.individuals(referential)) for referential in document.referentials]
     formulas = dict(document.query_formulas)
-    for id, members, referential in document.query_table.select("id", "atoms", "referential").drop_nulls().iter_rows():
-        formulas[id] = closed_over(conjunction(map(atoms.__getitem__, members)), individuals[referential])
+    short_queries = document.query_table.select("id", "atoms", "referential").drop_nulls()
+    for id, atom_rows, referential in short_queries.iter_rows():
+        formulas[id] = closed_over(conjunction(atoms[row] for row in atom_rows), individuals[referential])
     return replace(
         document,
         atoms=(),
@@ -51,32 +52,33 @@ def _in_full(document: Document) -> Document:
 
 
 def _in_short(document: Document) -> Document:
-    declared = list(document.atoms)
-    rows = {each.atom: row for row, each in enumerate(declared)}
-    fresh_ids = (f"a{number}" for number in count(1) if f"a{number}" not in document.atoms_by_id)
-
-    def row_of(atom: Atom | Truth) -> int:
-        if atom not in rows:
-            rows[atom] = len(declared)
-            declared.append(DeclaredAtom(next(fresh_ids), atom))
-        return rows[atom]
-
-    def shortened(formula: Formula, kept: Collection[str]) -> list[int] | None:
-        atoms = conjuncts(formula, kept)
-        return None if atoms is None else [row_of(atom) for atom in atoms if atom != Truth(True)]
-
-    def short_view(query: Query, kept: Collection[str]) -> Query:
-        found = None if isinstance(query, AtomRefs) else shortened(query, kept)
-        return query if found is None else AtomRefs(tuple(declared[row].id for row in found))
-
-    table, formulas = document.query_table, document.query_formulas
-    individuals = [document.individuals(each) for each in document.referentials]
-    lists = [
-        shortened(formulas[id], individuals[referential]) if id in formulas else None
-        for id, referential in (table.select("id", "referential").iter_rows() if formulas else ())
-    ]
+    builder = DocumentBuilder(document)
+    table = document.query_table
+    formulas = document.query_formulas
     if formulas:
-        table = table.with_columns(atoms=pl.coalesce("atoms", pl.Series(lists, dtype=pl.List(pl.UInt32))))
-    views = tuple(replace(view, query=short_view(view.query, view.variables)) for view in document.views)
-    still_full = {id: formulas[id] for id in table.filter(pl.col("atoms").is_null())["id"]}
-    return replace(document, atoms=tuple(declared), views=views, query_table=table, query_formulas=still_full)
+        individuals = [document.individuals(referential) for referential in document.referentials]
+        shortened = [
+            _atom_rows(builder, formulas[id], individuals[referential]) if id in formulas else None
+            for id, referential in table.select("id", "referential").iter_rows()
+        ]
+        table = table.with_columns(atoms=pl.coalesce("atoms", pl.Series(shortened, dtype=pl.List(pl.UInt32))))
+    views = tuple(_short_view(builder, view) for view in document.views)
+    still_full = table.filter(pl.col("atoms").is_null())["id"]
+    return builder.build(views=views, query_table=table, query_formulas={id: formulas[id] for id in still_full})
+
+
+def _short_view(builder: DocumentBuilder, view: View) -> View:
+    if isinstance(view.query, AtomRefs):
+        return view
+    rows = _atom_rows(builder, view.query, view.variables)
+    if rows is None:
+        return view
+    return replace(view, query=AtomRefs(tuple(map(builder.atom_id, rows))))
+
+
+def _atom_rows(builder: DocumentBuilder, formula: Formula, kept: Collection[str]) -> list[int] | None:
+    """Declare the atoms of a conjunction and give their rows; or give None if the short form cannot say the formula."""
+    atoms = conjuncts(formula, kept)
+    if atoms is None:
+        return None
+    return builder.add_atoms(atom for atom in atoms if atom != Truth(True))

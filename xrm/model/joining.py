@@ -6,42 +6,58 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import flattened, nested
-from xrm.logic.formulas import Atom, Formula, Truth
-from xrm.model.declarations import DeclaredAtom
+from xrm.base.lists import Lists
+from xrm.logic.formulas import Formula
+from xrm.model.builder import DocumentBuilder
+from xrm.model.declarations import Threshold
 from xrm.model.document import Document
 
 
 def renumbered(lists: pl.Series, numbers: Sequence[int] | np.ndarray) -> pl.Series:
-    """The column `atoms`, with each atom's new row."""
-    cells, lengths = flattened(lists)
-    found = nested(pl.Series("atoms", np.asarray(numbers, np.uint32)[cells.to_numpy()]), lengths)
-    return pl.select(pl.when(lists.is_not_null()).then(found)).to_series() if lists.has_nulls() else found
+    """Give the column `atoms` with each atom's new row, which is `numbers[row]`. A null stays null."""
+    column = Lists.from_column(lists).renumbered(np.asarray(numbers, np.uint32)).to_column().alias("atoms")
+    if not lists.has_nulls():
+        return column
+    return pl.select(pl.when(lists.is_not_null()).then(column)).to_series()
 
 
 def side_by_side(documents: Sequence[Document]) -> Document:
-    """Each must have one referential, and views in full form. Referentials, atoms and queries get new ids."""
-    if len(documents) < 2:
-        return documents[0] if documents else Document()
-    atoms, queries, rules, formulas, rows = dict[Atom | Truth, int](), [], [], dict[str, Formula](), 0
-    for number, document in enumerate(documents):
-        table, numbers = document.query_table, [atoms.setdefault(each.atom, len(atoms)) for each in document.atoms]
-        queries.append(table.drop("id").with_columns(renumbered(table["atoms"], numbers), referential=number))
-        rules.append(document.rule_table.with_columns(pl.col("antecedent", "consequent") + rows))
-        formulas |= {
-            f"q{rows + row + 1}": document.query_formulas[table["id"][row]]
-            for row in table["atoms"].is_null().arg_true()
-        }
-        rows += table.height
-    named = [(f"r{number}", document) for number, document in enumerate(documents, 1)]
-    return Document(
-        predicates=tuple(dict.fromkeys(each for document in documents for each in document.predicates)),
-        atoms=tuple(DeclaredAtom(f"a{row + 1}", atom) for atom, row in atoms.items()),
-        views=tuple(dict.fromkeys(each for document in documents for each in document.views)),
-        referentials=tuple(replace(document.referentials[0], id=id) for id, document in named),
-        minsups=tuple(replace(each, referential=id) for id, document in named for each in document.minsups),
-        minconfs=tuple(replace(each, referential=id) for id, document in named for each in document.minconfs),
-        query_table=pl.concat(queries),
-        rule_table=pl.concat(rules),
+    """Join documents that each have one referential, and views in the full form.
+
+    Referentials, atoms and queries get new ids.
+    """
+    if not documents:
+        return Document()
+    if len(documents) == 1:
+        return documents[0]
+    builder = DocumentBuilder()
+    minsups: list[Threshold] = []
+    minconfs: list[Threshold] = []
+    query_tables = []
+    rule_tables = []
+    formulas: dict[str, Formula] = {}
+    earlier_queries = 0
+    for number, document in enumerate(documents, 1):
+        builder.add_predicates(document.predicates)
+        builder.add_views(document.views)
+        id = f"r{number}"
+        referential = builder.add_referential(replace(document.referentials[0], id=id))
+        minsups += [replace(threshold, referential=id) for threshold in document.minsups]
+        minconfs += [replace(threshold, referential=id) for threshold in document.minconfs]
+
+        queries = document.query_table
+        atom_rows = builder.add_atoms(declared.atom for declared in document.atoms)
+        atoms = renumbered(queries["atoms"], atom_rows)
+        # Without the column `id`, the new document names its queries q1, q2, ...
+        query_tables.append(queries.drop("id").with_columns(atoms, referential=referential))
+        for row in queries["atoms"].is_null().arg_true():
+            formulas[f"q{earlier_queries + row + 1}"] = document.query_formulas[queries["id"][row]]
+        rule_tables.append(document.rule_table.with_columns(pl.col("antecedent", "consequent") + earlier_queries))
+        earlier_queries += queries.height
+    return builder.build(
+        minsups=minsups,
+        minconfs=minconfs,
+        query_table=pl.concat(query_tables),
+        rule_table=pl.concat(rule_tables),
         query_formulas=formulas,
     )

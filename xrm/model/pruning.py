@@ -2,98 +2,115 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import flattened
+from xrm.base.lists import Codes, Mask
 from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.declarations import AtomRefs
 from xrm.model.document import Document
 from xrm.model.joining import renumbered
 
-Rows = Sequence[int] | np.ndarray | pl.Series
+RowNumbers: TypeAlias = Sequence[int] | np.ndarray | pl.Series
 
 
 def is_of_rules(document: Document) -> bool:
-    """Whether its results are rules, even if there happen to be none."""
-    return bool(
-        document.rule_table.height or document.minconfs or document.query_table["auxiliary"].fill_null(False).all()
-    )
+    """Tell whether the document's results are rules, even if there happen to be none."""
+    return bool(document.rule_table.height or document.minconfs or not document.is_listed.any())
 
 
 def without_rules(document: Document) -> Document:
-    return replace(
-        keeping(document, rules=[], queries=(~document.query_table["auxiliary"].fill_null(False)).arg_true()),
-        minconfs=(),
-    )
+    """Keep only the queries that are results in their own right."""
+    only_queries = keeping(document, rules=[], queries=np.flatnonzero(document.is_listed))
+    return replace(only_queries, minconfs=())
 
 
-def keeping(document: Document, *, rules: Rows, queries: Rows) -> Document:
-    """These rules, in this order, and these queries. Any other query stays, as auxiliary, only if it is a side."""
-    table, kept = document.query_table, document.rule_table[np.asarray(rules, np.int64)]
-    is_result = np.zeros(table.height, np.bool_)
+def keeping(document: Document, *, rules: RowNumbers, queries: RowNumbers) -> Document:
+    """Keep these rules, in this order, and these queries. Any other query stays, as auxiliary, only if it is a side."""
+    rule_table = document.rule_table[np.asarray(rules, np.int64)]
+    antecedents = rule_table["antecedent"].to_numpy()
+    consequents = rule_table["consequent"].to_numpy()
+    is_result = np.zeros(document.query_table.height, np.bool_)
     is_result[np.asarray(queries, np.int64)] = True
     is_needed = is_result.copy()
-    is_needed[kept["antecedent"].to_numpy()] = is_needed[kept["consequent"].to_numpy()] = True
-    rows = np.cumsum(is_needed, dtype=np.uint32) - np.uint32(1)
-    table = table.with_columns(auxiliary=pl.when(~pl.Series(is_result)).then(True).otherwise("auxiliary")).filter(
-        is_needed
+    is_needed[antecedents] = True
+    is_needed[consequents] = True
+
+    auxiliary = pl.when(~pl.Series(is_result)).then(True).otherwise("auxiliary")
+    query_table = document.query_table.with_columns(auxiliary=auxiliary).filter(is_needed)
+    new_rows = _rows_after_dropping(is_needed)
+    in_full = query_table["id"].filter(query_table["atoms"].is_null())
+    chosen = replace(
+        document,
+        query_table=query_table,
+        rule_table=rule_table.with_columns(antecedent=new_rows[antecedents], consequent=new_rows[consequents]),
+        query_formulas={id: document.query_formulas[id] for id in in_full},
     )
-    in_full = table["id"].filter(table["atoms"].is_null())
-    return _pruned(
-        replace(
-            document,
-            query_table=table,
-            rule_table=kept.with_columns(
-                pl.Series(side, rows[kept[side].to_numpy()]) for side in ("antecedent", "consequent")
-            ),
-            query_formulas={id: document.query_formulas[id] for id in in_full},
-        )
+    return _without_unused_symbols(_without_unused_referentials(chosen))
+
+
+def _rows_after_dropping(is_kept: Mask) -> Codes:
+    """Give each kept row's new number, which is how many kept rows come before the row."""
+    return np.cumsum(is_kept, dtype=np.uint32) - is_kept
+
+
+def _without_unused_referentials(document: Document) -> Document:
+    if not document.query_table.height:
+        return document  # an empty result still says what was counted
+    is_used = np.bincount(document.query_referentials, minlength=len(document.referentials)) > 0
+    referentials = tuple(compress(document.referentials, is_used))
+    scopes = {None, *(referential.id for referential in referentials)}
+    new_rows = _rows_after_dropping(is_used)
+    return replace(
+        document,
+        referentials=referentials,
+        minsups=tuple(threshold for threshold in document.minsups if threshold.referential in scopes),
+        minconfs=tuple(threshold for threshold in document.minconfs if threshold.referential in scopes),
+        query_table=document.query_table.with_columns(referential=new_rows[document.query_referentials]),
     )
 
 
-def _pruned(document: Document) -> Document:
-    table = document.query_table
-    # An empty result still says what was counted.
-    is_counted = (np.bincount(table["referential"].to_numpy(), minlength=len(document.referentials)) > 0) | (
-        not table.height
-    )
-    referentials = tuple(each for each, counted in zip(document.referentials, is_counted, strict=True) if counted)
-    is_used = np.bincount(flattened(table["atoms"])[0].to_numpy(), minlength=len(document.atoms)) > 0
-    formulas: list[Formula] = [document.atoms[row].atom for row in np.flatnonzero(is_used).tolist()]
-    formulas += [*document.query_formulas.values(), *document.facts, *document.loose_formulas]
-    formulas += [*(each.formula for each in document.constraints), *map(document.formula_of, document.loose_queries)]
-    formulas += [Atom(each.view) for each in referentials if each.view] + [
-        Atom(each.symbol) for each in document.dependencies
-    ]
-    symbols = set[str]()
-    while formulas:
-        for symbol in {leaf.symbol for leaf in leaves(formulas.pop()) if isinstance(leaf, Atom)} - symbols:
-            symbols.add(symbol)
-            if view := document.views_by_symbol.get(symbol):
-                formulas.append(document.formula_of(view.query))
-    symbols |= {"item"} if "transaction" in symbols else set()  # so that it is still known to be about baskets
+def _without_unused_symbols(document: Document) -> Document:
+    """Drop the atoms, views, predicates and attributes that nothing refers to."""
+    is_in_query = np.bincount(document.query_atoms.cells, minlength=len(document.atoms)) > 0
+    symbols = _used_symbols(document, [declared.atom for declared in compress(document.atoms, is_in_query)])
     views = tuple(view for view in document.views if view.symbol in symbols)
-    queries = [*(view.query for view in views), *document.loose_queries]
-    referred = {id for query in queries if isinstance(query, AtomRefs) for id in query.ids}
-    is_used |= np.array([each.id in referred for each in document.atoms], np.bool_)
-    predicates = tuple(each for each in document.predicates if each.symbol in symbols)
-    attributes, ids = (
-        {name for each in predicates for name in each.attributes},
-        {None, *(each.id for each in referentials)},
-    )
+    predicates = tuple(predicate for predicate in document.predicates if predicate.symbol in symbols)
+    attributes = {name for predicate in predicates for name in predicate.attributes}
+
+    other_queries = [*(view.query for view in views), *document.loose_queries]
+    referred_ids = {id for query in other_queries if isinstance(query, AtomRefs) for id in query.ids}
+    is_used = is_in_query | np.array([declared.id in referred_ids for declared in document.atoms], np.bool_)
+    query_table = document.query_table
+    if not is_used.all():
+        query_table = query_table.with_columns(renumbered(query_table["atoms"], _rows_after_dropping(is_used)))
     return replace(
         document,
         attributes=tuple(name for name in document.attributes if name in attributes),
         predicates=predicates,
-        atoms=tuple(each for each, used in zip(document.atoms, is_used, strict=True) if used),
+        atoms=tuple(compress(document.atoms, is_used)),
         views=views,
-        referentials=referentials,
-        minsups=tuple(each for each in document.minsups if each.referential in ids),
-        minconfs=tuple(each for each in document.minconfs if each.referential in ids),
-        query_table=table.with_columns(
-            table["atoms"] if is_used.all() else renumbered(table["atoms"], np.cumsum(is_used) - is_used),
-            referential=(np.cumsum(is_counted) - 1)[table["referential"].to_numpy()],
-        ),
+        query_table=query_table,
     )
+
+
+def _used_symbols(document: Document, query_atoms: Sequence[Formula]) -> set[str]:
+    """Give the predicates that the results and the claims use, directly or through views."""
+    pending: list[Formula] = [*query_atoms, *document.query_formulas.values()]
+    pending += [*document.facts, *document.loose_formulas]
+    pending += [constraint.formula for constraint in document.constraints]
+    pending += [document.formula_of(query) for query in document.loose_queries]
+    pending += [Atom(referential.view) for referential in document.referentials if referential.view]
+    pending += [Atom(dependency.symbol) for dependency in document.dependencies]
+    symbols: set[str] = set()
+    while pending:
+        met = {leaf.symbol for leaf in leaves(pending.pop()) if isinstance(leaf, Atom)}
+        new_views = [document.views_by_symbol[symbol] for symbol in met - symbols if symbol in document.views_by_symbol]
+        pending += [document.formula_of(view.query) for view in new_views]
+        symbols |= met
+    if "transaction" in symbols:
+        symbols.add("item")  # so that an empty result is still known to be about baskets
+    return symbols

@@ -37,14 +37,13 @@ def schema_text() -> str:
 
 @cache
 def identity_constraints() -> tuple[Key, ...]:
-    def unprefixed(text: str) -> str:
-        return text.replace("xrm:", "")
+    """Give the schema's keys, uniques and keyrefs, in the schema's order."""
+    schema = etree.XML(schema_text().encode())
+    return tuple(map(_key_of, schema.iter(*IDENTITY_CONSTRAINTS)))
 
-    return tuple(
-        Key(
-            element.attrib["name"],
-            unprefixed("/".join(step.attrib["xpath"] for step in element)).removesuffix("/."),
-            unprefixed(element.get("refer", "")) or None,
-        )
-        for element in etree.XML(schema_text().encode()).iter(*IDENTITY_CONSTRAINTS)
-    )
+
+def _key_of(constraint: etree._Element) -> Key:
+    selector_and_field = "/".join(step.attrib["xpath"] for step in constraint)
+    path = selector_and_field.replace("xrm:", "").removesuffix("/.")
+    refers_to = constraint.get("refer", "").removeprefix("xrm:")
+    return Key(constraint.attrib["name"], path, refers_to or None)

@@ -15,6 +15,8 @@ from xrm.base.lists import flattened
 from xrm.base.messages import quoted, suggestion
 from xrm.base.threads import blocks, parallel_map
 
+_RULES_AT_ONCE = 2**16  # so that a block's temporary arrays stay in the processor's cache
+
 MEASURES = pl.List(pl.Struct({"name": pl.String, "value": pl.Float64}))
 QUANTIFIERS = pl.List(pl.Struct({"quantifier": pl.String, "variable": pl.String}))
 
@@ -49,12 +51,11 @@ RULE_COLUMNS = pl.Schema(
 
 
 def conformed(table: pl.DataFrame, columns: Mapping[str, pl.DataType]) -> pl.DataFrame:
-    """The table with exactly these columns and types; those left out are null."""
+    """Give the table with exactly these columns and types. A column that is left out is null."""
     for name in table.columns:
         if name not in columns:
             raise ValueError(f"a document has no column {quoted(name)}{suggestion(name, columns)}")
-    found = (_conformed_column(table, name, dtype) for name, dtype in columns.items())
-    return pl.DataFrame(list(found))
+    return pl.DataFrame([_conformed_column(table, name, dtype) for name, dtype in columns.items()])
 
 
 def _conformed_column(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.Series:
@@ -74,28 +75,33 @@ def _conformed_column(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.
 
 
 def has_values(column: pl.Series) -> bool:
+    """Tell whether any cell of the column is not null."""
     return column.null_count() < len(column)
 
 
 def measure_names(table: pl.DataFrame) -> list[str]:
-    """The named measures that any row has."""
+    """Give the names of the measures that any row has, in the order in which they first occur."""
     if not has_values(table["measures"]):
         return []
     return flattened(table["measures"])[0].struct.field("name").unique(maintain_order=True).to_list()
 
 
 def measure_column(table: pl.DataFrame, name: str) -> pl.Series:
+    """Give each row's value of a named measure, or null where the row does not state the measure."""
     values = np.full(table.height, np.nan)
     if has_values(table["measures"]):
         pairs, lengths = flattened(table["measures"])
-        found = (pairs.struct.field("name") == name).arg_true().to_numpy()[::-1]
-        values[np.repeat(np.arange(table.height), lengths)[found]] = pairs.struct.field("value").to_numpy()[found]
+        owners = np.repeat(np.arange(table.height), lengths)
+        # Assigned in reverse, so that the first value stays if a row states the measure twice.
+        positions = (pairs.struct.field("name") == name).arg_true().to_numpy()[::-1]
+        values[owners[positions]] = pairs.struct.field("value").to_numpy()[positions]
     return pl.Series(name, values, nan_to_null=True)
 
 
 def ratios(both: NDArray[Any], left: NDArray[Any], right: NDArray[Any], size: Any) -> dict[str, NDArray[np.float64]]:
-    """A rule's ratios from its count, its sides' counts and the size. Each is one correctly rounded division."""
-    both, left = both.astype(np.float64), left.astype(np.float64)
+    """Work out rules' ratios from their counts, their sides' counts and the size, each by one rounded division."""
+    both = both.astype(np.float64)
+    left = left.astype(np.float64)
     with np.errstate(invalid="ignore", divide="ignore"):
         return {"support": both / size, "confidence": both / left, "lift": both * size / (left * right)}
 
@@ -107,15 +113,16 @@ def rules_from_counts(
     query_counts: NDArray[np.int64],
     size: int,
 ) -> pl.DataFrame:
-    """A rule table with every ratio that the counts define."""
+    """Make a rule table with every ratio that the counts define."""
     columns = {name: np.empty(len(count)) for name in ("support", "confidence", "lift")}
 
     def fill(rows: slice) -> None:
-        sides = query_counts.take(antecedent[rows]), query_counts.take(consequent[rows])
-        for name, values in ratios(count[rows], *sides, size).items():
+        left = query_counts.take(antecedent[rows])
+        right = query_counts.take(consequent[rows])
+        for name, values in ratios(count[rows], left, right, size).items():
             columns[name][rows] = values
 
-    list(parallel_map(fill, blocks(len(count), 2**16)))
+    list(parallel_map(fill, blocks(len(count), _RULES_AT_ONCE)))
     return pl.DataFrame(
         {"antecedent": antecedent, "consequent": consequent, "count": count, **columns}, nan_to_null=True
     )

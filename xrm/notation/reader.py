@@ -2,157 +2,222 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import count, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from xrm.logic.formulas import COMPARISONS, And, Atom, Formula, Quantified, Truth, conjunction, leaves
+from xrm.logic.formulas import COMPARISONS, Atom, Formula, Quantified, Truth, conjunction, conjuncts_of, leaves
 from xrm.logic.parsing import Reader
 from xrm.model.declarations import Constraint, Dependency, Predicate, Referential, Threshold, View
 from xrm.model.document import Document
 
+# A keyword starts a statement, unless the word is the name of a view that is being defined, as in `rule (x) :- ...`.
 _KEYWORD = re.compile(r"(?:table|view|over|minsup|minconf|fact|query|rule|fd|constraint)(?=\s+[^\s(]|\s+\((?!.*:-))")
+_FIRST_INDENT = re.compile(r"^[ \t]*(?=[^\s#])", re.MULTILINE)
+# A full stop, as Prolog ends a clause with, and any comments that follow.
+_FULL_STOP = re.compile(r"(?<=[)\"])\.[ \t]*(#.*)?(\s*#.*)*\s*\Z")
+_QUERY_COLUMNS = {"id": pl.String, "referential": pl.UInt32, "auxiliary": pl.Boolean}
+_RULE_COLUMNS = {"id": pl.String, "antecedent": pl.UInt32, "consequent": pl.UInt32}
+
+
+class _Statement(NamedTuple):
+    """Where a statement stands in the text."""
+
+    line: int
+    start: int
+    end: int
+    implied_keyword: str
+    """The keyword that was left out, with a space; or nothing."""
+
+
+def _statements(text: str) -> Iterator[_Statement]:
+    """Cut a text into statements. A statement starts at the first statement's margin, and goes on in deeper lines."""
+    first_indent = _FIRST_INDENT.search(text)
+    indent = first_indent[0] if first_indent else ""
+    margin = re.compile(rf"^{indent}(?=[^\s#)])", re.MULTILINE)
+    starts = [found.end() for found in margin.finditer(text)]
+    line = 1
+    counted_up_to = 0
+    for start, end in pairwise([*starts, len(text)]):
+        line += text.count("\n", counted_up_to, start)
+        counted_up_to = start
+        statement = text[start:end]
+        full_stop = _FULL_STOP.search(statement)
+        length = full_stop.start() if full_stop else len(statement)
+        yield _Statement(line, start, start + length, _implied_keyword(statement))
+
+
+def _implied_keyword(statement: str) -> str:
+    if _KEYWORD.match(statement):
+        return ""
+    return "rule " if re.search("=>|⇒", statement) else "view "
+
+
+def _without_blank_quantifiers(formula: Formula) -> Formula:
+    """Drop the quantifier that the parser puts around an atom for its `_` variables."""
+    if not isinstance(formula, Quantified):
+        return formula
+    only_blanks = all(kind == "Exist" and re.fullmatch(r"_\d+", name) for kind, name in formula.prefix)
+    return formula.body if only_blanks else formula
 
 
 class TextReader:
-    """Reads statements. One starts at the first one's margin, and lines indented further continue it."""
+    """Reads the statements of a text at once, and makes a document of the statements on request."""
 
     def __init__(self, text: str, file: str = "") -> None:
         text = text.removeprefix("\ufeff")
-        self._reader = Reader(text, file)
         self.columns: Callable[[str, tuple[str, ...]], tuple[str, ...] | None] = lambda symbol, used: None
         """Gives the names of a table's columns, once the data is at hand."""
-        self._fields: dict[str, list[Any]] = defaultdict(list)
-        self._signatures: dict[str, int | tuple[str, ...]] = {}
-        self._used: dict[str, list[tuple[str | None, ...]]] = defaultdict(list)
-        self._queries: dict[tuple[Formula, int], int] = {}
-        self._referential = -1
-        labels = set(re.findall(r"(q\d+)`?\s*:", text))
-        self._fresh_ids = (f"q{number}" for number in count(1) if f"q{number}" not in labels)
         self.lines: dict[str, list[int]] = defaultdict(list)
-        """The line of each element, by its tag."""
-        first = re.search(r"^[ \t]*(?=[^\s#])", text, re.MULTILINE)
-        margin = re.compile(rf"^{first[0] if first else ''}(?=[^\s#)])", re.MULTILINE)
-        self._line, previous = 1, 0
-        for start, end in pairwise([*(found.end() for found in margin.finditer(text)), len(text)]):
-            self._line, previous = self._line + text.count("\n", previous, start), start
-            statement = text[start:end]
-            prefix = "" if _KEYWORD.match(statement) else "rule " if re.search("=>|⇒", statement) else "view "
-            end -= len(stop[0]) if (stop := re.search(r"(?<=[)\"])\.[ \t]*(#.*)?(\s*#.*)*\s*\Z", statement)) else 0
-            node = self._reader.tree("statement", start, end, prefix)
-            getattr(self, f"_{node.data}")(*node.children)
+        """The line of each element, by the element's tag."""
+        self._reader = Reader(text, file)
+        self._declarations: dict[str, list[Any]] = defaultdict(list)  # by the field of Document
+        self._query_rows: list[tuple[str, int, bool | None]] = []
+        self._query_formulas: dict[str, Formula] = {}
+        self._rule_rows: list[tuple[str | None, int, int]] = []
+        self._row_of_query: dict[tuple[Formula, int], int] = {}  # by formula and referential
+        self._signatures: dict[str, int | tuple[str, ...]] = {}  # as tables and views declare them
+        self._uses: dict[str, list[tuple[str | None, ...]]] = defaultdict(list)  # each atom's attributes, by symbol
+        self._referential: int | None = None  # the row of what is being counted
+        written_ids = set(re.findall(r"(q\d+)`?\s*:", text))
+        self._fresh_ids = (f"q{number}" for number in count(1) if f"q{number}" not in written_ids)
+        for statement in _statements(text):
+            self._line = statement.line
+            node = self._reader.tree("statement", statement.start, statement.end, statement.implied_keyword)
+            getattr(self, f"_read_{node.data}")(*node.children)
 
-    def _add(self, field: str, tag: str, value: object) -> None:
-        self._fields[field].append(value)
+    def document(self) -> Document:
+        """Make the document, which is not checked yet."""
+        predicates = [Predicate(symbol, self._signature(symbol)) for symbol in {**self._signatures, **self._uses}]
+        attributes = [name for predicate in predicates for name in predicate.attributes]
+        for dependency in self._declarations["dependencies"]:
+            attributes += [*dependency.determinants, *dependency.dependents]
+        return Document(
+            attributes=tuple(dict.fromkeys(attributes)),
+            predicates=tuple(predicates),
+            query_table=pl.DataFrame(self._query_rows, _QUERY_COLUMNS, orient="row"),
+            rule_table=pl.DataFrame(self._rule_rows, _RULE_COLUMNS, orient="row"),
+            query_formulas=dict(self._query_formulas),
+            **self._declarations,  # type: ignore[arg-type]
+        )
+
+    def _signature(self, symbol: str) -> int | tuple[str, ...]:
+        """Take a predicate's signature from its declaration, or else from the data, or else from its atoms."""
+        if symbol in self._signatures:
+            return self._signatures[symbol]
+        if symbol in COMPARISONS:
+            return 2
+        uses = self._uses[symbol]
+        attributes = tuple(dict.fromkeys(name for use in uses for name in use if name is not None))
+        return self.columns(symbol, attributes) or attributes or len(uses[0])
+
+    # One method for each statement of the grammar. The arguments are the children of the statement's node.
+
+    def _read_table(self, name: str, columns: Any) -> None:
+        names = self._reader.names(columns)
+        are_unnamed = set(names) <= {"_"}
+        self._signatures[self._reader.name(name)] = len(names) if are_unnamed else names
+
+    def _read_view(self, name: str, variables: Any, body: Any) -> None:
+        view = View(self._reader.name(name), self._reader.names(variables), self._body(body))
+        self._signatures.setdefault(view.symbol, len(view.variables))
+        self._declare("views", "View", view)
+
+    def _read_over(self, label: str | None, target: Any, counting: Any) -> None:
+        names_view = isinstance(target, str)
+        view = self._reader.name(target) if names_view else None
+        variables = () if names_view else self._reader.names(target)
+        id = self._label(label) or view or "_".join(variables)
+        self._count_over(Referential(id, view, variables, counting=counting.value if counting else "distinct"))
+
+    def _read_threshold(self, keyword: str, number: str, percent_sign: str | None) -> None:
+        whole = 100 if percent_sign else 1
+        if float(number) > whole:
+            raise self._reader.error(f"{keyword} is a share from 0 to 1, or a percentage with its sign", number)
+        # Divided exactly, so that 0.7% is 0.007 and not 0.006999999999999999.
+        share = float(Fraction(repr(float(number))) / whole)
+        scope = None if self._referential is None else self._declarations["referentials"][self._referential].id
+        self._declare(f"{keyword}s", str(keyword), Threshold(share, scope))
+
+    def _read_fact(self, node: Any) -> None:
+        fact = self._formula(node)
+        if not isinstance(fact, Atom | Truth):
+            raise self._reader.error("a fact is one atom; state anything else as a constraint", node)
+        self._declare("facts", "atom[not(@id)]", fact)
+
+    def _read_query(self, label: str | None, body: Any) -> None:
+        self._add_query(self._label(label), body, is_side=False)
+
+    def _read_rule(self, label: str | None, left: Any, right: Any) -> None:
+        antecedent = self._add_query(None, left, is_side=True)
+        consequent = self._add_query(None, right, is_side=True)
+        self._rule_rows.append((self._label(label), antecedent, consequent))
+        self.lines["Association-Rule"].append(self._line)
+
+    def _read_dependency(self, label: str | None, name: str, left: Any, right: Any) -> None:
+        id = self._label(label) or f"fd{len(self._declarations['dependencies']) + 1}"
+        symbol = self._reader.name(name)
+        determinants = self._reader.names(left)
+        dependents = self._reader.names(right)
+        self._uses[symbol].append((*determinants, *dependents))
+        self._declare("dependencies", "FD", Dependency(id, symbol, determinants, dependents))
+
+    def _read_constraint(self, label: str | None, node: Any) -> None:
+        id = self._label(label) or f"constraint{len(self._declarations['constraints']) + 1}"
+        self._declare("constraints", "Constraint", Constraint(id, self._formula(node)))
+
+    # What the statements share.
+
+    def _declare(self, field: str, tag: str, declaration: object) -> None:
+        self._declarations[field].append(declaration)
         self.lines[tag].append(self._line)
 
     def _label(self, token: str | None) -> str | None:
         return token and self._reader.name(token.rstrip(":").strip())
 
     def _formula(self, node: Any) -> Formula:
+        """Read a formula, and note how each predicate is used."""
         formula = self._reader.formula(node)
         for leaf in leaves(formula):
             if isinstance(leaf, Atom):
-                self._used[leaf.symbol].append(tuple(term.attribute for term in leaf.terms))
+                self._uses[leaf.symbol].append(tuple(term.attribute for term in leaf.terms))
         return formula
 
     def _body(self, node: Any) -> Formula:
-        """A query's free variables are existential already, so those written as _ need no quantifier."""
-        formula = self._formula(node)
-        return conjunction(
-            each.body
-            if isinstance(each, Quantified)
-            and all(re.fullmatch(r"_\d+", name) and kind == "Exist" for kind, name in each.prefix)
-            else each
-            for each in (formula.operands if isinstance(formula, And) else [formula])
-        )
+        """Read a query. A query's free variables are existential already, so a `_` needs no quantifier."""
+        return conjunction(map(_without_blank_quantifiers, conjuncts_of(self._formula(node))))
 
-    def _table(self, name: str, columns: Any) -> None:
-        names = self._reader.names(columns)
-        self._signatures[self._reader.name(name)] = len(names) if set(names) <= {"_"} else names
+    def _count_over(self, referential: Referential) -> int:
+        """Make this the referential of the statements that follow, and give its row."""
+        referentials = self._declarations["referentials"]
+        if referential not in referentials:
+            self._declare("referentials", "Referential", referential)
+        self._referential = referentials.index(referential)
+        return self._referential
 
-    def _view(self, name: str, variables: Any, body: Any) -> None:
-        view = View(self._reader.name(name), self._reader.names(variables), self._body(body))
-        self._signatures.setdefault(view.symbol, len(view.variables))
-        self._add("views", "View", view)
+    def _current_referential(self, node: Any) -> int:
+        """Give the row of what is being counted. Before any `over`, the text's only view is counted."""
+        if self._referential is not None:
+            return self._referential
+        symbols = {view.symbol for view in self._declarations["views"]}
+        if len(symbols) != 1:
+            raise self._reader.error("say first what is counted: a line such as `over customer`, naming a view", node)
+        symbol = symbols.pop()
+        return self._count_over(Referential(symbol, symbol))
 
-    def _over(self, label: str | None, target: Any, counting: Any) -> None:
-        view, variables = (
-            (self._reader.name(target), ()) if isinstance(target, str) else (None, self._reader.names(target))
-        )
-        id = self._label(label) or view or "_".join(variables)
-        self._count_over(Referential(id, view, variables, counting=counting.value if counting else "distinct"))
-
-    def _count_over(self, referential: Referential) -> None:
-        if referential not in self._fields["referentials"]:
-            self._add("referentials", "Referential", referential)
-        self._referential = self._fields["referentials"].index(referential)
-
-    def _threshold(self, tag: str, number: str, percent: str | None) -> None:
-        if float(number) > (100 if percent else 1):
-            raise self._reader.error(f"{tag} is a share from 0 to 1, or a percentage with its sign", number)
-        scope = self._fields["referentials"][self._referential].id if self._referential >= 0 else None
-        self._add(f"{tag}s", str(tag), Threshold(float(Fraction(repr(float(number))) / (100 if percent else 1)), scope))
-
-    def _fact(self, formula: Any) -> None:
-        if not isinstance(fact := self._formula(formula), Atom | Truth):
-            raise self._reader.error("a fact is one atom; state anything else as a constraint", formula)
-        self._add("facts", "atom[not(@id)]", fact)
-
-    def _query(self, label: str | None, body: Any, *, is_side: bool = False) -> int:
-        if self._referential < 0:
-            if len({view.symbol for view in self._fields["views"]}) != 1:
-                raise self._reader.error(
-                    "say first what is counted: a line such as `over customer`, naming a view", body
-                )
-            self._count_over(Referential(self._fields["views"][0].symbol, self._fields["views"][0].symbol))
-        formula, id = self._body(body), self._label(label)
-        key = (formula, self._referential)
-        if key in self._queries and is_side:
-            return self._queries[key]
-        self._queries[key] = len(self._fields["queries"])
-        self._add(
-            "queries", "Frequent-Query", (id or next(self._fresh_ids), self._referential, is_side or None, formula)
-        )
-        return len(self._fields["queries"]) - 1
-
-    def _rule(self, label: str | None, left: Any, right: Any) -> None:
-        sides = [self._query(None, side, is_side=True) for side in (left, right)]
-        self._add("rules", "Association-Rule", (self._label(label), *sides))
-
-    def _dependency(self, label: str | None, symbol: str, left: Any, right: Any) -> None:
-        id, reader = self._label(label) or f"fd{len(self._fields['dependencies']) + 1}", self._reader
-        self._used[reader.name(symbol)].append((*reader.names(left), *reader.names(right)))
-        self._add("dependencies", "FD", Dependency(id, reader.name(symbol), reader.names(left), reader.names(right)))
-
-    def _constraint(self, label: str | None, formula: Any) -> None:
-        id = self._label(label) or f"constraint{len(self._fields['constraints']) + 1}"
-        self._add("constraints", "Constraint", Constraint(id, self._formula(formula)))
-
-    def _signature(self, symbol: str) -> int | tuple[str, ...]:
-        if symbol in self._signatures:
-            return self._signatures[symbol]
-        uses = self._used[symbol]
-        named = tuple(dict.fromkeys(name for use in uses for name in use if name is not None))
-        return 2 if symbol in COMPARISONS else self.columns(symbol, named) or named or len(uses[0])
-
-    def document(self) -> Document:
-        """Not yet checked."""
-        fields = dict(self._fields)
-        queries, rules = fields.pop("queries", []), fields.pop("rules", [])
-        predicates = [Predicate(symbol, self._signature(symbol)) for symbol in {**self._signatures, **self._used}]
-        attributes = [name for each in predicates for name in each.attributes]
-        attributes += [name for each in self._fields["dependencies"] for name in each.determinants + each.dependents]
-        query_columns = {"id": pl.String, "referential": pl.UInt32, "auxiliary": pl.Boolean}
-        rule_columns = {"id": pl.String, "antecedent": pl.UInt32, "consequent": pl.UInt32}
-        return Document(
-            attributes=tuple(dict.fromkeys(attributes)),
-            predicates=tuple(predicates),
-            query_table=pl.DataFrame([query[:3] for query in queries], query_columns, orient="row"),
-            rule_table=pl.DataFrame(rules, rule_columns, orient="row"),
-            query_formulas={query[0]: query[3] for query in queries},
-            **fields,  # type: ignore[arg-type]
-        )
+    def _add_query(self, id: str | None, body: Any, *, is_side: bool) -> int:
+        """Add a query and give its row. A rule's side reuses an equal query, and is otherwise auxiliary."""
+        referential = self._current_referential(body)
+        formula = self._body(body)
+        if is_side and (formula, referential) in self._row_of_query:
+            return self._row_of_query[formula, referential]
+        id = id or next(self._fresh_ids)
+        row = len(self._query_rows)
+        self._row_of_query[formula, referential] = row
+        self._query_rows.append((id, referential, is_side or None))
+        self._query_formulas[id] = formula
+        self.lines["Frequent-Query"].append(self._line)
+        return row

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import flattened, nested
-from xrm.logic.formulas import Formula, conjunction, free_variables
-from xrm.logic.printing import format_formula, format_name
+from xrm.logic.formulas import conjunction, free_variables
+from xrm.logic.printing import format_formula, format_name, format_names
 from xrm.logic.rewriting import closed_over
+from xrm.model.declarations import Referential
 from xrm.model.document import Document
 from xrm.model.shapes import all_atoms
 
 _PLAIN_ID = "[A-Za-z0-9_-]+"
+_RATIO_DIGITS = 10  # enough for a comment, and few enough to hide the noise of floating point
 
 
 def format_document(document: Document, *, symbols: bool = False) -> str:
@@ -35,82 +37,96 @@ def format_document(document: Document, *, symbols: bool = False) -> str:
 
 
 def _statements(document: Document, symbols: bool) -> Iterator[str]:
-    def text(formula: Formula) -> str:
-        return format_formula(formula, symbols=symbols)
+    yield from _declarations(document, symbols)
+    yield from _thresholds(document, None)
+    texts = _query_texts(document, symbols)
+    arrow = " ⇒ " if symbols else " => "
+    for row, referential in enumerate(document.referentials):
+        yield _over(referential)
+        yield from _thresholds(document, referential.id)
+        listed = np.flatnonzero((document.query_referentials == row) & document.is_listed)
+        yield from _lines("query", document.query_table[listed], texts.gather(listed))
+        rules = document.rule_table.filter(document.rule_referentials == row)
+        yield from _lines("rule", rules, texts.gather(rules["antecedent"]) + arrow + texts.gather(rules["consequent"]))
 
-    def names(each: tuple[str, ...]) -> str:
-        return ", ".join(map(format_name, each))
 
-    def thresholds(referential: str | None) -> Iterator[str]:
-        for tag, stated in ("minsup", document.minsups), ("minconf", document.minconfs):
-            yield from (f"{tag} {each.value}" for each in stated if each.referential == referential)
-
+def _declarations(document: Document, symbols: bool) -> Iterator[str]:
+    """Give the statements that belong to no referential: tables, views, facts, dependencies and constraints."""
+    text = partial(format_formula, symbols=symbols)
+    is_defined_as = "←" if symbols else ":-"
+    determines = "→" if symbols else "->"
     for predicate in document.predicates:
         if predicate.attributes:
-            yield f"table {format_name(predicate.symbol)}({names(predicate.attributes)})"
-    defined, determines, implies = ("←", "→", "⇒") if symbols else (":-", "->", "=>")
+            yield f"table {format_name(predicate.symbol)}({format_names(predicate.attributes)})"
     for view in document.views:
-        body = text(document.formula_of(view.query))
-        yield f"view {format_name(view.symbol)}({names(view.variables)}) {defined} {body}"
-    yield from (f"fact {text(fact)}" for fact in document.facts)
-    for fd in document.dependencies:
-        sides = f"{names(fd.determinants)} {determines} {names(fd.dependents)}"
-        yield f"fd {_label(fd.id)}{format_name(fd.symbol)}({sides})"
-    yield from (f"constraint {_label(each.id)}{text(each.formula)}" for each in document.constraints)
-    yield from thresholds(None)
-    queries = document.query_table
-    texts = _query_texts(document, symbols)
-    for number, referential in enumerate(document.referentials):
-        target = f"({names(referential.variables)})" if referential.view is None else format_name(referential.view)
-        id = None if referential.id == (referential.view or "_".join(referential.variables)) else referential.id
-        counting = "" if referential.counting == "distinct" else f" {referential.counting}"
-        yield f"over {_label(id)}{target}{counting}" + (
-            "" if referential.size is None else f"  # size {referential.size}"
-        )
-        yield from thresholds(referential.id)
-        is_ours = queries["referential"] == number
-        rows = (is_ours & ~queries["auxiliary"].fill_null(False)).arg_true()
-        yield from _lines("query", queries[rows], texts.gather(rows))
-        rules = document.rule_table.filter(is_ours.gather(document.rule_table["antecedent"]))
-        yield from _lines(
-            "rule", rules, texts.gather(rules["antecedent"]) + f" {implies} " + texts.gather(rules["consequent"])
-        )
+        head = f"{format_name(view.symbol)}({format_names(view.variables)})"
+        yield f"view {head} {is_defined_as} {text(document.formula_of(view.query))}"
+    for fact in document.facts:
+        yield f"fact {text(fact)}"
+    for dependency in document.dependencies:
+        sides = f"{format_names(dependency.determinants)} {determines} {format_names(dependency.dependents)}"
+        yield f"fd {_label(dependency.id)}{format_name(dependency.symbol)}({sides})"
+    for constraint in document.constraints:
+        yield f"constraint {_label(constraint.id)}{text(constraint.formula)}"
 
 
-def _label(id: str | None) -> str:
-    return "" if id is None else f"{id if re.fullmatch(_PLAIN_ID, id) else format_name(id)}: "
+def _thresholds(document: Document, referential_id: str | None) -> Iterator[str]:
+    for keyword, thresholds in {"minsup": document.minsups, "minconf": document.minconfs}.items():
+        for threshold in thresholds:
+            if threshold.referential == referential_id:
+                yield f"{keyword} {threshold.value}"
+
+
+def _over(referential: Referential) -> str:
+    """Give the statement that says what is counted. The id is left out if a reader would choose that id anyway."""
+    implied_id = referential.view or "_".join(referential.variables)
+    label = "" if referential.id == implied_id else _label(referential.id)
+    target = f"({format_names(referential.variables)})" if referential.view is None else format_name(referential.view)
+    statement = f"over {label}{target}"
+    if referential.counting != "distinct":
+        statement += f" {referential.counting}"
+    if referential.size is not None:
+        statement += f"  # size {referential.size}"
+    return statement
+
+
+def _label(id: str) -> str:
+    spelling = id if re.fullmatch(_PLAIN_ID, id) else format_name(id)
+    return f"{spelling}: "
 
 
 def _query_texts(document: Document, symbols: bool) -> pl.Series:
-    """A query without existential variables is just its atoms, joined. Only the others are formatted one by one."""
-    table, atoms = document.query_table, [each.atom for each in document.atoms]
-    cells, lengths = flattened(table["atoms"])
-    spellings = pl.Series([format_formula(atom, symbols=symbols) for atom in atoms], dtype=pl.String)
-    texts = nested(spellings.gather(cells), lengths).list.join(" ∧ " if symbols else " and ").replace("", "true")
-    rows = np.flatnonzero(~all_atoms(document, lambda atom, individuals: free_variables(atom) <= set(individuals)))
-    formulas = (
-        document.query_formulas[id]
-        if members is None
-        else closed_over(
-            conjunction(atoms[n] for n in members), document.individuals(document.referentials[referential])
-        )
-        for id, members, referential in table[rows].select("id", "atoms", "referential").iter_rows()
-    )
-    return texts.scatter(rows, pl.Series([format_formula(each, symbols=symbols) for each in formulas], dtype=pl.String))
+    """Spell every query. Most are just their atoms, joined; only the others are formatted one by one."""
+    text = partial(format_formula, symbols=symbols)
+    atom_texts = pl.Series([text(declared.atom) for declared in document.atoms], dtype=pl.String)
+    conjoined = " ∧ " if symbols else " and "
+    texts = document.query_atoms.to_column(atom_texts).list.join(conjoined).replace("", "true")
+
+    needs_no_quantifier = all_atoms(document, lambda atom, individuals: free_variables(atom) <= set(individuals))
+    other_rows = np.flatnonzero(~needs_no_quantifier)
+    others = document.query_table[other_rows].select("id", "atoms", "referential")
+    other_texts = []
+    for id, atom_rows, referential in others.iter_rows():
+        if atom_rows is None:
+            formula = document.query_formulas[id]
+        else:
+            atoms = conjunction(document.atoms[row].atom for row in atom_rows)
+            formula = closed_over(atoms, document.individuals(document.referentials[referential]))
+        other_texts.append(text(formula))
+    return texts.scatter(other_rows, pl.Series(other_texts, dtype=pl.String))
 
 
 def _lines(keyword: str, rows: pl.DataFrame, texts: pl.Series) -> list[str]:
-    odd = rows["id"].filter(~rows["id"].str.contains(f"^{_PLAIN_ID}$"))
-    label = (pl.col("id") + ": ").replace(odd + ": ", list(map(_label, odd)))
-    figures = [
-        f"{name} "
-        + (pl.col(name) if name == "count" else pl.col(name).round_sig_figs(10)).cast(pl.String).str.strip_suffix(".0")
-        for name in ("count", "support", "confidence", "lift")
-        if name in rows
-    ]
+    """Give a statement for each row: the keyword, any id, the text, and the stated figures as a comment."""
+    odd_ids = rows["id"].filter(~rows["id"].str.contains(f"^{_PLAIN_ID}$"))
+    label = (pl.col("id") + ": ").replace(odd_ids + ": ", [_label(id) for id in odd_ids])
+    figures = [_figure(name) for name in ("count", "support", "confidence", "lift") if name in rows]
+    # A null part drops out of a line, and so does a comment with no figure.
     comment = "  # " + pl.concat_str(figures, separator=", ", ignore_nulls=True).replace("", None)
-    return (
-        rows.select(pl.concat_str(pl.lit(f"{keyword} "), label, pl.lit(texts), comment, ignore_nulls=True))
-        .to_series()
-        .to_list()
-    )
+    line = pl.concat_str(pl.lit(f"{keyword} "), label, pl.lit(texts), comment, ignore_nulls=True)
+    return rows.select(line).to_series().to_list()
+
+
+def _figure(name: str) -> pl.Expr:
+    value = pl.col(name) if name == "count" else pl.col(name).round_sig_figs(_RATIO_DIGITS)
+    return f"{name} " + value.cast(pl.String).str.strip_suffix(".0")
