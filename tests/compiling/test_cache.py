@@ -48,9 +48,9 @@ def run(file, tmp_path):
     for name, text in {"caller": CALLER, "callee": CALLEE, "settings": "OFFSET = 10"}.items():
         file(text, f"code/{name}.py")
 
-    def run(expression="walk(3, 0)", cache=tmp_path / "cache"):
+    def run(expression="walk(3, 0)", cache=tmp_path / "cache", before="pass"):
         """The value, and whether anything was compiled."""
-        script = f"import logging; logging.basicConfig(level='INFO'); from caller import *; from callee import *; print({expression})"
+        script = f"{before}; import logging; logging.basicConfig(level='INFO'); from caller import *; from callee import *; print({expression})"
         done = subprocess.run(
             [sys.executable, "-B", "-c", script],
             cwd=tmp_path / "code",
@@ -89,11 +89,25 @@ def test_a_change_in_another_file_is_noticed(run, file):
     assert run()[0] == "23"
 
 
-def test_a_damaged_entry_is_compiled_again(run, tmp_path):
-    run()
-    for entry in (tmp_path / "cache" / "xrm").iterdir():
-        entry.write_bytes(entry.read_bytes()[:100])
-    assert run() == ("12", True)
+def test_damaged_machine_code_is_compiled_again_and_mended(run, tmp_path):
+    run("doubled(4)")
+    (entry,) = (tmp_path / "cache" / "xrm").iterdir()
+    content = entry.read_bytes()
+    code = content.index(b"\x7fELF") if sys.platform == "linux" else len(content) // 2
+    entry.write_bytes(content[:code] + b"\xff" * 200 + content[code + 200 :])  # still a sound pickle
+    assert run("doubled(4)") == ("8", True)
+    assert run("doubled(4)") == ("8", False)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "import numba, sys; sys.modules['xrm.compiling.dispatcher'] = None",  # as when an import of an internal fails
+        "from numba.core.compiler import CompileResult as kind; del kind._reduce, kind._rebuild",
+    ],
+)
+def test_kernels_run_when_numbas_internals_change(run, change):
+    assert run(before=change)[0] == "12"
 
 
 def test_no_place_for_the_cache(run, file):

@@ -1,6 +1,6 @@
-"""How kernels are compiled: without the GIL, once, and with a word to the user while it happens.
+"""What a kernel is written with. A kernel is a function that numba compiles, once, and that runs without the GIL.
 
-This is public, and apart from the rest of the API because importing numba takes time.
+This module is public, and apart from the rest of the API because importing numba takes time.
 """
 
 import logging
@@ -9,55 +9,31 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, event
-from numba.core.registry import CPUDispatcher
-from numba.core.types import unliteral
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from xrm.compiling.cache import KernelCache
+from xrm.compiling.intrinsics import popcount as popcount
+from xrm.compiling.intrinsics import prefetch as prefetch
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-class _Kernel(CPUDispatcher):
-    """Takes a constant as any other number. numba would compile the callee, and all that it calls, again for each."""
-
-    def fold_argument_types(self, args: Any, kws: Any) -> Any:
-        return super().fold_argument_types([unliteral(each) for each in args], kws)
-
-    def get_call_template(self, args: Any, kws: Any) -> Any:
-        return super().get_call_template([unliteral(each) for each in args], kws)
+# With numpy's error model, a division is not preceded by a test for zero.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
-    options = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    compiled: Any = _Kernel(function, targetoptions=options)
-    compiled._cache = KernelCache(function)
+    """Compile a function when it is first called, and keep the machine code for later runs."""
+    try:
+        from xrm.compiling.dispatcher import CachingDispatcher
+
+        compiled: Any = CachingDispatcher(function, _OPTIONS)
+    except Exception:  # numba's internals have changed, so only its public interface can be relied on
+        logging.getLogger("xrm").debug("%s is compiled without the cache", function.__name__, exc_info=True)
+        compiled = numba.njit(**_OPTIONS)(function)
     return cast(Function, compiled)
 
 
-def _count_bits(typing_context: Any, word: Any) -> Any:
-    return numba.int64(numba.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        cell = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
-        flags = [cgutils.int32_t(value) for value in (0, 3, 1)]  # for reading, into every cache, as data
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *(flag.type for flag in flags)])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
-        builder.call(function, [builder.bitcast(cell, cgutils.voidptr_t), *flags])
-
-    return numba.void(array, numba.int64), emit
-
-
-prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))
-"""Start loading the cell at a flat index of an array, which is needed soon. The index may be out of range."""
-popcount = cast(Callable[[Any], int], intrinsic(_count_bits))
-# numba's int() leaves an unsigned number unsigned, and mixing the two kinds gives floats.
 signed = cast(Callable[[Any], int], np.int64)
+"""Make a number signed. numba's int() leaves an unsigned number unsigned, and mixing the two kinds gives floats."""
 
 
 @kernel
@@ -78,18 +54,3 @@ def intersect(bits: NDArray[np.uint64], left: int, right: int, target: int) -> i
         bits[target, word] = both
         count += popcount(both)
     return count
-
-
-class _Announcer(event.Listener):
-    has_spoken = False
-
-    def on_start(self, event: Any) -> None:
-        if not self.has_spoken and isinstance(event.data["dispatcher"], _Kernel):
-            self.has_spoken = True
-            logging.getLogger("xrm").info("Compiling for this machine. This takes a few seconds, once.")
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())

@@ -1,83 +1,82 @@
-"""Keeping compiled kernels between runs.
+"""The folder that keeps compiled kernels between runs.
 
-numba's own cache does not do for this. It watches only a kernel's own file, so after an upgrade it runs the old code of
-the kernels called. Its index can go wrong when two processes write at once. And it sets up the whole compiler before it
-loads anything, which takes longer than a small job.
-
-Here an entry is one file, written whole and named after all that went into it, so it is either right or absent.
+An entry is machine code that will be run. So an entry is used only if nobody else could have written it, and only if
+it is whole: its file starts with a checksum of the entry's name and content.
 """
 
 import hashlib
-import inspect
+import logging
 import os
-import pickle
+import stat
 import sys
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
-import numba
-from numba.core import caching, compiler, serialize
-from numba.core.runtime.nrt import rtsys
 from platformdirs import user_cache_path
 
-from xrm.base.files import open_output
-from xrm.errors import InputError
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+_ROOT_USER = 0  # who can change any file anyway, and may have filled the cache of a container image
+# Whatever the umask is, only the owner may write.
+_FOLDER_MODE = 0o755
+_FILE_MODE = 0o644
+
+log = logging.getLogger("xrm")
 
 
-class KernelCache(caching.NullCache):
-    def __init__(self, function: Any) -> None:
-        self.function = function
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            stored = pickle.loads(self._path(signature, context).read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+def read_entry(name: str) -> bytes | None:
+    """Give the content of an entry; or None where the entry is absent, damaged or open to others."""
+    folder = _folder()
+    path = folder / name
+    if not path.is_file() or not _is_private(folder.stat()):
+        return None
+    with path.open("rb") as file:
+        # The open file is asked, since the path could be made to lead elsewhere at any moment.
+        if not _is_private(os.fstat(file.fileno())):
             return None
-        rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *stored)
+        checksum = file.read(_CHECKSUM_BYTES)
+        content = file.read()
+    return content if checksum == _checksum(name, content) else None
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        # Either kind of code holds an address that is good in this process only.
-        if result.library.has_dynamic_globals or ".numba.unresolved$" in result.library.get_llvm_str():
-            return
-        with suppress(OSError, InputError):  # without room for it, the next run compiles again
-            path = self._path(signature, result.target_context)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with open_output(path) as file:
-                file.write(serialize.dumps(result._reduce()))
 
-    def _path(self, signature: Any, context: Any) -> Path:
-        """Raises OSError where the function's files do not say all about it, as in a notebook or a closure."""
-        module, name = sys.modules.get(self.function.__module__), self.function.__qualname__
-        if not hasattr(module, "__file__") or "<locals>" in name:
-            raise OSError
-        machine = (context.codegen().magic_tuple(), sys.version, numba.__version__)
-        key = repr((_fingerprint(module), self.function.__code__.co_firstlineno, tuple(signature), machine))
-        chosen = os.environ.get("NUMBA_CACHE_DIR")
-        folder = Path(chosen, "xrm") if chosen else user_cache_path("xrm", appauthor=False)
-        return folder / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
+def write_entry(name: str, content: bytes) -> None:
+    """Store an entry in one step, so that another process finds all of the entry or nothing."""
+    folder = _folder()
+    folder.mkdir(_FOLDER_MODE, parents=True, exist_ok=True)
+    if not _is_private(folder.stat()):
+        _warn_once(folder)
+        return
+    partial = folder / f".{name}.{os.urandom(4).hex()}.part"
+    try:
+        with open(partial, "xb", opener=lambda path, flags: os.open(path, flags, _FILE_MODE)) as file:
+            file.write(_checksum(name, content))
+            file.write(content)
+        partial.replace(folder / name)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen, "xrm") if chosen else user_cache_path("xrm", appauthor=False)
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + content).digest()
+
+
+def _is_private(status: os.stat_result) -> bool:
+    """Tell whether no other user can write a file or a folder."""
+    if sys.platform == "win32":  # where owners and modes are not reported
+        return True
+    is_ours = status.st_uid in (os.geteuid(), _ROOT_USER)
+    others_can_write = status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)
+    return is_ours and not others_can_write
 
 
 @cache
-def _fingerprint(module: ModuleType) -> str:
-    """Changes with a module's source, its constants, and those of the kernels and tuple types that it imports."""
-    modules, digest = [module], hashlib.sha256()
-    for each in modules:
-        digest.update(each.__name__.encode() + Path(inspect.getfile(each)).read_bytes())
-        for value in vars(each).values():
-            if isinstance(value, int | float):
-                digest.update(repr(value).encode())
-            elif (home := _home(value)) and home not in modules:
-                modules.append(home)
-    return digest.hexdigest()
-
-
-def _home(value: Any) -> ModuleType | None:
-    """The module that defines a value, if kernels can have the value compiled into them."""
-    if isinstance(value, ModuleType):
-        return value if any(map(numba.extending.is_jitted, vars(value).values())) else None
-    is_tuple_type = isinstance(value, type) and issubclass(value, tuple)
-    return inspect.getmodule(value) if is_tuple_type or numba.extending.is_jitted(value) else None
+def _warn_once(folder: Path) -> None:
+    log.warning(
+        "Others can write to %s, so no compiled code is kept there, and each run compiles again. "
+        "Delete that folder, or set NUMBA_CACHE_DIR to a folder of your own.",
+        folder,
+    )
