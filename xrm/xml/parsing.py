@@ -1,6 +1,7 @@
 """The one way that xrm parses XML: no DOCTYPE, no entities, no network, and libxml2's limits left on."""
 
 import re
+import uuid
 from typing import Any, TypeAlias
 
 from lxml import etree
@@ -10,6 +11,7 @@ from xrm.model.schema import NAMESPACE
 Element: TypeAlias = etree._Element
 NAMESPACES = {"x": NAMESPACE}
 _XML_SPACE = re.compile(r"[ \t\r\n]+")
+_NAMESPACE_START = re.compile(r' xmlns(:[^\s=]+)?="(?!")')
 SAFE: dict[str, Any] = {
     "encoding": "utf-8",
     "resolve_entities": False,
@@ -46,4 +48,19 @@ def canonical(element: Element) -> str:
     """A foreign element in the same spelling wherever it stood, with the prefixes that its values use."""
     values = " ".join(element.xpath(".//text() | .//@*"))
     prefixes = {prefix for inner in element.iter() for prefix in inner.nsmap if prefix and f"{prefix}:" in values}
+    try:
+        return _c14n(element, prefixes)
+    except etree.C14NError:
+        return _c14n_with_relative_namespaces(element, prefixes)
+
+
+def _c14n(element: Element, prefixes: set[str]) -> str:
     return etree.tostring(element, method="c14n", exclusive=True, inclusive_ns_prefixes=sorted(prefixes)).decode()
+
+
+def _c14n_with_relative_namespaces(element: Element, prefixes: set[str]) -> str:
+    """Canonical XML refuses a namespace such as "my-tool". So each namespace gets a scheme, which is removed after."""
+    scheme = f"urn:{uuid.uuid4().hex}:"
+    text = etree.tostring(element, encoding="unicode", with_tail=False)
+    absolute = parse(_NAMESPACE_START.sub(rf"\g<0>{scheme}", text).encode())
+    return _c14n(absolute, prefixes).replace(scheme, "")
