@@ -67,9 +67,9 @@ def count(
     **options: Any,
 ) -> None:
     """Count queries and rules that are written as text, into a validated document."""
-    from xrm.evaluation import verifying
+    from xrm.evaluation import counting
 
-    document = verifying.count(read_text(rules), data, file=display_name(rules), **given(options))
+    document = counting.count(read_text(rules), data, file=display_name(rules), **given(options))
     deliver(document, output)
 
 
@@ -86,11 +86,11 @@ def explain(
     **options: Any,
 ) -> None:
     """List the individuals that support a rule, and those that contradict it."""
-    from xrm.evaluation import verifying
+    from xrm.evaluation import explaining
 
     if sql:
         refuse_unused({"top": top}, "with --sql, which prints no individuals")
-    explanation = verifying.explain(file, rule, data, format=source_format, **given(options))
+    explanation = explaining.explain(file, rule, data, format=source_format, **given(options))
     if sql:
         print_for_reading(f"{explanation.sql}\n".encode())
         return

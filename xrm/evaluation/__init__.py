@@ -1,1 +1,10 @@
-"""A document against its data: verifying, recounting and explaining."""
+"""The jobs that need data.
+
+verifying    `verify`, with the list of its checks
+refreshing   `recount`: the document with the true figures
+counting     `parse` and `count`: a document from the text notation
+explaining   `explain`: who supports one rule
+
+The jobs share `engines`, which opens the data, `recounting`, which counts, and `evidence`, which holds the counts.
+The checks are in `comparing`, `drift` and `claims`.
+"""

@@ -2,117 +2,149 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import takewhile
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from xrm.base.messages import clipped, counted, quoted
-from xrm.checks.findings import Finding, Place
-from xrm.logic.formulas import COMPARISONS, Atom, Formula, Not, Quantified, Variable, leaves
+from xrm.checks.findings import Finding, Findings, Place
+from xrm.evaluation.evidence import Evidence
+from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Not, Quantified, Variable, leaves
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Constraint, Dependency
+from xrm.model.document import Document
 from xrm.model.tags import FACT
-from xrm.sql.engine import Engine
 from xrm.sql.sources import CannotEvaluate
 
-_SAMPLES = 3
+if TYPE_CHECKING:  # the engine loads DuckDB
+    from xrm.sql.engine import Engine
+
+# A message has room for a few cases, and for the start of each cell.
+_CASES_SHOWN = 3
+_CELL_WIDTH = 40
+_ROWS_OF_A_CLASH = 2
 
 
-def check_claims(engine: Engine) -> Iterator[Finding]:
-    document = engine.document
+def check_claims(evidence: Evidence, findings: Findings) -> None:
+    """Report the facts that the data lacks, and the dependencies and constraints that the data breaks."""
+    document = evidence.document
+    engine = evidence.engines.engine_for(document.referentials[0] if document.referentials else None)
     if document.facts:
-        table, refusals = engine.answer(document.facts, ())
-        false = set(range(len(document.facts))) - set(engine.fetch(f"SELECT q FROM {table}")["q"]) - refusals.keys()
-        for row in sorted(false):
-            yield Finding(
-                "false-fact", Place(FACT, row), f"the data does not have {format_formula(document.facts[row])}"
-            )
-        for cause, row in {cause: row for row, cause in sorted(refusals.items(), reverse=True)}.items():
-            yield Finding("not-recounted", Place(FACT, row), cause)
+        findings.extend(_check_facts(engine))
     for row, dependency in enumerate(document.dependencies):
-        yield from _judged(
-            "violated-dependency", Place("FD", row), dependency.id, partial(_dependency_breach, engine, dependency)
-        )
+        find_breach = partial(_dependency_breach, engine, dependency)
+        findings.extend(_judge("violated-dependency", Place("FD", row), dependency.id, find_breach))
     for row, constraint in enumerate(document.constraints):
-        yield from _judged(
-            "violated-constraint",
-            Place("Constraint", row),
-            constraint.id,
-            partial(_constraint_breach, engine, constraint),
-        )
+        find_breach = partial(_constraint_breach, engine, constraint)
+        findings.extend(_judge("violated-constraint", Place("Constraint", row), constraint.id, find_breach))
 
 
-def _judged(code: str, place: Place, id: str, find_breach: Callable[[], str]) -> Iterator[Finding]:
+def _check_facts(engine: "Engine") -> Iterator[Finding]:
+    facts = engine.document.facts
+    table, refusals = engine.answer(facts, ())
+    true_rows = set(engine.fetch(f"SELECT q FROM {table}")["q"])
+    causes_reported = set()
+    for row, fact in enumerate(facts):
+        cause = refusals.get(row)
+        if cause is None and row not in true_rows:
+            yield Finding("false-fact", Place(FACT, row), f"the data does not have {format_formula(fact)}")
+        elif cause is not None and cause not in causes_reported:
+            causes_reported.add(cause)
+            yield Finding("not-recounted", Place(FACT, row), cause)
+
+
+def _judge(code: str, place: Place, id: str, find_breach: Callable[[], str | None]) -> Iterator[Finding]:
+    """Report one claim if it is broken, or if it cannot be checked. A breach is worded to follow "fails"."""
     try:
-        if breach := find_breach():
-            yield Finding(code, place, f"{quoted(id)} fails{breach}")
+        breach = find_breach()
     except CannotEvaluate as error:
         yield Finding("not-recounted", place, f"{quoted(id)} cannot be checked: {error}")
+        return
+    if breach is not None:
+        yield Finding(code, place, f"{quoted(id)} fails {breach}")
 
 
-def _dependency_breach(engine: Engine, dependency: Dependency) -> str:
+def _dependency_breach(engine: "Engine", dependency: Dependency) -> str | None:
+    """Look for distinct rows that agree on the determinants."""
     names = list(dict.fromkeys([*dependency.determinants, *dependency.dependents]))
     atom = Atom(dependency.symbol, tuple(Variable(name, name) for name in names))
-    keys = [f"k{names.index(name)}" for name in dict.fromkeys(dependency.determinants)]
-    clashes = engine.values(atom, names).filter(pl.struct(keys).is_duplicated())
+    determinants = [f"k{names.index(name)}" for name in dict.fromkeys(dependency.determinants)]
+    clashes = engine.values(atom, names).filter(pl.struct(determinants).is_duplicated())
     if not clashes.height:
-        return ""
-    cases = counted(clashes.select(keys).n_unique(), "value")
-    return f" for {cases} of {', '.join(dependency.determinants)}: {_samples(engine, atom, names, clashes.head(2))}"
+        return None
+    values = counted(clashes.select(determinants).n_unique(), "value")
+    samples = _describe_cases(engine, atom, names, clashes.head(_ROWS_OF_A_CLASH))
+    return f"for {values} of {', '.join(dependency.determinants)}: {samples}"
 
 
-def _constraint_breach(engine: Engine, constraint: Constraint) -> str:
-    """Look for counterexamples: values of the outermost universal variables."""
-    formula, is_negated = constraint.formula, False
+def _constraint_breach(engine: "Engine", constraint: Constraint) -> str | None:
+    """Look for counterexamples, which are values of the constraint's outermost universal variables."""
+    names, counterexample = _as_counterexample(constraint.formula)
+    try:
+        cases = engine.values(counterexample, names)
+    except CannotEvaluate:  # a variable may be free to take any value, and still leave the verdict definite
+        names = []
+        cases = engine.values(counterexample, names)
+    if not cases.height:
+        return None
+    if not names:
+        return "on this data"
+    samples = _describe_cases(engine, counterexample, names, cases.head(_CASES_SHOWN))
+    return f"in {counted(cases.height, 'case')}: {samples}"
+
+
+def _as_counterexample(formula: Formula) -> tuple[list[str], Formula]:
+    """Give a closed formula's outermost universal variables, and what their values satisfy if they refute it."""
+    is_negated = False
     while isinstance(formula, Not):
-        formula, is_negated = formula.operand, not is_negated
+        formula = formula.operand
+        is_negated = not is_negated
     names: list[str] = []
     if isinstance(formula, Quantified):
-        names = [name for _, name in takewhile(lambda pair: (pair[0] == "Exist") == is_negated, formula.prefix)]
-        rest = formula.prefix[len(names) :]
-        formula = Quantified(rest, formula.body) if rest else formula.body
-    counterexample = formula if is_negated else Not(formula)
-    try:
-        found = engine.values(counterexample, names := list(dict.fromkeys(names)))
-    except CannotEvaluate:  # a variable may be free to take any value, and still leave the verdict definite
-        found = engine.values(counterexample, names := [])
-    if not found.height:
-        return ""
-    return (
-        f" in {counted(found.height, 'case')}: {_samples(engine, formula, names, found.head(_SAMPLES))}"
-        if names
-        else " on this data"
-    )
+        universal = "Exist" if is_negated else "Forall"  # "not exists" speaks of all values too
+        for quantifier, name in formula.prefix:
+            if quantifier != universal:
+                break
+            names.append(name)
+        inner_prefix = formula.prefix[len(names) :]
+        formula = Quantified(inner_prefix, formula.body) if inner_prefix else formula.body
+    return list(dict.fromkeys(names)), formula if is_negated else Not(formula)
 
 
-def _samples(engine: Engine, formula: Formula, names: list[str], cases: pl.DataFrame) -> str:
-    """Each case as the values of its variables, with a row of the first table that has them all."""
-    document = engine.document
-    tables = (
-        leaf
-        for leaf in leaves(formula)
-        if isinstance(leaf, Atom) and leaf.symbol not in (*COMPARISONS, *document.views_by_symbol)
-    )
-    atom = next(
-        (each for each in tables if set(names) <= {term.name for term in each.terms if isinstance(term, Variable)}),
-        None,
-    )
+def _describe_cases(engine: "Engine", formula: Formula, names: list[str], cases: pl.DataFrame) -> str:
+    """Spell each case as the values of its variables, with a row of the first table that has them all."""
+    atom = _first_table_atom(engine.document, formula, names)
     texts = []
     for case in cases.drop("q").iter_rows():
         values = dict(zip(names, case, strict=True))
         text = ", ".join(f"{name} = {quoted(value)}" for name, value in values.items())
-        if atom and (row := _row(engine, atom, values)):
-            text += f" in {atom.symbol}({', '.join(clipped(cell or '', 40) for cell in row)})"
+        row = _matching_row(engine, atom, values) if atom else None
+        if atom and row:
+            cells = ", ".join(clipped(cell or "", _CELL_WIDTH) for cell in row)
+            text += f" in {atom.symbol}({cells})"
         texts.append(text)
     return "; ".join(texts)
 
 
-def _row(engine: Engine, atom: Atom, values: dict[str, str]) -> tuple[str | None, ...] | None:
-    frame, tag, _ = engine.rows(atom.symbol)
+def _first_table_atom(document: Document, formula: Formula, names: list[str]) -> Atom | None:
+    """Find the formula's first atom that reads a table and has all these variables."""
+    for leaf in leaves(formula):
+        if not isinstance(leaf, Atom) or leaf.symbol in COMPARISONS or leaf.symbol in document.views_by_symbol:
+            continue
+        if set(names) <= {term.name for term in leaf.terms if isinstance(term, Variable)}:
+            return leaf
+    return None
+
+
+def _matching_row(engine: "Engine", atom: Atom, values: dict[str, str]) -> tuple[str | None, ...] | None:
+    """Find a row of the atom's table that has the atom's constants and these values of its variables."""
+    rows = engine.rows(atom.symbol)
     attributes = engine.document.predicates_by_symbol[atom.symbol].attributes
-    wanted = {} if tag is None else {"tag": tag}
+    wanted = {} if rows.tag is None else {"tag": rows.tag}
     for position, term in enumerate(atom.terms):
-        value = values.get(term.name) if isinstance(term, Variable) else getattr(term, "value", None)
-        if value is not None:
-            wanted[f"c{position if term.attribute is None else attributes.index(term.attribute)}"] = value
-    return next(frame.filter(**wanted).drop("tag", strict=False).iter_rows(), None)
+        column = position if term.attribute is None else attributes.index(term.attribute)
+        if isinstance(term, Constant):
+            wanted[f"c{column}"] = term.value
+        elif isinstance(term, Variable) and term.name in values:
+            wanted[f"c{column}"] = values[term.name]
+    return next(rows.frame.filter(**wanted).drop("tag", strict=False).iter_rows(), None)

@@ -7,7 +7,7 @@ import polars as pl
 
 from xrm.data.tables.databases import ForeignKey
 from xrm.data.tables.options import FileOptions
-from xrm.evaluation.verifying import checked_text
+from xrm.evaluation.counting import checked_text
 from xrm.logic.formulas import Formula
 from xrm.model.declarations import Predicate, Source
 from xrm.model.document import Document

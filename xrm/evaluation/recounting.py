@@ -4,18 +4,20 @@ A conjunction falls into parts that share no existential variable. Each distinct
 is then a basket of the parts that it satisfies, and every query and rule is an itemset to count.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.base.lists import flattened, nested
+from xrm.base.lists import Floats, Ints, Lists, Rows
 from xrm.base.messages import quoted
 from xrm.checks.findings import Place
 from xrm.compiling import kernel
 from xrm.data.baskets.counting import counter_of
+from xrm.evaluation.engines import Engines
 from xrm.kinds.itemsets import are_itemsets, item_names, lists_baskets
 from xrm.logic.formulas import And, Atom, Formula, Variable, conjunction, free_variables
 from xrm.logic.rewriting import closed_over, independent_parts
@@ -23,177 +25,265 @@ from xrm.model.declarations import Predicate, Referential
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.joining import renumbered
-from xrm.model.tags import QUERY
+from xrm.model.tags import QUERY, RULE
 from xrm.sql.engine import Engine
 from xrm.sql.sources import CannotEvaluate
 
-Floats = NDArray[np.float64]
 
-
-@dataclass
-class Recount:
-    """NaN where something could not be counted, and then `refusals` has the cause and its first place."""
+class Recount(NamedTuple):
+    """A document's true counts. Where a count is NaN, `refusals` has the cause and its first place."""
 
     sizes: Floats
     queries: Floats
     rules: Floats
-    refusals: dict[str, Place] = field(default_factory=dict)
+    refusals: dict[str, Place]
 
-    @classmethod
-    def of(cls, document: Document) -> "Recount":
-        lengths = len(document.referentials), document.query_table.height, document.rule_table.height
-        sizes, queries, rules = (np.full(length, np.nan) for length in lengths)
-        return cls(sizes, queries, rules)
+
+class _Counted(NamedTuple):
+    """The counts of a group's queries and then of its rules, and the cause for each position that is NaN."""
+
+    counts: Floats
+    refusals: dict[int, str]
+
+
+@dataclass(frozen=True)
+class _Group:
+    """Referentials that count the same individuals on the same data, with their queries and rules."""
+
+    engine: Engine
+    referentials: list[int]
+    queries: Rows
+    rules: Rows
+
+    @property
+    def referential(self) -> Referential:
+        """The referential that stands for all of the group's."""
+        return self.engine.document.referentials[self.referentials[0]]
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The variables whose values are counted."""
+        return self.engine.document.individuals(self.referential)
+
+    def sides(self) -> tuple[Rows, Rows]:
+        """Give each rule's antecedent and consequent, as positions among the group's queries."""
+        document = self.engine.document
+        antecedents = np.searchsorted(self.queries, document.antecedents[self.rules])
+        consequents = np.searchsorted(self.queries, document.consequents[self.rules])
+        return antecedents, consequents
+
+    def bounded(self, formulas: Iterable[Formula]) -> list[Formula]:
+        """Restrict each formula to the group's individuals."""
+        within = individuals_of(self.engine.document, self.referential)
+        return [conjunction([formula, *within]) for formula in formulas]
+
+    def place_of(self, position: int) -> Place:
+        """Give the place of one of the group's queries or, after the queries, of one of its rules."""
+        if position < len(self.queries):
+            return Place(QUERY, int(self.queries[position]))
+        return Place(RULE, int(self.rules[position - len(self.queries)]))
 
 
 def individuals_of(document: Document, referential: Referential) -> list[Formula]:
-    """What every query of the referential is joined with."""
-    variables = tuple(map(Variable, document.individuals(referential)))
-    return [] if referential.view is None else [Atom(referential.view, variables)]
-
-
-def query_formula(document: Document, row: int) -> Formula:
-    id, atoms = document.query_table.select("id", "atoms").row(row)
-    return document.query_formulas[id] if atoms is None else conjunction(document.atoms[n].atom for n in atoms)
-
-
-def recount(engine: Engine, number: int, into: Recount) -> None:
-    """Count the referential with this number, and its queries and rules."""
-    document, referential = engine.document, engine.document.referentials[number]
-    variables, within = document.individuals(referential), individuals_of(document, referential)
-    is_ours = (document.query_table["referential"] == number).to_numpy()
-    queries = np.flatnonzero(is_ours)
-    rules = np.flatnonzero(is_ours[document.rule_table["antecedent"].to_numpy()])
-    local = np.cumsum(is_ours) - 1
-    left, right = (local[document.rule_table[side].to_numpy()[rules]] for side in ("antecedent", "consequent"))
-    baskets, itemsets = engine.data.baskets, _as_itemsets(engine, referential, queries)
-    if baskets is not None and itemsets is not None:
-        counts = baskets.count(_with_unions(itemsets, left, right))
-        into.sizes[number], into.queries[queries], into.rules[rules] = len(baskets), *np.split(counts, [len(queries)])
-        return
-    try:
-        into.sizes[number] = _size(engine, referential)
-    except CannotEvaluate as error:
-        is_fatal = bool(within) and referential.counting != "non-overlapped"
-        if is_fatal or referential.size is not None:
-            into.refusals.setdefault(str(error), Place("Referential", number))
-        if is_fatal:
-            return
-    if referential.counting == "non-overlapped":
-        formulas = [closed_over(query_formula(document, row), variables) for row in queries.tolist()]
-        formulas += [And((formulas[a], formulas[c])) for a, c in zip(left, right, strict=True)]
-        found, refusals = _count_spans(engine, [conjunction([each, *within]) for each in formulas], variables)
-    else:
-        parts, sets = _decomposed(document, queries, variables, is_bounded=bool(within))
-        bounded = [conjunction([each, *within]) for each in parts]
-        found, refusals = _count_distinct(
-            engine, bounded, _with_unions(sets, left, right), variables, into.sizes[number]
-        )
-    into.queries[queries], into.rules[rules] = np.split(found, [len(queries)])
-    for row, cause in sorted(refusals.items()):
-        if row < len(queries):
-            into.refusals.setdefault(cause, Place(QUERY, int(queries[row])))
-
-
-def _as_itemsets(engine: Engine, referential: Referential, queries: NDArray[np.intp]) -> pl.Series | None:
-    """The queries as lists of the data's item numbers, if the data is baskets and they are that simple."""
-    baskets, document = engine.data.baskets, engine.document
-    if baskets is None or referential.view is None or not lists_baskets(document, referential.view):
-        return None
-    if not are_itemsets(document := in_form(document, "short"))[queries].all():
-        return None
-    numbers = pl.Series(item_names(document), dtype=pl.String).cast(pl.Enum(baskets.items), strict=False).to_physical()
-    return renumbered(
-        document.query_table["atoms"].gather(queries), numbers.cast(pl.UInt32).fill_null(len(baskets.items)).to_numpy()
-    )
-
-
-def _with_unions(sets: pl.Series, left: NDArray[np.intp], right: NDArray[np.intp]) -> pl.Series:
-    """The queries' sets, and then each rule's two together."""
-    unions = pl.select(pl.concat_list(pl.lit(sets.gather(left)), pl.lit(sets.gather(right)))).to_series()
-    return pl.concat([sets, unions]) if len(left) else sets
-
-
-def _size(engine: Engine, referential: Referential) -> int:
-    document = engine.document
-    if referential.counting == "non-overlapped":
-        return engine.data.rows(Predicate("slot", 1)).frame.drop_nulls().n_unique()
+    """Give what every query of the referential is joined with: the atom of its view, if it has a view."""
     if referential.view is None:
-        raise CannotEvaluate(
-            f"no view lists the individuals of {quoted(referential.id)}, so its size cannot be counted"
-        )
-    table, refusals = engine.answer(individuals_of(document, referential), document.individuals(referential))
+        return []
+    return [Atom(referential.view, tuple(map(Variable, document.individuals(referential))))]
+
+
+def count_document(engines: Engines) -> Recount:
+    """Count every referential, query and rule of the engines' document."""
+    document = engines.document
+    recount = Recount(
+        sizes=np.full(len(document.referentials), np.nan),
+        queries=np.full(document.query_table.height, np.nan),
+        rules=np.full(document.rule_table.height, np.nan),
+        refusals={},
+    )
+    for group in _groups(engines):
+        counts, refusals = _count_group(group, recount)
+        recount.queries[group.queries] = counts[: len(group.queries)]
+        recount.rules[group.rules] = counts[len(group.queries) :]
+        for position, cause in sorted(refusals.items()):
+            recount.refusals.setdefault(cause, group.place_of(position))
+    return recount
+
+
+def _groups(engines: Engines) -> Iterator[_Group]:
+    """Group the referentials, so that the work grows with the number of distinct ones only."""
+    document = engines.document
+    members: dict[tuple[Engine, Hashable], list[int]] = defaultdict(list)
+    for row, referential in enumerate(document.referentials):
+        members[engines.engine_for(referential), _meaning(document, referential)].append(row)
+    group_of = np.zeros(len(document.referentials), np.intp)
+    for number, rows in enumerate(members.values()):
+        group_of[rows] = number
+    queries = _rows_by_group(group_of[document.query_referentials], len(members))
+    rules = _rows_by_group(group_of[document.rule_referentials], len(members))
+    for number, ((engine, _), rows) in enumerate(members.items()):
+        yield _Group(engine, rows, queries[number], rules[number])
+
+
+def _meaning(document: Document, referential: Referential) -> Hashable:
+    """Give a key that is equal for referentials that count the same individuals in the same way."""
+    if referential.view is None:
+        return referential.counting, referential.variables
+    view = document.views_by_symbol[referential.view]
+    return referential.counting, view.variables, document.formula_of(view.query)
+
+
+def _rows_by_group(group_of_row: Rows, groups: int) -> list[Rows]:
+    """Give each group's rows, in ascending order."""
+    ends = np.cumsum(np.bincount(group_of_row, minlength=groups))
+    return np.split(np.argsort(group_of_row, kind="stable"), ends[:-1])
+
+
+def _count_group(group: _Group, recount: Recount) -> _Counted:
+    """Count a group's queries and rules, and record its size in the recount."""
+    baskets = group.engine.data.baskets
+    itemsets = _as_itemsets(group)
+    if baskets is not None and itemsets is not None:
+        recount.sizes[group.referentials] = len(baskets)
+        return _Counted(baskets.count(_with_unions(itemsets, group)).astype(np.float64), {})
+
+    counts_spans = group.referential.counting == "non-overlapped"
+    size = np.nan
+    try:
+        size = _count_slots(group.engine) if counts_spans else _count_individuals(group)
+    except CannotEvaluate as error:
+        if group.referential.view is not None and not counts_spans:  # every query is joined with the view
+            recount.refusals.setdefault(str(error), Place("Referential", group.referentials[0]))
+            return _Counted(np.full(len(group.queries) + len(group.rules), np.nan), {})
+        sized = [row for row in group.referentials if group.engine.document.referentials[row].size is not None]
+        if sized:
+            recount.refusals.setdefault(str(error), Place("Referential", sized[0]))
+    recount.sizes[group.referentials] = size
+    return _count_spans(group) if counts_spans else _count_distinct(group, size)
+
+
+def _as_itemsets(group: _Group) -> pl.Series | None:
+    """Give the queries as lists of the data's item numbers, if the data is baskets and the queries are itemsets."""
+    baskets = group.engine.data.baskets
+    view = group.referential.view
+    if baskets is None or view is None or group.referential.counting == "non-overlapped":
+        return None
+    if not lists_baskets(group.engine.document, view):
+        return None
+    document = in_form(group.engine.document, "short")
+    if not are_itemsets(document)[group.queries].all():
+        return None
+    names = pl.Series(item_names(document), dtype=pl.String)
+    numbers = names.cast(pl.Enum(baskets.items), strict=False).to_physical().cast(pl.UInt32)
+    in_no_basket = len(baskets.items)
+    return renumbered(document.query_table["atoms"].gather(group.queries), numbers.fill_null(in_no_basket).to_numpy())
+
+
+def _with_unions(sets: pl.Series, group: _Group) -> pl.Series:
+    """Give the queries' sets, and after them the union of each rule's two sets."""
+    if not len(group.rules):
+        return sets
+    antecedents, consequents = group.sides()
+    unions = pl.concat_list(pl.lit(sets.gather(antecedents)), pl.lit(sets.gather(consequents)))
+    return pl.concat([sets, pl.select(unions).to_series()])
+
+
+def _count_slots(engine: Engine) -> int:
+    return engine.data.rows(Predicate("slot", 1)).frame.drop_nulls().n_unique()
+
+
+def _count_individuals(group: _Group) -> int:
+    engine = group.engine
+    if group.referential.view is None:
+        variables = ", ".join(map(quoted, group.variables))
+        raise CannotEvaluate(f"no view lists the values of {variables}, so the referential's size cannot be counted")
+    table, refusals = engine.answer(individuals_of(engine.document, group.referential), group.variables)
     if refusals:
         raise CannotEvaluate(refusals[0])
     return int(engine.fetch(f"SELECT count(*) FROM {table}").item())
 
 
-def _decomposed(
-    document: Document, rows: NDArray[np.intp], variables: tuple[str, ...], *, is_bounded: bool
-) -> tuple[list[Formula], pl.Series]:
-    """The distinct parts, and the numbers of each query's. Without a view, a part might bound nothing."""
-    table, atoms = document.query_table[rows], [each.atom for each in document.atoms]
-    cells, lengths = flattened(table["atoms"])
-    stands_alone = np.array([is_bounded and free_variables(atom) <= set(variables) for atom in atoms], dtype=bool)
-    is_simple = table["atoms"].is_not_null().to_numpy() & is_bounded
-    is_simple[np.repeat(np.arange(len(rows)), lengths)[~stands_alone[cells.to_numpy()]]] = False
-    simple_cells = cells.to_numpy()[np.repeat(is_simple, lengths)]
+def _decompose(group: _Group) -> tuple[list[Formula], pl.Series]:
+    """Give the distinct parts of the group's queries, and for each query the numbers of its parts."""
+    document = group.engine.document
+    table = document.query_table[group.queries]
+    atom_lists = Lists.from_column(table["atoms"])
     numbers: dict[Formula, int] = {}
-    part_of = np.zeros(len(atoms), np.uint32)
-    for atom in np.flatnonzero(np.bincount(simple_cells, minlength=len(atoms))).tolist():
-        part_of[atom] = numbers.setdefault(atoms[atom], len(numbers))
-    sets = nested(pl.Series(part_of[simple_cells]), lengths * is_simple)
+
+    # Most queries are simple: each atom has only counted variables, and so is a part. Without a view, a part might
+    # bound no variable, so then a query stays whole.
+    has_view = group.referential.view is not None
+    variables = set(group.variables)
+    has_existential = np.zeros(len(document.atoms), np.bool_)
+    for row in np.unique(atom_lists.cells).tolist():
+        has_existential[row] = not free_variables(document.atoms[row].atom) <= variables
+    is_simple = table["atoms"].is_not_null().to_numpy() & ~atom_lists.holds_any(has_existential) & has_view
+    simple_lists = atom_lists.keeping_cells(is_simple[atom_lists.owners])
+    part_of_atom = np.zeros(len(document.atoms), np.uint32)
+    for row in np.unique(simple_lists.cells).tolist():
+        part_of_atom[row] = numbers.setdefault(document.atoms[row].atom, len(numbers))
+    sets = simple_lists.renumbered(part_of_atom).to_column()
     if is_simple.all():
         return list(numbers), sets
 
-    def numbered(id: str, members: list[int] | None) -> list[int]:
-        formula = document.query_formulas[id] if members is None else conjunction(atoms[n] for n in members)
-        parts: Iterable[Formula] = independent_parts(formula, variables) if is_bounded else [formula]
-        return [numbers.setdefault(part, len(numbers)) for part in parts]
-
-    others = pl.Series(
-        [numbered(*row) for row in table.filter(~is_simple).select("id", "atoms").iter_rows()], dtype=sets.dtype
-    )
-    return list(numbers), sets.zip_with(pl.Series(is_simple), others.gather(np.maximum(np.cumsum(~is_simple) - 1, 0)))
-
-
-def _count_distinct(
-    engine: Engine, parts: list[Formula], sets: pl.Series, variables: tuple[str, ...], size: float
-) -> tuple[Floats, dict[int, str]]:
-    table, refused = engine.answer(parts, variables)
-    keys = ", ".join(f"k{n}" for n in range(len(variables)))
-    cells, lengths = flattened(engine.fetch(f"SELECT list(q::UINTEGER) FROM {table} GROUP BY {keys}").to_series())
-    counts = counter_of(sets, len(parts))(np.concatenate([[0], np.cumsum(lengths)]), cells.to_numpy()).astype(
-        np.float64
-    )
-    counts[(sets.list.len() == 0).to_numpy()] = size  # also the individuals that satisfy no part
-    first = sets.list.filter(pl.element().is_in(list(refused))).list.first() if refused else pl.Series(dtype=pl.UInt32)
-    rows = first.is_not_null().arg_true()
-    counts[rows.to_numpy()] = np.nan
-    return counts, {row: refused[part] for row, part in zip(rows, first.drop_nulls(), strict=True)}
+    other_sets = []
+    for id, rows in table.filter(~is_simple).select("id", "atoms").iter_rows():
+        formula = document.query_formulas[id] if rows is None else conjunction(document.atoms[n].atom for n in rows)
+        parts: Iterable[Formula] = independent_parts(formula, group.variables) if has_view else [formula]
+        other_sets.append([numbers.setdefault(part, len(numbers)) for part in parts])
+    positions = np.arange(len(sets))
+    positions[~is_simple] = len(sets) + np.arange(len(other_sets))
+    return list(numbers), pl.concat([sets, pl.Series(other_sets, dtype=sets.dtype)]).gather(positions)
 
 
-def _count_spans(engine: Engine, formulas: list[Formula], variables: tuple[str, ...]) -> tuple[Floats, dict[int, str]]:
+def _count_distinct(group: _Group, size: float) -> _Counted:
+    """Count the individuals that satisfy each query and rule."""
+    parts, sets = _decompose(group)
+    sets = _with_unions(sets, group)
+    table, refused_parts = group.engine.answer(group.bounded(parts), group.variables)
+    keys = ", ".join(f"k{position}" for position in range(len(group.variables)))
+    satisfied = group.engine.fetch(f"SELECT list(q::UINTEGER) FROM {table} GROUP BY {keys}").to_series()
+    baskets = Lists.from_column(satisfied)
+    counts = counter_of(sets, len(parts))(baskets.starts, baskets.cells).astype(np.float64)
+    counts[(sets.list.len() == 0).to_numpy()] = size  # the empty set also holds where no part is satisfied
+    if not refused_parts:
+        return _Counted(counts, {})
+    first_refused = sets.list.filter(pl.element().is_in(list(refused_parts))).list.first()
+    positions = first_refused.is_not_null().arg_true()
+    counts[positions.to_numpy()] = np.nan
+    causes = [refused_parts[part] for part in first_refused.drop_nulls()]
+    return _Counted(counts, dict(zip(positions, causes, strict=True)))
+
+
+def _count_spans(group: _Group) -> _Counted:
+    """Count the most spans that satisfy each query and rule without overlapping."""
+    engine = group.engine
+    queries = [closed_over(engine.document.formula_at(row), group.variables) for row in group.queries.tolist()]
+    rules = [And((queries[left], queries[right])) for left, right in zip(*group.sides(), strict=True)]
+    formulas = group.bounded([*queries, *rules])
     counts = np.zeros(len(formulas))
-    if len(variables) != 2:
-        return counts + np.nan, {0: "non-overlapped counting needs two variables, a span's start and its end"}
-    table, refusals = engine.answer(formulas, variables)
-    spans = engine.fetch(
-        f"SELECT q, TRY_CAST(k0 AS DOUBLE) AS first, TRY_CAST(k1 AS DOUBLE) AS last FROM {table} ORDER BY q, last"
-    )
-    query, first, last = (column.to_numpy(writable=True) for column in spans)
-    _count_disjoint(query, first, last, counts)
-    unreadable = spans.filter(pl.any_horizontal(pl.all().is_null()))["q"].unique()
-    refusals |= dict.fromkeys(unreadable, "a span's start or end is not a number")
+    if len(group.variables) == 2:
+        table, refusals = engine.answer(formulas, group.variables)
+        ends = "TRY_CAST(k0 AS DOUBLE) AS first, TRY_CAST(k1 AS DOUBLE) AS last"
+        spans = engine.fetch(f"SELECT q, {ends} FROM {table} ORDER BY q, last")
+        formula, first, last = (column.to_numpy(writable=True) for column in spans)
+        _count_disjoint(formula, first, last, counts)
+        unreadable = spans.filter(pl.any_horizontal(pl.all().is_null()))["q"].unique()
+        refusals |= dict.fromkeys(unreadable, "a span's start or end is not a number")
+    else:
+        cause = "non-overlapped counting needs two variables, a span's start and its end"
+        refusals = dict.fromkeys(range(len(formulas)), cause)
     counts[list(refusals)] = np.nan
-    return counts, refusals
+    return _Counted(counts, refusals)
 
 
 @kernel
-def _count_disjoint(query: NDArray[np.int64], first: Floats, last: Floats, counts: Floats) -> None:
-    """Taking spans by their end, each that starts after the last one taken, gives the most."""
+def _count_disjoint(formula: Ints, first: Floats, last: Floats, counts: Floats) -> None:
+    """Count each formula's disjoint spans, which come sorted by formula and then by their ends.
+
+    Taking each span that starts after the last span taken gives the most, since the earliest end leaves most room.
+    """
     taken_until = 0.0
-    for span in range(len(query)):
-        if counts[query[span]] == 0 or first[span] > taken_until:
-            counts[query[span]] += 1
+    for span in range(len(formula)):
+        if counts[formula[span]] == 0 or first[span] > taken_until:
+            counts[formula[span]] += 1
             taken_until = last[span]

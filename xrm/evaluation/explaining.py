@@ -1,0 +1,107 @@
+"""The job `explain`: the individuals behind one rule's figures."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+import polars as pl
+
+from xrm.analysis.editing import rule_row
+from xrm.base.files import StrPath
+from xrm.base.keywords import BasketKeywords
+from xrm.base.signatures import takes
+from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.reading import Baskets
+from xrm.evaluation.engines import Engines
+from xrm.io import read
+from xrm.logic.formulas import Formula, Not, conjunction
+from xrm.logic.rewriting import closed_over
+from xrm.model import readable
+from xrm.model.document import Document
+
+_BOTH_KINDS = "SELECT *, true AS supports FROM supporting UNION ALL SELECT *, false FROM contradicting"
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Who supports a rule and who contradicts the rule, as `xrm.explain` gives them.
+
+    Example:
+        >>> xrm.explain("examples/baskets.xrm", 1, "examples/baskets.csv").contradicting.height
+        1
+    """
+
+    rule: str
+    supporting: pl.DataFrame
+    """The individuals that satisfy both sides."""
+    contradicting: pl.DataFrame
+    """The individuals that satisfy the antecedent alone."""
+    sql: str
+    """A DuckDB query, over tables named as the predicates, that lists both kinds."""
+
+
+@takes(BasketOptions)
+def explain(
+    document: Document | StrPath,
+    rule: str | int,
+    data: object = None,
+    /,
+    *,
+    format: str | None = None,
+    **options: Unpack[BasketKeywords],
+) -> Explanation:
+    """Find who supports a rule, and who contradicts the rule.
+
+    Args:
+        document: A document, or a path of results.
+        rule: The rule's id, its number from 1, or its text as xrm shows it.
+        data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
+        format: The results' format, where the contents do not show the format.
+
+    Returns:
+        The rule as text, the individuals of both kinds, and SQL that lists them.
+
+    Raises:
+        InputError: There is no such rule, or the data cannot be read.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> why = xrm.explain("examples/baskets.xrm", 1, "examples/baskets.csv")
+        >>> why.supporting.height, why.contradicting.height
+        (4, 1)
+    """
+    from xrm.evaluation.recounting import individuals_of  # loads DuckDB and numba
+
+    document = read(document, format)
+    row = rule_row(document, rule)
+    referential = document.referentials[document.rule_referentials[row]]
+    variables = list(dict.fromkeys(document.individuals(referential)))
+    antecedent = closed_over(document.formula_at(int(document.antecedents[row])), variables)
+    consequent = closed_over(document.formula_at(int(document.consequents[row])), variables)
+    covered = [antecedent, *individuals_of(document, referential)]
+    formulas: dict[str, Formula] = {
+        "supporting": conjunction([*covered, consequent]),
+        "contradicting": conjunction([*covered, Not(consequent)]),
+    }
+    with Engines(document, data, options) as engines:
+        engine = engines.engine_for(referential)
+        individuals = {kind: engine.values(formula, variables).drop("q") for kind, formula in formulas.items()}
+        definitions = engine.sql(formulas, variables)
+    return Explanation(
+        rule=readable.texts(document, document.rule_table.slice(row, 1))[0],
+        supporting=_readable(individuals["supporting"], variables, engine.data.baskets),
+        contradicting=_readable(individuals["contradicting"], variables, engine.data.baskets),
+        sql=f"{definitions}\n{_BOTH_KINDS}",
+    )
+
+
+def _readable(individuals: pl.DataFrame, variables: list[str], baskets: object) -> pl.DataFrame:
+    """Name the columns and sort the rows, numbers as numbers. Baskets get their own ids, where the data has any."""
+    individuals = individuals.rename(dict(zip(individuals.columns, variables, strict=True)))
+    keys: list[pl.Expr] = []
+    for name in variables:
+        keys += [pl.col(name).cast(float, strict=False), pl.col(name)]
+    individuals = individuals.sort(keys)
+    if isinstance(baskets, Baskets) and len(variables) == 1:
+        positions = individuals.to_series().cast(pl.Int64) - 1  # the facts number baskets from 1
+        return baskets.ids.gather(positions).cast(pl.String).to_frame(variables[0])
+    return individuals
