@@ -75,6 +75,8 @@ def _explained(action: str, path: StrPath) -> Iterator[None]:
 @contextmanager
 def open_input(path: StrPath) -> Iterator[IO[bytes]]:
     """Open an input as a file of its bytes, decompressed, that can be read more than once."""
+    if path == STANDARD_STREAM and sys.stdin is None:
+        raise InputError("cannot read standard input, which is closed")
     note_input(path)
     with _explained("read", path), ExitStack() as stack:
         is_standard_input = path == STANDARD_STREAM

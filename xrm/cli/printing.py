@@ -11,6 +11,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
 from typing import IO, Any, TextIO, cast
 
 from xrm.base.files import standard_output
@@ -55,12 +56,17 @@ def guarded_streams() -> Iterator[None]:
     """Make all text inert that is printed inside the block, be it by xrm, by a plugin or by a library."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    output = InertStream(sys.stdout)
-    errors = InertStream(sys.stderr)
+    output = InertStream(sys.stdout or _nowhere())
+    errors = InertStream(sys.stderr or _nowhere())
     with redirect_stdout(cast(TextIO, output)), redirect_stderr(cast(TextIO, errors)), writing_data(escaping.unchanged):
         yield
     errors.finish()
     output.finish()
+
+
+def _nowhere() -> TextIO:
+    """Stand in for a stream that the caller closed, as `2>&-` does, to get only the exit status."""
+    return Path(os.devnull).open("w", encoding="utf-8")
 
 
 @contextmanager
