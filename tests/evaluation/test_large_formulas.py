@@ -37,9 +37,18 @@ def test_a_long_view_is_stored_in_pieces():
     assert counts(f'v(t) :- item(t, "jam"), {absent}, not item(t, "tea")\nover r\nquery v(t)') == [1]
 
 
-def test_a_very_wide_conjunction_is_refused():
-    with pytest.raises(xrm.InputError, match="joins too many atoms"):
-        counts("query false or " + ", ".join(f'not item(t, "i{n}")' for n in range(500)))
+def test_many_constants_are_not_carried_through_every_step(statements):
+    absent = ", ".join(f'not item(t, "i{n}")' for n in range(40))
+    queries = [f'query false or item(t, "{item}"), {absent}, y = "tea", not item(t, y)' for item in ("jam", "tea")]
+    assert counts("\n".join(queries)) == [1, 0]
+    assert sum(sql.count(" AS v") for sql in statements) < 5 * 40
+
+
+def test_too_many_variables_at_once_are_refused():
+    atoms = ", ".join(f"item(t, y{n})" for n in range(250))
+    total = ", ".join(f"y{n} < 0" for n in range(250)).replace(",", " or")
+    with pytest.raises(xrm.InputError, match="joins too many variables"):
+        counts(f"query {atoms}, ({total})")
 
 
 def chain_of_views(length):

@@ -35,8 +35,8 @@ FREE_EXPANSION_BYTES = 256 * 2**20
 MAX_EVALUATED_ATOMS = 1000
 """Atoms that one statement evaluates together, with views and each iff expanded."""
 
-MAX_CARRIED_VALUES = 50_000
-"""Columns of all the steps of one formula. Each step carries the variables and constants that later steps need."""
+MAX_CARRIED_VALUES = 20_000
+"""Columns of all the steps of one formula. Each step carries the variables that later steps need."""
 
 MAX_VIEW_DEPTH = 200
 """Views in a chain, each defined on the next, that evaluation follows. Each view takes statements of its own."""

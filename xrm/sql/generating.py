@@ -4,7 +4,7 @@ The text holds no name and no constant of the user's: tables, columns and variab
 come in as rows of the first table.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from xrm.base.limits import MAX_CARRIED_VALUES
@@ -12,6 +12,7 @@ from xrm.logic.formulas import NUMBER
 from xrm.sql.plans import Absent, Call, Group, Plan, Scan, Slot, Test, Value, group, slots_of
 
 _MOST_STEPS = 5000
+_MOST_CARRIED_CONSTANTS = 16  # more than a mined rule has, so that its steps need no further join
 _MOST_UNITED = 7  # with their own steps, so many alternatives fit in one statement
 
 
@@ -92,33 +93,47 @@ def _binding(plan: Plan, bound: frozenset[int]) -> tuple[int, Value] | None:
 class Program:
     def __init__(self, prefix: str, constants: frozenset[int]) -> None:
         self._prefix = prefix
+        self._start = prefix.removesuffix("_")  # the steps are named after the table of constants
         self._constants = constants
+        # Carrying many constants through as many steps would take quadratic time, so then each step looks up its own.
+        self._looked_up = constants if len(constants) > _MOST_CARRIED_CONSTANTS else frozenset[int]()
         self._made = 0
         self._carried = 0
         self.steps: list[tuple[str, str]] = []
         self.computed: set[int] = set()
         """The slots whose value is a number from an equation, and so equals every spelling of it."""
 
-    def _add(self, sql: str, slots: Collection[int]) -> Step:
+    def _add(self, sql: str, slots: frozenset[int]) -> Step:
         self._made += 1
         if self._made > _MOST_STEPS:
             raise TooComplex("a formula has too many alternatives to evaluate")
-        self._carried += len(slots)
+        self._carried += len(slots - self._looked_up)
         if self._carried > MAX_CARRIED_VALUES:
-            raise TooComplex("a formula joins too many atoms at once to evaluate; define parts of it as views")
+            raise TooComplex("a formula joins too many variables at once to evaluate; define parts of it as views")
         self.steps.append((f"{self._prefix}{len(self.steps) + 1}", sql))
-        return Step(self.steps[-1][0], frozenset(slots))
+        return Step(self.steps[-1][0], slots)
 
     def _select(
         self, cells: dict[int, str], needed: frozenset[int], source: str, conditions: Iterable[str] = ()
     ) -> Step:
-        kept = sorted(needed & cells.keys())
-        columns = "".join(f", {cells[slot]} AS v{slot}" for slot in kept)
+        kept = needed.intersection(cells)
+        columns = "".join(f", {cells[slot]} AS v{slot}" for slot in self._columns(kept))
         where = " AND ".join(conditions)
+        if "c.v" in columns + where:
+            source += f", {self._start} c"
+            where = f"c.q = a.q AND {where}" if where else "c.q = a.q"
         return self._add(f"SELECT DISTINCT a.q{columns} FROM {source}" + (where and f" WHERE {where}"), kept)
 
+    def _columns(self, slots: frozenset[int]) -> list[int]:
+        """Give the slots that a step's table has columns for."""
+        return sorted(slots - self._looked_up)
+
+    def _cells(self, step: Step) -> dict[int, str]:
+        """Give the SQL for each slot's value, where the step is called `a` and the table of constants `c`."""
+        return {slot: f"c.v{slot}" if slot in self._looked_up else f"a.v{slot}" for slot in step.slots}
+
     def _kept(self, step: Step, needed: frozenset[int], conditions: Iterable[Test] = ()) -> Step:
-        cells = {slot: f"a.v{slot}" for slot in step.slots}
+        cells = self._cells(step)
         tests = [_condition(test, cells, self.computed) for test in conditions]
         return self._select(cells, needed, f"{step.name} a", tests) if tests or step.slots - needed else step
 
@@ -135,10 +150,10 @@ class Program:
 
     def _any(self, plan: Group, step: Step, needed: frozenset[int]) -> Step:
         """Unite the rows that satisfy each alternative."""
-        columns = "".join(f", v{slot}" for slot in sorted(needed))
+        columns = "".join(f", v{slot}" for slot in self._columns(needed))
         alternatives = [self.run(part, step, needed) for part in plan.parts]
         if not alternatives:
-            no_values = "".join(f", '' AS v{slot}" for slot in sorted(needed))
+            no_values = "".join(f", '' AS v{slot}" for slot in self._columns(needed))
             return self._add(f"SELECT 0 AS q{no_values} WHERE false", needed)
         # A few at a time, so that a long program can be cut between the unions.
         while len(alternatives) > 1:
@@ -197,7 +212,7 @@ class Program:
             return failure
         for part in pending:
             if binding := _binding(part, bound):
-                cells = {slot: f"a.v{slot}" for slot in bound}
+                cells = self._cells(step)
                 if _is_numeric(binding[1]) or slots_of(binding[1]) & self.computed:
                     self.computed.add(binding[0])
                 cells[binding[0]] = _text(binding[1], cells)
@@ -227,7 +242,8 @@ class Program:
         return failure
 
     def _join(self, step: Step, scan: Scan, tests: list[Test], needed: frozenset[int]) -> Step:
-        cells, conditions = {slot: f"a.v{slot}" for slot in step.slots}, []
+        cells = self._cells(step)
+        conditions = []
         for column, slot in scan.columns:
             if slot in cells:
                 sides = f"b.{column}", cells[slot]
@@ -240,6 +256,6 @@ class Program:
 
     def _without(self, step: Step, absent: Absent, needed: frozenset[int]) -> Step:
         found = self.run(absent.part, self._kept(step, absent.slots), absent.slots)
-        on = "".join(f" AND a.v{slot} = b.v{slot}" for slot in sorted(absent.slots))
-        cells = {slot: f"a.v{slot}" for slot in step.slots}
+        on = "".join(f" AND a.v{slot} = b.v{slot}" for slot in self._columns(absent.slots))
+        cells = self._cells(step)
         return self._select(cells, needed, f"{step.name} a ANTI JOIN {found.name} b ON a.q = b.q{on}")
