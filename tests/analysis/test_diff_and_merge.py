@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import xrm
 from tests.conftest import EXAMPLES
+from xrm.logic.rewriting import independent_parts
 
 SHOP = EXAMPLES / "bike-shop.csv"
 
@@ -49,10 +50,7 @@ def test_conjunctions_match_exactly_if_a_renaming_makes_them_equal(seed):
     if dice.random() < 0.6:
         symbol, left, right = dice.choice(sorted(second))
         second = second - {(symbol, left, right)} | {(symbol, right, left)}
-    if (
-        len(second) == len(first)
-        and len(xrm.logic.rewriting.independent_parts(xrm.parse_formula(text(first)), ["x"])) == 1
-    ):
+    if len(second) == len(first) and len(independent_parts(xrm.parse_formula(text(first)), ["x"])) == 1:
         assert same(text(first), text(second)) == (second in list(renamings(first)))
 
 
@@ -104,7 +102,8 @@ def test_added_removed_and_changed(cli, tmp_path):
         *(("query", "added", text, None) for text in ("d", "e", "a, d")),
         ("rule", "added", "d => a", None),
     }
-    assert {row[2:] for row in found if row[1] == "changed"} == {
+    assert found[0] == ("threshold", "changed", "minconf of basket(t)", "confidence")
+    assert {row[2:] for row in found[1:] if row[1] == "changed"} == {
         ("a", "count"), ("a", "support"), ("a => b", "confidence"), ("a => b", "lift"), ("b => a", "lift"),
     }  # fmt: skip
     assert {row[2:] for row in changes(before, after, tolerance=0.21) if row[1] == "changed"} == {
@@ -199,7 +198,8 @@ def test_declarations_are_reconciled():
 
 
 def test_every_kind_of_document_merges(tmp_path):
-    documents = [xrm.read(path) for path in sorted(EXAMPLES.glob("*.xrm"))]
+    shop = xrm.merge(EXAMPLES / "constraints.xrm", EXAMPLES / "professors.xrm", same_data=True)
+    documents = [xrm.read(EXAMPLES / "baskets.xrm"), shop]
     documents += [xrm.mine("episodes", EXAMPLES / "server.csv", states=n, level=2) for n in (2, 3)]
     documents += [xrm.mine("windowed", EXAMPLES / "jobs.csv", positive="failed", window=n, top_k=5) for n in (2, 3)]
     xrm.merge(*documents).write(tmp_path / "all.xrm")

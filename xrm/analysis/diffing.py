@@ -2,24 +2,27 @@
 
 import logging
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.analysis.identity import Meanings, Rows, disagreements, number_queries
-from xrm.analysis.origins import data_of
-from xrm.base.lists import first_equal
+from xrm.analysis import declared_changes
+from xrm.analysis.disagreeing import disagreements
+from xrm.analysis.identity import meanings_of, number_formulas, paired, within_referentials
+from xrm.analysis.pairing import pair_referentials
+from xrm.base.lists import Floats, Mask, Rows, first_equal
 from xrm.base.options import share
-from xrm.checks.amounts import slacks
 from xrm.figures.completing import completed
+from xrm.figures.precision import slacks
 from xrm.io import as_documents
-from xrm.logic.renaming import Vocabulary
 from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values
 
+log = logging.getLogger("xrm")
+_PLURALS = {"query": "queries", "rule": "rules"}
 _COLUMNS = pl.Schema(
     {
         "kind": pl.String(),
@@ -32,110 +35,119 @@ _COLUMNS = pl.Schema(
 )
 
 
+class _Side(NamedTuple):
+    """The queries or the rules of one of the two documents."""
+
+    kind: str
+    document: Document
+    table: pl.DataFrame
+    is_result: Mask
+    keys: Rows
+    """For each row, a number that the rows of one meaning share on both sides."""
+
+    def described(self, rows: Rows, change: str) -> pl.DataFrame:
+        """Give the first three columns of the diff for these rows."""
+        texts = readable.texts(self.document, self.table[rows]).to_frame("text")
+        return texts.with_columns(kind=pl.lit(self.kind), change=pl.lit(change)).head(len(rows))
+
+    def lists_its_kind(self) -> bool:
+        """Tell whether an absent result is meant: a file of rules says nothing of itemsets, nor the other way round."""
+        if self.is_result.any():
+            return True
+        parameters = [pair for step in self.document.provenance for pair in step.parameters]
+        if self.kind == "rule" and ("rules", "false") in parameters:
+            return False
+        listed_kinds = [value for name, value in parameters if name == "lists"]
+        return not listed_kinds or _PLURALS[self.kind] in listed_kinds
+
+
 def diff(
     before: object, after: object, /, *, tolerance: float | str | None = None, format: str | None = None
 ) -> pl.DataFrame:
-    """A row for each query or rule that was added or removed, and for each figure that changed. Empty if none did."""
-    tolerance, vocabulary = share("tolerance", tolerance), Vocabulary()
-    old, new = documents = [completed(in_form(each, "short")) for each in as_documents([before, after], format)]
-    meanings = [Meanings(each, vocabulary) for each in documents]
-    partners, found = _paired_referentials(*meanings), [pl.DataFrame(schema=_COLUMNS)]
-    numbers = [partners.get(n, len(old.referentials) + n) for n in range(len(new.referentials))]
-    ours, theirs = np.split(number_queries(meanings, [range(len(old.referentials)), numbers]), [old.query_table.height])
-    found += [
-        pl.DataFrame([row], _COLUMNS, orient="row")
-        for row in _referential_changes(meanings[0], meanings[1], partners, tolerance)
+    """A row for each thing that was added or removed, and for each figure that changed. Empty if the two agree."""
+    tolerance = share("tolerance", tolerance)
+    documents = [completed(in_form(each, "short")) for each in as_documents([before, after], format)]
+    old, new = meanings_of(documents)
+    old_height = old.document.query_table.height
+
+    formulas = number_formulas([old, new])
+    partners = pair_referentials(old, new, formulas[:old_height], formulas[old_height:])
+    old_numbers = range(len(old.document.referentials))
+    new_numbers = [partners.get(row, len(old_numbers) + row) for row in range(len(new.document.referentials))]
+    keys = within_referentials(formulas, [old, new], [old_numbers, new_numbers])
+    queries = _query_side(old.document, keys[:old_height]), _query_side(new.document, keys[old_height:])
+    rules = _rule_side(queries[0]), _rule_side(queries[1])
+
+    results = pl.concat([_frame([]), *_result_changes([queries, rules], tolerance)], how="diagonal_relaxed")
+    claims = _frame(list(declared_changes.claim_changes(old, new)))
+    with_rules = all(side.lists_its_kind() for side in rules)
+    declarations = [
+        *declared_changes.table_changes(old, new),
+        *declared_changes.view_changes(old, new, pl.concat([results["text"], claims["text"]])),
+        *declared_changes.referential_changes(old, new, partners, tolerance),
     ]
-    shared = [plural for plural in ("queries", "rules") if all(_lists(each, plural) for each in documents)]
-    for kind, plural in ("query", "queries"), ("rule", "rules"):
-        is_listed = plural in shared or not shared  # or else nothing would be compared
-        if not is_listed and any(_lists(each, plural) and _results(each, kind).any() for each in documents):
-            logging.getLogger("xrm").info(f"Only one side lists {plural}, so none count as added or removed.")
-        keys = (ours, theirs) if kind == "query" else (_rule_keys(old, ours), _rule_keys(new, theirs))
-        found += _changes(kind, old, new, *keys, tolerance, is_listed=is_listed)
-    return pl.concat(found, how="diagonal_relaxed")
-
-
-def _lists(document: Document, kind: str) -> bool:
-    """A file of rules says nothing of frequent itemsets, and one of itemsets nothing of rules."""
-    said = [
-        (name, value) for step in document.provenance for name, value in step.parameters if name in ("lists", "rules")
-    ]
-    is_silent = (("rules", "false") in said and kind == "rules") or (
-        any(name == "lists" for name, _ in said) and ("lists", kind) not in said
+    thresholds = declared_changes.threshold_changes(
+        old.document, new.document, partners, tolerance, with_rules=with_rules
     )
-    return not is_silent or bool(_results(document, "rule" if kind == "rules" else "query").any())
+    return pl.concat([_frame(declarations), claims, _frame(list(thresholds)), results])
 
 
-def _results(document: Document, kind: str) -> NDArray[np.bool_]:
-    if kind == "rule":
-        return np.ones(document.rule_table.height, np.bool_)
-    return ~document.query_table["auxiliary"].fill_null(False).to_numpy()
+def _frame(changes: list[declared_changes.Change]) -> pl.DataFrame:
+    return pl.DataFrame(list(map(tuple, changes)), _COLUMNS, orient="row")
 
 
-def _paired_referentials(old: Meanings, new: Meanings) -> dict[int, int]:
-    """Each new referential's old one: best the same individuals of the same data, and at worst as many variables."""
-    partners: dict[int, int] = {}
-    for closeness in 3, 2, 1:
-        ours, theirs = (
-            [
-                (len(side.document.individuals(each)), side.of_referential(each), data_of(side.document, each))[
-                    :closeness
-                ]
-                for each in side.document.referentials
-            ]
-            for side in (old, new)
-        )
-        for number, key in enumerate(theirs):
-            free = (n for n, other in enumerate(ours) if other == key and n not in partners.values())
-            if number not in partners and (partner := next(free, None)) is not None:
-                partners[number] = partner
-    return partners
+def _query_side(document: Document, keys: Rows) -> _Side:
+    return _Side("query", document, document.query_table, document.is_listed, keys)
 
 
-def _referential_changes(
-    old: Meanings, new: Meanings, partners: dict[int, int], tolerance: float | None
-) -> Iterator[tuple[object, ...]]:
-    for number, partner in sorted(partners.items()):
-        ours, theirs = old.document.referentials[partner], new.document.referentials[number]
-        text = f"{ours.view or ours.id}({', '.join(old.document.individuals(ours))})"
-        if old.of_referential(ours) != new.of_referential(theirs):
-            yield "referential", "changed", text, "definition", None, None
-        if tolerance is None and None not in (ours.size, theirs.size) and ours.size != theirs.size:
-            yield "referential", "changed", text, "size", ours.size, theirs.size
+def _rule_side(queries: _Side) -> _Side:
+    document = queries.document
+    keys = paired(queries.keys[document.antecedents], queries.keys[document.consequents])
+    return _Side("rule", document, document.rule_table, np.ones(len(keys), np.bool_), keys)
 
 
-def _rule_keys(document: Document, queries: Rows) -> Rows:
-    left, right = (queries[document.rule_table[side].to_numpy()] for side in ("antecedent", "consequent"))
-    return np.asarray(left << 32 | right)
+def _result_changes(kinds: list[tuple[_Side, _Side]], tolerance: float | None) -> Iterator[pl.DataFrame]:
+    """List the queries and rules that were removed, added or changed."""
+    both_list = [old.lists_its_kind() and new.lists_its_kind() for old, new in kinds]
+    for (old, new), is_shared in zip(kinds, both_list, strict=True):
+        # From here on, a key is the first row of that meaning, with the old rows counted before the new ones.
+        firsts = first_equal(np.concatenate([old.keys, new.keys]))
+        old_side = old._replace(keys=firsts[: len(old.keys)])
+        new_side = new._replace(keys=firsts[len(old.keys) :])
+        if is_shared or not any(both_list):  # with no kind in common, nothing at all would be compared
+            yield old_side.described(_lacking(old_side, new_side), "removed")
+            yield new_side.described(_lacking(new_side, old_side), "added")
+        elif old.is_result.any() or new.is_result.any():
+            log.info(f"Only one side lists {_PLURALS[old.kind]}, so none count as added or removed.")
+        yield _figure_changes(old_side, new_side, tolerance)
 
 
-def _changes(
-    kind: str, old: Document, new: Document, ours: Rows, theirs: Rows, tolerance: float | None, *, is_listed: bool
-) -> Iterator[pl.DataFrame]:
-    tables = [each.rule_table if kind == "rule" else each.query_table for each in (old, new)]
-    keys = np.split(firsts := first_equal(np.concatenate([ours, theirs])), [len(ours)])
+def _lacking(ours: _Side, theirs: _Side) -> Rows:
+    """Give the rows of our results that are not among theirs."""
+    is_theirs = np.zeros(len(ours.keys) + len(theirs.keys), np.bool_)
+    is_theirs[theirs.keys[theirs.is_result]] = True
+    return np.flatnonzero(ours.is_result & ~is_theirs[ours.keys])
 
-    def described(side: int, rows: Rows | pl.Series, change: str) -> pl.DataFrame:
-        texts = readable.texts((old, new)[side], tables[side][rows])
-        return texts.to_frame("text").with_columns(kind=pl.lit(kind), change=pl.lit(change)).head(len(rows))
 
-    is_result = [_results(each, kind) for each in (old, new)]
-    for side, change in enumerate(["removed", "added"] if is_listed else []):
-        is_there = np.bincount(keys[1 - side][is_result[1 - side]], minlength=len(firsts)) > 0
-        yield described(side, np.flatnonzero(is_result[side] & ~is_there[keys[side]]), change)
-    # A sampled body has a count for each of its rules, so only the rules are compared.
-    is_sampled = np.array([each.counting == "estimated" for each in new.referentials], np.bool_)
-    is_compared = np.ones(len(theirs), np.bool_) if kind == "rule" else ~is_sampled[tables[1]["referential"].to_numpy()]
-    later = np.flatnonzero((keys[1] < len(ours)) & is_compared)
-    before, after = (
-        tables[0].drop("id", "atoms", strict=False)[keys[1][later]],
-        tables[1].drop("id", "atoms", strict=False)[later],
-    )
-    changed = disagreements(before, after, lambda name: slacks(old, before, name) + slacks(new, after, name), tolerance)
-    shared = (
-        name for name in ("count", "support", "confidence") if has_values(before[name]) and has_values(after[name])
-    )
-    if kind == "rule" and len(later) and not any(shared):
-        logging.getLogger("xrm").warning("The two sides state no figure in common, so only their rules are compared.")
-    yield described(1, later[changed["row"].to_numpy()], "changed").hstack(changed.drop("row"))
+def _figure_changes(old: _Side, new: _Side, tolerance: float | None) -> pl.DataFrame:
+    is_compared = new.keys < len(old.keys)
+    if new.kind == "query":  # a sampled body has a count for each of its rules, so only the rules are compared
+        is_sampled = np.array([each.counting == "estimated" for each in new.document.referentials], np.bool_)
+        is_compared &= ~is_sampled[new.document.query_referentials]
+    new_rows = np.flatnonzero(is_compared)
+    before = old.table.drop("id", "atoms", strict=False)[new.keys[new_rows]]
+    after = new.table.drop("id", "atoms", strict=False)[new_rows]
+
+    if new.kind == "rule" and len(new_rows) and not _share_a_figure(before, after):
+        log.warning("The two sides state no figure in common, so only their rules are compared.")
+
+    def slack(figure: str) -> Floats:
+        return slacks(old.document, before, figure) + slacks(new.document, after, figure)
+
+    are_native = not declared_changes.is_imported(old.document) and not declared_changes.is_imported(new.document)
+    changed = disagreements(before, after, slack, tolerance, with_silent_flags=are_native)
+    return new.described(new_rows[changed["row"].to_numpy()], "changed").hstack(changed.drop("row"))
+
+
+def _share_a_figure(before: pl.DataFrame, after: pl.DataFrame) -> bool:
+    return any(has_values(before[name]) and has_values(after[name]) for name in ("count", "support", "confidence"))

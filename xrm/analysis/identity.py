@@ -1,155 +1,232 @@
-"""Which queries and rules of several documents mean the same."""
+"""Which queries, views and formulas of several documents mean the same.
 
-from collections.abc import Callable, Hashable, Sequence
+Whatever is said gets a number from a `Vocabulary` that the documents share. A query is then a set of such numbers,
+called its parts, and two queries mean the same if their sets are equal.
+"""
+
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from graphlib import TopologicalSorter
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.base.lists import Lists, flattened
-from xrm.logic.formulas import Atom, Formula
+from xrm.base.lists import Codes, Lists, Mask, Rows, first_equal
+from xrm.logic.formulas import COMPARISONS, Atom, Formula, leaves
 from xrm.logic.renaming import Literal, Vocabulary, shape
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
-from xrm.model.tables import has_values, measure_column, measure_names
 
-Rows = NDArray[np.intp]
-RATIOS = ("support", "confidence", "lift")
+_HALF_BITS = 32  # two row numbers fit side by side in one 64-bit key
 
 
 class Meanings:
-    """One document's parts in a shared vocabulary. A view means its definition, whatever it is called."""
+    """One document's parts in a shared vocabulary. A view means its definition, whatever the view is called.
 
-    def __init__(self, document: Document, vocabulary: Vocabulary) -> None:
-        self.document, self._vocabulary, self._views = document, vocabulary, dict[str, int]()
+    `columns` gives the order of a table's attributes that all documents are compared in.
+    """
+
+    def __init__(
+        self, document: Document, vocabulary: Vocabulary, columns: Mapping[str, tuple[str, ...]] | None = None
+    ) -> None:
+        self.document = document
+        self._vocabulary = vocabulary
+        self._columns = columns or {}
+        self._view_meanings: dict[str, int] = {}
+        self._view_tables: dict[str, frozenset[str]] = {}
+        # Each view comes after the views that it uses, so a long chain of views needs no recursion.
+        for symbol in TopologicalSorter(self._views_in_views).static_order():
+            view = document.views_by_symbol[symbol]
+            definition = document.formula_of(view.query)
+            self._view_meanings[symbol] = self.of_formula(definition, view.variables)
+            self._view_tables[symbol] = self.tables_of(definition)
+
+    @cached_property
+    def _views_in_views(self) -> dict[str, list[str]]:
+        views = self.document.views_by_symbol
+        return {
+            symbol: [used for used in symbols_of(self.document.formula_of(view.query)) if used in views]
+            for symbol, view in views.items()
+        }
+
+    @cached_property
+    def tables(self) -> frozenset[str]:
+        """The symbols of the predicates that get their rows from the data."""
+        return frozenset(self.document.predicates_by_symbol).difference(self.document.views_by_symbol, COMPARISONS)
+
+    def tables_of(self, formula: Formula) -> frozenset[str]:
+        """Give the tables that a formula reads, directly or through views."""
+        symbols = symbols_of(formula)
+        through_views = (self._view_tables.get(symbol, ()) for symbol in symbols)
+        return self.tables.intersection(symbols).union(*through_views)
 
     def of_symbol(self, symbol: str) -> Hashable:
-        if (view := self.document.views_by_symbol.get(symbol)) is None:
-            return symbol
-        if symbol not in self._views:
-            self._views[symbol] = self.of_formula(self.document.formula_of(view.query), view.variables)
-        return self._views[symbol]
+        """Give the meaning of a view's definition; any other predicate means its symbol."""
+        return self._view_meanings.get(symbol, symbol)
 
     def of_formula(self, formula: Formula, variables: Sequence[str] = ()) -> int:
-        numbers = {name: n for n, name in enumerate(dict.fromkeys(variables))}
-        return self._vocabulary.number((tuple(map(numbers.get, variables)), shape(self._literals(formula), numbers)))
+        """Give the meaning of a formula whose other free variables are existential."""
+        places = _places(variables)
+        head = tuple(places[name] for name in variables)
+        return self._vocabulary.number((head, shape(self._literals(formula), places)))
 
     def of_referential(self, referential: Referential) -> Hashable:
-        within = len(referential.variables) if referential.view is None else ("view", self.of_symbol(referential.view))
-        return within, referential.counting == "non-overlapped"
+        """Give what a referential counts. Whether the counts were sampled is no part of that."""
+        definition = None if referential.view is None else self.of_symbol(referential.view)
+        return definition, len(self.document.individuals(referential)), referential.counting == "non-overlapped"
 
     def _literals(self, formula: Formula) -> list[Literal]:
         return self._vocabulary.literals(formula, self._predicate)
 
     def _predicate(self, atom: Atom) -> tuple[Hashable, Atom]:
-        if atom.terms and atom.terms[0].attribute is not None:
-            attributes = self.document.predicates_by_symbol[atom.symbol].attributes
-            terms = sorted(atom.terms, key=lambda term: term.attribute or "")
-            if len(terms) == len(attributes):
-                named = {term.attribute: term for term in terms}
-                terms = [replace(named[name], attribute=None) for name in attributes]
-            atom = Atom(atom.symbol, tuple(terms))
-        return self.of_symbol(atom.symbol), atom
+        """Give the meaning of an atom's symbol, and the atom with its terms in the shared order."""
+        return self.of_symbol(atom.symbol), self._in_shared_order(atom)
 
-    def _parts(self, literals: list[Literal], bound: dict[str, int]) -> list[int]:
-        """With one existential variable at most, its name cannot matter, so each literal stands alone."""
-        if len({name for _, names in literals for name in names}.difference(bound)) > 1:
-            return list(map(self._vocabulary.number, shape(literals, bound)))
-        return [self._vocabulary.number((said, tuple(map(bound.get, names)))) for said, names in literals]
+    def _in_shared_order(self, atom: Atom) -> Atom:
+        predicate = self.document.predicates_by_symbol.get(atom.symbol)
+        if predicate is None or not predicate.attributes or not atom.terms:
+            return atom
+        own_order = predicate.attributes
+        if len(atom.terms) < len(own_order):  # the terms are named, and stay so
+            return Atom(atom.symbol, tuple(sorted(atom.terms, key=lambda term: term.attribute or "")))
+        order = self._columns.get(atom.symbol, own_order)
+        if atom.symbol not in self.tables or set(order) != set(own_order):
+            order = own_order
+        terms = {term.attribute or name: term for name, term in zip(own_order, atom.terms, strict=True)}
+        return Atom(atom.symbol, tuple(replace(terms[name], attribute=None) for name in order))
 
-    def of_queries(self) -> tuple[Rows, NDArray[np.uint32]]:
-        """Pairs of a query's row and one of its parts."""
-        document, table = self.document, self.document.query_table
-        cells, lengths = flattened(table["atoms"])
-        atoms, owners = cells.to_numpy(), np.repeat(np.arange(table.height), lengths)
-        literals = [self._literals(each.atom) for each in document.atoms]
-        kinds, found = list(map(document.individuals, document.referentials)), [(owners[:0], atoms[:0])]
-        for individuals in dict.fromkeys(kinds):
-            bound = {name: n for n, name in enumerate(dict.fromkeys(individuals))}
-            is_ours = np.array([each == individuals for each in kinds])[table["referential"].to_numpy()]
-            is_hard = table["atoms"].is_null().to_numpy() | self._has_several(literals, bound, atoms, owners)
-            parts = np.array([self._parts(each[:1], bound)[0] if each else 0 for each in literals], np.uint32)
-            is_easy = (is_ours & ~is_hard)[owners]
-            found.append((owners[is_easy], parts[atoms[is_easy]]))
-            pairs = [
-                (row, part)
-                for row, id, members in table.with_row_index()
-                .filter(is_ours & is_hard)
-                .select("index", "id", "atoms")
-                .rows()
-                for part in self._parts(
-                    self._literals(document.query_formulas[id])
-                    if members is None
-                    else [each for n in members for each in literals[n]],
-                    bound,
-                )
-            ]
-            found.append(
-                (np.array([row for row, _ in pairs], np.intp), np.array([part for _, part in pairs], np.uint32))
-            )
-        return np.concatenate([rows for rows, _ in found]), np.concatenate([parts for _, parts in found])
+    def _parts(self, literals: list[Literal], individuals: Sequence[str]) -> list[int]:
+        """Number the parts of a conjunction."""
+        places = _places(individuals)
+        if len(_existentials(literals, individuals)) > 1:
+            return list(map(self._vocabulary.number, shape(literals, places)))
+        # The name of an only existential variable cannot matter, so each literal is a part by itself.
+        return [self._vocabulary.number((said, tuple(map(places.get, names)))) for said, names in literals]
 
-    def _has_several(
-        self, literals: list[list[Literal]], bound: dict[str, int], atoms: NDArray[np.uint32], owners: Rows
-    ) -> NDArray[np.bool_]:
-        """Which queries have two existential variables, or an atom that is not one literal."""
-        height, numbers = self.document.query_table.height, dict[str, int]()
-        own = [
-            [numbers.setdefault(name, len(numbers)) for name in each[0][1] if name not in bound]
-            if len(each) == 1
-            else [-2, -1]
-            for each in literals
-        ]
-        if not any(own):
-            return np.zeros(height, np.bool_)
-        lowest, highest = np.full(height, len(numbers)), np.full(height, -2)
-        np.minimum.at(lowest, owners, np.array([min(each, default=len(numbers)) for each in own])[atoms])
-        np.maximum.at(highest, owners, np.array([max(each, default=-2) for each in own])[atoms])
-        return highest > lowest
+    def of_queries(self) -> Lists:
+        """Give each query as the set of its parts.
+
+        Most queries are simple: each atom is one part, whatever stands beside the atom. Those are done in bulk.
+        """
+        document = self.document
+        individuals = list(map(document.individuals, document.referentials))
+        uses = atom_uses(document, individuals)
+        literals = [self._literals(document.atoms[row].atom) for row in uses.atoms]
+        use_individuals = [individuals[row] for row in uses.referentials]
+
+        pairs = list(zip(literals, use_individuals, strict=True))
+        is_simple = document.query_table["atoms"].is_not_null().to_numpy() & _are_simple(uses.of_queries, pairs)
+        only_parts = [self._parts(*pair)[0] if len(pair[0]) == 1 else 0 for pair in pairs]
+        owners = uses.of_queries.owners
+        is_in_simple = is_simple[owners]
+        simple_parts = np.array(only_parts, np.uint32)[uses.of_queries.cells[is_in_simple]]
+
+        other_owners: list[int] = []
+        other_parts: list[int] = []
+        other_rows = np.flatnonzero(~is_simple)
+        others = document.query_table.select("id", "referential")[other_rows]
+        others = others.with_columns(row=other_rows, uses=uses.of_queries.gather(other_rows).to_column())
+        for id, referential, row, own_uses in others.iter_rows():
+            if id in document.query_formulas:
+                conjunction = self._literals(document.query_formulas[id])
+            else:
+                conjunction = [literal for use in own_uses for literal in literals[use]]
+            parts = self._parts(conjunction, individuals[referential])
+            other_owners.extend(repeat(row, len(parts)))
+            other_parts.extend(parts)
+
+        all_owners = np.append(owners[is_in_simple], np.array(other_owners, np.intp))
+        all_parts = np.append(simple_parts, np.array(other_parts, np.uint32))
+        return Lists.sets_from_pairs(all_owners, all_parts, document.query_table.height)
+
+
+def symbols_of(formula: Formula) -> list[str]:
+    """List the predicates that a formula names, each once."""
+    return list(dict.fromkeys(leaf.symbol for leaf in leaves(formula) if isinstance(leaf, Atom)))
+
+
+def _places(variables: Sequence[str]) -> dict[str, int]:
+    return {name: place for place, name in enumerate(dict.fromkeys(variables))}
+
+
+def _existentials(literals: list[Literal], individuals: Sequence[str]) -> set[Hashable]:
+    return {name for _, names in literals for name in names}.difference(individuals)
+
+
+def _are_simple(queries: Lists, atoms: list[tuple[list[Literal], tuple[str, ...]]]) -> Mask:
+    """Tell which queries have one literal for each atom, and at most one existential variable in all.
+
+    `atoms` has, for each cell of the queries, the atom's literals and the variables that are counted.
+    """
+    existentials = [_existentials(*atom) for atom in atoms]
+    is_complex = [len(literals) != 1 or len(own) > 1 for (literals, _), own in zip(atoms, existentials, strict=True)]
+    is_simple = ~queries.holds_any(np.array(is_complex, np.bool_))
+    if not any(existentials):
+        return is_simple
+    numbers: dict[frozenset[Hashable], int] = {}
+    variable_numbers = np.array([numbers.setdefault(frozenset(own), len(numbers)) for own in existentials])
+    has_variable = np.array(list(map(bool, existentials)))
+    variables = queries.keeping_cells(has_variable[queries.cells]).renumbered(variable_numbers).as_sets()
+    return is_simple & (variables.lengths <= 1)
+
+
+class AtomUses(NamedTuple):
+    """The distinct uses of atoms in queries. A use is an atom, and a referential under which the atom is read."""
+
+    atoms: list[int]
+    referentials: list[int]
+    of_queries: Lists
+    """For each query, the numbers of its uses."""
+
+
+def atom_uses(document: Document, contexts: Sequence[Hashable]) -> AtomUses:
+    """Find the uses of atoms. `contexts` has a value for each referential, and the first with a value stands for all.
+
+    The work on atoms then grows with the uses, and not with the atoms times the referentials.
+    """
+    firsts: dict[Hashable, int] = {}
+    standing_for = np.array([firsts.setdefault(context, row) for row, context in enumerate(contexts)], np.int64)
+    atoms = document.query_atoms
+    keys = paired(np.repeat(standing_for[document.query_referentials], atoms.lengths), atoms.cells)
+    distinct = pl.Series(keys).unique().sort().to_numpy()
+    referentials, atom_rows = np.divmod(distinct, 2**_HALF_BITS)
+    numbers = np.searchsorted(distinct, keys).astype(np.uint32)
+    return AtomUses(atom_rows.tolist(), referentials.tolist(), Lists(atoms.starts, numbers))
+
+
+def paired(left: Rows | Codes, right: Rows | Codes) -> Rows:
+    """Give one key for each pair of row numbers."""
+    return np.asarray(left.astype(np.int64) << _HALF_BITS | right)
+
+
+def meanings_of(documents: Sequence[Document]) -> list[Meanings]:
+    """Put the documents in one vocabulary. A table's attributes are taken in the order that is declared first."""
+    columns: dict[str, tuple[str, ...]] = {}
+    for document in documents:
+        for predicate in document.predicates:
+            if predicate.attributes and predicate.symbol not in document.views_by_symbol:
+                columns.setdefault(predicate.symbol, predicate.attributes)
+    vocabulary = Vocabulary()
+    return [Meanings(document, vocabulary, columns) for document in documents]
+
+
+def number_formulas(meanings: Sequence[Meanings]) -> Rows:
+    """Give for the documents' queries, end to end, the first that says the same, over whichever referential."""
+    return Lists.concat([each.of_queries() for each in meanings]).first_equal()
+
+
+def within_referentials(formulas: Rows, meanings: Sequence[Meanings], referentials: Sequence[Sequence[int]]) -> Rows:
+    """Give for each query the first with the same formula and referential. `referentials` numbers each document's."""
+    numbers = [
+        np.array(own, np.int64)[each.document.query_referentials]
+        for each, own in zip(meanings, referentials, strict=True)
+    ]
+    return first_equal(paired(np.concatenate(numbers), formulas))
 
 
 def number_queries(meanings: Sequence[Meanings], referentials: Sequence[Sequence[int]]) -> Rows:
-    """For the documents' queries end to end, the first that means the same. `referentials` numbers each one's."""
-    owners, parts, offset = [], [], 0
-    most = max((number for numbers in referentials for number in numbers), default=0) + 1
-    for each, numbers in zip(meanings, referentials, strict=True):
-        table, (rows, own) = each.document.query_table, each.of_queries()
-        owners += [np.arange(table.height) + offset, rows + offset]
-        parts += [np.array(numbers, np.uint32)[table["referential"].to_numpy()], own + np.uint32(most)]
-        offset += table.height
-    return Lists.sets_from_pairs(np.concatenate(owners), np.concatenate(parts), offset).first_equal()
-
-
-def disagreements(
-    ours: pl.DataFrame, theirs: pl.DataFrame, slack: Callable[[str], NDArray[np.float64]], tolerance: float | None
-) -> pl.DataFrame:
-    """`row`, `figure`, `before` and `after`, for each figure that both rows of a pair state differently.
-
-    With a tolerance the data may have changed, so a count matters only where there is no support to compare.
-    """
-    names = [
-        name
-        for name in ("count", *RATIOS, "closed", "maximal")
-        if name in ours and has_values(ours[name]) and has_values(theirs[name])
-    ]
-    pairs = [(name, ours[name], theirs[name]) for name in names]
-    pairs += [
-        (name, measure_column(ours, name), measure_column(theirs, name))
-        for name in measure_names(ours)
-        if has_values(theirs["measures"])
-    ]
-    found = [pl.DataFrame(schema={"row": pl.Int64, "figure": pl.String, "before": pl.Float64, "after": pl.Float64})]
-    for name, *columns in pairs:
-        before, after = (column.cast(pl.Float64).to_numpy() for column in columns)
-        allowed = slack(name) + np.maximum(np.abs(before), 1) * (1e-14 + (tolerance or 0))
-        if name == "count":
-            has_support = (ours["support"].is_not_null() & theirs["support"].is_not_null()).to_numpy()
-            allowed = np.where(has_support & (tolerance is not None), np.inf, before * (tolerance or 0))
-        rows = np.flatnonzero(np.abs(before - after) > allowed)
-        found.append(
-            pl.DataFrame({"row": rows, "before": before[rows], "after": after[rows]}).insert_column(
-                1, pl.repeat(name, len(rows), eager=True).alias("figure")
-            )
-        )
-    return pl.concat(found).sort("row", maintain_order=True)
+    """Give for the documents' queries, end to end, the first that means the same."""
+    return within_referentials(number_formulas(meanings), meanings, referentials)

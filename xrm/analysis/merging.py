@@ -1,247 +1,271 @@
 """One document from several. Results on the same data are united; those on other data keep their own referentials."""
 
 import logging
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from xrm.analysis.identity import Meanings, number_queries
-from xrm.analysis.origins import data_of
-from xrm.analysis.uniting import CONTRADICTION, unite
-from xrm.base.lists import first_equal, flattened, nested
-from xrm.base.messages import quoted
+from xrm.analysis.claims import BOUNDS, MINSUP, Bound
+from xrm.analysis.identity import Meanings, atom_uses, meanings_of, number_queries, paired
+from xrm.analysis.origins import Origin, origins_of
+from xrm.analysis.pooling import Names, Symbols, pooled_claims, refuse_claims_on_other_data
+from xrm.analysis.uniting import CONTRADICTION, unite, united_rows
+from xrm.base.front_end import option
+from xrm.base.lists import Rows, first_equal
 from xrm.checks import check
 from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
 from xrm.errors import InputError, InvalidDocument
 from xrm.io import as_documents
 from xrm.logic.formulas import Formula
-from xrm.logic.renaming import Vocabulary, renamed
-from xrm.model.declarations import DeclaredAtom, Predicate, Provenance, Referential, Threshold, View, own_step
+from xrm.logic.renaming import renamed
+from xrm.model.builder import DocumentBuilder
+from xrm.model.declarations import Provenance, Referential, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
+
+log = logging.getLogger("xrm")
+_MERGED = "the merged document"
 
 
 def merge(*sources: object, same_data: bool = False, format: str | None = None) -> Document:
     """With `same_data`, results are united even where their provenance does not show equal data."""
     if not sources:
         raise InputError("there is nothing to merge")
-    merger, vocabulary = _Merger(same_data), Vocabulary()
-    for source in as_documents(sources, format):
-        merger.add(Meanings(in_form(source, "short"), vocabulary))
+    inputs = meanings_of([in_form(each, "short") for each in as_documents(sources, format)])
+    merger = _Merger(inputs, same_data=same_data)
+    refuse_claims_on_other_data(inputs, same_data=same_data)
     document = merger.document()
-    if (findings := check(document)).total:
-        raise InvalidDocument(findings.unlocated("the merged document"), CONTRADICTION)
-    if merger.kept_apart:
-        logging.getLogger("xrm").info(
+    findings = check(document)
+    if findings.total:
+        raise InvalidDocument(findings.unlocated(_MERGED), CONTRADICTION)
+    if merger.has_kept_apart and same_data:
+        log.info("The data was read in different ways, so the results keep separate referentials.")
+    elif merger.has_kept_apart:
+        log.info(
             "The provenance does not show equal data, so the results keep separate referentials. "
-            "If the data is the same, --same-data unites them."
+            f"If the data is the same, {option('same_data', True)} unites them."
         )
     return document
 
 
-def _free(name: str, taken: Container[str]) -> str:
-    return next(each for each in (name if n == 1 else f"{name}_{n}" for n in count(1)) if each not in taken)
-
-
 @dataclass
-class _United:
+class _Union:
+    """A referential of the merged document, and what is known of the referentials that it unites."""
+
+    row: int
     referential: Referential
     individuals: tuple[str, ...]
-    thresholds: dict[str, list[float | None]] = field(default_factory=lambda: {"minsups": [], "minconfs": []})
+    origin: Origin
+    bounds: dict[Bound, list[float | None]] = field(default_factory=lambda: defaultdict(list))
+
+    def absorb(self, other: Referential, origin: Origin) -> None:
+        """Take in one more referential's size and precision, and its record of how to read the data."""
+        ours = self.referential
+        if ours.size is not None and other.size is not None and ours.size != other.size:
+            message = f"one counts {ours.size:,} individuals, and another {other.size:,}"
+            findings = Findings([Finding("conflicting-counts", Place("Referential", self.row), message)], 1)
+            raise InvalidDocument(findings.unlocated(_MERGED), CONTRADICTION)
+        size = other.size if ours.size is None else ours.size
+        coarsest = min((each.precision for each in (ours, other) if each.precision is not None), default=None)
+        self.referential = replace(ours, size=size, precision=coarsest)
+        if origin.reading and not self.origin.reading:
+            self.origin = origin
+            self.referential = replace(self.referential, provenance=other.provenance)
+
+    @property
+    def has_one_minsup(self) -> bool:
+        """Whether "frequent" means the same in all that is united. Two unstated thresholds may differ."""
+        minsups = self.bounds[MINSUP]
+        return len(minsups) == 1 or (None not in minsups and len(set(minsups)) == 1)
 
 
 class _Merger:
-    def __init__(self, same_data: bool) -> None:
-        self._same_data, self.kept_apart = same_data, False
-        self._meanings: list[Meanings] = []
+    """Takes in the inputs one by one, and then unites the rows that mean the same."""
+
+    def __init__(self, inputs: Sequence[Meanings], *, same_data: bool) -> None:
+        self._inputs = inputs
+        self._same_data = same_data
+        self._builder = DocumentBuilder()
+        self._symbols = Symbols(inputs)
         self._steps: list[Provenance] = []
-        self._predicates: dict[str, Predicate] = {}
-        self._views: dict[str, tuple[Hashable, View]] = {}
-        self._united: dict[Hashable, _United] = {}
-        self._numbers: list[list[int]] = []
-        self._atoms: dict[Any, int] = {}
-        self._queries: list[pl.DataFrame] = []
+        self._step_ids = Names()
+        self._referential_ids = Names()
+        self._unions: list[_Union] = []
+        self._candidates: dict[Hashable, list[_Union]] = defaultdict(list)
+        self._unions_by_meaning: Counter[Hashable] = Counter()
+        # These have an entry for each input.
+        self._renamed_views: list[dict[str, str]] = []
+        self._referential_rows: list[list[int]] = []
+        self._query_tables: list[pl.DataFrame] = []
+        self._rule_tables: list[pl.DataFrame] = []
+        # These count the rows of all the query tables, end to end.
+        self._query_count = 0
         self._formulas: dict[int, Formula] = {}
-        self._others: dict[str, dict[Hashable, Any]] = {}
+        for number, meanings in enumerate(inputs, 1):
+            self._add(meanings, f"p{number}")
 
-    def add(self, meanings: Meanings) -> None:
+    @property
+    def has_kept_apart(self) -> bool:
+        """Whether two referentials count the same individuals, and yet were not united."""
+        return any(unions > 1 for unions in self._unions_by_meaning.values())
+
+    def _add(self, meanings: Meanings, first_step_id: str) -> None:
+        step_ids = self._add_steps(meanings.document, first_step_id)
+        symbols = self._symbols.add(meanings)
+        unions = self._add_referentials(meanings, step_ids, symbols)
+        self._add_results(meanings.document, unions, symbols)
+        self._renamed_views.append(symbols)
+        self._referential_rows.append([union.row for union in unions])
+
+    def _add_steps(self, document: Document, first_step_id: str) -> dict[str | None, str]:
+        """Keep a document's provenance, and give each step's new id. None stands for the first step."""
+        first, *later = document.provenance or [Provenance()]
+        new_id = self._step_ids.take(first.id or first_step_id)
+        new_ids = {None: new_id, first.id: new_id}
+        self._steps.append(replace(first, id=new_id))
+        for step in later:
+            if step.id is None:
+                self._steps.append(step)
+            else:
+                new_ids[step.id] = self._step_ids.take(step.id)
+                self._steps.append(replace(step, id=new_ids[step.id]))
+        return new_ids
+
+    def _add_referentials(
+        self, meanings: Meanings, step_ids: Mapping[str | None, str], symbols: Mapping[str, str]
+    ) -> list[_Union]:
+        """Give the union that each of a document's referentials joins."""
         document = meanings.document
-        steps, symbols = self._add_steps(document), self._add_declarations(meanings)
-        numbers = [self._add_referential(meanings, each, steps, symbols) for each in document.referentials]
-        self._add_queries(document, numbers, symbols)
-        self._add_claims(meanings, symbols)
-        self._meanings.append(meanings)
-        self._numbers.append(numbers)
+        twins_seen: Counter[Hashable] = Counter()
+        unions = []
+        for own, origin in zip(document.referentials, origins_of(document), strict=True):
+            meaning = meanings.of_referential(own), own.counting
+            key: Hashable = object()  # equal to no other key
+            if self._same_data:
+                key = meaning
+            elif origin.is_known:
+                # One document's referentials were kept apart for a reason, so its n-th joins only another's n-th.
+                twins_seen[meaning, origin] += 1
+                key = meaning, origin, twins_seen[meaning, origin]
+            moved = replace(own, view=own.view and symbols[own.view], provenance=step_ids[own.provenance])
+            union = next((each for each in self._candidates[key] if not each.origin.is_read_unlike(origin)), None)
+            if union is None:
+                union = self._new_union(moved, origin)
+                self._candidates[key].append(union)
+                self._unions_by_meaning[meaning] += 1
+            union.absorb(moved, origin)
+            unions.append(union)
+        for bound in BOUNDS:
+            for union, value in zip(unions, bound.values(document), strict=True):
+                union.bounds[bound].append(value)
+        return unions
 
-    def _add_steps(self, document: Document) -> dict[str | None, str]:
-        ids: dict[str | None, str] = {}
-        for number, step in enumerate(document.provenance or [Provenance()]):
-            if step.id or not number:
-                taken = {each.id or "" for each in self._steps}
-                ids[step.id] = id = _free(step.id or f"p{len(self._meanings) + 1}", taken)
-                ids.setdefault(None, id)
-                step = replace(step, id=id)
-            self._steps.append(step)
-        return ids
+    def _new_union(self, referential: Referential, origin: Origin) -> _Union:
+        individuals = self._symbols.views[referential.view].variables if referential.view else referential.variables
+        named = replace(referential, id=self._referential_ids.take(referential.id))
+        self._unions.append(_Union(len(self._unions), named, individuals, origin))
+        return self._unions[-1]
 
-    def _add_declarations(self, meanings: Meanings) -> dict[str, str]:
-        """Gives the new names of the views whose own are taken by something else."""
-        document, symbols = meanings.document, dict[str, str]()
-        by_meaning = {meaning: symbol for symbol, (meaning, _) in reversed(self._views.items())}
-        for view in document.views:
-            meaning, known = meanings.of_symbol(view.symbol), self._views.get(view.symbol)
-            if view.symbol in self._predicates and (known is None or known[0] != meaning):
-                taken = {*self._predicates, *document.predicates_by_symbol, *symbols.values()}
-                symbols[view.symbol] = by_meaning.get(meaning) or _free(view.symbol, taken)
-        for predicate in document.predicates:
-            symbol = symbols.get(predicate.symbol, predicate.symbol)
-            known_as = self._predicates.setdefault(symbol, replace(predicate, symbol=symbol))
-            is_view_clash = symbol in self._views and predicate.symbol not in document.views_by_symbol
-            if (
-                is_view_clash
-                or known_as.arity != predicate.arity
-                or len({known_as.attributes, predicate.attributes} - {()}) > 1
-            ):
-                raise InputError(
-                    f"the predicate {quoted(symbol)} is declared in two different ways, so these cannot be merged"
-                )
-            self._predicates[symbol] = replace(known_as, signature=known_as.attributes or predicate.signature)
-        for view in document.views:
-            symbol = symbols.get(view.symbol, view.symbol)
-            own = View(symbol, view.variables, renamed(document.formula_of(view.query), {}, symbols))
-            self._views.setdefault(symbol, (meanings.of_symbol(view.symbol), own))
-        return symbols
-
-    def _add_referential(
-        self, meanings: Meanings, own: Referential, steps: dict[str | None, str], symbols: dict[str, str]
-    ) -> int:
-        document, meaning = meanings.document, (meanings.of_referential(own), own.counting)
-        data = True if self._same_data else data_of(document, own) or object()
-        # One document's referentials were kept apart for a reason.
-        twins = [
-            each
-            for each in document.referentials
-            if meanings.of_referential(each) == meaning[0] and data_of(document, each) == data
+    def _add_results(self, document: Document, unions: list[_Union], symbols: Mapping[str, str]) -> None:
+        """Keep a document's tables, respelt with the variables and the views of the merged document."""
+        renamings = [
+            (document.individuals(own), union.individuals)
+            for own, union in zip(document.referentials, unions, strict=True)
         ]
-        key = meaning, data, twins.index(own) if own in twins else 0
-        view = own.view and symbols.get(own.view, own.view)
-        if key not in self._united:
-            self.kept_apart |= any(other[0] == meaning for other in self._united)  # type: ignore[index]
-            id = _free(own.id, {each.referential.id for each in self._united.values()})
-            individuals = self._views[view][1].variables if view else own.variables
-            self._united[key] = _United(replace(own, id=id, view=view, provenance=steps[own.provenance]), individuals)
-        united = self._united[key]
-        sizes = {united.referential.size, own.size} - {None}
-        if len(sizes) > 1:
-            message = f"one counts {united.referential.size:,} individuals, and another {own.size:,}"
-            findings = Findings(
-                [Finding("conflicting-counts", Place("Referential", list(self._united).index(key)), message)], 1
-            )
-            raise InvalidDocument(findings.unlocated("the merged document"), CONTRADICTION)
-        precision = min(
-            (each for each in (united.referential.precision, own.precision) if each is not None), default=None
+        variables = [_permutation(*renaming) for renaming in renamings]
+        uses = atom_uses(document, renamings)
+        atom_rows = self._builder.add_atoms(
+            renamed(document.atoms[atom].atom, variables[referential], symbols)  # type: ignore[misc]
+            for atom, referential in zip(uses.atoms, uses.referentials, strict=True)
         )
-        united.referential = replace(united.referential, size=next(iter(sizes), None), precision=precision)
-        for tag, values in united.thresholds.items():
-            values.append(
-                max((each.value for each in getattr(document, tag) if each.referential in (None, own.id)), default=None)
-            )
-        return list(self._united).index(key)
+        atoms = uses.of_queries.renumbered(np.array(atom_rows, np.uint32)).to_column()
 
-    def _add_queries(self, document: Document, numbers: list[int], symbols: dict[str, str]) -> None:
-        table, offset = document.query_table, sum(each.height for each in self._queries)
-        cells, lengths = flattened(table["atoms"])
-        atoms, referential = cells.to_numpy(writable=True), table["referential"].to_numpy()
-        for number, own in enumerate(document.referentials):
-            variables = _permutation(
-                document.individuals(own), list(self._united.values())[numbers[number]].individuals
-            )
-            is_ours, rows = np.repeat(referential == number, lengths), np.zeros(len(document.atoms), np.uint32)
-            for row in np.flatnonzero(np.bincount(atoms[is_ours], minlength=len(rows))).tolist():
-                rows[row] = self._atoms.setdefault(
-                    renamed(document.atoms[row].atom, variables, symbols), len(self._atoms)
-                )
-            atoms[is_ours] = rows[atoms[is_ours]]
-            for row in (table["atoms"].is_null() & (table["referential"] == number)).arg_true():
-                self._formulas[offset + row] = renamed(document.query_formulas[table["id"][row]], variables, symbols)
-        lists = pl.when(table["atoms"].is_not_null()).then(nested(pl.Series(atoms), lengths))
-        self._queries.append(table.with_columns(atoms=lists, referential=np.array(numbers, np.uint32)[referential]))
-
-    def _add_claims(self, meanings: Meanings, symbols: dict[str, str]) -> None:
-        document = meanings.document
-
-        def moved(formula: Formula) -> Formula:
-            return renamed(formula, {}, symbols)
-
-        def add(kind: str, pairs: Iterable[tuple[Hashable, Any]]) -> None:
-            known = self._others.setdefault(kind, {})
-            for key, value in pairs:
-                if key not in known and hasattr(value, "id"):
-                    value = replace(value, id=_free(value.id, {each.id for each in known.values()}))
-                known.setdefault(key, value)
-
-        for claim in document.constraints:
-            add("constraints", [(meanings.of_formula(claim.formula), replace(claim, formula=moved(claim.formula)))])
-        dependencies = (replace(each, symbol=symbols.get(each.symbol, each.symbol)) for each in document.dependencies)
-        add("dependencies", ((replace(each, id=""), each) for each in dependencies))
-        for kind in "facts", "loose_formulas", "loose_queries":
-            add(kind, ((each, each) for each in map(moved, map(document.formula_of, getattr(document, kind)))))
-        for kind in "attributes", "extensions":
-            add(kind, ((each, each) for each in getattr(document, kind)))
+        table = document.query_table
+        is_short = table["atoms"].is_not_null()
+        for row, id, referential in table.select("id", "referential").with_row_index().filter(~is_short).iter_rows():
+            formula = renamed(document.query_formulas[id], variables[referential], symbols)
+            self._formulas[self._query_count + row] = formula
+        referentials = np.array([union.row for union in unions], np.uint32)[document.query_referentials]
+        self._query_tables.append(table.with_columns(atoms=pl.when(is_short).then(atoms), referential=referentials))
+        sides = pl.col("antecedent", "consequent")
+        self._rule_tables.append(document.rule_table.with_columns(sides + self._query_count, quantifiers=None))
+        self._query_count += table.height
 
     def document(self) -> Document:
-        documents, united = [each.document for each in self._meanings], list(self._united.values())
-        queries, same = pl.concat(self._queries), number_queries(self._meanings, self._numbers)
-        is_sampled = np.array([each.referential.counting == "estimated" for each in united], np.bool_)
-        offsets = np.cumsum([0, *(each.height for each in self._queries)]).tolist()
-        rules = pl.concat(
-            each.rule_table.with_columns(pl.col("antecedent", "consequent") + offset)
-            for each, offset in zip(documents, offsets, strict=False)
-        )
-        left, right = (same[rules[side].to_numpy()] for side in ("antecedent", "consequent"))
-        if is_sampled.any():  # each sample of a body keeps its own count
-            sample = queries["count"].fill_null(-1) * is_sampled[queries["referential"].to_numpy()]
-            same = first_equal(pl.DataFrame({"same": same, "sample": sample}).to_struct())
-        # Which sets are maximal depends on the threshold.
-        is_mixed = np.array([len(set(each.thresholds["minsups"])) > 1 for each in united], np.bool_)
-        queries = queries.with_columns(
-            maximal=pl.when(~pl.Series(is_mixed[queries["referential"].to_numpy()])).then("maximal")
-        )
-        rows = np.cumsum(same == np.arange(len(same))) - 1
-        queries = unite(QUERY, queries, same, documents)
-        rules = rules.with_columns(
-            pl.Series(side, rows[same[rules[side].to_numpy()]]) for side in ("antecedent", "consequent")
-        )
-        rules = unite(RULE, rules, first_equal(left << 32 | right), documents)
-        thresholds = {
-            tag: tuple(
-                Threshold(min(value or 0 for value in each.thresholds[tag]), each.referential.id)
-                for each in united
-                if None not in each.thresholds[tag]
-            )
-            for tag in ("minsups", "minconfs")
+        """Make the merged document."""
+        documents = [each.document for each in self._inputs]
+        queries = self._without_doubtful_flags(pl.concat(self._query_tables))
+        same_meaning = number_queries(self._inputs, self._referential_rows)
+        same_query = self._with_samples_apart(same_meaning, queries)
+        queries = unite(QUERY, queries, same_query, documents)
+        query_rows = united_rows(same_query)
+        formulas = {
+            queries["id"][int(query_rows[row])]: formula
+            for row, formula in self._formulas.items()
+            if same_query[row] == row
         }
-        return Document(
+
+        rules = pl.concat(self._rule_tables)
+        antecedents = rules["antecedent"].to_numpy()
+        consequents = rules["consequent"].to_numpy()
+        same_rule = first_equal(paired(same_meaning[antecedents], same_meaning[consequents]))
+        rules = rules.with_columns(antecedent=query_rows[antecedents], consequent=query_rows[consequents])
+
+        return self._builder.build(
             provenance=(*self._steps, own_step("merge", same_data=self._same_data or None)),
-            predicates=tuple(self._predicates.values()),
-            atoms=tuple(DeclaredAtom(f"a{row + 1}", atom) for atom, row in self._atoms.items()),
-            views=tuple(view for _, view in self._views.values()),
-            referentials=tuple(each.referential for each in united),
+            predicates=tuple(self._symbols.predicates.values()),
+            views=tuple(self._symbols.views.values()),
+            referentials=tuple(union.referential for union in self._unions),
             query_table=queries,
-            rule_table=rules.with_columns(quantifiers=None),
-            query_formulas={
-                queries["id"][int(rows[row])]: formula for row, formula in self._formulas.items() if same[row] == row
-            },
-            **thresholds,  # type: ignore[arg-type]
-            **{kind: tuple(values.values()) for kind, values in self._others.items()},
+            rule_table=unite(RULE, rules, same_rule, documents),
+            query_formulas=formulas,
+            **{bound.field: self._thresholds(bound) for bound in BOUNDS},
+            **pooled_claims(self._inputs, self._renamed_views),
+            **self._what_claims_nothing(),
         )
+
+    def _without_doubtful_flags(self, queries: pl.DataFrame) -> pl.DataFrame:
+        """Drop `maximal` where thresholds differ, since which sets are maximal depends on the threshold."""
+        has_one_minsup = np.array([union.has_one_minsup for union in self._unions], np.bool_)
+        is_sure = pl.Series(has_one_minsup[queries["referential"].to_numpy()])
+        if queries["maximal"].filter(~is_sure).is_not_null().any():
+            log.info("The inputs do not state one minsup, so the marks of maximal sets are left out.")
+        return queries.with_columns(maximal=pl.when(is_sure).then("maximal"))
+
+    def _with_samples_apart(self, same: Rows, queries: pl.DataFrame) -> Rows:
+        """Part the queries of one meaning whose counts were sampled, since each sample keeps its own count."""
+        is_sampled = np.array([union.referential.counting == "estimated" for union in self._unions], np.bool_)
+        if not is_sampled.any():
+            return same
+        sample = pl.when(pl.Series(is_sampled[queries["referential"].to_numpy()])).then("count")
+        return first_equal(queries.select(same=same, sample=sample).to_struct())
+
+    def _thresholds(self, bound: Bound) -> tuple[Threshold, ...]:
+        values = {union.referential.id: bound.united(union.bounds[bound]) for union in self._unions}
+        return tuple(Threshold(value, id) for id, value in values.items() if value is not None)
+
+    def _what_claims_nothing(self) -> dict[str, tuple[Any, ...]]:
+        """Give the other fields of the merged document, each with every input's entries once."""
+        fields: dict[str, list[Any]] = defaultdict(list)
+        for meanings, symbols in zip(self._inputs, self._renamed_views, strict=True):
+            document = meanings.document
+            fields["attributes"] += document.attributes
+            fields["extensions"] += document.extensions
+            fields["loose_formulas"] += _renamed_all(document.loose_formulas, symbols)
+            fields["loose_queries"] += _renamed_all(map(document.formula_of, document.loose_queries), symbols)
+        return {name: tuple(dict.fromkeys(entries)) for name, entries in fields.items()}
+
+
+def _renamed_all(formulas: Iterable[Formula], symbols: Mapping[str, str]) -> list[Formula]:
+    return [renamed(formula, {}, symbols) for formula in formulas]
 
 
 def _permutation(old: Sequence[str], new: Sequence[str]) -> dict[str, str]:
-    """Maps `old` to `new`, and gives the names that this takes to the variables that had them."""
-    taken, freed = ([name for name in ours if name not in theirs] for ours, theirs in [(new, old), (old, new)])
+    """Map the old names to the new ones. A variable that had a new name gets a freed old name, so none is captured."""
+    taken = [name for name in new if name not in old]
+    freed = [name for name in old if name not in new]
     return dict(zip(old, new, strict=True)) | dict(zip(taken, freed, strict=False))

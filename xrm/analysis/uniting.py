@@ -1,87 +1,102 @@
 """Rows of several documents that mean the same, as one row."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 import numpy as np
 import polars as pl
 
-from xrm.analysis.identity import Rows, disagreements
-from xrm.base.lists import first_equal, flattened, nested
+from xrm.analysis.disagreeing import FIGURES, FLAGS, disagreements
+from xrm.base.lists import Rows, first_equal, flattened, nested, starts_of
 from xrm.base.messages import counted, quoted
-from xrm.checks.amounts import slacks
 from xrm.checks.findings import QUERY, Finding, Findings, Place
 from xrm.errors import InvalidDocument
+from xrm.figures.precision import slacks
 from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.tables import has_values
 
 CONTRADICTION = "these results are on the same data, yet they contradict each other"
-_FIGURES = ("id", "count", "support", "confidence", "lift", "closed", "maximal")
+
+
+def united_rows(same: Rows) -> Rows:
+    """Give for each row its row in the united table. `same` gives for each row the first that means the same."""
+    is_first = same == np.arange(len(same))
+    return np.cumsum(is_first, dtype=np.intp)[same] - 1
 
 
 def unite(kind: str, table: pl.DataFrame, same: Rows, documents: Sequence[Document]) -> pl.DataFrame:
-    """One row for each meaning, with every figure that any of its rows states; the most precise, if several do."""
-    originals = [each.query_table if kind == QUERY else each.rule_table for each in documents]
-    slack = np.concatenate([slacks(*pair, "") for pair in zip(documents, originals, strict=True)])
+    """Give one row for each meaning, with every figure that any of its rows states; the most precise, if several do.
+
+    `table` has the queries or the rules of the documents, end to end. Rows that contradict each other are refused.
+    """
     is_first = same == np.arange(len(same))
     united = table.filter(is_first)
     if not is_first.all():
-        order = np.argsort(slack, kind="stable")
-        best = united.with_columns(
-            _first_stated(table, name, order, same).filter(is_first)
-            for name in _FIGURES
-            if name in table and has_values(table[name])
-        )
-        rows = (np.cumsum(is_first) - 1)[same]
-        united = _with_remarks(best, table[order], rows[order])
+        originals = [each.query_table if kind == QUERY else each.rule_table for each in documents]
+        slack = np.concatenate([slacks(*pair, "") for pair in zip(documents, originals, strict=True)])
+        by_precision = np.argsort(slack, kind="stable")
+        rows = united_rows(same)
+        stated = [name for name in ("id", *FIGURES, *FLAGS) if name in table and has_values(table[name])]
+        united = united.with_columns(_first_stated(table[name], by_precision, same).filter(is_first) for name in stated)
+        united = _with_remarks(united, table[by_precision], rows[by_precision])
+        # Both the united figure and the row's own may be rounded, and the united one no more than the other.
         wrong = disagreements(united.drop("id", "atoms", strict=False)[rows], table, lambda _: 2 * slack, None)
         if wrong.height:
-            _contradiction(kind, wrong, documents, originals)
-    # Ids are kept, except where two rows now have the same.
-    ids, taken = united["id"], pl.int_range(1, united.height + 1, eager=True).cast(pl.String)
-    while (clashes := ~ids.is_first_distinct() & ids.is_not_null()).any():
-        ids = ids.zip_with(~clashes, ids + "_" + taken)
-    return united.with_columns(ids)
+            _refuse(kind, wrong, documents, originals)
+    return united.with_columns(_distinct_ids(united["id"]))
 
 
-def _contradiction(
+def _distinct_ids(ids: pl.Series) -> pl.Series:
+    """Keep the ids, but add the row's number to an id that an earlier row has."""
+    numbers = pl.int_range(1, len(ids) + 1, eager=True).cast(pl.String)
+    while True:
+        is_free = ids.is_first_distinct() | ids.is_null()
+        if is_free.all():
+            return ids
+        ids = ids.zip_with(is_free, ids + "_" + numbers)
+
+
+def _refuse(
     kind: str, wrong: pl.DataFrame, documents: Sequence[Document], originals: Sequence[pl.DataFrame]
-) -> None:
-    starts, findings = np.cumsum([0, *(each.height for each in originals)]), Findings()
+) -> NoReturn:
+    starts = starts_of(np.array([each.height for each in originals]))
 
     def describe(at: int) -> Finding:
-        row, figure, before, after = wrong.row(at)
-        number = int(np.searchsorted(starts, row, side="right")) - 1
-        row -= int(starts[number])
-        text = readable.texts(documents[number], originals[number][row : row + 1])[0]
-        message = f"{quoted(text)} has {figure} {after:.10g} in input {number + 1}, but {before:.10g} in another"
+        row_in_all, figure, united_value, own_value = wrong.row(at)
+        number = int(np.searchsorted(starts, row_in_all, side="right")) - 1
+        row = row_in_all - int(starts[number])
+        text = quoted(readable.texts(documents[number], originals[number].slice(row, 1))[0])
+        message = f"{text} has {figure} {own_value:.10g} in input {number + 1}, but {united_value:.10g} in another"
         return Finding("conflicting-counts", Place(kind, row), message)
 
+    findings = Findings()
     findings.add_rows(wrong["row"].is_first_distinct().arg_true().to_numpy(), describe)
     raise InvalidDocument(findings.unlocated(counted(len(originals), "input")), CONTRADICTION)
 
 
-def _first_stated(table: pl.DataFrame, name: str, order: Rows, same: Rows) -> pl.Series:
-    stating, source = order[table[name].is_not_null().to_numpy()[order]], np.arange(len(same))
-    firsts = stating[first_equal(same[stating])]
-    source[same[stating]] = firsts
-    return table[name].gather(source)
+def _first_stated(column: pl.Series, order: Rows, same: Rows) -> pl.Series:
+    """Give the first row of each meaning the value of the earliest row in `order` that has the meaning and a value."""
+    stating = order[column.is_not_null().to_numpy()[order]]
+    sources = np.arange(len(same))
+    sources[same[stating]] = stating[first_equal(same[stating])]
+    return column.gather(sources)
 
 
 def _with_remarks(united: pl.DataFrame, table: pl.DataFrame, rows: Rows) -> pl.DataFrame:
-    """Each measure as first stated, and every note. A query is auxiliary only if it was everywhere."""
-    table = table.with_columns(row=rows)
+    """Add each measure as it is first stated, and every note. A query is auxiliary only if it was so everywhere."""
     if "auxiliary" in table:
-        is_result = np.bincount(rows, ~table["auxiliary"].fill_null(False).to_numpy()) > 0
-        united = united.with_columns(auxiliary=pl.when(~pl.Series(is_result)).then(True))
+        is_listed = np.zeros(united.height, np.bool_)
+        is_listed[rows[~table["auxiliary"].fill_null(False).to_numpy()]] = True
+        united = united.with_columns(auxiliary=pl.when(~pl.Series(is_listed)).then(True))
     if has_values(table["measures"]):
         pairs, lengths = flattened(table["measures"])
-        cells = pairs.struct.unnest().with_columns(row=np.repeat(rows, lengths))
-        cells = cells.unique(["row", "name"], keep="first", maintain_order=True).sort("row", maintain_order=True)
-        united = united.with_columns(
-            nested(cells.drop("row").to_struct("measures"), np.bincount(cells["row"], minlength=united.height))
-        )
+        measures = pairs.struct.unnest().with_columns(row=np.repeat(rows, lengths))
+        measures = measures.unique(["row", "name"], keep="first", maintain_order=True).sort("row", maintain_order=True)
+        united_lengths = np.bincount(measures["row"], minlength=united.height)
+        united = united.with_columns(nested(measures.drop("row").to_struct("measures"), united_lengths))
     if has_values(table["note"]):
-        notes = table.drop_nulls("note").group_by("row").agg(pl.col("note").unique(maintain_order=True).str.join("\n"))
+        notes = table.select("note", row=rows).drop_nulls()
+        notes = notes.group_by("row").agg(pl.col("note").unique(maintain_order=True).str.join("\n"))
         united = united.with_columns(united["note"].clone().scatter(notes["row"], notes["note"]))
     return united

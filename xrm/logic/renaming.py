@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from itertools import count, permutations
 from typing import Any, TypeAlias
 
@@ -102,7 +103,7 @@ class Vocabulary:
             if isinstance(term, Variable):
                 return term.attribute, names.setdefault(term.name, len(names))
             if isinstance(term, Constant):
-                return term.attribute, repr(float(term.value)) if term.is_number else term.value, term.is_number
+                return term.attribute, Decimal(term.value) if term.is_number else term.value, term.is_number
             return term.attribute, term.symbol, tuple(map(spelt, term.terms))
 
         return self.number((meaning, *map(spelt, atom.terms))), tuple(names)
