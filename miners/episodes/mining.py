@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 import xrm
+from xrm.plugin import option
 
 from ..thresholds import Attempt, choose_count, least_count, within_limit
 from .activity import Patterns, transitions
@@ -23,7 +24,19 @@ log = logging.getLogger("xrm")
 DEFAULT_MINSUP = 0.01
 
 
+def _refuse_unused_options(trace: Trace, options: "Episodes") -> None:
+    """Refuse the options that turn out to have no effect on this trace."""
+    if options.step is not None and ("timed", "false") in trace.settled:
+        raise xrm.InputError(f"{option('step')} has no effect, since the trace has no column of times")
+    has_all_cuts = len(options.cuts) == len(trace.resources) > 0
+    for name in "states", "binning":
+        is_default = getattr(options, name) == getattr(type(options), name)
+        if has_all_cuts and not is_default:
+            raise xrm.InputError(f"{option(name)} has no effect, since {option('cuts')} is given for every column")
+
+
 def mine(trace: Trace, options: "Episodes") -> xrm.Document:
+    _refuse_unused_options(trace, options)
     events = events_of(trace.symbols, trace.stops, options.epsilon, options.piece)
     joiner, size, closed = Joiner(events, trace.resource_of, options.epsilon), len(trace), options.target == "closed"
 

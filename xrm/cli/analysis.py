@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from xrm.analysis.criteria import Recommending
 from xrm.base.messages import counted, printable
 from xrm.base.unused import refuse_unused
 from xrm.cli import statuses
@@ -14,7 +13,6 @@ from xrm.cli.flags import MOST_ROWS, File, From, Output, given, with_flags
 from xrm.cli.outputs import announce, deliver, deliver_table
 from xrm.cli.printing import print_data, writing_data
 from xrm.cli.problems import print_json
-from xrm.errors import PluginError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -128,22 +126,11 @@ def apply_command(*, with_options: bool) -> Callable[..., None]:
 
         deliver_table(applying.apply(file, data, format=source_format, **given(options)), output)
 
-    appliers = _installed_appliers() if with_options else []
-    return with_flags(apply, *appliers, Recommending)
+    if not with_options:
+        return with_flags(apply)
+    from xrm.analysis.applying import installed_appliers
 
-
-def _installed_appliers() -> list[type]:
-    from xrm.mining import plugins
-
-    appliers: list[type] = []
-    for entry in plugins.installed().values():
-        try:
-            applier = plugins.load(entry).applier
-        except PluginError:
-            continue  # reported if the document turns out to be that plugin's
-        if applier is not None:
-            appliers.append(applier)
-    return appliers
+    return with_flags(apply, *installed_appliers())
 
 
 def report(
