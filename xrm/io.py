@@ -19,7 +19,7 @@ from xrm.checks.findings import Findings
 from xrm.errors import InputError, InvalidDocument, Problem, Unrecognised
 from xrm.figures.precision import warn_of_rounding
 from xrm.formats.common import plugins
-from xrm.formats.common.endings import ending_of as ending_of
+from xrm.formats.common.endings import ending_of
 from xrm.formats.common.plugins import ResultOptions
 from xrm.model.document import Document
 from xrm.model.forms import in_form

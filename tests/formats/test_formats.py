@@ -415,7 +415,7 @@ def test_sampled_counts_and_sizes_are_not_passed_off_as_exact(file, tmp_path, ca
     xrm.convert(path, tmp_path / "amie.txt", to="amie")
     assert xrm.read(tmp_path / "amie.txt").rules.select("count", "confidence").rows() == [(None, 1 / 3), (None, 0.25)]
     assert "leaves out: count" in caplog.text
-    with pytest.raises(xrm.InputError, match="--size does not apply"):
+    with pytest.raises(xrm.InputError, match="size= does not apply"):
         xrm.read(xrm.read(path), size=100)
 
 

@@ -1,7 +1,7 @@
 """Adding and removing queries and rules. The result is valid, or the change is refused."""
 
 import itertools
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias, TypedDict, Unpack
 
@@ -9,8 +9,7 @@ import numpy as np
 import polars as pl
 
 from xrm.analysis.identity import Meanings, number_queries
-from xrm.analysis.naming import query_row
-from xrm.analysis.naming import rule_row as rule_row
+from xrm.analysis.naming import query_row, rule_row
 from xrm.base.front_end import option
 from xrm.base.messages import counted, quoted
 from xrm.base.signatures import takes
@@ -20,7 +19,8 @@ from xrm.io import as_document
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Truth, Variable, conjunction, leaves
 from xrm.logic.renaming import Vocabulary
 from xrm.logic.rewriting import conjuncts
-from xrm.model.declarations import DeclaredAtom, Predicate, own_step
+from xrm.model.builder import DocumentBuilder
+from xrm.model.declarations import Predicate, own_step
 from xrm.model.document import Document
 from xrm.model.pruning import keeping
 from xrm.model.tables import QUERY_COLUMNS, RULE_COLUMNS, conformed
@@ -218,7 +218,7 @@ def _with_query(
     individuals = document.individuals(document.referentials[referential_row])
     formula = _as_formula(side, individuals)
 
-    longer = _append_query(_declare_comparisons(document, formula), formula, referential_row, cells)
+    longer = _append_query(document, formula, referential_row, cells)
     findings = check(longer)
     if findings.total:
         raise InvalidDocument(findings.unlocated("document"), _REFUSED)
@@ -248,17 +248,12 @@ def _as_formula(side: Side, individuals: Sequence[str]) -> Formula:
     return conjunction(Atom("item", (Variable(individuals[0]), Constant(str(name)))) for name in side)
 
 
-def _declare_comparisons(document: Document, formula: Formula) -> Document:
-    """Declare each comparison, such as `<=`, that the formula is the first to use."""
-    used = {leaf.symbol for leaf in leaves(formula) if isinstance(leaf, Atom)}
-    undeclared = used - document.predicates_by_symbol.keys()
-    added = [Predicate(symbol, 2) for symbol in COMPARISONS if symbol in undeclared]
-    return replace(document, predicates=(*document.predicates, *added))
-
-
 def _append_query(document: Document, formula: Formula, referential_row: int, cells: Mapping[str, Any]) -> Document:
     """Append a query: as a list of atoms if the formula is a conjunction, and otherwise in the full form."""
-    id = cells.get("id") or _free_id("q", document.query_table.height + 1, document.query_table["id"])
+    builder = DocumentBuilder(document)
+    builder.add_predicates(_undeclared_comparisons(document, formula))
+
+    id = cells.get("id") or _free_query_id(document)
     individuals = document.individuals(document.referentials[referential_row])
     atoms = conjuncts(formula, individuals)
     formulas = dict(document.query_formulas)
@@ -266,32 +261,23 @@ def _append_query(document: Document, formula: Formula, referential_row: int, ce
         atom_rows = None
         formulas[id] = formula
     else:
-        document, atom_rows = _declare_atoms(document, [atom for atom in atoms if atom != Truth(True)])
+        atom_rows = builder.add_atoms(atom for atom in atoms if atom != Truth(True))
 
     own_cells = {"id": id, "atoms": atom_rows, "referential": referential_row, "auxiliary": True}
     row = _one_row({**cells, **own_cells}, QUERY_COLUMNS)
-    return replace(document, query_table=pl.concat([document.query_table, row]), query_formulas=formulas)
+    return builder.build(query_table=pl.concat([document.query_table, row]), query_formulas=formulas)
 
 
-def _declare_atoms(document: Document, atoms: Sequence[Atom | Truth]) -> tuple[Document, list[int]]:
-    """Give a document that declares all these atoms, and the row of each atom."""
-    declared = list(document.atoms)
-    ids = set(document.atoms_by_id)
-    rows: dict[Atom | Truth, int] = {}
-    for row, declaration in enumerate(declared):
-        rows.setdefault(declaration.atom, row)
-
-    for atom in atoms:
-        if atom not in rows:
-            id = _free_id("a", len(declared) + 1, ids)
-            ids.add(id)
-            rows[atom] = len(declared)
-            declared.append(DeclaredAtom(id, atom))
-    return replace(document, atoms=tuple(declared)), [rows[atom] for atom in atoms]
+def _undeclared_comparisons(document: Document, formula: Formula) -> list[Predicate]:
+    """List each comparison, such as `<=`, that the formula is the first to use."""
+    used = {leaf.symbol for leaf in leaves(formula) if isinstance(leaf, Atom)}
+    undeclared = used - document.predicates_by_symbol.keys()
+    return [Predicate(symbol, 2) for symbol in COMPARISONS if symbol in undeclared]
 
 
-def _free_id(prefix: str, first_number: int, taken: Container[str]) -> str:
-    candidates = (f"{prefix}{number}" for number in itertools.count(first_number))
+def _free_query_id(document: Document) -> str:
+    taken = document.query_table["id"]
+    candidates = (f"q{number}" for number in itertools.count(len(taken) + 1))
     return next(id for id in candidates if id not in taken)
 
 

@@ -26,7 +26,8 @@ def announce(sentence: str, output: str) -> None:
 
 def document_format(output: str | None) -> str:
     """Give the format that the output's ending names. Ask before the work, so that a wrong name is refused at once."""
-    from xrm.io import ending_of, output_format
+    from xrm.formats.common.endings import ending_of
+    from xrm.io import output_format
 
     if output is None or ending_of(output) == ".xml":
         return "xrm"

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import polars as pl
 
-from xrm.analysis.editing import rule_row
+from xrm.analysis.naming import rule_row
 from xrm.base.files import StrPath
 from xrm.base.keywords import BasketKeywords
 from xrm.base.signatures import takes

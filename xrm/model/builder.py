@@ -20,8 +20,8 @@ class DocumentBuilder:
     Example:
         >>> import polars as pl, xrm
         >>> builder = xrm.plugin.DocumentBuilder()
-        >>> builder.add_predicates([xrm.Predicate("tall", 1)])
-        >>> people = builder.add_referential(xrm.Referential("people", variables=("x",)))
+        >>> builder.add_predicates([xrm.plugin.Predicate("tall", 1)])
+        >>> people = builder.add_referential(xrm.plugin.Referential("people", variables=("x",)))
         >>> tall = builder.add_atom(xrm.parse_formula("tall(x)"))
         >>> builder.build(query_table=pl.DataFrame({"atoms": [[tall]], "referential": [people]}))
         <xrm.Document: 1 query, 0 rules>
