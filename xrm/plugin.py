@@ -12,7 +12,9 @@ from xrm.cluster.baskets import SpreadBaskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import open_baskets
 from xrm.data.baskets.spelling import twins
+from xrm.data.tables.cells import means_no_value
 from xrm.data.tables.options import FileOptions
+from xrm.data.tables.respelling import respelt, typed_spelling
 from xrm.errors import Ambiguous, Offer
 from xrm.evaluation.database import Database
 from xrm.formats.common.inputs import Input
@@ -110,6 +112,7 @@ __all__ = [
     "for_kernel",
     "free_variables",
     "leaves",
+    "means_no_value",
     "nested",
     "open_baskets",
     "option",
@@ -117,10 +120,12 @@ __all__ = [
     "parallel_map",
     "progress",
     "quoted",
+    "respelt",
     "rules_from_counts",
     "starts_of",
     "suggestion",
     "takes",
     "thread_count",
     "twins",
+    "typed_spelling",
 ]

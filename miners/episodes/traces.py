@@ -13,14 +13,25 @@ import polars as pl
 from numpy.typing import NDArray
 
 import xrm
-from xrm.plugin import FileOptions, Option, OptionalShare, Source, Texts, counted, default, quoted
+from xrm.plugin import (
+    FileOptions,
+    Option,
+    OptionalShare,
+    Source,
+    Texts,
+    counted,
+    default,
+    means_no_value,
+    quoted,
+    respelt,
+)
 
 from ..thresholds import least_count
 from .states import MAX_STATES, fitted_cuts, given_cuts, range_names, spelt
 from .times import instants, steps_of, time_columns, time_text
 
 log = logging.getLogger("xrm")
-_MISSING = r"(?i)^(?:na|nan|n/a|#n/a|null|undefined|\?)$"
+_MAY_BE_STATES = ("none", "-")  # among numbers these mean no value
 _MACHINE = r"(?i)host|instance|machine|node|server|pod"
 
 
@@ -108,7 +119,9 @@ def read_trace(data: object, options: TraceOptions, known: Sequence[tuple[str, s
     for number, (resource, column) in enumerate(zip(resources, columns.values(), strict=True)):
         values = column.gather(rows)
         if options.discrete:
-            own = sorted({*values.unique(), *(state for name, state in known if name == resource)})
+            known_states = pl.Series([state for name, state in known if name == resource], dtype=pl.String)
+            values = respelt(values, known_states)
+            own = sorted({*values.unique(), *known_states})
             codes = values.cast(pl.Enum(own)).to_physical().to_numpy()
         else:
             training = values.to_numpy()[: training_slots(len(rows), options.holdout)]
@@ -154,13 +167,14 @@ def _values(table: xrm.Table, position: int, options: TraceOptions) -> pl.Series
     text = table.column(position)
     if options.discrete:
         states = text.unique()
-        return text.replace(states.filter(states.str.contains(_MISSING)), None)
+        is_missing = means_no_value(states) & ~states.str.to_lowercase().is_in(_MAY_BE_STATES)
+        return text.replace(states.filter(is_missing), None)
     numbers = table.numbers(position)
     if numbers.null_count() > text.null_count():
         rows = (numbers.is_null() & text.is_not_null()).arg_true()
         if table.header and len(text) > 1 and text.n_unique() == 1 and not options.column:  # a host's name, say
             return numbers
-        for row in rows.filter(~text.gather(rows).str.contains(rf"{_MISSING}|^(?:none|-)$")).head(1):
+        for row in rows.filter(~means_no_value(text.gather(rows))).head(1):
             fix = "Leave the column out with --ignore, or add --discrete if the columns hold states"
             fix += ". Rows of several machines need a file each" if re.search(_MACHINE, table.names[position]) else ""
             fix = "Add --header if that row has the columns' names" if table.header is None and not row else fix

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.plugin import Atom, Constant, Variable
+from xrm.plugin import Atom, Constant, Variable, typed_spelling
 
 from .language import Column, Language
 
@@ -67,7 +67,7 @@ class Coding:
                         if term.name in fixed
                         else variable(others.setdefault(term.name, len(others)))
                     )
-                elif (code := self.values.index_of(term.value)) is None:  # type: ignore[assignment]
+                elif (code := self.values.index_of(typed_spelling(term.value))) is None:  # type: ignore[assignment]
                     code = 2**31 - 1 - others.setdefault((term.value,), len(others))
                 else:
                     code += len(self.names)

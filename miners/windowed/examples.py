@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import polars as pl
 
 import xrm
-from xrm.plugin import FileOptions, Option, Source, counted, option, quoted
+from xrm.plugin import FileOptions, Option, Source, counted, option, quoted, typed_spelling
 
 log = logging.getLogger("xrm")
 
@@ -114,9 +114,7 @@ def _labels(rows: pl.DataFrame, positive: str | None, separator: str | None) -> 
         labels = labels.with_columns(label.str.split(separator)).explode("label")
     labels = labels.with_columns(label.str.strip_chars()).filter(label != "")
     spellings = labels["label"].unique().sort()
-    alike = spellings.filter(
-        spellings.str.to_lowercase().is_in([positive.lower(), positive.lower().removesuffix(".0")])
-    )
+    alike = spellings.filter(spellings.str.to_lowercase().is_in([positive.lower(), typed_spelling(positive).lower()]))
     if len(alike) > 1:
         log.warning(f"The labels {', '.join(map(quoted, alike))} all count as positive")
     return labels.with_columns(label.replace(alike, positive)).unique()

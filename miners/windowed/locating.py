@@ -20,6 +20,7 @@ def responses(document: xrm.Document, examples: Examples, width: int) -> pl.Data
     """For each window, its `example`, its first and last frame, and the summed confidence of the rules it holds."""
     symbols, sets = _antecedents(document)
     seen = examples.events["symbol"].unique().cast(pl.String).sort()
+    symbols = xrm.plugin.respelt(symbols, seen)
     if not xrm.plugin.twins(seen) and (
         twins := xrm.plugin.twins(pl.concat([symbols, seen]).unique(maintain_order=True))
     ):

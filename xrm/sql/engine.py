@@ -21,6 +21,7 @@ from xrm.sql.generating import Program, Step, TooComplex, Unbounded
 from xrm.sql.plans import Plan, Planner
 from xrm.sql.sources import CannotEvaluate, DataSource, Relation
 from xrm.sql.staging import Select, staged, with_clause
+from xrm.sql.values import TableValues, as_in_tables, select_cells
 
 Result = TypeVar("Result")
 _FORMULAS_A_STATEMENT = 2**12
@@ -64,6 +65,7 @@ class Engine:
         self.document, self.data = document, data
         self._tables: dict[str, tuple[str, str | None] | CannotEvaluate | None] = {}
         self._rows: dict[str, Relation] = {}
+        self._values: list[TableValues] = []
         self._definitions: list[tuple[str, str]] = []
         arities = Counter(len(view.variables) for view in document.views)
         many = (view for view in document.views if arities[len(view.variables)] >= _VIEWS_WORTH_A_POOL)
@@ -165,13 +167,10 @@ class Engine:
         if not is_loaded:
             self._load(name, rows.frame)
             header = ("subject", "relation", "object") if rows.tag else rows.header or rows.frame.columns
-            columns = (
-                f"{_as_cell(sql_name(theirs))} AS {ours}"
-                for theirs, ours in zip(header, rows.frame.columns, strict=True)
-            )
-            self._definitions.append(
-                (name, f"SELECT {', '.join(columns)} FROM main.{sql_name('triples' if rows.tag else symbol)}")
-            )
+            columns = dict(zip(rows.frame.columns, map(sql_name, header), strict=True))
+            table = "main." + sql_name("triples" if rows.tag else symbol)
+            self._definitions.append((name, select_cells(table, columns, are_values=self.data.holds_values)))
+            self._values.append(TableValues(rows.frame, is_typed=rows.is_typed))
         return name, rows.tag
 
     def _stored_view(self, symbol: str) -> tuple[str, None] | None:
@@ -210,9 +209,13 @@ class Engine:
         planner = Planner(self.document, self._pooled_table_of if may_pool else self._table_of)
         outer = planner.fresh(variables)
         try:
-            return planner, planner.query(formula, outer), [outer[name] for name in variables]
+            plan = planner.query(formula, outer)
         except RecursionError:
             raise CannotEvaluate("a formula is nested too deeply, once its views are expanded") from None
+        if self.data.holds_values:
+            for slot in planner.texts:
+                planner.constants[slot] = as_in_tables(planner.constants[slot], self._values)
+        return planner, plan, [outer[name] for name in variables]
 
     def _compiled(self, plan: Plan, constants: list[int], slots: list[int], names: list[str]) -> _Statement:
         start = self._name("s")
@@ -275,12 +278,6 @@ class Engine:
             columns = ", ".join(f"k{n} AS {sql_name(variable)}" for n, variable in enumerate(variables))
             steps += [(start, _literals(planner.constants)), *own, (name, f"SELECT {columns} FROM {own[-1][0]}")]
         return with_clause([*self._definitions, *steps])
-
-
-def _as_cell(column: str) -> str:
-    """What the reader does to a cell, in SQL."""
-    ending = f"if(typeof({column}) IN ('DOUBLE', 'FLOAT'), '\\.0$', '^$')"
-    return f"nullif(regexp_replace(trim(CAST({column} AS VARCHAR)), {ending}, ''), '')"
 
 
 def _constants(slots: list[int], rows: list[tuple[Any, ...]]) -> pl.DataFrame:

@@ -110,6 +110,8 @@ class Planner:
         self._document, self._table_of = document, table_of
         self.names: list[str] = []
         self.constants: dict[int, str] = {}
+        self.texts: list[int] = []
+        """The slots of the constants that the formula gives as text, and not as numbers."""
         self._atoms = 0
 
     def fresh(self, names: Iterable[str]) -> dict[str, int]:
@@ -164,7 +166,10 @@ class Planner:
         if isinstance(term, Variable):
             return Slot(scope[term.name])
         if isinstance(term, Constant):
-            return Slot(self._constant(term.value), term.is_number)
+            slot = self._constant(term.value)
+            if not term.is_number:
+                self.texts.append(slot)
+            return Slot(slot, term.is_number)
         if term.symbol not in FUNCTIONS:
             raise CannotEvaluate(f"the function {quoted(term.symbol)} is not built in; only {' '.join(FUNCTIONS)} are")
         return Call(term.symbol, tuple(self._value(each, scope) for each in term.terms))

@@ -62,6 +62,18 @@ def as_text(column: pl.Series) -> pl.Series:
     return column.cast(pl.String)
 
 
+def means_no_value(words: pl.Series) -> pl.Series:
+    """Tell which words stand for a missing value in a column of numbers, where any letter case will do.
+
+    Example:
+        >>> import polars as pl
+        >>> xrm.plugin.means_no_value(pl.Series(["na", "?", "high"])).to_list()
+        [True, True, False]
+    """
+    among_numbers = [*map(str.lower, MISSING_WORDS), "undefined", "?", "-"]
+    return words.str.to_lowercase().is_in(among_numbers)
+
+
 def as_doubles(column: pl.Series) -> pl.Series:
     """Widen a numeric column. A float32 of 0.1 becomes 0.1, where a cast would give 0.10000000149."""
     is_narrow = column.dtype.is_float() and column.dtype != pl.Float64

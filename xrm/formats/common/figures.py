@@ -7,12 +7,13 @@ import polars as pl
 
 from xrm.base.lists import Floats, nested
 from xrm.base.messages import quoted
+from xrm.data.tables.cells import means_no_value
 from xrm.formats.common.inputs import Input
 
 SHARES = ("support", "confidence", "antecedent_support", "consequent_support")
 RATIOS = (*SHARES, "lift")
 COUNTS = ("count", "antecedent_count", "consequent_count")
-_MISSING = r"(?i)^(?:|na|nan|n/a|null|none|\?|-?∞)$"
+_UNDEFINED = ("", "∞", "-∞")
 _FULL_DIGITS = 12
 _SAMPLE_CELLS = 1000  # enough to show how a column was printed, unless all of them are short
 _FLOAT32_SPELLINGS = (8, 9)  # the significant digits that the longest cells of a float32 column are printed with
@@ -26,9 +27,8 @@ def numbers(source: Input, rows: pl.DataFrame, name: str, *, in_percent: bool = 
     values = column.cast(pl.Float64, strict=False)
     if values.null_count() > column.null_count():
         values = column.str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-        source.refuse(
-            rows, values.is_null() & ~column.str.contains(_MISSING), f"is not a number, as {name} must be", name
-        )
+        is_missing = means_no_value(column) | column.is_in(_UNDEFINED)
+        source.refuse(rows, values.is_null() & ~is_missing, f"is not a number, as {name} must be", name)
     if in_percent:  # dividing would give 0.21428599999999998 for 21.4286
         values = (values / 100).round_sig_figs(15)
     values = values.fill_nan(None)

@@ -9,7 +9,7 @@ import polars as pl
 from xrm.base.messages import quoted
 from xrm.base.options import Options
 from xrm.cluster.connecting import Spread
-from xrm.data.tables.sheet import as_text
+from xrm.data.tables.cells import as_text
 from xrm.errors import InputError
 from xrm.logic.formulas import Atom, Constant
 from xrm.model.declarations import Predicate
@@ -43,6 +43,8 @@ class Facts(DataSource):
 
 class MinerInput(Facts):
     """The input of a miner that derives predicates of its own."""
+
+    holds_values = True
 
     @classmethod
     def open(cls, request: Request) -> Self | None:

@@ -35,6 +35,8 @@ class Relation(NamedTuple):
     """If several predicates share the frame, the value that this predicate's rows have in the column `tag`."""
     header: tuple[str, ...] | None = None
     """What the user's table calls the columns."""
+    is_typed: bool = False
+    """Whether the texts were made from typed values, and not read from a text file."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class DataSource:
 
     baskets: Baskets | SpreadBaskets | None = None
     """The data as baskets, if the data is baskets. Itemsets are then counted without SQL."""
+    holds_values = False
+    """Whether cells are values as `Table.column` spells them, so that a constant may have another spelling."""
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -6,6 +6,7 @@ aborts the process, and no caller can catch that. The script imports nothing of 
 A pickled `Request` comes on standard input, and a pickled `Reply` goes to standard output.
 """
 
+import gc
 import io
 import os
 import pickle
@@ -26,7 +27,6 @@ _FORMULA_CELL = re.compile(
     """,
     re.VERBOSE,
 )
-_ANY_FORMULA = re.compile(rb"</(?:\w+:)?f>")
 _ODS_FORMULA_WITHOUT_VALUE = re.compile(rb"<table:table-cell(?![^<>]*value-type=)[^<>]*table:formula=[^<>]*/>")
 
 
@@ -60,13 +60,16 @@ class Reply(TypedDict, total=False):
 def main() -> None:
     request: Request = pickle.load(sys.stdin.buffer)
     _cap_resources(request)
+    gc.disable()  # the collector would walk the rows again and again, and they have no cycles
     try:
         reply = _reply(request)
     except PasswordError:
         reply = {"failure": "a password protects the file; save a copy without one"}
     except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError) as error:
         reply = {"failure": str(error)}
-    pickle.dump(reply, sys.stdout.buffer)
+    pickler = pickle.Pickler(sys.stdout.buffer)
+    pickler.fast = True  # no cell stands twice, so remembering each would only take time
+    pickler.dump(reply)
     sys.stdout.flush()
     os._exit(0)  # freeing millions of cells one by one takes time
 
@@ -129,7 +132,8 @@ def _uncomputed_cells(content: bytes, sheet_name: str) -> list[str]:
     if "xl/workbook.xml" not in parts:
         return []
     sheet = archive.read(_part_of_sheet(archive, sheet_name))
-    formulas = list(_formulas(sheet)) if _ANY_FORMULA.search(sheet) else []
+    has_formulas = b"</f>" in sheet or b":f>" in sheet  # far quicker than the pattern
+    formulas = list(_formulas(sheet)) if has_formulas else []
     # XlsxWriter gives every formula the result 0, and asks the spreadsheet to compute them on opening.
     awaits_computing = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
     has_placeholders = awaits_computing and all(result == b"0" for _, result in formulas)
