@@ -32,7 +32,27 @@ _MERGED = "the merged document"
 
 
 def merge(*sources: object, same_data: bool = False, format: str | None = None) -> Document:
-    """With `same_data`, results are united even where their provenance does not show equal data."""
+    """Put several results into one document.
+
+    Args:
+        *sources: Documents, or paths or frames of results.
+        same_data: Whether to unite the results even where their provenance does not show equal data.
+        format: The format of a source whose contents do not show the format.
+
+    Returns:
+        A document in which results about the same data are united, and other results stand side by side.
+
+    Raises:
+        InputError: A source cannot be read, or results about the same data disagree.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> baskets = [["tea", "jam"], ["tea", "jam"], ["tea"]]
+        >>> sure = xrm.mine("apriori", baskets, min_count=2, minconf=1)
+        >>> likely = xrm.mine("apriori", baskets, min_count=2, minconf=0.5)
+        >>> xrm.merge(sure, likely, same_data=True).rules.height
+        2
+    """
     if not sources:
         raise InputError("there is nothing to merge")
     inputs = meanings_of([in_form(each, "short") for each in as_documents(sources, format)])
