@@ -105,6 +105,13 @@ def test_the_command_lists_claims(cli, tmp_path):
     assert ran.out.endswith("1 FD removed, 1 constraint changed\n")
 
 
+def test_the_command_lists_a_flag_that_is_gone(cli, tmp_path):
+    plain = parsed("")
+    plain.write(tmp_path / "b.xrm")
+    replace(plain, query_table=plain.query_table.with_columns(closed=True)).write(tmp_path / "a.xrm")
+    assert ": closed 1 -> unstated\n" in cli("diff", tmp_path / "a.xrm", tmp_path / "b.xrm").out
+
+
 def test_a_chain_of_views_is_longer_than_the_stack():
     chain = "".join(f"view v{n + 1}(x) :- v{n}(x)\n" for n in range(400))
     first, second = (xrm.parse(f"view v0(x) :- {table}(x)\n{chain}over v400\nquery P(x)") for table in "PQ")

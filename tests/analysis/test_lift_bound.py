@@ -40,6 +40,7 @@ def test_listings_rank_by_the_bound_and_filter_by_lift(cli, tmp_path):
     assert "tea" in shown.splitlines()[-1]
     assert "luck" in cli("show", tmp_path / "rules.xrm", "--top", 1, "--by", "lift").out.splitlines()[-1]
     assert "by lift_lower_bound" in document._repr_html_()
+    assert "by lift:" in cli("filter", tmp_path / "rules.xrm", "--top", 1).out
     assert xrm.filter(document, top=1).rules["count"].to_list() == [5]
     assert xrm.filter(document, top=1, by="lift_lower_bound").rules["count"].to_list() == [60]
     xrm.report(document, tmp_path / "report.html")

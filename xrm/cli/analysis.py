@@ -37,7 +37,7 @@ def diff(
     ] = None,
     source_format: From = None,
 ) -> None:
-    """List the queries and rules that were added, removed or changed. The exit status is 1 if there are any."""
+    """List the results and claims that were added, removed or changed. The exit status is 1 if there are any."""
     from xrm.analysis import diffing
 
     if format == "json":
@@ -72,9 +72,10 @@ def _detail(figure: str | None, old: float | None, new: float | None) -> str:
     """Say which figure changed, and how."""
     if figure is None:
         return ""
-    if old is None:
+    if old is None and new is None:
         return f": {figure}"
-    return f": {figure} {old:.10g} -> {new:.10g}"
+    before, after = ("unstated" if value is None else f"{value:.10g}" for value in (old, new))
+    return f": {figure} {before} -> {after}"
 
 
 def merge(
@@ -93,10 +94,14 @@ def merge(
 
 def filter(file: File, output: Output = None, source_format: From = None, **criteria: Any) -> None:
     """Keep the rules that meet every criterion."""
-    from xrm.analysis import filtering
+    from xrm.analysis import filtering, measuring
 
     kept = filtering.filter(file, format=source_format, **given(criteria))
-    deliver(kept, output, by=criteria["by"])
+    by = criteria["by"]
+    is_listing_top_rules = output is None and criteria["top"] is not None and kept.rule_table.height > 0
+    if by is None and is_listing_top_rules and measuring.Figures(kept).first_stated() == "lift":
+        by = "lift"  # the rules are listed by the measure that chose them
+    deliver(kept, output, by=by)
 
 
 def measures(
@@ -140,7 +145,9 @@ def report(
         str | None, typer.Option(metavar="FILE", help="For windowed rules: examples to draw responses for.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, max=MOST_ROWS, metavar="N", help="The most rules to list.")] = 5000,
-    by: Annotated[str | None, typer.Option(metavar="MEASURE", help="What makes a rule best; lift by default.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="MEASURE", help="What ranks rules; lift_lower_bound by default.")
+    ] = None,
     source_format: From = None,
 ) -> None:
     """Write one HTML page, which works offline, for exploring a result."""

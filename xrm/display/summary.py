@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 import polars as pl
 
+from xrm.analysis.claims import BOUNDS
 from xrm.analysis.measuring import Figures, plain
 from xrm.base.messages import counted
 from xrm.display.digits import figure_text, within_precision
@@ -44,8 +45,9 @@ def about(document: Document) -> Iterator[str]:
     yield contents(document)
     for step in document.provenance:
         yield _about_step(step)
-    for referential in document.referentials:
-        yield _about_referential(document, referential)
+    thresholds = {bound.noun: bound.values(document) for bound in BOUNDS}
+    for row, referential in enumerate(document.referentials):
+        yield _about_referential(document, referential, {name: values[row] for name, values in thresholds.items()})
     if document.facts:
         yield counted(len(document.facts), "fact")
     for dependency in document.dependencies:
@@ -63,14 +65,13 @@ def _about_step(step: Provenance) -> str:
     return f"made by {tool} from {', '.join(source.name for source in step.sources)}"
 
 
-def _about_referential(document: Document, referential: Referential) -> str:
+def _about_referential(document: Document, referential: Referential, thresholds: dict[str, float | None]) -> str:
     noun = "slot" if referential.counting == "non-overlapped" else "individual"
     size = f"an unstated number of {noun}s" if referential.size is None else counted(referential.size, noun)
     facts = [size]
     if referential.precision is not None:
         facts.append(rounding_text(referential.precision))
-    for name, thresholds in {"minsup": document.minsups, "minconf": document.minconfs}.items():
-        facts += [f"{name} {each.value:.6g}" for each in thresholds if each.referential in (None, referential.id)]
+    facts += [f"{name} {value:.6g}" for name, value in thresholds.items() if value is not None]
     variables = ", ".join(document.individuals(referential))
     return f"{referential.view or referential.id}({variables}): {', '.join(facts)}"
 

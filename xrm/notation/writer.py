@@ -1,12 +1,15 @@
 """Whole documents as the text notation, with their figures in comments."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
+from xrm.base.lists import Lists
 from xrm.logic.formulas import conjunction, free_variables
 from xrm.logic.printing import format_formula, format_name, format_names
 from xrm.logic.rewriting import closed_over
@@ -38,16 +41,23 @@ def format_document(document: Document, *, symbols: bool = False) -> str:
 
 def _statements(document: Document, symbols: bool) -> Iterator[str]:
     yield from _declarations(document, symbols)
-    yield from _thresholds(document, None)
+    thresholds = _thresholds(document)
+    yield from thresholds[None]
+
     texts = _query_texts(document, symbols)
+    listed = np.flatnonzero(document.is_listed)
+    query_lines = _lines("query", document.query_table[listed], texts.gather(listed))
     arrow = " ⇒ " if symbols else " => "
-    for row, referential in enumerate(document.referentials):
+    rule_texts = texts.gather(document.antecedents) + arrow + texts.gather(document.consequents)
+    rule_lines = _lines("rule", document.rule_table, rule_texts)
+
+    owners = np.append(document.query_referentials[listed], document.rule_referentials)
+    lines = query_lines + rule_lines
+    rows_by_referential = Lists.sets_from_pairs(owners, np.arange(len(lines)), len(document.referentials))
+    for referential, (start, end) in zip(document.referentials, pairwise(rows_by_referential.starts), strict=True):
         yield _over(referential)
-        yield from _thresholds(document, referential.id)
-        listed = np.flatnonzero((document.query_referentials == row) & document.is_listed)
-        yield from _lines("query", document.query_table[listed], texts.gather(listed))
-        rules = document.rule_table.filter(document.rule_referentials == row)
-        yield from _lines("rule", rules, texts.gather(rules["antecedent"]) + arrow + texts.gather(rules["consequent"]))
+        yield from thresholds[referential.id]
+        yield from map(lines.__getitem__, rows_by_referential.cells[start:end].tolist())
 
 
 def _declarations(document: Document, symbols: bool) -> Iterator[str]:
@@ -70,11 +80,13 @@ def _declarations(document: Document, symbols: bool) -> Iterator[str]:
         yield f"constraint {_label(constraint.id)}{text(constraint.formula)}"
 
 
-def _thresholds(document: Document, referential_id: str | None) -> Iterator[str]:
+def _thresholds(document: Document) -> dict[str | None, list[str]]:
+    """Give the statements of thresholds by the id of their referential, which is None for those that hold of all."""
+    statements: dict[str | None, list[str]] = defaultdict(list)
     for keyword, thresholds in {"minsup": document.minsups, "minconf": document.minconfs}.items():
         for threshold in thresholds:
-            if threshold.referential == referential_id:
-                yield f"{keyword} {threshold.value}"
+            statements[threshold.referential].append(f"{keyword} {threshold.value}")
+    return statements
 
 
 def _over(referential: Referential) -> str:
