@@ -1,4 +1,4 @@
-"""XPath beside lxml alone, and how the recipes that resolve every rule grow."""
+"""XPath beside lxml or Saxon alone, and how the recipes that resolve every rule grow."""
 
 import re
 import tempfile
@@ -7,6 +7,7 @@ from pathlib import Path
 from harness import XRM, best, command, row, table, times
 from lxml import etree
 from samples import mined
+from saxonche import PySaxonProcessor
 
 import xrm
 from xrm.querying.scripts import RECIPES
@@ -17,6 +18,19 @@ QUERIES = [
     "//Association-Rule[@confidence > 0.9]/@lift",
     "count(//Frequent-Query[ref-atom = 'a7'])",
 ]
+BEYOND_LIBXML2 = [
+    "count(for $r in //Association-Rule return $r/@lift)",
+    "for $r in //Association-Rule return $r/@lift * 2",
+    "for $r in //Association-Rule return $r[@lift > 3]",
+]
+
+
+def by_saxon(path, expression):
+    saxon = PySaxonProcessor(license=False)
+    engine = saxon.new_xpath_processor()
+    engine.declare_namespace("", "urn:xrm:1")
+    engine.set_context(xdm_item=saxon.parse_xml(xml_file_name=str(path)))
+    return [item.string_value for item in engine.evaluate(expression)]
 
 
 def by_lxml(path, expression):
@@ -35,8 +49,12 @@ if __name__ == "__main__":
             ours, theirs = (best(lambda: run(path, expression))[0] for run in (xrm.xpath, by_lxml))
             whole = command(*XRM, "query", path, expression).seconds
             row(f"`{expression}`", rules, ours, theirs, times(theirs / ours), whole)
-        for expression in JOIN, "distinct-values(//@count)", "count(for $r in //Association-Rule return $r/@lift)":
+        for expression in JOIN, "distinct-values(//@count)":
             row(f"`{expression}`", 100_000, best(lambda: xrm.xpath(large, expression))[0], "", "", "")
+        table("XPath, on 100,000 rules", "`xrm.xpath`", "Saxon alone", "Lead")
+        for expression in BEYOND_LIBXML2:
+            ours, theirs = (best(lambda: run(large, expression))[0] for run in (xrm.xpath, by_saxon))
+            row(f"`{expression}`", ours, theirs, times(theirs / ours))
         table("Printing both sides of every rule", "10,000 rules", "100,000 rules", "Growth")
         for name, run in ("best-csv.xq", xrm.xquery), ("best-csv.xsl", xrm.transform):
             seconds = [

@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from xrm.base.forks import watch_forks as _watch_forks
+
+_watch_forks()
+
 if TYPE_CHECKING:
     from xrm import plugin as plugin
     from xrm.api import *  # noqa: F403

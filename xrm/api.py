@@ -7,6 +7,7 @@ from xrm.analysis.filtering import filter
 from xrm.analysis.measuring import measures
 from xrm.analysis.merging import merge
 from xrm.analysis.to_pandas import to_mlxtend, to_pandas
+from xrm.base.forks import guard_jobs
 from xrm.data.baskets.reading import Baskets, read_baskets
 from xrm.data.tables.table import Table, read_table
 from xrm.display.report import report
@@ -24,7 +25,7 @@ from xrm.model.forms import in_form
 from xrm.model.schema import schema_text
 from xrm.notation.writer import format_document
 from xrm.querying.scripts import transform, xquery
-from xrm.querying.trees import xpath
+from xrm.querying.selecting import xpath
 
 __all__ = [
     "Baskets",
@@ -68,3 +69,6 @@ __all__ = [
     "xpath",
     "xquery",
 ]
+
+# The querying functions check for themselves, since they read an XRM file without polars.
+guard_jobs(globals(), except_for=[format_formula, parse_formula, transform, xpath, xquery])

@@ -64,6 +64,7 @@ def test_every_engine_gives_the_same_answer(expression, mined):
     path, tree = XPath(expression), tree_of(mined)
     expected = path.items_by_libxml2(tree, {})
     assert path.items_by_elementpath(tree.root, {}) == expected
+    assert path.items_by_saxon(tree, {}) == expected
     if expression in SAME_EVERYWHERE:  # Saxon-HE has no schema types, so it would compare two figures as text
         saxon = PySaxonProcessor(license=False)
         engine = saxon.new_xpath_processor()
@@ -130,6 +131,7 @@ def test_pieces_and_parts_worked_out_once_change_no_answer(monkeypatch):
         assert [etree.tostring(each) if etree.iselement(each) else each for each in found] == [
             etree.tostring(each) if etree.iselement(each) else each for each in expected
         ], expression
+        assert path.items_by_saxon(whole, {}) == expected, expression
     assert in_pieces > 40
 
 
@@ -203,7 +205,8 @@ def test_a_syntax_error_names_its_position(cli, file):
 
 
 @pytest.mark.parametrize("expression", ["math:exp(1000)", "serialize(//minsup)"])
-def test_the_engines_own_failures_are_errors(expression, cli):
+def test_the_engines_own_failures_are_errors(expression, cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "saxonche", None)
     assert cli("query", BASKETS, expression).err.startswith("xrm: error: XPath")
 
 

@@ -6,6 +6,7 @@ import sys
 from functools import cache
 from pathlib import Path
 from types import FunctionType, ModuleType
+from typing import Any
 
 from numba.extending import is_jitted
 
@@ -46,7 +47,7 @@ def _fingerprint(start: ModuleType) -> str:
     return digest.hexdigest()
 
 
-def _home(value: object) -> ModuleType | None:
+def _home(value: Any) -> ModuleType | None:
     """Give the module that defines a value, if kernels can have the value compiled into them."""
     if isinstance(value, ModuleType):
         has_kernels = any(map(is_jitted, vars(value).values()))

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.files import StrPath
+from xrm.base.forks import needs_polars, refuse_if_forked
 from xrm.base.lists import Codes, Floats, Lists, Mask
 from xrm.base.messages import counted, quoted
 from xrm.logic.formulas import Atom, Formula, Truth, conjunction
@@ -68,6 +69,7 @@ class Document:
     query_formulas: Mapping[str, Formula] = field(default_factory=dict)
     """The formula of each full-form query, by its id."""
 
+    @needs_polars
     def __post_init__(self) -> None:
         # The class is frozen, so its fields can only be tidied through `object`.
         for declared in fields(self):
@@ -85,18 +87,27 @@ class Document:
             return NotImplemented
         return all(_are_equal(getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Give pickle the fields. polars needs its threads to pickle a frame only if the frame is in several chunks."""
+        state = {declared.name: getattr(self, declared.name) for declared in fields(self)}
+        if any(max(table.n_chunks("all")) > 1 for table in (self.query_table, self.rule_table)):
+            refuse_if_forked()
+        return state
+
     def __repr__(self) -> str:
         queries = counted(self.query_table.height, "query", "queries")
         return f"<xrm.Document: {queries}, {counted(self.rule_table.height, 'rule')}>"
 
     # The next five members are conveniences that higher layers implement, so each imports when it is called.
 
+    @needs_polars
     def _repr_html_(self) -> str:
         from xrm.display.summary import as_html
 
         return as_html(self)
 
     @cached_property
+    @needs_polars
     def queries(self) -> pl.DataFrame:
         """The frequent queries as a frame to read: `items`, then the figures."""
         from xrm.kinds import readable
@@ -104,12 +115,14 @@ class Document:
         return readable.queries(self, self.query_table)
 
     @cached_property
+    @needs_polars
     def rules(self) -> pl.DataFrame:
         """The rules as a frame to read: `antecedent`, `consequent`, then the figures."""
         from xrm.kinds import readable
 
         return readable.rules(self, self.rule_table)
 
+    @needs_polars
     def write(self, path: StrPath) -> None:
         """Validate and write the document, as XRM unless the ending names another format.
 
@@ -121,7 +134,7 @@ class Document:
 
     def xpath(self, expression: str, /, **variables: Any) -> Any:
         """Give the items that an XPath 3.1 selects, as a list; or the value, where the XPath can only give one."""
-        from xrm.querying.trees import xpath
+        from xrm.querying.selecting import xpath
 
         return xpath(self, expression, **variables)
 

@@ -11,7 +11,9 @@ from typing import Any, TypeAlias
 from lxml import etree
 
 from xrm.base.files import StrPath, display_name
+from xrm.base.forks import refuse_if_forked
 from xrm.errors import InvalidDocument
+from xrm.formats.common.endings import ending_of
 from xrm.io import read, xrm_or_other
 from xrm.model.document import Document
 from xrm.xml.parsing import Element, parse
@@ -21,50 +23,61 @@ from xrm.xml.writer import as_bytes
 
 Subject: TypeAlias = Document | StrPath
 
+_SIGNED_FIGURE = re.compile(rb"""["'>]\s*\+[\d.]""")
+
 
 class Untyped(str):
     """A value from the command line: a number beside a number, and otherwise text."""
 
 
 class Tree:
-    """Parsed when it is first looked at."""
+    """A document's XML, as UTF-8 in `data`. The XML is parsed only when that is needed."""
 
     def __init__(self, name: str, data: bytes) -> None:
-        """`data` is in UTF-8."""
-        self._name, self.data = name, data
+        self._name = name
+        self.data = data
+
+    @cached_property
+    def root(self) -> Element:
+        """The root of the whole tree."""
+        return self.parse()
+
+    def parse(self) -> Element:
+        """Parse a whole tree of the caller's own."""
+        with self._source() as source:
+            return parse_whole(source)
+
+    def gather(self, work: Callable[[Element], list[Any]]) -> list[Any]:
+        """Join what `work` finds among the root's children. Pieces are parsed on every core, and freed as they go."""
+        is_parsed = "root" in vars(self)
+        if is_parsed:
+            return work(self.root)
+        with self._source() as source:
+            return [item for _, items in source.map(work) for item in items]
+
+    def as_text(self) -> str:
+        """Give the XML for another parser to read: with no prolog, comment or processing instruction, as `root` is."""
+        with self._source() as source:
+            body = self.data[source.root_offset :]
+        # Searching for one byte is several times as fast as searching for two.
+        if (b"!" in body and b"<!" in body) or (b"?" in body and b"<?" in body):
+            return etree.tostring(self.root, encoding="unicode")
+        self.gather(lambda piece: [])  # so that libxml2's limits and messages hold for every engine
+        return body.decode()
+
+    @cached_property
+    def has_plus_signs(self) -> bool:
+        """Whether a figure might be spelt with a plus sign, which XPath 1.0 cannot read."""
+        return b"+" in self.data and bool(_SIGNED_FIGURE.search(self.data))
 
     @contextmanager
     def _source(self) -> Iterator[Source]:
         with _refusals_as_problems(self._name):
             yield Source(io.BytesIO(self.data))
 
-    @cached_property
-    def root(self) -> Element:
-        with self._source() as source:
-            return whole(source)
 
-    def gather(self, work: Callable[[Element], list[Any]]) -> list[Any]:
-        """What `work` finds among the root's children. Pieces are parsed on every core, and freed as they go."""
-        if "root" in vars(self):
-            return work(self.root)
-        with self._source() as source:
-            return [item for _, items in source.map(work) for item in items]
-
-    @cached_property
-    def has_plus_signs(self) -> bool:
-        """Whether a figure might be spelt with one, which XPath 1.0 cannot read."""
-        return b"+" in self.data and bool(re.search(rb"""["'>]\s*\+[\d.]""", self.data))
-
-
-@contextmanager
-def _refusals_as_problems(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Refusal as refusal:
-        raise InvalidDocument([refusal.problem(name)]) from None
-
-
-def whole(source: Source) -> Element:
+def parse_whole(source: Source) -> Element:
+    """Parse all of a source into one tree, and give its root."""
     span = Span(0, source.size)
     try:
         return parse(source.piece(span))
@@ -73,26 +86,40 @@ def whole(source: Source) -> Element:
 
 
 def tree_of(subject: Subject) -> Tree:
-    """A file must be well-formed XRM, but is not validated: that would take longer than most queries."""
+    """Give the tree of a document or a file.
+
+    A file must be well-formed XRM, but is not validated: that would take longer than most queries.
+    """
     if isinstance(subject, Document):
-        if "as_xml" not in vars(subject):  # kept as cached_property would; callers get a tree of their own
-            vars(subject)["as_xml"] = as_bytes(subject)
-        return Tree("document", vars(subject)["as_xml"])
+        return Tree("document", _xml_of(subject))
     if not isinstance(subject, str | os.PathLike):
+        refuse_if_forked()
         return tree_of(read(subject))
+    if ending_of(subject) != ".xrm":  # any other format is read with polars
+        refuse_if_forked()
     with xrm_or_other(subject) as found:
         if isinstance(found, Document):
             return tree_of(found)
         name = display_name(subject)
-        with _refusals_as_problems(name), open_xml(subject) if found is None else source_of(found) as source:
+        opening = open_xml(subject) if found is None else source_of(found)
+        with _refusals_as_problems(name), opening as source:
             require_xrm(source)
             return Tree(name, source.read(0, source.size))
 
 
-def xpath(subject: Subject, expression: str, /, **variables: Any) -> Any:
-    """The items that an XPath selects in a document or a file, as a list; or the value, where it can only give one."""
-    from xrm.querying.xpath import XPath
+def _xml_of(document: Document) -> bytes:
+    """Render a document once. The bytes are kept and not the tree, since a caller may change the elements."""
+    kept = vars(document)  # where cached_property would keep them
+    if "as_xml" not in kept:
+        refuse_if_forked()
+        kept["as_xml"] = as_bytes(document)
+    xml: bytes = kept["as_xml"]
+    return xml
 
-    path = XPath(expression)
-    items = path.items(tree_of(subject), variables)
-    return items[0] if len(items) == 1 and path.gives_one_value else items
+
+@contextmanager
+def _refusals_as_problems(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise InvalidDocument([refusal.problem(name)]) from None

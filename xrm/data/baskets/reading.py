@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.forks import needs_polars
 from xrm.base.keywords import BasketKeywords
 from xrm.base.lists import Lists, flattened
 from xrm.base.messages import counted, quoted
@@ -66,11 +67,13 @@ class Baskets:
         return len(self.starts) - 1
 
     @cached_property
+    @needs_polars
     def lists(self) -> pl.Series:
         """Each basket's items, once each and sorted."""
         return Lists(self.starts, self.cells).as_sets().to_column(self.items).alias("items")
 
     @property
+    @needs_polars
     def ids(self) -> pl.Series:
         """What the `id` columns call each basket, or else its number from 1."""
         if self.id_columns is None:
@@ -79,6 +82,7 @@ class Baskets:
             pl.first() if self.id_columns.width == 1 else pl.concat_str(pl.all(), separator=", ")
         ).to_series()
 
+    @needs_polars
     def count(self, itemsets: pl.Series) -> NDArray[np.int64]:
         """How many baskets hold each itemset, given as a list of positions in `items`."""
         from xrm.data.baskets.counting import counter_of
@@ -89,6 +93,7 @@ class Baskets:
     def sources(self) -> tuple[Source, ...]:
         return self._sources()
 
+    @needs_polars
     def facts(self) -> dict[str, pl.DataFrame]:
         """The tables that `document`'s predicates mean. A basket is known by its number, from 1."""
         numbers = pl.int_range(1, len(self) + 1, eager=True)
@@ -142,6 +147,7 @@ def announced(baskets: Baskets, how: str) -> Baskets:
     return baskets
 
 
+@needs_polars
 def open_baskets(data: object, options: BasketOptions) -> "Baskets | SpreadBaskets":
     """As `read_baskets`; but under a scheduler, they stay on its workers."""
     if not isinstance(data, Spread):

@@ -1,0 +1,231 @@
+"""The three engines of XPath agree with each other, and with Saxon alone on what is an error."""
+
+import itertools
+import subprocess
+import sys
+
+import pytest
+from lxml import etree
+from saxonche import PySaxonApiError, PySaxonProcessor
+
+import xrm
+from tests.conftest import EXAMPLES
+from xrm.querying.casting import NotForSaxon
+from xrm.querying.downlevel import NotXPath1
+from xrm.querying.scripts import RECIPES
+from xrm.querying.trees import Tree, Untyped, tree_of
+from xrm.querying.xpath import XPath
+
+BASKETS = EXAMPLES / "baskets.xrm"
+ERROR = "an error"
+
+
+def outcome(run, *arguments):
+    try:
+        return run(*arguments)
+    except (xrm.InputError, PySaxonApiError):
+        return ERROR
+
+
+@pytest.mark.parametrize("has_saxon", [True, False])
+def test_several_nodes_are_not_taken_for_the_first(has_saxon, cli, monkeypatch):
+    if not has_saxon:
+        monkeypatch.setitem(sys.modules, "saxonche", None)
+    status, out, err = cli("query", BASKETS, 'count(//Frequent-Query[starts-with(ref-atom, "a2")])')
+    assert (status, out) == (2, "")
+    assert "more than one item" in err
+
+
+TEXT_USES = [
+    *(f"{name}(#, 'a')" for name in ("contains", "starts-with", "substring-before", "substring-after", "concat")),
+    *(f"{name}('a1', #)" for name in ("contains", "starts-with", "substring-before", "substring-after", "concat")),
+    *(f"{name}(#)" for name in ("string", "normalize-space", "local-name", "string-length")),
+]
+TEXTS = ["ref-atom", "ref-atom[1]", "(ref-atom)", "@id", "ref-atom/text()", "//@id", "@id | ref-referential", "absent"]
+NUMBER_USES = ["number(#) > 5", "# + 1 > 5", "20 - # > 5", "# * 2 = 16", "# div 2 > 2", "40 div # > 5", "-# < -5"]
+NUMBERS = [
+    "@count",
+    "//@count",
+    "//@size",
+    "(@count | @support)",
+    "../*/@count",
+    "count(absent)",
+    "count(ref-atom)",
+    "@lift",
+]
+
+
+def test_libxml2_answers_only_what_saxon_alone_answers():
+    tree = tree_of(BASKETS)
+    saxon = PySaxonProcessor(license=False)
+    alone = saxon.new_xpath_processor()
+    alone.declare_namespace("", "urn:xrm:1")
+    alone.set_context(xdm_item=saxon.parse_xml(xml_text=tree.data.decode(), encoding="utf-8"))
+    errors = answers = 0
+    for use, operand in [*itertools.product(TEXT_USES, TEXTS), *itertools.product(NUMBER_USES, NUMBERS)]:
+        for place in "count(//Frequent-Query[#])", "count(//*[@id = 'q4'][#])", "count(/XRM[#])":
+            expression = place.replace("#", use.replace("#", operand))
+            expected = outcome(alone.evaluate_single, expression)
+            errors += expected is ERROR
+            try:
+                found = XPath(expression).items_by_libxml2(tree, {})
+            except NotXPath1:
+                continue
+            assert expected is not ERROR, expression
+            assert found == [expected.integer_value], expression
+            answers += 1
+    assert errors > 150
+    assert answers > 250
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["string(//@id)", "//@count + 1 > 0", "count(//atom) div count(//absent)", "//Frequent-Query[@count div 0 > 1]"],
+)
+def test_an_error_is_an_error_in_every_engine(expression):
+    path = XPath(expression)
+    tree = tree_of(BASKETS)
+    assert outcome(path.items, tree, {}) is ERROR
+    assert outcome(path.items_by_elementpath, tree.root, {}) is ERROR
+
+
+# As text, 9 would come after 10, and 2e-1 after 0.5.
+SPELT_ODDLY = (
+    BASKETS.read_bytes()
+    .replace(b'count="8"', b'count="10" closed="1"')
+    .replace(b'"0.2" confidence', b'"2e-1" confidence')
+    .replace(b"<antecedent>", b"<antecedent> <!-- a comment -->")
+    .replace(b"milk", " mi  lké ".encode())
+    .replace(b"</XRM>", b'<extension><a xmlns="urn:a" id=" x "><b/><b>1</b></a></extension></XRM>')
+)
+VARIABLES = {
+    "n": 9,
+    "x": 0.25,
+    "s": "é'",
+    "u": Untyped("9"),
+    "ids": ["q1", "q3"],
+    "none": [],
+    "yes": True,
+    "big": 2**70,
+}
+TYPED = """
+for $r in //Association-Rule return $r/@lift
+for $q in //Frequent-Query return $q[@count>../Frequent-Query[2]/@count]
+for $q in //Frequent-Query return $q/@count (: why :) gt (: not :) //Frequent-Query[2]/@count
+//Frequent-Query[@support eq ../Association-Rule/@support]/@id
+//Frequent-Query[@id = ../Association-Rule/antecedent] ! string(@id)
+some $q in //Frequent-Query satisfies $q/@count = $u
+//Frequent-Query[@count ge $n or @support eq $x][@id = $ids]/ref-atom
+$s, $none, $yes, $big, $ids
+sort(//Frequent-Query/@count)
+sort(//Frequent-Query/@count, ())
+sort(//Frequent-Query, (), function($q) { $q/@count })
+//Frequent-Query/@count => index-of(//Association-Rule/@count) => count()
+//@count => max()
+fn:min(//@count), Q{http://www.w3.org/2005/xpath-functions}max(//@count)
+//@count => distinct-values() => count()
+index-of(//@count, 9)
+//@count ! data()
+data(//@support), data(//@closed), data(//minconf), data(//antecedent), data(//constant)
+//*[@closed = true()]
+//@size mod 3, //@size div 8, -//@size, - -//@size*2+1
+xs:string(//Association-Rule/@support), //Association-Rule/@support cast as xs:string
+//Association-Rule/@support => xs:string()
+//Association-Rule ! (concat(@support, ''), @support || '', string(@support))
+string-join(//@support, ' ')
+round(//@lift, 2), math:sqrt(//@size), format-number(//@lift, '0.0')
+//constant ! upper-case(.), //antecedent ! string-length(.)
+//constant/@type, //Referential/@counting
+//Referential/@* => count()
+map { 'most': max(//@count), 'ids': array { //atom/@id }, 'none': (), 'all': //@count }
+map { //@size: 1 }
+map { 20: 'all' }?(//@size)
+map:merge(//Frequent-Query ! map { @id: @count })?q1
+[(), (1, 2), //minconf], max(array { //@count })
+let $twice := function($n) { 2 * $n } return $twice(//@size)
+fold-left(//@count, 0, function($sum, $n) { $sum + $n })
+filter(//Frequent-Query, function($q) { $q/@count > $q/../Frequent-Query[2]/@count })
+if (//minconf < //@lift) then //Referential else ()
+(/), /XRM, //constant, //*:b[2], //antecedent/text(), count(//comment())
+data(//*:a/@id)
+1 div 4, 1e20, 2.50, true(), xs:date('2020-01-01'), xs:double('INF'), '"&<'
+//constant = 5
+//@count = '4'
+contains(//@size, '2')
+""".strip().splitlines()
+
+
+@pytest.fixture(scope="module")
+def tree():
+    return Tree("odd.xrm", SPELT_ODDLY)
+
+
+@pytest.mark.parametrize("expression", TYPED)
+def test_saxon_gives_what_the_schemas_types_give(expression, tree):
+    path = XPath(expression)
+    expected = outcome(path.items_by_elementpath, tree.root, VARIABLES)
+    assert repr(outcome(path.items_by_saxon, tree, VARIABLES)) == repr(expected)  # an element's repr has its address
+    assert (expected is ERROR) == (expression in TYPED[-3:])
+
+
+def test_figures_are_numbers_where_elementpath_takes_no_node():
+    assert xrm.xpath(BASKETS, "//@size idiv 3, count(1 to //@size), map { 20: 'all' }(//@size)") == [6, 20, "all"]
+
+
+def test_an_element_that_an_expression_makes_comes_back():
+    (result,) = xrm.xpath(BASKETS, "analyze-string('ab', 'b')/*:match")
+    assert etree.QName(result).localname == "match"
+    assert result.text == "b"
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "let $f := function($f) { 1 + $f($f) } return $f($f)",
+        "let $f := function($f) { 1 + for-each($f, $f) } return $f($f)",
+        "let $f := function($f) { 1 + ($f => $f()) } return $f($f)",
+        "let $f := function($f) { 1 + apply($f, [$f]) } return $f($f)",
+        "//@id ! fn:doc(.)",
+        "//@id => unparsed-text()",
+        "for-each(//@id, environment-variable#1)",
+        "for-each(//@count, data#1)",
+        "let $most := fn:max#1 return $most(//@count)",
+        "let $most := max(?) return $most(//@count)",
+    ],
+)
+def test_what_saxon_cannot_run_safely_is_not_given_to_it(expression, tree):
+    with pytest.raises(NotForSaxon):
+        XPath(expression).items_by_saxon(tree, {})
+
+
+@pytest.mark.parametrize(
+    ("inside", "code"), [("<a>" * 300 + "</a>" * 300, "limit-exceeded"), ("<a>", "not-well-formed")]
+)
+def test_saxon_reads_only_what_libxml2_would(inside, code, file):
+    with pytest.raises(xrm.InvalidDocument, match=code):
+        xrm.xpath(file(f'<XRM xmlns="urn:xrm:1" version="1.0">{inside}</XRM>'), "for $a in //a return 1")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_under_a_cap_on_address_space_xpath_works_and_xquery_says_why_not():
+    script = f"""
+import resource
+from concurrent.futures import ThreadPoolExecutor
+import xrm
+def counts(_=None):
+    return xrm.xpath({str(BASKETS)!r}, "for $r in //Association-Rule return $r/@count")
+_, hard = resource.getrlimit(resource.RLIMIT_AS)
+resource.setrlimit(resource.RLIMIT_AS, (16 * 2**30, hard))
+print(counts())
+try:
+    xrm.xquery({str(BASKETS)!r}, {str(RECIPES / "best-csv.xq")!r})
+except xrm.InputError as error:
+    print(error)
+resource.setrlimit(resource.RLIMIT_AS, (hard, hard))
+print(list(ThreadPoolExecutor(3).map(counts, range(3))))  # Saxon's first start, from several threads
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    capped, refusal, uncapped = done.stdout.splitlines()
+    assert capped == "[4]"
+    assert "ulimit -v" in refusal
+    assert uncapped == "[[4], [4], [4]]"
