@@ -10,11 +10,13 @@ from typing import Any
 
 from xrm.base.files import StrPath, open_output, read_text
 from xrm.base.forks import refuse_if_forked
+from xrm.base.overwriting import writing_to
 from xrm.errors import InputError, InvalidDocument
 from xrm.io import validate
 from xrm.querying import by_libxslt, saxon
 from xrm.querying.confining import RECIPES as RECIPES
 from xrm.querying.confining import XSL_NAMESPACE, check_query, check_stylesheet, how_to_allow, inlined
+from xrm.querying.script_inputs import note_files_named_in
 from xrm.querying.trees import Subject, parse_whole, tree_of
 from xrm.xml.parsing import Element
 from xrm.xml.source import Refusal, open_xml
@@ -65,7 +67,10 @@ def xquery(
         >>> xrm.xquery("examples/baskets.xrm", "rules.xq")
         b'1'
     """
-    text = read_text(script)
+    with writing_to(output, subject, script):
+        text = read_text(script)
+        if allow_io:
+            note_files_named_in(text, script, parameters)
     if not allow_io:
         check_query(text, script)
     text = _SHIPPED_MODULE.sub(f' "{inlined("xrm.xqm")}"', text)
@@ -119,7 +124,10 @@ def transform(
         >>> xrm.transform("examples/baskets.xrm", "size.xsl").split()[-1]
         b'<n>20</n>'
     """
-    sheet = _read_stylesheet(stylesheet)
+    with writing_to(output, subject, stylesheet):
+        sheet = _read_stylesheet(stylesheet)
+        if allow_io:
+            note_files_named_in(by_libxslt.text_on_same_lines(sheet), stylesheet, parameters)
     version = sheet.get("version", sheet.get(f"{_XSL}version", "1.0"))
     if version.strip() in _LIBXSLT_VERSIONS:
         result = by_libxslt.run(subject, sheet, stylesheet, parameters or {}, allow_io)
