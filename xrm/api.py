@@ -12,7 +12,10 @@ from xrm.data.baskets.reading import Baskets, read_baskets
 from xrm.data.tables.table import Table, read_table
 from xrm.display.report import report
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
-from xrm.evaluation.verifying import Explanation, count, explain, parse, recount, verify
+from xrm.evaluation.counting import count, parse
+from xrm.evaluation.explaining import Explanation, explain
+from xrm.evaluation.refreshing import recount
+from xrm.evaluation.verifying import verify
 from xrm.io import convert, read, validate
 from xrm.logic.formulas import (
     Formula,

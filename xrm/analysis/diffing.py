@@ -11,10 +11,11 @@ from xrm.analysis import declared_changes
 from xrm.analysis.disagreeing import disagreements
 from xrm.analysis.identity import meanings_of, number_formulas, paired, within_referentials
 from xrm.analysis.pairing import pair_referentials
+from xrm.base.files import subject_name
 from xrm.base.lists import Floats, Mask, Rows, first_equal
 from xrm.base.options import share
 from xrm.figures.completing import completed
-from xrm.figures.precision import slacks
+from xrm.figures.precision import slacks, warn_of_rounding
 from xrm.io import as_documents
 from xrm.model import readable
 from xrm.model.document import Document
@@ -66,7 +67,10 @@ def diff(
 ) -> pl.DataFrame:
     """A row for each thing that was added or removed, and for each figure that changed. Empty if the two agree."""
     tolerance = share("tolerance", tolerance)
-    documents = [completed(in_form(each, "short")) for each in as_documents([before, after], format)]
+    documents = as_documents([before, after], format)
+    for subject, document in zip((before, after), documents, strict=True):
+        warn_of_rounding(document, subject_name(subject))
+    documents = [completed(in_form(each, "short")) for each in documents]
     old, new = meanings_of(documents)
     old_height = old.document.query_table.height
 

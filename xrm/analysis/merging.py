@@ -17,7 +17,7 @@ from xrm.analysis.uniting import CONTRADICTION, unite, united_rows
 from xrm.base.front_end import option
 from xrm.base.lists import Rows, first_equal
 from xrm.checks import check
-from xrm.checks.findings import QUERY, RULE, Finding, Findings, Place
+from xrm.checks.findings import Finding, Findings, Place
 from xrm.errors import InputError, InvalidDocument
 from xrm.io import as_documents
 from xrm.logic.formulas import Formula
@@ -26,6 +26,7 @@ from xrm.model.builder import DocumentBuilder
 from xrm.model.declarations import Provenance, Referential, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
+from xrm.model.tags import QUERY, RULE
 
 log = logging.getLogger("xrm")
 _MERGED = "the merged document"

@@ -10,13 +10,13 @@ from xml.sax.saxutils import escape
 from lxml import etree
 
 from xrm.base.messages import printable
-from xrm.checks.findings import QUERY, RULE
 from xrm.cli.display import aligned
 from xrm.display.summary import shown as shown_rows
 from xrm.errors import InvalidDocument, Problem
 from xrm.kinds import readable
 from xrm.model.document import Document
 from xrm.model.schema import NAMESPACE
+from xrm.model.tags import QUERY, RULE
 from xrm.querying.trees import Tree
 from xrm.xml.parsing import Element, local_name, qualified, token
 from xrm.xml.reader import load

@@ -12,15 +12,10 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.errors import Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures, check_thresholds
-from xrm.evaluation.counting import count as count
-from xrm.evaluation.counting import parse as parse
 from xrm.evaluation.drift import check_drift
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Check, Evidence, run_checks
-from xrm.evaluation.explaining import Explanation as Explanation
-from xrm.evaluation.explaining import explain as explain
 from xrm.evaluation.notes import note_repeats, note_unchecked
-from xrm.evaluation.refreshing import recount as recount
 from xrm.evaluation.refreshing import refreshed, require_all_counted
 from xrm.figures.precision import warn_of_rounding
 from xrm.io import opened
