@@ -13,7 +13,9 @@ from xrm.cli.printing import print_data, print_for_reading, writing_data
 def show(
     file: File,
     top: Annotated[int, typer.Option(min=0, max=MOST_ROWS, metavar="N", help="How many rows to print.")] = 20,
-    by: Annotated[str | None, typer.Option(metavar="MEASURE", help="What ranks rules; lift_lower_bound by default.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="MEASURE", help="What ranks rules; lift_lower_bound by default.")
+    ] = None,
     queries: Annotated[bool, typer.Option("--queries", help="Print the most frequent queries instead.")] = False,
     source_format: From = None,
 ) -> None:
