@@ -65,7 +65,28 @@ class _Side(NamedTuple):
 def diff(
     before: object, after: object, /, *, tolerance: float | str | None = None, format: str | None = None
 ) -> pl.DataFrame:
-    """A row for each thing that was added or removed, and for each figure that changed. Empty if the two agree."""
+    """Compare two results by their meaning, whatever their formats, ids and order.
+
+    Args:
+        before: A document, or a path or a frame of results.
+        after: The results to compare with `before`.
+        tolerance: How far two ratios may differ and still count as equal, such as 0.01 or "1%".
+        format: The format of a source whose contents do not show the format.
+
+    Returns:
+        A polars frame with a row for each query or rule that was added or removed, and for each figure that changed.
+
+    Raises:
+        InputError: A source cannot be read.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> doc = xrm.read("examples/baskets.xrm")
+        >>> xrm.diff(doc, doc).is_empty()
+        True
+        >>> xrm.diff(doc, xrm.remove(doc, rules=[1])).height
+        1
+    """
     tolerance = share("tolerance", tolerance)
     documents = as_documents([before, after], format)
     for subject, document in zip((before, after), documents, strict=True):
