@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from xrm.base.front_end import Settings, options
+from xrm.base.messages import counted, quoted
 
 
 @dataclass(frozen=True)
@@ -30,16 +31,43 @@ class InputError(XrmError, ValueError):
     """An option or a file cannot be used as given."""
 
 
+_ITEMS_SHOWN = 4  # enough to recognise a basket by, and few enough for one line
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What reading the data with an offer's options gave."""
+
+    baskets: int
+    items: int
+    first_basket: tuple[str, ...]
+    rows: int | None = None
+    """How many of the first rows were read, or None if all the data was."""
+
+    def __str__(self) -> str:
+        names = [quoted(item) for item in self.first_basket[:_ITEMS_SHOWN]]
+        if len(self.first_basket) > _ITEMS_SHOWN:
+            names.append(f"and {len(self.first_basket) - _ITEMS_SHOWN:,} more")
+        figures = f"{counted(self.baskets, 'basket')}, {counted(self.items, 'item')}"
+        if self.rows is not None:
+            figures += f" in the first {self.rows:,} rows"
+        return f"{figures}; first basket: {', '.join(names) or 'empty'}"
+
+
 @dataclass(frozen=True)
 class Offer:
     """One way to settle a doubt: the options to add, and the case in which those options are right."""
 
     options: Settings
     meaning: str
+    preview: Preview | None = None
 
 
 class Ambiguous(InputError):
-    """A file can be read in more than one way. Each of the `offers` names the options that choose one way."""
+    """A file can be read in more than one way. Each of the `offers` names the options that choose one way.
+
+    The likeliest offer comes first. To take an offer, repeat the call with `**offer.options` added.
+    """
 
     def __init__(self, doubt: str, offers: Sequence[Offer]) -> None:
         super().__init__(doubt, offers)
@@ -47,11 +75,11 @@ class Ambiguous(InputError):
         self.offers = list(offers)
 
     def __str__(self) -> str:
-        spellings = [options(offer.options) for offer in self.offers]
-        width = max(map(len, spellings))
         lines = [f"{self.doubt}. Add one of:"]
-        for spelling, offer in zip(spellings, self.offers, strict=True):
-            lines.append(f"  {spelling.ljust(width)}   if {offer.meaning}")
+        for offer in self.offers:
+            lines.append(f"  {options(offer.options)}   if {offer.meaning}")
+            if offer.preview is not None:
+                lines.append(f"      {offer.preview}")
         return "\n".join(lines)
 
 

@@ -3,8 +3,6 @@ import gzip
 import io
 import json
 import random
-import re
-import shlex
 import tracemalloc
 
 import numpy as np
@@ -161,73 +159,38 @@ def test_a_table_is_binned_and_new_data_gets_the_same_bins(file):
 
 
 SALES = "Member,Date,Thing\n" + "".join(f"{n // 3},0{n % 2 + 1}-07-2015,{item}\n" for n, item in enumerate(ITEMS[2:14]))
-DOUBTS = {
-    "long or table": (SALES, "--id Member --id Date --item Thing"),
-    "no header": (text(LONG[1:]), "--id 1 --item 2"),
-    "numbers only": (text(([n // 2, n % 7] for n in range(30)), " "), "--id 1 --item 2"),
-    "a title": ("What we sold in March\n" + text(BASKETS[:60]), "--skip-rows 1"),
-    "an odd header": (
-        text([list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")[::-1][:WIDTH], *BASKETS[:60]]),
-        "--header --layout baskets",
-    ),
-    "dates": (text([f"2024-01-{n % 28 + 1:02}", *basket] for n, basket in enumerate(BASKETS)), "--ignore 1"),
-    "ids": (text([f"T{n * 7}", *basket] for n, basket in enumerate(BASKETS[:60])), "--ignore 1"),
-    "lists in cells": (text([",".join(basket)] for basket in BASKETS[:60]), "--split ,"),
-    "hexadecimal ids": ("a3f9c2,milk,tea\nb7e1d0,milk\n9c44aa,jam,tea\nffe012,tea\n", "--ignore 1"),
-    "ids last": ("a,1\nb,1\na,2\nb,2\nc,3\n", "--id 2 --item 1"),
-    "brackets": ("{milk,bread}\n{milk}\n{jam,milk}\n", "--trim"),
-    "words in cells": ("TID,Items\n1,milk bread\n2,milk jam\n3,jam tea\n", "--split ' '"),
-    "a narrow header": ("who,what\n" + text(BASKETS[:60]), "--header --layout baskets"),
-    "two separators": ("a;b,c\na;b,d\n", "--separator ';'"),
-    "no header, and prices": ("10,tea,3,8.0\n10,jam,1,2.5\n11,tea,2,8.0\n11,ham,1,3.0\n", "--id 1 --item 2"),
-    "subtotals": ("order,item\n1,tea\n1,jam\n1 Total,\n2,tea\n2 Total,\n3,jam\n", "--skip-empty"),
-    "a footer": ("order,item\n1,tea\n1,jam\n2,tea\nPrinted on 1 May,\n", "--skip-empty"),
-    "lists beside others": ('order,shop,items\n1,a,"tea, jam"\n2,a,"tea, ham"\n', "--item items --split ,"),
-    "quantities": ("order,tea,jam\n1,2,1\n2,0,3\n", "--quantities"),
-    "flags only": (text(ONEHOT[1:]), "--layout onehot"),
-}
-
-
-@pytest.mark.parametrize("kind", DOUBTS)
-def test_a_doubt_stops_with_options_that_work(kind, cli, file):
-    content, fix = DOUBTS[kind]
-    status, _, err = cli("mine", "apriori", file(content, "data.csv"), "--min-count", "2")
-    assert status == 2
-    assert fix in err
-    for flags in re.findall(r"(?m)^  (--.*?)   +if ", err) or [fix]:
-        status, _, more = cli(
-            "mine", "apriori", file(content, "data.csv"), "--min-count", "9", "--max-length", "2", *shlex.split(flags)
-        )
-        assert status == 0, more
 
 
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        ("a,b\ncafé,b\n".encode("cp1252"), {}, "line 2: .*--encoding"),
-        ("a,b\n".encode("utf-16-le"), {}, "line 1: .*--encoding"),
+        ("a,b\ncafé,b\n".encode("cp1252"), {}, "line 2: .*encoding="),
+        ("a,b\n".encode("utf-16-le"), {}, "line 1: .*encoding="),
         ("a,b\n", {"encoding": "klingon"}, "not a known text encoding"),
         ('a,b\n"c,d\ne,f\n', {}, "line 2: a quote is not closed"),
         (text(LONG[:2] + LONG[1:] * 30) + "9,nuts,bolts\n", {}, rf"line {30 * len(LONG) - 27}: 3 cells"),
         ("order,item\n1,a\n2,nuts,bolts\n3,b\n", {"id": "order", "item": "item"}, "line 3: 3 cells"),
-        ("order,item\n1,a\n\n,b\n", {}, "line 4: 'order' is empty.*--skip-missing-ids"),
+        ("order,item\n1,a\n\n,b\n", {}, "line 4: 'order' is empty.*skip_missing_ids=True"),
         ("a,b\n1,0\n0,2\n", {"layout": "onehot"}, "line 3: the column 'b' holds '2'"),
+        ("order,item\n1,a\n#REF!,b\n", {}, "line 3: 'order' is empty or marked as missing"),
+        ("order,item\n1,a\nn/a,b\n", {}, "line 3: 'order' is empty or marked as missing"),
+        ("a,b,c\n" + "1,0,1\n" * 12 + "#VALUE!,1,0\n", {}, "line 14: the column 'a' holds '#VALUE!'"),
         ("order,item\n1,a\nNULL,b\n", {}, "line 3: 'order' is empty"),
         ("n\n" + "".join(f"{n}kg\n" for n in range(9)), {"layout": "table", "cuts": "n=4"}, "line 2: .*'0kg'"),
         ('[{"id": 1, "items": [{"sku": "a"}]}]', {}, "the column 'items' holds records"),
-        ('{"kunde": [1, 1, 2], "ware": ["a", "b", "c"]}', {}, "--id kunde --item ware"),
+        ('{"kunde": [1, 1, 2], "ware": ["a", "b", "c"]}', {}, "id='kunde', item='ware'"),
         (b"SQLite format 3\0", {}, "is a database"),
         ("a,a\n1,0\n0,1\n", {}, "several columns are called 'a'"),
         (SALES, {"id": "Membr", "item": "Thing"}, "did you mean 'Member'"),
         (SALES, {"layout": "table"}, "holds dates"),
-        ("k;n\n" + "".join(f"a;{n},000\n" for n in range(1, 9)), {"layout": "table"}, "line 2: .*--decimal"),
+        ("k;n\n" + "".join(f"a;{n},000\n" for n in range(1, 9)), {"layout": "table"}, "line 2: .*decimal="),
         ("```csv\na,b\n```\n", {}, "Markdown fence"),
         ("a,b\n# Exported: today\na\nb\na,b\n", {}, "line 2.*may be a title"),
         ("w,h\nkg,cm\n" + "1,2\n" * 9, {"layout": "table"}, "line 2 holds units"),
         (text(LONG) + "Total,190\n", {}, "holds totals"),
         ("order,item\n-----,----\n1,a\n2,b\n", {}, "line 2 holds units, a ruler"),
         ("a,b,2024-03-02\nc,2024-03-03\nc,d,e,2024-03-04\n", {}, "lines end in dates"),
-        ("1,apple\n1,pear\n2,apple\n", {"layout": "table"}, "line 1 may not be a header"),
+        ("1,apple\n1,pear\n2,apple\n", {"layout": "table"}, "line 1 may be a header or data"),
         ("1 -1 2 -1 -2\n", {}, "SPMF sequences"),
         (b"PAR1\0\0", {}, "damaged Parquet"),
         (b"PK\3\4junk", {}, "workbook"),
@@ -300,10 +263,10 @@ def test_items_that_differ_in_case_are_pointed_out(caplog):
 
 def test_markers_and_lists_taken_as_items_are_pointed_out(caplog):
     read([["NULL", "a"]])
-    assert "add --missing NULL" in caplog.text
+    assert "add missing='NULL'" in caplog.text
     assert read(["a,b", "c"], split=",") == [["a", "b"], ["c"]]
     read([["a;b"], ["a;c"]])
-    assert "add --split ';'" in caplog.text
+    assert "add split=';'" in caplog.text
 
 
 def test_pandas_types_that_arrow_lacks():

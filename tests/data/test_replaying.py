@@ -44,7 +44,7 @@ def test_what_the_user_settled_holds_for_the_next_file(file):
 
 def test_an_unclear_file_still_gets_its_question(file):
     document = xrm.mine("apriori", file(LINES, "old.csv"), min_count=1)
-    with pytest.raises(xrm.InputError, match="--id order --item item"):
+    with pytest.raises(xrm.InputError, match="id='order', item='item'"):
         xrm.verify(document, file(LONG.replace("item\n", "item,price\n").replace("tea\n", "tea,2.5\n"), "new.csv"))
 
 

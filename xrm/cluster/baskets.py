@@ -21,7 +21,8 @@ from xrm.base.threads import blocks
 from xrm.cluster.connecting import Spread
 from xrm.cluster.tasks import Task, Workers
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.partitions import Part, all_items, files_of, read_part, settled, united
+from xrm.data.baskets.partitions import Part, all_items, files_of, united
+from xrm.data.baskets.reading import read_part, settled
 from xrm.data.baskets.spelling import point_out_slips
 from xrm.errors import InputError
 from xrm.kinds.itemsets import basket_document

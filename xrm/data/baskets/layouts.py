@@ -9,17 +9,19 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import flattened
+from xrm.base.front_end import option
+from xrm.base.lists import Ints, Lists, Mask, flattened, starts_of
 from xrm.base.messages import counted, quoted
-from xrm.data.baskets.detecting import used_columns
+from xrm.data.baskets.columns import used_columns
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.numbers import as_numbers, number_text, quantile_cuts, ranges
 from xrm.data.tables.sheet import Sheet, as_text, stripped
-from xrm.errors import InputError
+from xrm.errors import InputError, Offer
 
 DEFAULT_BINS = 4
+_NO_IDS = (*clues.MISSING, "n/a", *clues.SPREADSHEET_ERRORS)
 _STRAY_WORDS = 3  # different words, such as NA or unknown, that a numeric column may hold
 
 
@@ -28,9 +30,10 @@ class Cells:
     """Text cells, basket after basket. Cells that turn out empty hold no item."""
 
     values: pl.Series
-    lengths: NDArray[np.int64]
+    lengths: Ints
     options: BasketOptions
     how: str
+    """The reading, in words for the user."""
     blank_rows_count: bool = True
     ids: pl.DataFrame | None = None
     """What the data calls each basket."""
@@ -39,160 +42,216 @@ class Cells:
 def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
     used = used_columns(sheet, options)
     is_text = isinstance(sheet, DelimitedSheet)
+    how = "one basket per line" if is_text else "one basket per row"
     if len(used) == sheet.width and not options.column:
-        how = "one basket per " + ("line" if is_text else "row")
-        return Cells(*sheet.cells(None), options, how, not is_text, sheet.ids)
+        return Cells(*sheet.cells(None), options, how, blank_rows_count=not is_text, ids=sheet.ids)
+    if is_text:
+        return _parts_of_lines(sheet, options, used, how)
     values, lengths = sheet.cells(used)
-    if not is_text:
-        return Cells(
-            values, lengths, options, "one basket per row", ids=_ids(sheet, options, np.ones(len(lengths), bool))
-        )
-    # Lines are ragged, so cells are chosen by their position. A line with only an id is still a basket.
-    rows = np.repeat(np.arange(len(lengths)), lengths)
-    positions = np.arange(len(rows)) - (np.cumsum(lengths) - lengths)[rows]
-    chosen = np.isin(positions, used) | ((positions >= sheet.width) & (not options.column))
-    is_filled = np.bincount(rows[stripped(values).is_not_null().to_numpy()], minlength=len(lengths)) > 0
-    chosen &= is_filled[rows]
-    lengths = np.bincount(rows[chosen], minlength=len(lengths))[is_filled]
-    ids = {}
+    return Cells(values, lengths, options, how, ids=_ids(sheet, options, np.ones(len(lengths), bool)))
+
+
+def _parts_of_lines(sheet: Sheet, options: BasketOptions, used: list[int], how: str) -> Cells:
+    """Choose the cells of ragged lines by their position. A line with only an id is still a basket."""
+    values, lengths = sheet.cells(used)
+    lines = len(lengths)
+    owners = np.repeat(np.arange(lines), lengths)
+    positions = np.arange(len(values)) - starts_of(lengths)[owners]
+    is_basket = np.bincount(owners[stripped(values).is_not_null().to_numpy()], minlength=lines) > 0
+    is_item = np.isin(positions, used)
+    if not options.column:
+        is_item |= positions >= sheet.width  # later lines may be longer than any in the sample
+    is_item &= is_basket[owners]
+    id_columns = {}
     for position in map(sheet.find, options.id):
-        cell = positions == position
-        ids[str(position)] = (
-            pl.Series(dtype=pl.String).clear(len(is_filled)).scatter(rows[cell], stripped(values.filter(cell)))
-        )
-    return Cells(
-        values.filter(chosen).cast(pl.String),
-        lengths,
-        options,
-        "one basket per line",
-        ids=pl.DataFrame(ids).filter(is_filled) if ids else None,
-    )
+        is_id = positions == position
+        nulls = pl.Series(dtype=pl.String).clear(lines)
+        id_columns[str(position)] = nulls.scatter(owners[is_id], stripped(values.filter(is_id)))
+    ids = pl.DataFrame(id_columns).filter(is_basket) if id_columns else None
+    item_counts = np.bincount(owners[is_item], minlength=lines)[is_basket]
+    return Cells(values.filter(is_item).cast(pl.String), item_counts, options, how, ids=ids)
 
 
 def _long(sheet: Sheet, options: BasketOptions) -> Cells:
+    """Give each run of rows with one id as a basket. The caller unites the runs that share an id."""
     assert options.item
-    positions = [sheet.find(name) for name in (*options.id, options.item)]
-    if positions[-1] in positions[:-1]:
-        raise sheet.error(f"the column {quoted(options.item)} cannot be both --id and --item")
-    *ids, item = _flat_columns(sheet, positions)
+    id_positions = [sheet.find(name) for name in options.id]
+    item_position = sheet.find(options.item)
+    if item_position in id_positions:
+        raise sheet.error(f"the column {quoted(options.item)} cannot be both {option('id')} and {option('item')}")
+    *ids, items = _flat_columns(sheet, [*id_positions, item_position])
     # A basket's rows mostly stand together, so ids are looked at once for each run of them.
     changes = pl.any_horizontal(pl.lit(each).ne_missing(pl.lit(each).shift()) for each in ids)
-    starts = pl.select(changes | (pl.int_range(len(item)) == 0)).to_series().arg_true()
-    keys = pl.DataFrame({str(n): _as_ids(each.gather(starts), options) for n, each in enumerate(ids)})
-    lengths: NDArray[Any] = np.diff(starts.to_numpy().astype(np.int64), append=len(item))
-    names = [sheet.names[position] for position in positions]
-    how = f"one item per row: {quoted(names[-1])} by {' and '.join(map(quoted, names[:-1]))}"
-    if (lacks_id := keys.select(pl.any_horizontal(pl.all().is_null())).to_series().to_numpy()).any():
-        is_orphan = pl.Series(np.repeat(lacks_id, lengths))
-        orphans = (is_orphan & stripped(item).is_not_null()).arg_true()
-        if len(orphans) and not options.skip_missing_ids:
-            which = names[keys.row(starts.search_sorted(orphans[0], "right") - 1).index(None)]
-            doubt = (
-                f"{quoted(which)} is empty or marked as missing, in {counted(len(orphans), 'row')} that name an item"
-            )
-            fixes = "Add --skip-missing-ids to leave them out, or --fill-ids if they belong to the row above"
-            raise sheet.error(f"{doubt}. {fixes.partition(',')[0] if options.fill_ids else fixes}", orphans[0])
-        how += f", without {counted(len(orphans), 'row')} that lack an id" if len(orphans) else ""
-        item, keys, lengths = item.filter(~is_orphan), keys.filter(~lacks_id), lengths[~lacks_id]
-    return Cells(as_text(item), lengths, options, how, ids=keys)
+    run_starts = pl.select(changes | (pl.int_range(len(items)) == 0)).to_series().arg_true()
+    keys = pl.DataFrame({str(at): _as_ids(each.gather(run_starts), options) for at, each in enumerate(ids)})
+    lengths: NDArray[Any] = np.diff(run_starts.to_numpy().astype(np.int64), append=len(items))
+    id_names = [sheet.names[position] for position in id_positions]
+    how = f"one item per row: {quoted(sheet.names[item_position])} by {' and '.join(map(quoted, id_names))}"
+    lacks_id = keys.select(pl.any_horizontal(pl.all().is_null())).to_series().to_numpy()
+    if not lacks_id.any():
+        return Cells(as_text(items), lengths, options, how, ids=keys)
+    row_lacks_id = pl.Series(np.repeat(lacks_id, lengths))
+    orphans = (row_lacks_id & stripped(items).is_not_null()).arg_true()
+    if len(orphans) and not options.skip_missing_ids:
+        first_key = keys.row(run_starts.search_sorted(orphans[0], "right") - 1)
+        raise _orphans_question(sheet, id_names[first_key.index(None)], orphans, keys)
+    if len(orphans):
+        how += f", without {counted(len(orphans), 'row')} that lack an id"
+    return Cells(as_text(items.filter(~row_lacks_id)), lengths[~lacks_id], options, how, ids=keys.filter(~lacks_id))
+
+
+def _orphans_question(sheet: Sheet, id_name: str, orphans: pl.Series, keys: pl.DataFrame) -> InputError:
+    offers = [
+        Offer({"skip_missing_ids": True}, "such rows are to be left out"),
+        Offer({"fill_ids": True}, "such rows belong to the basket above"),
+    ]
+    # Merged cells leave a gap after nearly every id, whereas unknown ids are the exception.
+    with_id = keys.drop_nulls().height
+    if keys.height - with_id > with_id / 2 and orphans[0] > 0:
+        offers.reverse()
+    doubt = f"{quoted(id_name)} is empty or marked as missing, in {counted(len(orphans), 'row')} with an item"
+    return sheet.question(doubt, *offers, row=orphans[0])
 
 
 def _as_ids(column: pl.Series, options: BasketOptions) -> pl.Series:
     if options.missing or not column.dtype.is_integer():
         column = stripped(column)
         # Among ids with digits, NA is no id; among country codes it is one.
-        has_digits = column.head(1000).str.contains(r"\d").any()
-        is_missing = column.is_in([*options.missing, *(clues.MISSING if has_digits else ())])
-        column = column.clone().set(is_missing, None) if is_missing.any() else column
+        has_digits = column.head(clues.CLOSE_LOOK).str.contains(r"\d").any()
+        is_missing = column.is_in([*options.missing, *(_NO_IDS if has_digits else ())])
+        if is_missing.any():
+            column = column.clone().set(is_missing, None)
     return column.forward_fill() if options.fill_ids else column
 
 
 def _onehot(sheet: Sheet, options: BasketOptions) -> Cells:
-    used, names = _named_columns(sheet, options)
+    used, names = _distinctly_named(sheet, options)
     aside = [position for position in range(sheet.width) if position not in used]
     columns = _flat_columns(sheet, used + aside)
-    members, spells_unset = [], False
+    holders = []
+    spells_unset = False
     for name, column in zip(names, columns, strict=False):
         values = column.unique().drop_nulls()
-        words = stripped(values).str.to_lowercase().fill_null("")
-        words = words.replace([each.lower() for each in options.missing], "") if options.missing else words
-        if options.quantities:
-            is_above = (as_numbers(sheet, values, name, options.decimal) > 0).cast(pl.String)
-            words = is_above.fill_null(words)
-        if len(odd := values.filter(~words.is_in(clues.SET | clues.UNSET))):
-            row = column.is_in(odd.implode()).arg_true()[0]
-            doubt = f"the column {quoted(name)} holds {quoted(str(column[row]))}, which is not 0, 1, true or false"
-            fix = "Add --quantities if it says how many" if clues.is_number(str(column[row])) else "Mend the cell"
-            raise sheet.error(f"{doubt}. {fix}, or --ignore the column", row)
+        words = _flag_words(sheet, options, name, values)
+        _refuse_other_words(sheet, name, column, values.filter(~words.is_in(clues.SET | clues.UNSET)))
         spells_unset |= words.is_in(clues.UNSET - {""}).any()
-        members.append(column.is_in(values.filter(words.is_in(clues.SET)).implode()).arg_true().to_numpy())
+        set_values = values.filter(words.is_in(clues.SET))
+        holders.append(column.is_in(set_values.implode()).arg_true().to_numpy())
     is_basket = _filled_rows(sheet, columns)
     if isinstance(sheet, DelimitedSheet) and not spells_unset and not aside and not is_basket.all():
         is_basket = ~sheet.is_blank_line().to_numpy()  # where unset is spelt as nothing, ",,," is an empty basket
-    rows = np.concatenate(members)
-    items = np.repeat(np.arange(len(names)), list(map(len, members)))[np.argsort(rows, kind="stable")]
-    lengths = np.bincount(rows, minlength=len(is_basket))[is_basket]
-    return Cells(
-        pl.Series(names).gather(items), lengths, options, "one column per item", ids=_ids(sheet, options, is_basket)
-    )
+    by_item = Lists.from_lengths(np.array(list(map(len, holders))), np.concatenate(holders))
+    items = by_item.owners[np.argsort(by_item.cells, kind="stable")]
+    lengths = np.bincount(by_item.cells, minlength=len(is_basket))[is_basket]
+    ids = _ids(sheet, options, is_basket)
+    return Cells(pl.Series(names).gather(items), lengths, options, "one column per item", ids=ids)
+
+
+def _flag_words(sheet: Sheet, options: BasketOptions, name: str, values: pl.Series) -> pl.Series:
+    """Spell each of a one-hot column's values as `clues.SET` and `clues.UNSET` do, if the value is a flag."""
+    words = stripped(values).str.to_lowercase().fill_null("")
+    if options.missing:
+        words = words.replace(list({mark.lower() for mark in options.missing}), "")
+    if options.quantities:
+        is_positive = as_numbers(sheet, values, name, options.decimal) > 0
+        is_missing = words == ""
+        words = is_positive.cast(pl.String).set(is_missing, None).fill_null(words)
+    return words
+
+
+def _refuse_other_words(sheet: Sheet, name: str, column: pl.Series, others: pl.Series) -> None:
+    if len(others):
+        row = column.is_in(others.implode()).arg_true()[0]
+        cell = str(column[row])
+        fault = f"the column {quoted(name)} holds {quoted(cell)}, which is not 0, 1, true or false"
+        fix = f"Add {option('quantities', True)} if cells say how many" if clues.is_number(cell) else "Mend the cell"
+        raise sheet.error(f"{fault}. {fix}, or add {option('ignore', name)}", row)
 
 
 def _table(sheet: Sheet, options: BasketOptions) -> Cells:
-    used, names = _named_columns(sheet, options)
-    given = dict(_given_cuts(sheet, each) for each in options.cuts)
+    used, names = _distinctly_named(sheet, options)
+    given_cuts = _given_cuts(sheet, options)
     columns = _flat_columns(sheet, used)
-    items, recorded, binned = [], [], []
+    items = []
+    recorded_cuts = []
+    binned = []
     for position, name, column in zip(used, names, columns, strict=True):
-        values, cuts = stripped(column), given.get(position)
-        values = values.replace(options.missing, None) if options.missing else values
-        if cuts or (cuts is None and values.str.contains(r"\d").any()):
-            numbers = as_numbers(sheet, column, name, options.decimal, has_codes=not cuts)
-            numbers = numbers.set(values.is_null(), None)
-            words = values.filter(numbers.is_null()).drop_nulls().unique()
-            if cuts and len(words) > _STRAY_WORDS and 2 * numbers.count() < values.count():
-                row = values.is_in(words.implode()).arg_true()[0]
-                raise sheet.error(f"{quoted(name)} has cut points, but holds text such as {quoted(values[row])}", row)
-            if cuts is None and len(words) <= _STRAY_WORDS and not words.str.contains(r"^0\d").any():
-                bins = options.bins or DEFAULT_BINS
-                cuts = quantile_cuts(numbers, bins) if numbers.drop_nulls().n_unique() > bins else []
-            if cuts:
-                values = ranges(numbers, cuts).fill_null(values)
-                binned.append(quoted(name))
+        values, cuts = _in_ranges(sheet, options, name, column, given_cuts.get(position))
+        if cuts is not None:
+            recorded_cuts.append(f"{name}={','.join(map(number_text, cuts))}")
+        if cuts:
+            binned.append(quoted(name))
         if options.split and not cuts:
             part = pl.element().str.strip_chars()
             items.append(values.str.split(options.split).fill_null([]).list.eval(name + "=" + part.filter(part != "")))
         else:
             items.append(name + "=" + values)
-        recorded += [] if cuts is None else [f"{name}={','.join(map(number_text, cuts))}"]
     is_filled = _filled_rows(sheet, columns)
     lists = pl.select(pl.concat_list(map(pl.lit, items))).to_series().filter(is_filled)
-    how = "one case per row, as column=value" + (f", with ranges for {', '.join(binned)}" if binned else "")
-    return Cells(*flattened(lists), replace(options, cuts=tuple(recorded)), how, ids=_ids(sheet, options, is_filled))
+    how = "one case per row, as column=value"
+    if binned:
+        how += f", with ranges for {', '.join(binned)}"
+    settled = replace(options, cuts=tuple(recorded_cuts))
+    return Cells(*flattened(lists), settled, how, ids=_ids(sheet, options, is_filled))
 
 
-def _ids(sheet: Sheet, options: BasketOptions, is_basket: NDArray[np.bool_]) -> pl.DataFrame | None:
-    columns = sheet.columns(list(map(sheet.find, options.id))) if options.id else []
-    return (
-        pl.DataFrame({str(n): stripped(each) for n, each in enumerate(columns)}).filter(is_basket) if columns else None
-    )
+def _in_ranges(
+    sheet: Sheet, options: BasketOptions, name: str, column: pl.Series, cuts: list[float] | None
+) -> tuple[pl.Series, list[float] | None]:
+    """Give a column's values, with ranges in place of its numbers, and the cut points that were given or fitted.
+
+    The cut points are None for a column of text, and empty for a numeric column whose values stay as they are.
+    """
+    values = stripped(column)
+    if options.missing:
+        values = values.replace(list(set(options.missing)), None)
+    if cuts == [] or (cuts is None and not values.str.contains(r"\d").any()):
+        return values, cuts
+    numbers = as_numbers(sheet, column, name, options.decimal, has_codes=not cuts).set(values.is_null(), None)
+    words = values.filter(numbers.is_null()).drop_nulls().unique()
+    is_text = len(words) > _STRAY_WORDS
+    if cuts is None:
+        has_codes = words.str.contains(r"^0\d").any()
+        if is_text or has_codes:
+            return values, None
+        bins = options.bins or DEFAULT_BINS
+        cuts = quantile_cuts(numbers, bins) if numbers.drop_nulls().n_unique() > bins else []
+    elif is_text and numbers.count() < values.count() / 2:
+        row = values.is_in(words.implode()).arg_true()[0]
+        raise sheet.error(f"{quoted(name)} has cut points, but holds text such as {quoted(values[row])}", row)
+    return (ranges(numbers, cuts).fill_null(values) if cuts else values), cuts
 
 
-def _given_cuts(sheet: Sheet, text: str) -> tuple[int, list[float]]:
-    name, equals, points = text.rpartition("=")
-    try:
-        cuts = sorted({float(point) for point in points.split(",")}) if points.strip() else []
-        if not equals or not all(map(math.isfinite, cuts)):
-            raise ValueError
-    except ValueError:
-        raise InputError(f"--cuts {quoted(text)}: expected a column and numbers, such as age=18,65") from None
-    return sheet.find(name), cuts
+def _given_cuts(sheet: Sheet, options: BasketOptions) -> dict[int, list[float]]:
+    """Give the cut points of the `cuts` option by the position of their column."""
+    by_position: dict[int, list[float]] = {}
+    for text in options.cuts:
+        name, equals, points = text.rpartition("=")
+        try:
+            cuts = sorted({float(point) for point in points.split(",")}) if points.strip() else []
+            if not equals or not all(map(math.isfinite, cuts)):
+                raise ValueError
+        except ValueError:
+            raise InputError(f"{option('cuts', text)}: expected a column and numbers, such as age=18,65") from None
+        by_position[sheet.find(name)] = cuts
+    return by_position
 
 
-def _named_columns(sheet: Sheet, options: BasketOptions) -> tuple[list[int], list[str]]:
-    used, all_names = used_columns(sheet, options), sheet.names
+def _ids(sheet: Sheet, options: BasketOptions, is_basket: Mask) -> pl.DataFrame | None:
+    if not options.id:
+        return None
+    columns = sheet.columns(list(map(sheet.find, options.id)))
+    return pl.DataFrame({str(at): stripped(column) for at, column in enumerate(columns)}).filter(is_basket)
+
+
+def _distinctly_named(sheet: Sheet, options: BasketOptions) -> tuple[list[int], list[str]]:
+    """Give the used columns' positions and names. The names become items, so no two may be equal."""
+    used = used_columns(sheet, options)
+    all_names = sheet.names
     names = [all_names[position] for position in used]
     if len(set(names)) < len(names):
-        sheet.find(next(name for name in names if names.count(name) > 1))
+        repeated = next(name for name in names if names.count(name) > 1)
+        sheet.find(repeated)  # raises the error for a name that several columns have
     return used, names
 
 
@@ -200,12 +259,13 @@ def _flat_columns(sheet: Sheet, positions: Sequence[int]) -> list[pl.Series]:
     columns = sheet.columns(positions)
     for column in columns:
         if column.dtype.is_nested():
-            raise sheet.error(f"the column {quoted(column.name)} holds lists, which only --layout baskets reads")
+            only = option("layout", "baskets")
+            raise sheet.error(f"the column {quoted(column.name)} holds lists, which only {only} reads")
     return columns
 
 
-def _filled_rows(sheet: Sheet, columns: list[pl.Series]) -> NDArray[np.bool_]:
-    """Which rows are data. In a text file an empty row is only spacing; a frame has none of those."""
+def _filled_rows(sheet: Sheet, columns: list[pl.Series]) -> Mask:
+    """Tell which rows are data. In a text file an empty row is only spacing; in a frame every row is data."""
     is_filled = np.full(len(columns[0]), not isinstance(sheet, DelimitedSheet))
     for column in columns:
         if not is_filled.all():

@@ -13,15 +13,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.data.baskets.grouping import grouped
-from xrm.data.baskets.layouts import DEFAULT_BINS
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.opening import open_data
-from xrm.data.tables.sheet import as_text
 from xrm.errors import InputError
-from xrm.model.declarations import Source
 
 Ints = NDArray[np.int64]
+ID_JOINER = "\0"
+"""Stands between the cells of an id that has several columns. No text file holds this character."""
 _FILES_FOR_SEPARATOR = 50
 
 
@@ -92,39 +91,8 @@ def all_items(names: Sequence[pl.Series]) -> pl.Series:
     return pl.concat(names).unique().sort().alias("item")
 
 
-def read_part(path: str, options: BasketOptions) -> tuple[Part, BasketOptions, tuple[Source, ...]]:
-    from xrm.data.baskets.reading import read_one
-
-    baskets, _ = read_one(path, options)
-    ids = None
-    if baskets.options.layout == "long" and baskets.id_columns is not None:
-        ids = baskets.id_columns.select(
-            pl.concat_str((pl.lit(as_text(each)) for each in baskets.id_columns), separator="\0")
-        ).to_series()
-    return Part(baskets.starts, baskets.cells, baskets.items, ids), baskets.options, baskets.sources
-
-
-def settled(files: Sequence[str], options: BasketOptions) -> tuple[BasketOptions, str]:
-    """How the first file that has a basket is read, which is how they all are; and that in words."""
-    from xrm.data.baskets.reading import read_one
-
-    if options.separator is None and len(files) > 1:
-        options = replace(options, separator=_separator(files, options))
-    for path in files:
-        baskets, how = read_one(path, options)
-        if len(baskets):
-            break
-    found, given = ([each for each in own.cuts if not each.endswith("=")] for own in (baskets.options, options))
-    if len(files) > 1 and len(found) > len(given):
-        raise InputError(
-            f"{path}: ranges cannot be fitted to one file of several. Give --cuts for each numeric column; "
-            f"{options.bins or DEFAULT_BINS} ranges of this file would have {' '.join(found)}"
-        )
-    return baskets.options, how
-
-
-def _separator(files: Sequence[str], options: BasketOptions) -> str | None:
-    """A file whose baskets have one item each shows none, and would be taken as separated by spaces."""
+def common_separator(files: Sequence[str], options: BasketOptions) -> str | None:
+    """Find the files' separator. A file of one-item baskets shows none, and would be taken as separated by spaces."""
     votes = Counter[str]()
     for path in files[:_FILES_FOR_SEPARATOR]:
         opened = open_data(path, options)

@@ -1,8 +1,8 @@
 """Baskets: the one reader behind every miner of itemsets, and the declarations that say them in XRM."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -11,22 +11,27 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.base.forks import needs_polars
+from xrm.base.front_end import option
 from xrm.base.keywords import BasketKeywords
-from xrm.base.lists import Lists, flattened
+from xrm.base.lists import Lists, Mask, starts_of
 from xrm.base.messages import counted, quoted
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
-from xrm.base.threads import blocks, parallel_map
+from xrm.base.threads import parallel_map
 from xrm.cluster.connecting import Spread
+from xrm.data.baskets.advice import Opener, advised
 from xrm.data.baskets.detecting import understand
 from xrm.data.baskets.grouping import grouped
-from xrm.data.baskets.layouts import LAYOUTS, Cells
+from xrm.data.baskets.idle import idle_options
+from xrm.data.baskets.layouts import DEFAULT_BINS, LAYOUTS, Cells
+from xrm.data.baskets.numbering import numbered
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.partitions import all_items, files_of, read_part, settled, united
-from xrm.data.baskets.spelling import folded, point_out_slips
-from xrm.data.tables.opening import Opened, open_data
+from xrm.data.baskets.partitions import ID_JOINER, Part, all_items, common_separator, files_of, united
+from xrm.data.baskets.spelling import point_out_slips
+from xrm.data.tables.idle import refuse_idle
+from xrm.data.tables.opening import Opened, opener
 from xrm.data.tables.sheet import Sheet, as_text
-from xrm.errors import InputError
+from xrm.errors import Ambiguous, InputError, Offer
 from xrm.kinds.itemsets import basket_document
 from xrm.model.declarations import Source
 from xrm.model.document import Document
@@ -78,9 +83,9 @@ class Baskets:
         """What the `id` columns call each basket, or else its number from 1."""
         if self.id_columns is None:
             return pl.int_range(1, len(self) + 1, eager=True)
-        return self.id_columns.select(
-            pl.first() if self.id_columns.width == 1 else pl.concat_str(pl.all(), separator=", ")
-        ).to_series()
+        if self.id_columns.width == 1:
+            return self.id_columns.to_series()
+        return self.id_columns.select(pl.concat_str(pl.all(), separator=", ")).to_series()
 
     @needs_polars
     def count(self, itemsets: pl.Series) -> NDArray[np.int64]:
@@ -97,7 +102,7 @@ class Baskets:
     def facts(self) -> dict[str, pl.DataFrame]:
         """The tables that `document`'s predicates mean. A basket is known by its number, from 1."""
         numbers = pl.int_range(1, len(self) + 1, eager=True)
-        holders = numbers.gather(np.repeat(np.arange(len(self)), np.diff(self.starts)))
+        holders = numbers.gather(Lists(self.starts, self.cells).owners)
         return {
             "transaction": numbers.to_frame("t"),
             "item": pl.DataFrame({"t": holders, "item": self.items.gather(self.cells)}),
@@ -122,7 +127,8 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
         The baskets, which `xrm.mine` and `xrm.verify` take as data.
 
     Raises:
-        InputError: The data cannot be read, or can be read in several ways. The message names the options to add.
+        Ambiguous: The data can be read in several ways. The error's `offers` hold the keywords to add.
+        InputError: The data cannot be read, or an option does not apply to the data.
 
     Example:
         >>> orders = {"order": [1, 1, 2], "item": ["tea", "jam", "tea"]}
@@ -135,11 +141,13 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
             raise InputError("these baskets have been read already, so reading options do not apply")
         return data
     with progress("Reading the data"):
-        found = read_one(data, options) if (files := files_of(data)) is None else _read_several(files, options)
-    return announced(*found)
+        files = files_of(data)
+        baskets, how = read_one(data, options) if files is None else _read_several(files, options)
+    return announced(baskets, how)
 
 
 def announced(baskets: Baskets, how: str) -> Baskets:
+    """Tell the user what was read and how, and give the baskets back."""
     lengths = np.diff(baskets.starts)
     empty = f" ({np.count_nonzero(lengths == 0):,} empty)" if not lengths.all() else ""
     log.info("%s%s, %s, %s", counted(len(baskets), "basket"), empty, counted(len(baskets.items), "item"), how)
@@ -160,41 +168,61 @@ def open_baskets(data: object, options: BasketOptions) -> "Baskets | SpreadBaske
 
 def _reading(options: BasketOptions | None, more: Mapping[str, Any]) -> BasketOptions:
     given = {each.name: getattr(options, each.name) for each in fields(BasketOptions)} if options else {}
-    if (options := BasketOptions.of({**given, **more})).split == "":
-        raise InputError("--split needs the text that separates items")
+    options = BasketOptions.of({**given, **more})
+    if options.split == "":
+        raise InputError(f"{option('split')} needs the text that separates items")
     return options
 
 
 def read_one(data: object, options: BasketOptions) -> tuple[Baskets, str]:
-    """The baskets, and in words how they were read."""
-    opened = open_data(data, options)
-    return baskets_of(opened, understand(opened, options))
+    """Read one file or object. Give its baskets, and in words how they were read."""
+    open_as = opener(data)
+    try:
+        return _read(open_as, options)
+    except Ambiguous as question:
+        raise advised(question, options, open_as, lambda start, offered: _read(start, offered)[0]) from None
 
 
-def baskets_of(opened: Opened, settled: BasketOptions) -> tuple[Baskets, str]:
-    cells = LAYOUTS[settled.layout](opened.sheet, settled)
-    items, lengths, codes = _encoded(_split(cells), opened.item_names)
+def _read(open_as: Opener, given: BasketOptions) -> tuple[Baskets, str]:
+    opened = open_as(given)
+    options = understand(opened, given)
+    refuse_idle(opened.sheet.name, given, idle_options(opened, given, options))
+    return baskets_of(opened, options)
+
+
+def baskets_of(opened: Opened, options: BasketOptions) -> tuple[Baskets, str]:
+    """Read the data by options that leave nothing open."""
+    cells = LAYOUTS[options.layout](opened.sheet, options)
+    items, lengths, codes = numbered(cells, opened.item_names)
     ids = cells.ids
-    if settled.layout == "long" and ids is not None:
+    if options.layout == "long" and ids is not None:
         codes, lengths, is_first = grouped(codes, lengths, ids.to_struct() if ids.width > 1 else ids.to_series())
         ids = ids.filter(is_first)
-    is_empty = lengths == 0
-    if is_empty.any() and (settled.skip_empty or not cells.blank_rows_count):
-        lengths, ids = lengths[~is_empty], None if ids is None else ids.filter(~is_empty)
-    elif is_empty.any() and settled.layout == "long" and settled.skip_empty is None and ids is not None:
-        _doubt_totals(opened.sheet, as_text(ids.to_series()), is_empty)
-    starts = np.concatenate([[0], np.cumsum(lengths)])
-    return Baskets(items, starts, codes, cells.options, lambda: opened.sources, ids), _how(cells)
+        if options.skip_empty is None:
+            _doubt_totals(opened.sheet, ids.to_series(), lengths == 0)
+    is_kept = lengths > 0
+    if not is_kept.all() and (options.skip_empty or not cells.blank_rows_count):
+        lengths = lengths[is_kept]
+        ids = None if ids is None else ids.filter(is_kept)
+    return Baskets(items, starts_of(lengths), codes, cells.options, lambda: opened.sources, ids), _how(cells)
 
 
-def _doubt_totals(sheet: Sheet, ids: pl.Series, is_empty: NDArray[np.bool_]) -> None:
-    """A row of totals or a footer has no item, and would count as a basket. Among codes, its id stands out."""
+def _doubt_totals(sheet: Sheet, ids: pl.Series, is_empty: Mask) -> None:
+    """Ask about a row of totals or a footer, which has no item and would count as a basket."""
+    if not is_empty.any() or is_empty.all():
+        return
+    ids = as_text(ids)
+    # Each word becomes "a", or "0" if the word has a digit. Among codes, the shape of a footer stands out.
     shapes = ids.str.replace_all(r"[^\s\d]+", "a").str.replace_all(r"\w*\d\w*", "0")
-    usual = shapes.filter(~is_empty).unique()
-    is_odd = (~shapes.is_in(usual.implode()) & usual.str.contains("0").all()) | ids.str.contains(r"(?i)\b(sub)?total\b")
-    for id in ids.filter(is_odd & pl.Series(is_empty)).head(min(len(usual), 1)):
-        choices = ("--skip-empty", "such rows are no baskets"), ("--no-skip-empty", "they are empty baskets")
-        raise sheet.question(f"{quoted(id)} has no item, and may be a row of totals or a footer", *choices)
+    usual_shapes = shapes.filter(~is_empty).unique()
+    stands_out = ~shapes.is_in(usual_shapes.implode()) & usual_shapes.str.contains("0").all()
+    suspects = ids.filter((stands_out | ids.str.contains(r"(?i)\b(sub)?total\b")) & pl.Series(is_empty))
+    if len(suspects):
+        raise sheet.question(
+            f"{quoted(suspects[0])} has no item, and may be a row of totals or a footer",
+            Offer({"skip_empty": True}, "such rows are no baskets"),
+            Offer({"skip_empty": False}, "such rows are empty baskets"),
+        )
 
 
 def _read_several(files: list[str], options: BasketOptions) -> tuple[Baskets, str]:
@@ -202,57 +230,50 @@ def _read_several(files: list[str], options: BasketOptions) -> tuple[Baskets, st
     parts, _, sources = zip(*parallel_map(lambda path: read_part(path, options), files), strict=True)
     items = all_items([part.items for part in parts])
     whole = united([part.numbered(items) for part in parts])
-    ids = None if whole.ids is None else whole.ids.str.replace_all("\0", ", ").to_frame()
+    ids = None if whole.ids is None else whole.ids.str.replace_all(ID_JOINER, ", ").to_frame()
     baskets = Baskets(items, whole.starts, whole.cells, options, lambda: sum(sources, ()), ids)
     return baskets, f"{how}, in {counted(len(files), 'file')}"
+
+
+def settled(files: Sequence[str], options: BasketOptions) -> tuple[BasketOptions, str]:
+    """Give the options for all the files, which are those of the first file that has a basket; and that in words."""
+    if options.separator is None and len(files) > 1:
+        options = replace(options, separator=common_separator(files, options))
+    for path in files:
+        baskets, how = read_one(path, options)
+        if len(baskets):
+            break
+    fitted_cuts = [text for text in baskets.options.cuts if not text.endswith("=")]
+    given_cuts = [text for text in options.cuts if not text.endswith("=")]
+    if len(files) > 1 and len(fitted_cuts) > len(given_cuts):
+        raise InputError(
+            f"{path}: ranges cannot be fitted to one file of several. Give {option('cuts')} for each numeric column; "
+            f"{options.bins or DEFAULT_BINS} ranges of this file would have {' '.join(fitted_cuts)}"
+        )
+    return baskets.options, how
+
+
+def read_part(path: str, options: BasketOptions) -> tuple[Part, BasketOptions, tuple[Source, ...]]:
+    """Read one of several files by the options that were settled for them all."""
+    opened = opener(path)(options)
+    baskets, _ = baskets_of(opened, understand(opened, options))
+    ids = None
+    if baskets.options.layout == "long" and baskets.id_columns is not None:
+        texts = (pl.lit(as_text(column)) for column in baskets.id_columns)
+        ids = baskets.id_columns.select(pl.concat_str(texts, separator=ID_JOINER)).to_series()
+    return Part(baskets.starts, baskets.cells, baskets.items, ids), baskets.options, baskets.sources
 
 
 def _how(cells: Cells) -> str:
     options = cells.options
     notes = [cells.how]
-    if options.layout == "baskets":
-        notes += ["separated by spaces"] if options.separator == "space" else []
-        notes += ["below a header"] if options.header else []
-    notes += [f"after {counted(options.skip_rows, 'skipped line')}"] if options.skip_rows else []
-    notes += [f"taking {quoted(mark)} as no value" for mark in options.missing]
-    notes += [f"ignoring {name if name.startswith('column ') else 'column ' + quoted(name)}" for name in options.ignore]
+    if options.layout == "baskets" and options.separator == "space":
+        notes.append("separated by spaces")
+    if options.layout == "baskets" and options.header:
+        notes.append("below a header")
+    if options.skip_rows:
+        notes.append(f"after {counted(options.skip_rows, 'skipped line')}")
+    notes += [f"taking {quoted(mark)} as no value" for mark in dict.fromkeys(options.missing)]
+    for name in dict.fromkeys(options.ignore):
+        notes.append(f"ignoring {name}" if name.startswith("column ") else f"ignoring column {quoted(name)}")
     return ", ".join(notes)
-
-
-def _sums(values: NDArray[Any], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.diff(np.concatenate([[0], np.cumsum(values)])[np.cumsum(lengths)], prepend=0)
-
-
-def _split(cells: Cells) -> Cells:
-    if cells.options.split and cells.options.layout in ("baskets", "long"):
-        cells.values, parts = flattened(cells.values.cast(pl.String).str.split(cells.options.split))
-        cells.lengths = _sums(parts, cells.lengths)
-    return cells
-
-
-def _encoded(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, NDArray[np.int64], NDArray[np.uint32]]:
-    """The items, each basket's length, and the cells as item numbers. Only distinct spellings are worked on."""
-    values, lengths = cells.values, cells.lengths
-    if not isinstance(values.dtype, pl.Categorical) or values.dtype.categories.is_global():
-        values = values.to_frame().lazy().cast(pl.Categorical(pl.Categories.random())).collect().to_series()
-    assert isinstance(values.dtype, pl.Categorical)
-    spellings = pl.concat([values.dtype.categories.to_series(), pl.Series([""])]).fill_null("").str.strip_chars()
-    if renamed:
-        spellings = spellings.replace(renamed).str.strip_chars()
-    spelt = values.to_physical().fill_null(len(spellings) - 1)
-    if cells.options.trim:
-        spellings = spellings.str.strip_chars(cells.options.trim + " ")
-    if cells.options.missing:
-        spellings = spellings.replace(cells.options.missing, "")
-    if cells.options.fold_case:
-        spellings = folded(spellings)
-    items = spellings.unique().sort()  # "" comes first
-    numbers = items.search_sorted(spellings).to_numpy() - np.uint32(1)
-    codes = np.empty(len(spelt), np.uint32)
-    for rows in blocks(len(codes), 2**16):  # a block's indices stay in the cache while numpy widens them
-        numbers.take(spelt[rows].to_numpy(), out=codes[rows], mode="clip")
-    empty = np.flatnonzero(codes == np.uint32(2**32 - 1))
-    if len(empty):
-        lengths = lengths - np.diff(np.searchsorted(empty, np.cumsum(lengths)), prepend=0)
-        codes = np.delete(codes, empty)
-    return items[1:].alias("item"), lengths, codes

@@ -10,6 +10,7 @@ import polars as pl
 
 from xrm.base.messages import counted, quoted
 from xrm.base.options import declared_options
+from xrm.data.baskets.advice import Opener, advised
 from xrm.data.baskets.detecting import understand
 from xrm.data.baskets.fitting import (
     column_of,
@@ -18,12 +19,14 @@ from xrm.data.baskets.fitting import (
     refuse_overlapping_ranges,
     without_absent_columns,
 )
+from xrm.data.baskets.idle import idle_options
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.partitions import files_of
 from xrm.data.baskets.reading import Baskets, announced, baskets_of, read_baskets
 from xrm.data.baskets.spelling import folded
+from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
-from xrm.errors import InputError
+from xrm.errors import Ambiguous, InputError
 from xrm.model.declarations import Provenance
 
 log = logging.getLogger("xrm")
@@ -85,8 +88,8 @@ class _Reading(NamedTuple):
 class _Reader:
     """Reads one piece of data in several ways, and keeps each different outcome."""
 
-    def __init__(self, data: object, given: BasketOptions, known: pl.Series) -> None:
-        self._open_as = opener(data)
+    def __init__(self, open_as: Opener, given: BasketOptions, known: pl.Series) -> None:
+        self._open_as = open_as
         self._given = given
         self._known = known
         self.readings: dict[BasketOptions, _Reading] = {}
@@ -106,7 +109,11 @@ class _Reader:
 
     def _read(self, opened: Opened, options: BasketOptions) -> _Reading:
         settled = understand(opened, options)
+        refuse_idle(opened.sheet.name, self._given, idle_options(opened, self._given, settled))
         if settled not in self.readings:
+            # A recorded option may have been meant for a file of another kind.
+            idle = idle_options(opened, options, settled).keys() - {"column", "ignore", "cuts"}
+            options = BasketOptions.of(vars(options) | dict.fromkeys(idle))
             self.readings[settled] = _Reading(options, *baskets_of(opened, settled))
         return self.readings[settled]
 
@@ -127,13 +134,32 @@ def _best_reading(
     known: pl.Series,
     needed_columns: Collection[str] | None,
 ) -> _Reading:
+    """Give the reading that fits the document best, or raise a question whose offers have been tried."""
+    open_as = opener(data)
+
+    def trial(open_start: Opener, offered: BasketOptions) -> Baskets:
+        return _compare_readings(open_start, step, offered, known, needed_columns).baskets
+
+    try:
+        return _compare_readings(open_as, step, given, known, needed_columns)
+    except Ambiguous as question:
+        raise advised(question, given, open_as, trial) from None
+
+
+def _compare_readings(
+    open_as: Opener,
+    step: Provenance | None,
+    given: BasketOptions,
+    known: pl.Series,
+    needed_columns: Collection[str] | None,
+) -> _Reading:
     recorded, by_columns, afresh = (
         BasketOptions.from_parameters(overridden(step, given, kept)) for kept in (_ALL, _COLUMNS, _ITEMS)
     )
     has_no_columns = recorded.layout in (None, "baskets")
     if has_no_columns:  # stating this layout would silence the questions
         by_columns = replace(by_columns, layout=given.layout)
-    reader = _Reader(data, given, known)
+    reader = _Reader(open_as, given, known)
 
     if by_items := _as_the_items_show(recorded, step, given, known):
         with suppress(InputError):  # then the data is no such table, and one of the other ways will say what it is

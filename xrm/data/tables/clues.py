@@ -1,4 +1,4 @@
-"""What a sample of rows shows about itself. These are observations; `understanding` decides what follows."""
+"""What a sample of rows shows about itself. These are observations; the callers decide what follows."""
 
 import re
 from collections import Counter
@@ -7,124 +7,160 @@ from itertools import chain, pairwise
 
 from xrm.data.tables.sheet import Row
 
-SET = frozenset({"1", "1.0", "1.00", "1,0", "1,00", "true", "t", "x", "yes", "y"})
-UNSET = frozenset({"", "0", "0.0", "0.00", "0,0", "0,00", "false", "f", "?", "no", "n"})
-_PLAIN_FLAGS = (SET | UNSET) - {"yes", "y", "no", "n"}  # answers such as these may be attributes worth mining
 MISSING = ("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N", "<NA>")
+SPREADSHEET_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
+SET = frozenset({"1", "1.0", "1.00", "1,0", "1,00", "true", "t", "x", "yes", "y"})
+UNSET = frozenset({"", "0", "0.0", "0.00", "0,0", "0,00", "false", "f", "?", "no", "n", *map(str.casefold, MISSING)})
+_PLAIN_FLAGS = (SET | UNSET) - {"yes", "y", "no", "n"}  # answers such as these may be attributes worth mining
+
+GLANCE = 40
+"""Rows enough to tell what kind of cell a column holds."""
+CLOSE_LOOK = 400
+"""Rows enough to tell which cells recur."""
+ENOUGH_ROWS = 8
+"""In fewer rows, any pattern may be chance."""
+NEARLY_ALL = 0.9
+"""The share of rows that shows a rule, leaving room for a footer or a few gaps."""
+_MOST = 0.8  # the share of rows that shows a habit, which has more exceptions than a rule
+_CODES_SHARE = 0.7  # some hexadecimal ids happen to have no digit
+_LISTS_SHARE = 0.3  # a list of one item shows no mark, and many baskets have one item
+_RARE_SHARE = 0.02  # what fewer than one row in fifty does, the first row hardly does by chance
+_LEAST_RUNS = 5  # fewer runs of equal cells also occur in sorted baskets
+_SHORTEST_DATE = 4  # as in 9:30
+_MOST_DIGITS = 18  # keeps a huge number cheap to convert
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _DAY = rf"""\d{{4}}([-/.])\d\d?\1\d\d? | \d\d?([-/])\d\d?\2(?:\d\d){{1,2}} | \d\d?\.\d\d?\.(?:\d{{4}}|\d\d)
     | \d\d?[-\ .]+{_MONTH}[-\ ,]+\d{{2,4}} | {_MONTH}\ \d\d?,?\ \d{{4}} | 20\d\d[01]\d[0-3]\d"""
 _DATE = re.compile(rf"(?:\w+,\ )?(?:{_DAY})(?:[T\ ,]+\d\d?:\d\d.*)? | \d\d?:\d\d(?::\d\d)?", re.VERBOSE | re.IGNORECASE)
-_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*")
-_ID_WORDS = r"transaction|trans|txn|tx|order|basket|invoice|receipt|cart|session|visit|customer|member|user|bill"
-_ID_WORDS += "|respondent|participant"
-_ID_NAME = re.compile(rf"(?:{_ID_WORDS})s?(?:id|no|nr|num|number|key)?|t?id|index|row|no|unnamed0|")
-_ITEM_NAME = re.compile(
-    r"(?:transaction|basket)?(?:item|product|article|sku|good|purchase)s?(?:id|no|name|code|description)?|description|stockcode"
-)
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def names_an_id(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(_letters(name))) and (bool(_letters(name)) or name in ("", "#"))
-
-
-def names_an_item(name: str) -> bool:
-    return bool(_ITEM_NAME.fullmatch(_letters(name)))
+_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*(?:[eE][+-]\d+)?")
 
 
 def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def are_numbers(cells: Sequence[str]) -> bool:
+    """Tell whether there are cells, and all of them are numbers."""
+    return bool(cells) and all(map(is_number, cells))
+
+
+def is_date(cell: str) -> bool:
+    return len(cell) >= _SHORTEST_DATE and bool(_DATE.fullmatch(cell))
+
+
+def are_dates(cells: Sequence[str]) -> bool:
+    """Tell whether most of the first cells are dates or times."""
+    head = cells[:GLANCE]
+    return sum(map(is_date, head)) > len(head) / 2
+
+
+def column(rows: Sequence[Row], position: int) -> list[str]:
+    """Give the cells of a column that are not empty."""
+    return [row[position] for row in rows if position < len(row) and row[position]]
+
+
+def shape(cell: str) -> str:
+    """Replace each number in the cell by one mark, so that c1 and c20 are alike."""
+    return re.sub(r"\d+", "#", cell)
+
+
 def list_mark(cells: Sequence[str], marks: str = ",;|") -> str | None:
-    """What may separate several items inside these cells."""
-    return next((mark for mark in marks if sum(mark in cell for cell in cells) > 0.3 * len(cells)), None)
+    """Find the mark that may separate several items inside these cells."""
+    for mark in marks:
+        if sum(mark in cell for cell in cells) > _LISTS_SHARE * len(cells):
+            return mark
+    return None
 
 
 def padding(rows: Sequence[Row]) -> str | None:
-    """The word that fills short rows up to the width of the others, as R's NA does."""
-    for mark in set(MISSING).intersection(row[-1] for row in rows) if len(set(map(len, rows))) == 1 else ():
+    """Find the word that fills short rows up to the width of the others, as R's NA does."""
+    if len(set(map(len, rows))) != 1:
+        return None
+    for mark in set(MISSING).intersection(row[-1] for row in rows):
         tails = [row[row.index(mark) :] for row in rows if mark in row]
         if all(set(tail) == {mark} for tail in tails) and max(map(len, tails)) > 1:
             return mark
     return None
 
 
-def column(rows: Sequence[Row], position: int) -> list[str]:
-    """The cells of a column that are not empty."""
-    return [row[position] for row in rows if position < len(row) and row[position]]
-
-
-def are_dates(cells: Sequence[str]) -> bool:
-    head = cells[:40]
-    return sum(len(cell) > 3 and bool(_DATE.fullmatch(cell)) for cell in head) > len(head) / 2
-
-
 def are_flags(rows: Sequence[Row], positions: Sequence[int]) -> bool:
-    values = ({cell.casefold() for cell in set(column(rows, position))} for position in positions)
-    return bool(rows and positions) and all(each <= _PLAIN_FLAGS for each in values)
+    """Tell whether these columns hold nothing but 0 and 1, true and false, or the like."""
+    if not rows or not positions:
+        return False
+    return all(cell.casefold() in _PLAIN_FLAGS for position in positions for cell in set(column(rows, position)))
+
+
+def are_flags_with_slips(rows: Sequence[Row], positions: Sequence[int]) -> bool:
+    """Tell whether these columns hold flags, but for a rare cell that is no number either, such as #VALUE!."""
+    for position in positions:
+        others = [cell for cell in column(rows, position) if cell.casefold() not in _PLAIN_FLAGS]
+        if len(others) > (1 - NEARLY_ALL) * len(rows) or any(map(is_number, others)):
+            return False
+    return bool(rows and positions)
 
 
 def are_row_numbers(cells: Sequence[str], least: int = 3) -> bool:
-    return (
-        len(cells) >= least
-        and all(map(str.isdecimal, cells))
-        and all(int(b[:18]) == int(a[:18]) + 1 for a, b in pairwise(cells))
-    )
+    """Tell whether there are at least `least` cells, and they count up by one."""
+    if len(cells) < least or not all(map(str.isdecimal, cells)):
+        return False
+    numbers = (int(cell[:_MOST_DIGITS]) for cell in cells)
+    return all(later == earlier + 1 for earlier, later in pairwise(numbers))
 
 
 def are_numbered_slots(names: Sequence[str]) -> bool:
-    """Whether the names only count positions, as in item1, item2, item3 or 0, 1, 2."""
-    parts = [re.fullmatch(r"(\D*)(\d{1,6})", name) for name in names]
-    if len(parts) < 2 or not all(parts):
+    """Tell whether the names only count positions, as in item1, item2, item3 or 0, 1, 2."""
+    parts = [part for name in names if (part := re.fullmatch(r"(\D*)(\d{1,6})", name))]
+    if len(parts) < len(names) or not are_row_numbers([part[2] for part in parts], least=2):
         return False
-    stems, numbers = zip(*((part[1], int(part[2])) for part in parts if part), strict=True)
-    return len(set(stems)) == 1 and numbers[0] <= 2 and all(b == a + 1 for a, b in pairwise(numbers))
+    has_one_stem = len({part[1] for part in parts}) == 1
+    return has_one_stem and int(parts[0][2]) in (0, 1, 2)  # from 2, where an id took the first place
 
 
 def are_ids(rows: Sequence[Row]) -> bool:
-    """Whether the first cells are codes with digits, of a kind that no other cell is."""
-    firsts, others = column(rows, 0), set(chain.from_iterable(row[1:] for row in rows)) - {""}
-    are_codes = len(set(firsts)) > 1 and sum(shape(cell) != cell for cell in firsts) > 0.7 * len(rows)
+    """Tell whether the first cells are codes with digits, of a kind that no other cell is."""
+    firsts = column(rows, 0)
+    others = set(chain.from_iterable(row[1:] for row in rows)) - {""}
+    with_digits = sum(shape(cell) != cell for cell in firsts)
+    are_codes = len(set(firsts)) > 1 and with_digits > _CODES_SHARE * len(rows)
     return are_codes and bool(others) and set(map(shape, set(firsts))).isdisjoint(map(shape, others))
 
 
-def shape(cell: str) -> str:
-    """The cell with each number as one mark, so that c1 and c20 are alike."""
-    return re.sub(r"\d+", "#", cell)
+def stand_in_runs(cells: Sequence[str]) -> bool:
+    """Tell whether some cells are equal, and equal cells always stand together."""
+    runs = 1 + sum(earlier != later for earlier, later in pairwise(cells))
+    return len(cells) > runs == len(set(cells))
 
 
 def are_runs(rows: Sequence[Row]) -> bool:
-    """Whether equal first cells stand together in many short runs, as the ids of a long table do."""
+    """Tell whether the first cells are numbers in many short runs, as the ids of a long table are."""
     firsts = column(rows, 0)
-    runs = 1 + sum(a != b for a, b in pairwise(firsts))
-    return len(firsts) > runs == len(set(firsts)) >= 5 and all(map(str.isdecimal, firsts))
+    return stand_in_runs(firsts) and len(set(firsts)) >= _LEAST_RUNS and all(map(str.isdecimal, firsts))
 
 
 def has_numeric_fields(rows: Sequence[Row]) -> bool:
-    """Whether one column is all numbers, and another has words or fractions. Items are not placed by their kind."""
-    columns = [column(rows, n) for n in range(max(map(len, rows)))]
-    is_unlike = (sum(not cell.isdecimal() for cell in cells) > 0.8 * len(rows) for cells in columns)
-    return any(is_unlike) and any(len(cells) == len(rows) and all(map(str.isdecimal, cells)) for cells in columns)
+    """Tell whether one column is all numbers, and another has words or fractions. Items are not placed by kind."""
+    columns = [column(rows, position) for position in range(max(map(len, rows)))]
+    has_numbers = any(len(cells) == len(rows) and all(map(str.isdecimal, cells)) for cells in columns)
+    has_others = any(sum(not cell.isdecimal() for cell in cells) > _MOST * len(rows) for cells in columns)
+    return has_numbers and has_others
 
 
 def is_rectangular(rows: Sequence[Row]) -> bool:
-    """Whether rows have one width, or gaps inside them; baskets have neither."""
+    """Tell whether the rows have one width, or gaps inside them. Baskets have neither."""
     widths = Counter(map(len, rows))
-    return widths[max(widths, default=0)] > 0.9 * len(rows) or sum("" in row for row in rows) > 0.5 * len(rows)
+    full_rows = widths[max(widths, default=0)]
+    rows_with_gaps = sum("" in row for row in rows)
+    return full_rows > NEARLY_ALL * len(rows) or rows_with_gaps > len(rows) / 2
 
 
 def repeats_inside_rows(rows: Sequence[Row]) -> bool:
-    return sum(len(set(row)) < len(row) for row in rows) > 0.8 * len(rows)
+    """Tell whether most rows hold some cell twice, which baskets rarely do."""
+    return sum(len(set(row)) < len(row) for row in rows) > _MOST * len(rows)
 
 
 class Novelty:
-    """Whether rows share a cell with some other row. A header or a title does not; most baskets do."""
+    """Tells whether rows share a cell with some other row. A header or a title does not; most baskets do."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self._rows = rows
@@ -135,6 +171,6 @@ class Novelty:
         return all(self._uses[cell] == 1 for cell in row)
 
     def is_rare(self, after: int) -> bool:
-        """Whether so few of the later rows are novel that one at the top is hardly chance."""
+        """Tell whether so few of the later rows are novel that a novel row at the top is hardly chance."""
         later = self._rows[after:]
-        return len(later) >= 8 and sum(map(self.is_novel, later)) <= 0.02 * len(later)
+        return len(later) >= ENOUGH_ROWS and sum(map(self.is_novel, later)) <= _RARE_SHARE * len(later)

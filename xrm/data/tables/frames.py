@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from xrm.base.lists import nested
 from xrm.base.messages import clipped, quoted
-from xrm.data.tables import clues
+from xrm.data.tables import clues, naming
 from xrm.data.tables.cells import objects_as_text
 from xrm.data.tables.sheet import FrameSheet
 from xrm.errors import InputError
@@ -52,7 +52,7 @@ def sheet_of(data: Any, name: str | None = None, *, are_texts_baskets: bool = Fa
 def _are_columns(keys: list[Any], lists: list[Any]) -> bool:
     """Whether a mapping's lists are a table's columns, and not baskets."""
     names = list(map(str, keys[:100]))
-    if any(map(clues.names_an_id, names)) and any(map(clues.names_an_item, names)):
+    if any(map(naming.names_an_id, names)) and any(map(naming.names_an_item, names)):
         return True
     is_even = all(isinstance(each, list) and len(each) == len(lists[0]) > 2 for each in lists)
     return is_even and clues.has_numeric_fields([list(map(str, row)) for row in islice(zip(*lists, strict=True), 40)])

@@ -8,6 +8,7 @@ import polars as pl
 from xrm.base.messages import quoted
 from xrm.data.tables.cells import as_doubles
 from xrm.data.tables.sheet import Sheet, stripped
+from xrm.errors import Offer
 
 # A leading zero marks a code, such as 007, and not a quantity.
 _SPACING = r" '’\x{a0}\x{202f}"
@@ -34,7 +35,9 @@ def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None, 
                 doubt = (
                     f"{quoted(text[row])} in the column {quoted(name)} may be {numbers[row]:g} or {rivals[0][row]:g}"
                 )
-                raise sheet.error(f"{doubt}. Add --decimal . or --decimal ,", row)
+                point = Offer({"decimal": "."}, "a point starts the decimals")
+                comma = Offer({"decimal": ","}, "a comma starts the decimals")
+                raise sheet.question(doubt, point, comma, row=row)
     return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series()
 
 

@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from xrm.base.files import StrPath, display_name, open_input
-from xrm.base.messages import printable, quoted
+from xrm.base.front_end import call, option
+from xrm.base.messages import printable
 from xrm.data.tables.containers import arff, json, parquet, spmf, workbook
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.frames import ListSheet, sheet_of
@@ -32,6 +34,11 @@ _TEXT_CONTAINERS: dict[str, Reader] = {
     "spmf": spmf.read,
 }
 _OTHER_KINDS = {b"ARROW1\0": "a Feather file", b"SQLite format 3\0": "a database", b"BZh91AY": "a bzip2 archive"}
+
+_MARKUP = re.compile(rb"\s*<(?:\?xml\s|!doctype\s|!--\s|html[\s>]|[\w:.-]+\s+xmlns[=:])", re.IGNORECASE)
+_FIRST_TAG = re.compile(rb"\s*<([A-Za-z_][\w:.-]*)[^<>]*>\s*<")
+_RESULT_ROOT = re.compile(rb"<(?:[\w.-]+:)?(?:XRM|PMML)[\s>]")
+_EDGE_BYTES = 2**12  # the root element starts and ends within this much of the file's ends
 
 
 @dataclass
@@ -84,6 +91,7 @@ def open_content(name: str, content: bytes, options: FileOptions) -> Opened:
         if sheet is not None:
             return Opened(sheet, content, container)
     text = as_utf8(name, content, options.encoding or "utf-8")
+    _refuse_markup(name, text)
     for container, read in _TEXT_CONTAINERS.items():
         sheet = read(name, text, options)
         if sheet is not None:
@@ -91,15 +99,28 @@ def open_content(name: str, content: bytes, options: FileOptions) -> Opened:
     return Opened(DelimitedSheet(name, text, options.separator, options.skip_rows or 0), content, "text")
 
 
+def _refuse_markup(name: str, text: bytes) -> None:
+    """Refuse XML and HTML, whose tags would be read as items. Triples such as <a> <knows> <b> close no tag."""
+    first_tag = _FIRST_TAG.match(text)
+    closes_first_tag = first_tag and text[-_EDGE_BYTES:].rstrip().endswith(b"</%s>" % first_tag[1])
+    if not (closes_first_tag or _MARKUP.match(text)):
+        return
+    if _RESULT_ROOT.search(text, 0, _EDGE_BYTES):
+        raise InputError(
+            f"{name} is a result, not data. Give the data itself, or read the result with {call('convert')}"
+        )
+    raise InputError(f"{name} is XML or HTML, not data that can be read here; save the table as CSV or as a workbook")
+
+
 def as_utf8(name: str, content: bytes, encoding: str) -> bytes:
-    fix = "Add --encoding with the file's own, such as cp1252 or utf-16"
+    fix = f"Add {option('encoding')} with the encoding that the file was saved in, or save the file again as UTF-8"
     try:
         text = content if encoding == "utf-8" and content.isascii() else content.decode(encoding).encode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: this is not {encoding} text. {fix}") from error
     except (LookupError, UnicodeError) as error:
-        raise InputError(f"--encoding {quoted(encoding)} is not a known text encoding") from error
+        raise InputError(f"{option('encoding', encoding)} is not a known text encoding") from error
     if (zero := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, zero) + 1
         raise InputError(f"{name}, line {line}: this is binary, or not {encoding} text. {fix}")

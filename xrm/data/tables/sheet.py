@@ -1,6 +1,5 @@
 """Rows of cells, whatever held them. Layouts are built on this, so each works in every container."""
 
-import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
@@ -10,9 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.base.lists import flattened
-from xrm.base.messages import printable, quoted, suggestion
+from xrm.base.messages import quoted, suggestion
 from xrm.data.tables.cells import as_text as as_text
-from xrm.errors import InputError
+from xrm.errors import Ambiguous, InputError, Offer
 
 SAMPLE_ROWS = 2000
 _SAVED_INDEX = "__index_level_0__"  # pandas' name in Parquet for an index that has none
@@ -60,13 +59,14 @@ class Sheet(ABC):
         raise self.error(f"there is no column {quoted(column)} among {listing(names)}{suggestion(column, names)}")
 
     def error(self, message: str, row: int | None = None) -> InputError:
-        return InputError(f"{self.name}{'' if row is None else ', ' + self.place(row)}: {message}")
+        return InputError(self._located(message, row))
 
-    def question(self, doubt: str, *choices: tuple[str, str]) -> InputError:
-        """An error that offers the options which would settle a doubt, each with what it means."""
-        width = max(len(flags) for flags, _ in choices)
-        lines = "".join(f"\n  {flags.ljust(width)}   if {meaning}" for flags, meaning in choices)
-        return self.error(f"{doubt}. Add one of:{lines}")
+    def question(self, doubt: str, *offers: Offer, row: int | None = None) -> Ambiguous:
+        """Make the error that offers the options which would settle a doubt, the likeliest first."""
+        return Ambiguous(self._located(doubt, row), offers)
+
+    def _located(self, message: str, row: int | None) -> str:
+        return f"{self.name}: {message}" if row is None else f"{self.name}, {self.place(row)}: {message}"
 
     def place(self, row: int) -> str:
         """Where a row of `columns` stands, for a message."""
@@ -119,11 +119,6 @@ def stripped(column: pl.Series) -> pl.Series:
     """The column as trimmed text, with null for an empty cell."""
     text = pl.first().str.strip_chars()
     return as_text(column).to_frame().lazy().select(pl.when(text != "").then(text)).collect().to_series()
-
-
-def flag(name: str, value: str) -> str:
-    """An option as it would be typed."""
-    return f"--{name} {shlex.quote(printable(value))}"
 
 
 def listing(names: Sequence[str], most: int = 12) -> str:

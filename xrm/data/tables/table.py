@@ -13,6 +13,7 @@ from xrm.base.keywords import FileKeywords
 from xrm.base.signatures import takes
 from xrm.data.tables import clues, headers
 from xrm.data.tables.delimited import DelimitedSheet
+from xrm.data.tables.idle import idle_file_options, refuse_idle
 from xrm.data.tables.numbers import as_numbers
 from xrm.data.tables.opening import Opened, open_data
 from xrm.data.tables.options import FileOptions
@@ -114,7 +115,7 @@ def read_table(
 ) -> Table:
     """Read a table as columns of text.
 
-    The first row is the header if the row has the expected names, or else unless the row looks like the rows below.
+    The first row is the header if the row has the expected names, or differs in kind from the rows below.
 
     Args:
         data: A path, or a pandas, polars or Arrow frame.
@@ -125,30 +126,35 @@ def read_table(
         The table, whose errors name the file and the line.
 
     Raises:
-        InputError: The data cannot be read as a table.
+        Ambiguous: The first row could be a header or data.
+        InputError: The data cannot be read as a table, or an option does not apply to the data.
 
     Example:
         >>> xrm.read_table("examples/shop/Cust.csv", separator=",").names[0]
         'cid'
     """
     options = replace(options or FileOptions(), **keywords)
+    opened = open_table(data, options)
+    refuse_idle(opened.sheet.name, options, idle_file_options(opened, options))
+    return table_of(opened, options, headers.judge_table, expected)
+
+
+def open_table(data: object, options: FileOptions) -> Opened:
     opened = open_data(data.to_frame() if hasattr(data, "to_frame") else data, options)
-    sheet = opened.sheet
     if opened.kind == "lists":
         raise InputError(f"a table is a path or a frame, not {type(data).__name__}")
+    return opened
+
+
+def table_of(
+    opened: Opened, options: FileOptions, judge: headers.Judge, names: Sequence[str] = (), *, trusts_names: bool = True
+) -> Table:
+    """Settle the separator and the header of opened data. The other arguments are those of `settle_header`."""
+    sheet = opened.sheet
     if isinstance(sheet, DelimitedSheet) and sheet.sample:
-        is_one_column = len(expected) == 1 or len(sheet.sample[0]) == 1 or ".csv" in sheet.name.lower()[-7:]
+        is_called_csv = sheet.name.lower().endswith((".csv", ".csv.gz"))
+        is_one_column = len(names) == 1 or len(sheet.sample[0]) == 1 or is_called_csv
         if options.separator is None and sheet.separator == " " and is_one_column:
             sheet = opened.sheet = sheet.as_one_column()
-        if options.skip_rows is None and options.header is not False:
-            headers.skip_title(sheet, expected)
-        is_named = bool(expected) and {name.casefold() for name in expected} <= {
-            cell.casefold() for cell in sheet.sample[0]
-        }
-        if options.header or (
-            options.header is None and (is_named or not headers.looks_like_data(sheet.sample[0], sheet.sample[1:]))
-        ):
-            sheet.take_header()
-            if options.header is None:
-                headers.refuse_trimmings(sheet)
+        headers.settle_header(sheet, options, judge, names, trusts_names=trusts_names)
     return Table(opened, options)

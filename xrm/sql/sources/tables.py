@@ -13,7 +13,7 @@ from xrm.base.messages import counted, printable, quoted, suggestion
 from xrm.base.options import Options
 from xrm.base.overwriting import note_input
 from xrm.data.tables.databases import Catalogue, ForeignKey, catalogue_of
-from xrm.data.tables.options import FileOptions
+from xrm.data.tables.relations import Relations
 from xrm.data.tables.sheet import listing
 from xrm.data.tables.table import Table, read_table
 from xrm.errors import InputError
@@ -101,7 +101,7 @@ class NamedFrames(Tables):
         data = request.data
         if not (isinstance(data, Mapping) and data and all(map(_is_table, data.values()))):
             return None
-        return cls(request.name, _readers(data, request.file_options))
+        return cls(request.name, _readers(data, request))
 
 
 class Folder(Tables):
@@ -111,7 +111,7 @@ class Folder(Tables):
     def open(cls, request: Request) -> Self | None:
         if request.path is None or not request.path.is_dir():
             return None
-        return cls(request.name, _readers(_files_in(request.path), request.file_options))
+        return cls(request.name, _readers(_files_in(request.path), request))
 
 
 class DatabaseFile(Tables):
@@ -152,7 +152,7 @@ class SingleTable(Tables):
         may_be_in_triples = predicate.arity == 2 and not predicate.attributes and not is_named_as_file
         if may_be_in_triples:
             return None
-        return cls(request.name, _readers({predicate.symbol: request.data}, request.file_options))
+        return cls(request.name, _readers({predicate.symbol: request.data}, request))
 
 
 def _tidy_header(table: Table) -> tuple[str, ...]:
@@ -164,8 +164,12 @@ def _is_table(value: object) -> bool:
     return isinstance(value, str | os.PathLike) or hasattr(value, "schema") or hasattr(value, "columns")
 
 
-def _readers(tables: Mapping[str, object], options: FileOptions) -> dict[str, Reader]:
-    return {str(symbol): partial(read_table, table, options) for symbol, table in tables.items()}
+def _readers(tables: Mapping[str, object], request: Request) -> dict[str, Reader]:
+    by_name = {str(symbol): table for symbol, table in tables.items()}
+    earlier_files = [source.name for source in request.step.sources] if request.step else []
+    relations = Relations(by_name, request.file_options, earlier_files)
+    relations.refuse_idle(request.name, request.given)
+    return {name: partial(relations.read, name) for name in by_name}
 
 
 def _fetched(fetch: Callable[[], pl.DataFrame], expected: tuple[str, ...]) -> Table:

@@ -1,13 +1,14 @@
 """A knowledge graph as a data source: one table of subject, relation and object."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
 import polars as pl
 
 from xrm.base.messages import quoted, suggestion
-from xrm.data.tables.table import Table, read_table
+from xrm.data.tables.headers import judge_triples
+from xrm.data.tables.idle import idle_file_options, refuse_idle
+from xrm.data.tables.table import Table, open_table, table_of
 from xrm.model.declarations import Predicate
 from xrm.sql.sources.source import CannotEvaluate, DataSource, Relation, Request
 
@@ -23,8 +24,9 @@ class Triples(DataSource):
     @classmethod
     def open(cls, request: Request) -> Self:
         options = request.file_options
-        # A first triple looks like a header, so there is a header only if the user says so.
-        table = read_table(request.data, replace(options, header=bool(options.header)))
+        opened = open_table(request.data, options)
+        refuse_idle(request.name, request.given, idle_file_options(opened, request.given))
+        table = table_of(opened, options, judge_triples)
         is_for_amie = request.step is not None and ("from", "amie") in request.step.parameters
         return cls(request.name, table, is_for_amie=is_for_amie)
 

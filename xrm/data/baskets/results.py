@@ -1,0 +1,44 @@
+"""Telling mining results from data. A result given as data would yield rules about pieces of rules."""
+
+import re
+
+from xrm.base.front_end import call, options
+from xrm.data.tables import clues
+from xrm.data.tables.delimited import DelimitedSheet
+from xrm.data.tables.sheet import Sheet
+
+_PATTERN_COLUMNS = frozenset({"antecedent", "antecedents", "lhs", "rule", "rules", "items", "itemset", "itemsets"})
+_FIGURE_COLUMNS = frozenset({"support", "confidence", "lift", "freq"})
+_RESULT_LINE = re.compile(
+    r"""\#(?:SUP|CONF|UTIL):\ *\d      # SPMF
+    | \s(?:=+>|--+>)\s                 # Weka, arules, AMIE and most scripts
+    | \s(?:->|<=|<-|:-)\s.*\)          # Borgelt, AnyBURL, Prolog; without parentheses, these signs occur in items too
+    | \)\ <=$                          # AnyBURL's empty body
+    | \ \(\d+\.\d+\)$                  # Borgelt's itemsets
+    """,
+    re.VERBOSE,
+)
+_REPORT_LINE = re.compile(r"=== Run information ===|Best rules found:|Minimum support: [\d.]+ \(|\bRule\tHead Coverage")
+_HEAD_BYTES = 2**12  # some dozens of lines
+
+
+def refuse_results(sheet: Sheet) -> None:
+    """Refuse a sheet that holds rules or itemsets with their figures."""
+    if _has_result_columns(sheet) or (isinstance(sheet, DelimitedSheet) and _has_result_lines(sheet)):
+        as_data = options({"layout": "baskets", "header": sheet.header is not None})
+        fix = f"Read a result with {call('convert')}, or add {as_data} if its rows really are baskets"
+        raise sheet.error(f"this is a result, not data. {fix}")
+
+
+def _has_result_columns(sheet: Sheet) -> bool:
+    first_row = sheet.header or next(iter(sheet.sample), [])
+    names = {word for name in first_row for word in name.casefold().split()}
+    has_figures = any(clues.is_number(cell) for row in sheet.sample[: clues.GLANCE] for cell in row)
+    return bool(names & _PATTERN_COLUMNS and names & _FIGURE_COLUMNS) and has_figures
+
+
+def _has_result_lines(sheet: DelimitedSheet) -> bool:
+    head = sheet.head(_HEAD_BYTES)
+    lines = [line.strip() for line in head.splitlines() if line.strip() and not line.startswith("@")]
+    results = sum(bool(_RESULT_LINE.search(line)) for line in lines)
+    return results > len(lines) / 2 or bool(_REPORT_LINE.search(head))

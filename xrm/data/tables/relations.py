@@ -1,0 +1,93 @@
+"""Several tables that are read with one set of options, such as the files of a folder."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+
+from xrm.base.messages import quoted
+from xrm.data.tables import headers, titles
+from xrm.data.tables.delimited import DelimitedSheet
+from xrm.data.tables.first_rows import Verdict
+from xrm.data.tables.idle import idle_file_options, refuse_idle
+from xrm.data.tables.opening import Opened
+from xrm.data.tables.options import FileOptions
+from xrm.data.tables.sheet import Row, listing
+from xrm.data.tables.table import Table, open_table, table_of
+from xrm.errors import InputError
+
+
+class Relations:
+    """Tables by name, each opened when it is first needed.
+
+    `earlier_files` names the files that a document was counted on without a word on headers. The document's attributes
+    were then taken from those files' first rows, so the attributes are no evidence that those rows are headers.
+    """
+
+    def __init__(self, tables: Mapping[str, object], options: FileOptions, earlier_files: Collection[str] = ()) -> None:
+        self._tables = tables
+        self._options = options
+        self._earlier_files = earlier_files
+        self._opened: dict[str, Opened] = {}
+
+    def refuse_idle(self, name: str, given: FileOptions) -> None:
+        """Refuse an option that none of the tables has a use for."""
+        if not FileOptions.from_parameters(given.parameters()).parameters():
+            return
+        idle: dict[str, str] | None = None
+        for symbol in self._tables:
+            own = idle_file_options(self._open(symbol), given)
+            idle = own if idle is None else {option: idle[option] for option in idle if option in own}
+            if not idle:
+                return
+        refuse_idle(name, given, idle or {})
+
+    def read(self, symbol: str, attributes: Sequence[str]) -> Table:
+        opened = self._open(symbol)
+        is_circular = any(source.name in self._earlier_files for source in opened.sources)
+
+        def judge(sheet: DelimitedSheet) -> Verdict:
+            verdict = headers.judge_table(sheet)
+            return self._judge_by_others(symbol, sheet) if verdict is Verdict.DOUBT else verdict
+
+        return table_of(opened, self._options, judge, attributes, trusts_names=not is_circular)
+
+    def _open(self, symbol: str) -> Opened:
+        if symbol not in self._opened:
+            self._opened[symbol] = open_table(self._tables[symbol], self._options)
+        opened = self._opened[symbol]
+        return replace(opened, sheet=copy(opened.sheet))  # reading moves a sheet past its header
+
+    def _judge_by_others(self, symbol: str, sheet: DelimitedSheet) -> Verdict:
+        """Judge a first row by the other tables: tables that join share a column's name, or its values."""
+        others = list(self._tops(without=symbol))
+        cells = {cell.casefold() for cell in sheet.sample[0] if cell}
+        names = {name.casefold() for _, verdict, rows in others if verdict is Verdict.HEADER for name in rows[0]}
+        values = {cell.casefold() for _, _, rows in others for row in rows[1:] for cell in row}
+        if cells.isdisjoint(names) != cells.isdisjoint(values):
+            return Verdict.DATA if cells.isdisjoint(names) else Verdict.HEADER
+        # The option holds for every text file, so an answer that is wrong for another file is not offered.
+        plain = {verdict: name for name, verdict, _ in others if verdict is not Verdict.DOUBT and name is not None}
+        if not plain:
+            return Verdict.DOUBT
+        doubt = f"line {sheet.sample_lines[0]} may be a header or data: {listing(sheet.sample[0])}"
+        if Verdict.DATA in plain:
+            doubt += f". {quoted(plain[Verdict.DATA])} has no header; if this file has one, give every file a header"
+        else:
+            doubt += f". {quoted(plain[Verdict.HEADER])} has a header; if this file lacks one, add a line of names"
+        if len(plain) > 1:
+            raise sheet.error(doubt)
+        raise sheet.question(doubt, titles.AS_DATA if Verdict.DATA in plain else headers.AS_HEADER)
+
+    def _tops(self, without: str) -> Iterator[tuple[str | None, Verdict, list[Row]]]:
+        """Give each other table's name if it is text, the verdict on its first row, and its first rows."""
+        for symbol in self._tables:
+            with suppress(InputError):  # a table that cannot be read is no evidence, and may not be needed
+                sheet = self._open(symbol).sheet
+                if symbol == without or not sheet.sample:
+                    continue
+                if isinstance(sheet, DelimitedSheet):
+                    titles.skip_title(sheet, ())
+                    yield symbol, headers.judge_table(sheet), sheet.sample
+                else:
+                    yield None, Verdict.HEADER, [sheet.names, *sheet.sample]
