@@ -10,7 +10,19 @@ import polars as pl
 
 import xrm
 from xrm import Formula
-from xrm.plugin import And, Atom, Constant, Database, Quantified, Variable, conjunction, free_variables, leaves, quoted
+from xrm.plugin import (
+    Ambiguous,
+    And,
+    Atom,
+    Constant,
+    Database,
+    Quantified,
+    Variable,
+    conjunction,
+    free_variables,
+    leaves,
+    quoted,
+)
 
 from .coding import Coding
 from .kernels import Background, Parts, Queries
@@ -136,6 +148,8 @@ def _opened(data: object, options: "Relational") -> Database:
     except xrm.InvalidDocument as error:
         first = error.problems[0]
         raise xrm.InputError(f"{'--consequent' if first.line == 2 else '--referential'}: {first.message}") from None
+    except Ambiguous:  # a question about the data keeps its offers
+        raise
     except xrm.InputError as error:
         raise xrm.InputError(
             str(error)

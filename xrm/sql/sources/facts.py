@@ -10,6 +10,7 @@ from xrm.base.messages import quoted
 from xrm.base.options import Options
 from xrm.cluster.connecting import Spread
 from xrm.data.tables.cells import as_text
+from xrm.data.tables.idle import IdleOption
 from xrm.errors import InputError
 from xrm.logic.formulas import Atom, Constant
 from xrm.model.declarations import Predicate
@@ -50,7 +51,7 @@ class MinerInput(Facts):
     def open(cls, request: Request) -> Self | None:
         if isinstance(request.data, Spread):
             return None
-        frames = request.service.miner.facts(request.data, request.parameters)
+        frames = _facts_by_miner(request, request.parameters)
         if frames is None:
             return None
         request.refuse_options_beyond(request.service.miner.reading, f"{request.name}, which is not read as baskets")
@@ -78,6 +79,17 @@ class DocumentFacts(Facts):
             if predicate.symbol in facts_by_symbol
         }
         return cls("the document, whose facts are the data,", frames)
+
+
+def _facts_by_miner(request: Request, parameters: list[tuple[str, str]]) -> Mapping[str, pl.DataFrame] | None:
+    """Let the miner read its facts, without the recorded options that were meant for a file of another kind."""
+    try:
+        return request.service.miner.facts(request.data, parameters)
+    except IdleOption as error:
+        others = [(name, value) for name, value in parameters if name != error.name.replace("_", "-")]
+        if getattr(request.given, error.name) is not None or others == parameters:
+            raise
+    return _facts_by_miner(request, others)
 
 
 def _values_of(fact: Atom) -> dict[str | int, str]:

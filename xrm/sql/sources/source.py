@@ -73,7 +73,10 @@ class Request:
         """How to read a table. What was recorded of one file of baskets says nothing of a folder of tables."""
         self.refuse_options_beyond(FileOptions, f"{self.name}, which is read as tables and not as baskets")
         was_mined_from_tables = self.service.miner.reading is FileOptions
-        return FileOptions.from_parameters(self.parameters if was_mined_from_tables else self.given.parameters())
+        if was_mined_from_tables:
+            return FileOptions.from_parameters(self.parameters)
+        was_counted = self.step is not None and self.step.algorithm == "count"
+        return FileOptions.from_parameters(overridden(self.step if was_counted else None, self.given))
 
     def refuse_options_beyond(self, usable: type[Options], data_kind: str) -> None:
         """Refuse a given reading option that this kind of data has no use for. `Options` itself allows none."""
