@@ -9,7 +9,20 @@ from xrm.base.messages import counted, quoted
 
 @dataclass(frozen=True)
 class Problem:
-    """One fault of a document. `line` is None where the document is not in a file."""
+    """One fault of a document.
+
+    Attributes:
+        file: The file's name.
+        line: The line of the fault, or None where the document is not in a file.
+        xpath: The element or the attribute at fault.
+        code: The kind of fault, which programs can rely on.
+        message: The cause, in words.
+
+    Example:
+        >>> problem = xrm.verify("examples/baskets.xrm", [["bread", "butter", "milk"]])[0]
+        >>> problem.file
+        'examples/baskets.xrm'
+    """
 
     file: str
     line: int | None
