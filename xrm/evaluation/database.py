@@ -5,6 +5,7 @@ from contextlib import closing
 
 import polars as pl
 
+from xrm.base.forks import needs_polars
 from xrm.data.tables.databases import ForeignKey
 from xrm.data.tables.options import FileOptions
 from xrm.evaluation.counting import checked_text
@@ -18,6 +19,7 @@ from xrm.sql.sources import open_source
 class Database:
     """Anything that `verify` takes as tables or triples. `text` declares views and queries on it, in the notation."""
 
+    @needs_polars
     def __init__(self, data: object, text: str, options: FileOptions, *, file: str = "the text") -> None:
         reader = TextReader(text, file)
         self._data = open_source(data, reader.document(), None, vars(FileOptions.from_parameters(options.parameters())))
@@ -44,6 +46,7 @@ class Database:
         """Each as pairs of one of its columns and the one that it refers to, spelt as Table.column."""
         return self._data.foreign_keys()
 
+    @needs_polars
     def table(self, name: str) -> pl.DataFrame:
         """Text columns, under names that a predicate can have as its attributes."""
         attributes = self._data.attributes(name)
@@ -51,6 +54,7 @@ class Database:
         frame = frame.filter(tag=name).drop("tag") if "tag" in frame else frame
         return frame.rename(dict(zip(frame.columns, attributes, strict=True)))
 
+    @needs_polars
     def answers(self, formula: Formula, variables: Sequence[str]) -> pl.DataFrame:
         """The distinct values of the variables that satisfy the formula, sorted."""
         from xrm.sql.engine import Engine
