@@ -65,7 +65,8 @@ class Forecast(ClockOptions, Applier):
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
         from .forecasting import Forecaster
 
-        recorded = next(each for each in document.provenance if each.algorithm == "episodes").parameters
+        # The step that mined is told by what it recorded, since any tool may have renamed the algorithm.
+        recorded = next(step.parameters for step in document.provenance if "mu" in dict(step.parameters))
         clock = ClockOptions.from_parameters(self.parameters())
         timing = replace(Timing.from_parameters(recorded), **vars(clock), ignore=())
         trace = read_trace(data, timing, _states_named(document))

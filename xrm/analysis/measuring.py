@@ -16,8 +16,8 @@ from xrm.figures.completing import completed
 from xrm.figures.lift_bound import LIFT_LOWER_BOUND, lift_lower_bounds
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.io import as_document
+from xrm.kinds import query_lengths, readable
 from xrm.logic.formulas import Formula
-from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values, measure_column, measure_names
@@ -46,7 +46,7 @@ class Figures:
             name: partial(self.table.get_column, name) for name in _STATED if name in self.table
         }
         if of_queries:
-            self._makers["length"] = self._query_lengths
+            self._makers["length"] = partial(query_lengths, self._document)
         else:
             self._add_rule_measures()
 
@@ -125,17 +125,8 @@ class Figures:
             in_order = in_order.head(top)
         return measure.name, in_order.collect()[_ROW]
 
-    def _query_lengths(self) -> pl.Series:
-        """Count each query's atoms. An episode's atoms are groups with gaps between them, and only groups count."""
-        document = self._document
-        atoms = document.query_table["atoms"].list.len().cast(pl.Int64)
-        counts_episodes = np.array([each.counting == "non-overlapped" for each in document.referentials], np.bool_)
-        is_episode = pl.Series(counts_episodes[document.query_referentials])
-        groups = (atoms + 1) // 2
-        return groups.zip_with(is_episode, atoms)
-
     def _side_lengths(self, side: str) -> pl.Series:
-        return self._query_lengths().gather(self.table[side])
+        return query_lengths(self._document).gather(self.table[side])
 
     @cached_property
     def _contingency(self) -> pl.DataFrame:

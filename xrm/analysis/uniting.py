@@ -12,7 +12,7 @@ from xrm.base.messages import counted, quoted
 from xrm.checks.findings import QUERY, Finding, Findings, Place
 from xrm.errors import InvalidDocument
 from xrm.figures.precision import slacks
-from xrm.model import readable
+from xrm.kinds import readable
 from xrm.model.document import Document
 from xrm.model.tables import has_values
 

@@ -1,6 +1,6 @@
 "use strict";
 
-const PAGE = 200, GRAPHED = 15, TIMELINES = 12, BLUE = "#1f6fb2", ORANGE = "#e07b00";
+const PAGE = 200, GRAPHED = 15, BLUE = "#1f6fb2", ORANGE = "#e07b00";
 const LAYOUT = { margin: { l: 56, r: 12, t: 24, b: 48 }, font: { family: "system-ui, sans-serif", size: 12 }, showlegend: false };
 const CONFIG = { responsive: true, displaylogo: false, modeBarButtons: [["select2d", "zoom2d", "resetScale2d", "toImage"]] };
 
@@ -171,47 +171,22 @@ function graph(rules, parent) {
   });
 }
 
-function timelines(episodes, gaps) {
-  const box = element("div", { className: "timelines" }), gap = gaps.length ? `+${[...new Set(gaps)].join("–")}` : "then";
-  episodes.pictures.append(box, element("p", { className: "status" }, `The table's first ${TIMELINES} episodes of several groups, or the one that is clicked. Time runs to the right, in slots.`));
-  const timeline = row => {
-    const groups = row.timeline.map(pairs => new Map(pairs)), resources = [...new Set(row.timeline.flat().map(([resource]) => resource))].sort();
-    const lane = (title, cell, between) => element("tr", {}, element("th", {}, title), groups.flatMap((group, at) => at ? [between(), cell(group)] : [cell(group)]));
-    const state = resource => group => element("td", { className: group.has(resource) ? "state" : "" }, group.get(resource) ?? "");
-    const spacer = text => () => element("td", { className: "gap" }, text);
-    return element("figure", {},
-      element("table", {}, lane("", spacer(""), spacer(gap)), resources.map(resource => lane(resource, state(resource), () => element("td")))),
-      element("figcaption", {}, `no. ${row.n}, ${figureText(episodes.value(row, "count"), "count")} times`));
-  };
-  const first = () => {
-    const drawable = episodes.visible.filter(row => row.timeline), longer = drawable.filter(row => row.timeline.length > 1);
-    return (longer.length ? longer : drawable).slice(0, TIMELINES);
-  };
-  episodes.listeners.push(() => box.replaceChildren(...first().map(timeline)));
-  episodes.onChoice = row => row.timeline && box.replaceChildren(...[row, ...first().filter(each => each !== row)].slice(0, TIMELINES).map(timeline));
-}
-
-function curves({ total, examples }, parent) {
-  const [box, plot] = plotBox("The summed confidence of the rules that hold in the window from each frame.");
-  const choice = element("select", { ariaLabel: "Example" }, examples.map(({ example, peak }) => element("option", {}, `${example} (peak ${peak.toFixed(2)})`)));
-  const note = `Only the ${grouped(examples.length)} of ${grouped(total)} examples with the highest peaks are here.`;
-  parent.append(element("section", { id: "responses" }, element("h2", {}, "Responses"), examples.length < total && element("p", { className: "partial" }, note), choice, box));
-  choice.onchange = () => Plotly.react(plot,
-    examples.slice(choice.selectedIndex, choice.selectedIndex + 1).map(({ start, response }) => ({ x: start, y: response, mode: "lines", fill: "tozeroy", line: { color: BLUE, shape: "hv" } })),
-    { ...LAYOUT, xaxis: { title: { text: "frame" } }, yaxis: { title: { text: "response" }, rangemode: "tozero" } }, CONFIG);
-  choice.onchange();
-}
+// The scripts of the kinds of result add to these two.
+const QUERY_PICTURES = {}; // draws beside the table of queries, if any row has a field of this name
+const SECTIONS = {}; // draws a section of its own, if the content has a field of this name
 
 function render(content) {
-  const main = document.querySelector("main"), hasEpisodes = content.queries?.rows.some(row => row.timeline);
+  const main = document.querySelector("main");
   document.title = content.heading;
   main.append(header(content));
+  const pictures = Object.keys(QUERY_PICTURES).filter(field => content.queries?.rows.some(row => row[field]));
   const showQueries = () => {
     const queries = new Listing(content.queries, main);
-    if (hasEpisodes) timelines(queries, content.gaps);
+    for (const field of pictures) QUERY_PICTURES[field](queries, content);
     queries.update();
   };
-  if (hasEpisodes) showQueries();
+  // Queries with pictures of their own are the main result, so they come first.
+  if (pictures.length) showQueries();
   if (content.rules) {
     const rules = new Listing(content.rules, main);
     rules.pictures.className = "plots";
@@ -219,6 +194,6 @@ function render(content) {
     graph(rules, rules.pictures);
     rules.update();
   }
-  if (content.curves) curves(content.curves, main);
-  if (content.queries && !hasEpisodes) showQueries();
+  for (const [field, draw] of Object.entries(SECTIONS)) if (content[field]) draw(content[field], main);
+  if (content.queries && !pictures.length) showQueries();
 }

@@ -26,11 +26,6 @@ def query_noun(document: Document) -> tuple[str, str]:
     return kind_of(document).nouns()
 
 
-def results(document: Document) -> pl.DataFrame:
-    """Give the rows of the query table that are results in their own right."""
-    return document.query_table.filter(document.is_listed)
-
-
 def contents(document: Document) -> str:
     """Say how many results the document has, as in "12 itemsets and 3 rules"."""
     listed = int(document.is_listed.sum())

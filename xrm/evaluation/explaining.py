@@ -13,9 +13,9 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import Baskets
 from xrm.evaluation.engines import Engines
 from xrm.io import read
+from xrm.kinds import readable
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
-from xrm.model import readable
 from xrm.model.document import Document
 
 _BOTH_KINDS = "SELECT *, true AS supports FROM supporting UNION ALL SELECT *, false FROM contradicting"

@@ -7,8 +7,8 @@ import polars as pl
 
 from xrm.base.lists import Rows, first_equal
 from xrm.base.messages import counted, quoted
+from xrm.kinds import readable
 from xrm.logic.formulas import Formula
-from xrm.model import readable
 from xrm.model.document import Document
 from xrm.model.tables import has_values
 

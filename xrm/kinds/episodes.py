@@ -25,6 +25,7 @@ class Episodes(Kind):
     miner = "episodes"
     needed_parameters = ("mu",)  # the logic does not say how long runs were cut into events
     lists_queries_beside_rules = True
+    script = "episodes.js"
 
     def recognises(self, referential: Referential) -> bool:
         if not (_counts_spans(referential) or counts_all_of(self.document, referential, "slot")):

@@ -27,6 +27,8 @@ class Kind:
     """The parameters without which the miner cannot turn its input into the facts that the document is about."""
     lists_queries_beside_rules: ClassVar[bool] = False
     """Whether the queries are results of their own, which a summary shows even where there are rules."""
+    script: ClassVar[str | None] = None
+    """The JavaScript file in this folder that draws the kind's drawings in a report."""
 
     def __init__(self, document: Document) -> None:
         self.document = document

@@ -22,6 +22,7 @@ class Windows(Kind):
 
     miner = "windowed"
     needed_parameters = ("window",)
+    script = "windows.js"
 
     def recognises(self, referential: Referential) -> bool:
         if not counts_all_of(self.document, referential, "example"):

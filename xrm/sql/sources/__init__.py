@@ -37,6 +37,3 @@ def open_source(data: object, document: Document, step: Provenance | None, given
     request = Request(data, document, step, BasketOptions.of(given))
     attempts = (source.open(request) for source in SOURCES)
     return next(opened for opened in attempts if opened is not None)
-
-
-Data = DataSource
