@@ -113,7 +113,7 @@ class Episodes(SupportOptions, Timing, Miner):
         return self.level or (2 if self.forecast else 3)
 
     def unused_options(self) -> dict[str, str]:
-        unused = {}
+        unused: dict[str, str] = {}
         if self.discrete:
             unused |= dict.fromkeys(["states", "binning"], f"with {option('discrete', True)}, where nothing is cut")
         if not self.timed:
