@@ -96,6 +96,12 @@ class Episodes(SupportOptions, Timing, Miner):
     """Closed episodes in a table of samples, and rules that predict each resource's next state.
 
     Without a threshold, an episode's frequency must reach 1% of the slots.
+
+    Example:
+        >>> miner = xrm_miners.Episodes(cuts={"cpu": 50, "disk": 50, "net": 100}, forecast=True)
+        >>> doc = xrm.mine(miner, "examples/server.csv")
+        >>> xrm.apply(doc, "examples/server.csv")["resource"].to_list()
+        ['cpu', 'disk', 'net']
     """
 
     level: Annotated[int | None, Option("The most groups in an episode.  [default: 3]", least=1)] = None
