@@ -12,6 +12,7 @@ from typing import NamedTuple
 from xrm.base.messages import quoted
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues, naming
+from xrm.data.tables.cells import MISSING_WORDS
 from xrm.data.tables.sheet import Row, Sheet
 from xrm.errors import Offer
 
@@ -54,7 +55,7 @@ class _Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        return clues.are_numbers([cell for cell in self.values if cell not in clues.MISSING])
+        return clues.are_numbers([cell for cell in self.values if cell not in MISSING_WORDS])
 
     @cached_property
     def is_date(self) -> bool:

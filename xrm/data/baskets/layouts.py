@@ -15,13 +15,14 @@ from xrm.base.messages import counted, quoted
 from xrm.data.baskets.columns import used_columns
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
+from xrm.data.tables.cells import MISSING_WORDS, as_text
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.numbers import as_numbers, number_text, quantile_cuts, ranges
-from xrm.data.tables.sheet import Sheet, as_text, stripped
+from xrm.data.tables.sheet import Sheet, stripped
 from xrm.errors import InputError, Offer
 
 DEFAULT_BINS = 4
-_NO_IDS = (*clues.MISSING, "n/a", *clues.SPREADSHEET_ERRORS)
+_NO_IDS = (*MISSING_WORDS, "n/a", *clues.SPREADSHEET_ERRORS)
 _STRAY_WORDS = 3  # different words, such as NA or unknown, that a numeric column may hold
 
 

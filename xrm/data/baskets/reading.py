@@ -28,9 +28,10 @@ from xrm.data.baskets.numbering import numbered
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.partitions import ID_JOINER, Part, all_items, common_separator, files_of, united
 from xrm.data.baskets.spelling import point_out_slips
+from xrm.data.tables.cells import as_text
 from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
-from xrm.data.tables.sheet import Sheet, as_text
+from xrm.data.tables.sheet import Sheet
 from xrm.errors import Ambiguous, InputError, Offer
 from xrm.kinds.itemsets import basket_document
 from xrm.model.declarations import Source

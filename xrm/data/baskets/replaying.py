@@ -26,6 +26,7 @@ from xrm.data.baskets.reading import Baskets, announced, baskets_of, read_basket
 from xrm.data.baskets.spelling import folded
 from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
+from xrm.data.tables.respelling import respelt
 from xrm.errors import Ambiguous, InputError
 from xrm.model.declarations import Provenance
 
@@ -63,6 +64,7 @@ def reread(
     else:
         best = _best_reading(data, step, given, known, needed_columns)
         baskets = announced(best.baskets, best.how)
+    baskets = _in_known_spellings(baskets, known)
     _point_out_absent(known, baskets.items)
     if needed_columns and baskets.options.layout == "table":
         for column in sorted(set(needed_columns).difference(map(column_of, baskets.items))):
@@ -73,6 +75,21 @@ def reread(
 def options_for(path: str, step: Provenance | None, given: BasketOptions, items: Sequence[str | None]) -> BasketOptions:
     """Give the options with which `reread` would read a file."""
     return _best_reading(path, step, given, _distinct(items), None).options
+
+
+def _in_known_spellings(baskets: Baskets, known: pl.Series) -> Baskets:
+    """Rename the items that the document has under another spelling of the same value, such as True for true."""
+    is_typed = baskets.options.separator is None
+    if not is_typed and baskets.options.layout != "table":  # among a text file's items, 17850.0 is not 17850
+        return baskets
+    names = respelt(baskets.items, known, is_typed=is_typed)
+    changed = (names != baskets.items).arg_true()
+    if changed.is_empty():
+        return baskets
+    more = f", and {counted(len(changed) - 1, 'more item')} like that" if len(changed) > 1 else ""
+    log.info(f"The data's {quoted(baskets.items[changed[0]])} is the results' {quoted(names[changed[0]])}{more}")
+    items = names.sort()
+    return replace(baskets, items=items, cells=items.search_sorted(names).to_numpy()[baskets.cells])
 
 
 def _distinct(items: Sequence[str | None]) -> pl.Series:

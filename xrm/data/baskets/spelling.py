@@ -8,6 +8,7 @@ from xrm.base.front_end import option
 from xrm.base.messages import quoted
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
+from xrm.data.tables.cells import MISSING_WORDS
 
 log = logging.getLogger("xrm")
 
@@ -35,7 +36,7 @@ def point_out_slips(items: pl.Series, options: BasketOptions, *, has_pairs: bool
     twin_names = twins(items) if options.fold_case is None else None
     if twin_names:
         log.warning(f"{twin_names}; {option('fold_case', True)} counts them as one")
-    markers = items.filter(items.is_in(clues.MISSING))
+    markers = items.filter(items.is_in(MISSING_WORDS))
     if len(markers):
         fix = option("missing", markers[0])
         log.warning(f"{quoted(markers[0])} counts as an item; if it means no value, add {fix}")

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
+from xrm.data.tables.cells import MISSING_WORDS
 from xrm.data.tables.sheet import Row
 
-MISSING = ("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "\\N", "<NA>")
 SPREADSHEET_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 SET = frozenset({"1", "1.0", "1.00", "1,0", "1,00", "true", "t", "x", "yes", "y"})
-UNSET = frozenset({"", "0", "0.0", "0.00", "0,0", "0,00", "false", "f", "?", "no", "n", *map(str.casefold, MISSING)})
+UNSET = frozenset(
+    {"", "0", "0.0", "0.00", "0,0", "0,00", "false", "f", "?", "no", "n", *map(str.casefold, MISSING_WORDS)}
+)
 _PLAIN_FLAGS = (SET | UNSET) - {"yes", "y", "no", "n"}  # answers such as these may be attributes worth mining
 
 GLANCE = 40
@@ -77,7 +79,7 @@ def padding(rows: Sequence[Row]) -> str | None:
     """Find the word that fills short rows up to the width of the others, as R's NA does."""
     if len(set(map(len, rows))) != 1:
         return None
-    for mark in set(MISSING).intersection(row[-1] for row in rows):
+    for mark in set(MISSING_WORDS).intersection(row[-1] for row in rows):
         tails = [row[row.index(mark) :] for row in rows if mark in row]
         if all(set(tail) == {mark} for tail in tails) and max(map(len, tails)) > 1:
             return mark

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from xrm.data.tables import clues, naming
+from xrm.data.tables.cells import MISSING_WORDS
 from xrm.data.tables.sheet import Row
 
 _DIGITS = "0123456789"
@@ -60,7 +61,7 @@ def _heads_flags(first: Row, rest: list[Row]) -> bool:
     flags = [at for at in range(len(first)) if clues.column(rest, at) and clues.are_flags(rest, [at])]
     if 2 * len(flags) < len(first) or clues.are_flags([first], flags):
         return False
-    if all(cell in clues.MISSING for at in flags for cell in clues.column(rest, at)):
+    if all(cell in MISSING_WORDS for at in flags for cell in clues.column(rest, at)):
         return False  # NA only pads baskets that are shorter than the first
     has_gaps = any("" in row for row in rest)
     is_filled = all(len(clues.column(rest, at)) > len(rest) / 2 for at in flags)
@@ -81,7 +82,7 @@ def _has_typed_columns(rows: list[Row]) -> bool:
 def judge_table(first: Row, rest: list[Row]) -> Verdict:
     """Judge the first row of a table, by comparing each of its cells with the column below."""
     rest = rest[: clues.CLOSE_LOOK]
-    columns = [(cell, _values(rest, at)) for at, cell in enumerate(first) if cell and cell not in clues.MISSING]
+    columns = [(cell, _values(rest, at)) for at, cell in enumerate(first) if cell and cell not in MISSING_WORDS]
     if _is_nameless_header(first, rest):
         return Verdict.HEADER
     has_data = any(_is_like_its_column(cell, below) for cell, below in columns)
@@ -108,7 +109,7 @@ def judge_triples(first: Row, rest: list[Row]) -> Verdict:
 
 
 def _values(rows: list[Row], position: int) -> list[str]:
-    return [cell for cell in clues.column(rows, position) if cell not in clues.MISSING]
+    return [cell for cell in clues.column(rows, position) if cell not in MISSING_WORDS]
 
 
 def _is_nameless_header(first: Row, rest: list[Row]) -> bool:

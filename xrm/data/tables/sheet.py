@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from xrm.base.lists import flattened
 from xrm.base.messages import quoted, suggestion
-from xrm.data.tables.cells import as_text as as_text
+from xrm.data.tables.cells import as_text
 from xrm.errors import Ambiguous, InputError, Offer
 
 SAMPLE_ROWS = 2000

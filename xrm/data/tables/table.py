@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from xrm.base.keywords import FileKeywords
 from xrm.base.signatures import takes
 from xrm.data.tables import clues, headers
+from xrm.data.tables.cells import as_typed
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.idle import idle_file_options, refuse_idle
 from xrm.data.tables.numbers import as_numbers
@@ -74,19 +75,24 @@ class Table:
     def position(self, column: str) -> int:
         return self._opened.sheet.find(column)
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether the container has types, and so gives no spelling of its own to a number or a date."""
+        return self._opened.container not in ("text", "spmf")
+
     def column(self, position: int) -> pl.Series:
-        """Numbers come as a clean file would have them: with a point for a decimal comma, and whole ones whole."""
-        sheet, text = self._opened.sheet, self._all_columns[0][position]
+        """Give a column's values, each in one spelling: 3.0 is 3, and True is true, in whichever container."""
+        return as_typed(self.text(position))
+
+    def text(self, position: int) -> pl.Series:
+        """Give a column's cells as they are spelt, but with a point for a decimal comma."""
+        sheet = self._opened.sheet
+        text = self._all_columns[0][position]
         cells = clues.column(sheet.sample, position)
-        if (
-            isinstance(sheet, DelimitedSheet)
-            and any("," in cell for cell in cells)
-            and all(map(clues.is_number, cells))
-        ):
-            return stripped(as_numbers(sheet, text, sheet.names[position], self._options.decimal)).fill_null(text)
-        # pandas saves whole numbers so where some are missing.
-        if cells and cells[0].endswith(".0") and text.has_nulls() and text.str.contains(r"^-?\d+\.0$").all():
-            return text.str.strip_suffix(".0")
+        has_commas = isinstance(sheet, DelimitedSheet) and any("," in cell for cell in cells)
+        if has_commas and all(map(clues.is_number, cells)):
+            numbers = as_numbers(sheet, text, sheet.names[position], self._options.decimal)
+            return stripped(numbers).fill_null(text)
         return text
 
     def numbers(self, position: int) -> pl.Series:

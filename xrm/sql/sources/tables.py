@@ -30,6 +30,8 @@ _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".arff")
 class Tables(DataSource):
     """A table for each predicate, read when the table is first needed. Names match in any case."""
 
+    holds_values = True
+
     def __init__(self, name: str, readers: Mapping[str, Reader]) -> None:
         super().__init__(name)
         self._readers = readers
@@ -59,7 +61,7 @@ class Tables(DataSource):
         columns = [table.column(position) if table.width else pl.Series(dtype=pl.String) for position in positions]
         frame = pl.DataFrame({f"c{place}": column for place, column in enumerate(columns)})
         header = table.header and tuple(table.header[position] for position in positions)
-        return Relation(frame, header=header)
+        return Relation(frame, header=header, is_typed=table.is_typed)
 
     def _positions(self, table: Table, predicate: Predicate) -> list[int]:
         """Give the table's column for each place of the predicate: by name, or in order if no name matches."""

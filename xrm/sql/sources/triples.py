@@ -58,13 +58,13 @@ def _without_full_stops(objects: pl.Series, *, is_for_amie: bool) -> pl.Series:
 
 
 def _triples_in(table: Table, *, is_for_amie: bool) -> pl.DataFrame:
-    has_column_of_dots = table.width == 4 and (table.column(3) == ".").all()
+    has_column_of_dots = table.width == 4 and (table.text(3) == ".").all()
     if table.width != 3 and not has_column_of_dots:
         raise table.error("one file must hold triples: subject, relation, object. For tables, give their folder")
-    objects = table.column(2)
+    objects = table.text(2)
     if not has_column_of_dots:
         objects = _without_full_stops(objects, is_for_amie=is_for_amie)
-    triples = pl.DataFrame({"c0": table.column(0), "tag": table.column(1), "c1": objects})
+    triples = pl.DataFrame({"c0": table.text(0), "tag": table.text(1), "c1": objects})
     # AMIE's rules are read without angle brackets, so AMIE's data must be too.
     if triples["tag"].str.contains("^<.*>$").all():
         triples = triples.with_columns(pl.all().str.replace("^<(.*)>$", "$1"))
