@@ -123,6 +123,13 @@ def test_a_merged_document_words_each_result_by_its_own_kind():
     assert sorted(map(sorted, merged.rules["antecedent"])) == sorted(map(sorted, expected))
 
 
+def test_merged_windowed_rules_verify():
+    other = xrm.mine("windowed", MINED_FROM["windowed"], positive="failed", window=2, min_positives=0.5)
+    merged = xrm.merge(released("windowed"), other)
+    assert len(merged.referentials) == 2
+    assert xrm.verify(merged, MINED_FROM["windowed"]) == []
+
+
 class Shout(xrm.Applier):
     def apply(self, document, data):
         return pl.DataFrame({"said": [data.upper()]})

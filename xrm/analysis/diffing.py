@@ -17,7 +17,7 @@ from xrm.base.options import share
 from xrm.figures.completing import completed
 from xrm.figures.precision import slacks, warn_of_rounding
 from xrm.io import as_documents
-from xrm.model import readable
+from xrm.kinds import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values

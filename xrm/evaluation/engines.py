@@ -19,7 +19,6 @@ class Engines:
         self.document = document
         self.options = options
         self._data = data
-        self._steps_by_id = {step.id: step for step in document.provenance if step.id}
         self._opened: dict[Provenance | None, DataSource] = {}
         self._engines: dict[Provenance | None, Engine] = {}
 
@@ -52,9 +51,5 @@ class Engines:
         return self._engines[step]
 
     def _step_of(self, referential: Referential | None) -> Provenance | None:
-        if not self.document.provenance:
-            return None
-        step = self.document.provenance[0]
-        if referential is not None and referential.provenance:
-            step = self._steps_by_id.get(referential.provenance, step)
-        return replace(step, id=None)  # steps that differ only in their ids read the data alike
+        step = self.document.step_of(referential)
+        return step and replace(step, id=None)  # steps that differ only in their ids read the data alike

@@ -7,7 +7,6 @@ from xrm.mining import plugins
 from xrm.mining.plugins import Miner
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
-from xrm.model.shapes import step_of
 
 
 class Service(NamedTuple):
@@ -27,7 +26,7 @@ def service_for(document: Document, step: Provenance | None) -> Service:
     if named is not None and _has_own_service(named):
         return Service(named, recorded)
 
-    kind = kind_of(document, [each for each in document.referentials if step_of(document, each) == step])
+    kind = kind_of(document, document.referentials_of(step))
     unrecorded = [(name, value) for name, value in kind.stated_parameters().items() if name not in dict(recorded)]
     parameters = (*recorded, *unrecorded)
     if kind.miner is not None and dict(parameters).keys() >= set(kind.needed_parameters):

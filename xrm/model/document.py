@@ -154,6 +154,28 @@ class Document:
         """Give K, the variables whose values the referential counts."""
         return referential.variables if referential.view is None else self.views_by_symbol[referential.view].variables
 
+    def step_of(self, referential: Referential | None) -> Provenance | None:
+        """Give the provenance step that made a referential: the step that the referential names, or else the first."""
+        if referential is not None and referential.provenance in self._steps_by_id:
+            return self._steps_by_id[referential.provenance]
+        return self.provenance[0] if self.provenance else None
+
+    def referentials_of(self, step: Provenance | None) -> list[Referential]:
+        """Give the referentials that a step made, with those of any step that differs only in its id."""
+        return self._referentials_by_step.get(step and replace(step, id=None), [])
+
+    @cached_property
+    def _steps_by_id(self) -> Mapping[str | None, Provenance]:
+        return {step.id: step for step in self.provenance if step.id is not None}
+
+    @cached_property
+    def _referentials_by_step(self) -> Mapping[Provenance | None, list[Referential]]:
+        by_step: dict[Provenance | None, list[Referential]] = {}
+        for referential in self.referentials:
+            step = self.step_of(referential)
+            by_step.setdefault(step and replace(step, id=None), []).append(referential)
+        return by_step
+
     def formula_at(self, row: int) -> Formula:
         """Give the formula of the query in this row of the query table, whichever form the query is in."""
         id, atoms = self.query_table.select("id", "atoms").row(row)

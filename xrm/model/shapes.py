@@ -7,7 +7,7 @@ import numpy as np
 from xrm.base.lists import Mask
 from xrm.logic.formulas import COMPARISONS, Atom, Formula, Truth, Variable
 from xrm.logic.rewriting import conjuncts
-from xrm.model.declarations import Predicate, Provenance, Referential, View
+from xrm.model.declarations import Predicate, Referential, View
 from xrm.model.document import Document
 
 
@@ -33,15 +33,6 @@ def counts_all_of(document: Document, referential: Referential, symbol: str) -> 
     if view is None or len(view.variables) != 1:
         return False
     return view_atoms(document, view) == (Atom(symbol, (Variable(view.variables[0]),)),)
-
-
-def step_of(document: Document, referential: Referential | None) -> Provenance | None:
-    """Give the provenance step that made a referential: the step that the referential names, or else the first."""
-    if referential is not None and referential.provenance is not None:
-        for step in document.provenance:
-            if step.id == referential.provenance:
-                return step
-    return document.provenance[0] if document.provenance else None
 
 
 def all_atoms(document: Document, holds: Callable[[Formula, tuple[str, ...]], bool]) -> Mask:
