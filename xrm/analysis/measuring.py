@@ -10,9 +10,9 @@ import polars as pl
 from xrm.base.front_end import call
 from xrm.base.lists import Lists, Rows
 from xrm.base.messages import quoted, suggestion
-from xrm.checks.amounts import floats
 from xrm.errors import InputError
 from xrm.figures.completing import completed
+from xrm.figures.intervals import floats
 from xrm.figures.lift_bound import LIFT_LOWER_BOUND, lift_lower_bounds
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.io import as_document

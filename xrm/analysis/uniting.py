@@ -9,12 +9,13 @@ import polars as pl
 from xrm.analysis.disagreeing import FIGURES, FLAGS, disagreements
 from xrm.base.lists import Rows, first_equal, flattened, nested, starts_of
 from xrm.base.messages import counted, quoted
-from xrm.checks.findings import QUERY, Finding, Findings, Place
+from xrm.checks.findings import Finding, Findings, Place
 from xrm.errors import InvalidDocument
 from xrm.figures.precision import slacks
 from xrm.kinds import readable
 from xrm.model.document import Document
 from xrm.model.tables import has_values
+from xrm.model.tags import QUERY
 
 CONTRADICTION = "these results are on the same data, yet they contradict each other"
 

@@ -16,7 +16,6 @@ from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.scope import Rows, Scope
 from xrm.figures.intervals import Bounds, Index, floats, settle
 from xrm.figures.precision import referential_slacks
-from xrm.figures.precision import slacks as slacks
 from xrm.model.tags import QUERY, RULE
 
 BLOCK = 2**15

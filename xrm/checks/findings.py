@@ -10,10 +10,7 @@ from numpy.typing import NDArray
 from xrm.base.limits import MAX_PROBLEMS
 from xrm.base.messages import counted
 from xrm.errors import Problem
-from xrm.model.tags import DECLARED_ATOM as DECLARED_ATOM
-from xrm.model.tags import FACT as FACT
-from xrm.model.tags import QUERY as QUERY
-from xrm.model.tags import RULE as RULE
+from xrm.model.tags import DECLARED_ATOM, FACT
 
 FIELDS = {
     "provenance": "provenance",

@@ -19,10 +19,12 @@ function label(text, width) {
 
 const grouped = number => number.toLocaleString("en");
 
-function figureText(value, name) {
+// `decimals` says how far a rounded figure is good. An exact figure has none.
+function figureText(value, name, decimals = null) {
   if (value === null) return "";
   if (typeof value === "string") return value.replace("Infinity", "∞");
   if (name.endsWith("count") || name.endsWith("length") || (Number.isInteger(value) && value > 99)) return grouped(value);
+  if (decimals !== null && decimals <= 4) return value.toFixed(decimals);
   return value === 0 || Math.abs(value) >= 0.001 ? value.toFixed(4) : value.toExponential(2);
 }
 
@@ -94,7 +96,7 @@ class Listing {
     this.body.replaceChildren(...this.visible.slice(0, this.limit).map(row =>
       element("tr", { className: row === this.chosen ? "chosen" : "", onclick: () => this.choose(row) },
         element("td", {}, grouped(row.n)),
-        this.columns.map((name, at) => element("td", {}, figureText(row.figures[at], name))),
+        this.columns.map((name, at) => element("td", {}, figureText(row.figures[at], name, row.decimals?.[at]))),
         element("td", { className: row.isFormula ? "formula" : "" }, row.text))));
     this.more.hidden = this.visible.length <= this.limit;
   }

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from xrm.analysis.measuring import Figures
+from xrm.display.digits import good_decimals
 from xrm.display.summary import query_noun
 from xrm.kinds import kinds_in
 from xrm.kinds.readable import Words
@@ -40,12 +41,17 @@ def listing(document: Document, top: int, by: str | None, *, of_queries: bool) -
     columns = {figures[name].name: figures[name].gather(rows) for name in names}
     stated = {name: column.to_list() for name, column in columns.items() if has_values(column)}
 
+    decimals = np.array([good_decimals(document, chosen, columns[name]) for name in stated])
+
     wording = _Wording(document)
     descriptions = wording.of_queries(chosen) if of_queries else wording.of_rules(chosen)
     lines = []
     for position, (row, description) in enumerate(zip(rows, descriptions, strict=True)):
         values = [_json_number(column[position]) for column in stated.values()]
-        lines.append({"n": row + 1, "figures": values, **description})
+        line = {"n": row + 1, "figures": values, **description}
+        if stated and np.isfinite(decimals[:, position]).any():
+            line["decimals"] = [None if np.isinf(good) else int(good) for good in decimals[:, position]]
+        lines.append(line)
     lines = _fitting(lines)
     leaves_out_rules = not of_queries and len(lines) < total
     return {

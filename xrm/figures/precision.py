@@ -6,7 +6,7 @@ import re
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats
+from xrm.base.lists import Codes, Floats
 from xrm.base.messages import counted
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
@@ -50,8 +50,9 @@ def row_decimals(document: Document, table: pl.DataFrame, figure: str) -> Floats
     decimals = referential_decimals(document)
     if "antecedent" not in table:
         return decimals.take(table["referential"].to_numpy())
-    decimals = np.maximum(decimals, _source_decimals(document, figure))
-    return decimals.take(document.query_referentials[table["antecedent"].to_numpy()])
+    of_rules: Floats = np.maximum(decimals, _source_decimals(document, figure))
+    referentials: Codes = document.query_referentials[table["antecedent"].to_numpy()]
+    return of_rules[referentials]
 
 
 def slacks(document: Document, table: pl.DataFrame, figure: str) -> Floats:
