@@ -80,7 +80,15 @@ def test_libxml2_answers_only_what_saxon_alone_answers():
 
 @pytest.mark.parametrize(
     "expression",
-    ["string(//@id)", "//@count + 1 > 0", "count(//atom) div count(//absent)", "//Frequent-Query[@count div 0 > 1]"],
+    [
+        "string(//@id)",
+        "//@size ! error()",
+        "if (//atom) then error() else ()",
+        "for $a in //atom return error()",
+        "//@count + 1 > 0",
+        "count(//atom) div count(//absent)",
+        "//Frequent-Query[@count div 0 > 1]",
+    ],
 )
 def test_an_error_is_an_error_in_every_engine(expression):
     path = XPath(expression)
@@ -170,6 +178,17 @@ def test_saxon_gives_what_the_schemas_types_give(expression, tree):
 
 def test_figures_are_numbers_where_elementpath_takes_no_node():
     assert xrm.xpath(BASKETS, "//@size idiv 3, count(1 to //@size), map { 20: 'all' }(//@size)") == [6, 20, "all"]
+
+
+@pytest.mark.parametrize("expression", ["$zz", "count($zz)", "//atom[@id = $zz]", "(for $zz in 1 return $zz), $zz"])
+def test_an_unknown_variable_is_named(expression):
+    with pytest.raises(xrm.InputError, match="unknown variable 'zz'"):
+        xrm.xpath(BASKETS, expression)
+
+
+@pytest.mark.parametrize("call", ["fn:sort()", "fn:sort(())", "fn:data() => fn:sort()"])
+def test_an_arrow_sorts_figures_as_numbers(call, tree):
+    assert XPath(f"//Frequent-Query/@count => {call}").items(tree, {}) == [4, 5, 9, 10]
 
 
 def test_an_element_that_an_expression_makes_comes_back():

@@ -58,10 +58,13 @@ def evaluate(expression: str, extents: Sequence[Extent], tree: Tree, variables: 
         raise NotForSaxon
     typed_expression = with_casts(expression, extents)
     used = {str(token[0].value) for token, _, _ in extents if token.symbol == "$"}
-    bindings = "".join(f"let ${name} := {_literal(variables[name])} return " for name in used & variables.keys())
+    bindings = "".join(_binding(name, variables) for name in sorted(used))
     may_see_defaults = bool(_MAY_SEE_DEFAULTS.search(expression))
+    # Saxon skips an expression that can only give nothing or an error. With one more item, Saxon has to evaluate.
+    program = f"{bindings}let $_result := (({typed_expression}), 0) return {_ENCODING}"
     with saxon.lock:
-        return _run(f"{bindings}let $_result := ({typed_expression}) return {_ENCODING}", tree, may_see_defaults)
+        *items, _ = _run(program, tree, may_see_defaults)
+    return items
 
 
 def _run(program: str, tree: Tree, may_see_defaults: bool) -> list[Any]:
@@ -91,6 +94,15 @@ def _string(engine: Any, expression: str) -> str:
     """Evaluate an expression that gives one string."""
     text: str = engine.evaluate_single(expression, encoding="utf-8").get_string_value(encoding="utf-8")
     return text
+
+
+def _binding(name: str, variables: Mapping[str, Any]) -> str:
+    """Write the clause that binds a variable. Saxon drops the clause if the expression binds the name itself."""
+    if name in variables:
+        return f"let ${name} := {_literal(variables[name])} return "
+    message = _literal(f"unknown variable '{name}'")
+    # The document is never empty. Saxon cannot know that, and so cannot optimize the error away.
+    return f"let ${name} := (if (*) then error((), {message}) else .) return "
 
 
 def _literal(value: object) -> str:

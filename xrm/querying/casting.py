@@ -47,6 +47,7 @@ class _Wrapper(NamedTuple):
 class _Call(NamedTuple):
     function: Any
     arguments: list[XPathToken]
+    has_arrow: bool = False
 
 
 def with_casts(expression: str, extents: Sequence[Extent]) -> str:
@@ -58,7 +59,9 @@ def with_casts(expression: str, extents: Sequence[Extent]) -> str:
     extent_of = {id(extent.token): extent for extent in extents}
 
     insertions = []
-    for token in {id(token): token for token in tokens}.values():
+    after_arrows = {id(_without_prefix(token[1])) for token in tokens if token.symbol == "=>"}
+    distinct = {id(token): token for token in tokens if id(token) not in after_arrows}
+    for token in distinct.values():
         for wrapper in casts.wrappers(token):
             if id(wrapper.operand) not in extent_of:
                 raise NotForSaxon
@@ -138,6 +141,8 @@ class _Casts:
     def _of_call(self, call: _Call) -> Iterator[_Wrapper]:
         name = call.function.symbol
         if name == "sort":
+            if call.has_arrow and len(call.arguments) == 1:  # no argument in the parentheses to add a key to
+                raise NotForSaxon
             yield self._of_sort(call.arguments)
         elif name == "data":
             if not call.arguments:
@@ -191,9 +196,8 @@ def _call_of(token: XPathToken) -> _Call | None:
         return None
     if token.symbol == "=>":
         others = token[2][0].get_argument_tokens() if len(token[2]) > 0 else []
-        return _Call(function, [token[0], *others])
-    is_after_arrow = any(argument.symbol == "(value)" for argument in function)
-    return None if is_after_arrow else _Call(function, list(function))
+        return _Call(function, [token[0], *others], has_arrow=True)
+    return _Call(function, list(function))
 
 
 def _parameter_types(call: _Call) -> Sequence[str]:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.forks import needs_polars
 from xrm.base.keywords import FileKeywords
 from xrm.base.signatures import takes
 from xrm.data.tables import clues, headers
@@ -62,6 +63,7 @@ class Table:
         return self._opened.sources
 
     @cached_property
+    @needs_polars
     def _all_columns(self) -> tuple[list[pl.Series], pl.Series]:
         """The columns without their empty rows, and the row that each remaining one was."""
         sheet = self._opened.sheet
@@ -80,6 +82,7 @@ class Table:
         """Whether the container has types, and so gives no spelling of its own to a number or a date."""
         return self._opened.container not in ("text", "spmf")
 
+    @needs_polars
     def column(self, position: int) -> pl.Series:
         """Give a column's values, each in one spelling: 3.0 is 3, and True is true, in whichever container."""
         return as_typed(self.text(position))
@@ -95,6 +98,7 @@ class Table:
             return stripped(numbers).fill_null(text)
         return text
 
+    @needs_polars
     def numbers(self, position: int) -> pl.Series:
         """The column's finite numbers, and null for any other cell."""
         sheet, text, decimal = self._opened.sheet, self._all_columns[0][position], self._options.decimal
@@ -105,6 +109,7 @@ class Table:
         return as_numbers(sheet, text, sheet.names[position], decimal, has_codes=False)
 
     @property
+    @needs_polars
     def follows_missing_record(self) -> NDArray[np.bool_]:
         """For each row, whether a frame had only nulls just above it. In a text file that is mere spacing."""
         is_after_hole = np.diff(self._all_columns[1].to_numpy().astype(np.int64), prepend=-1) > 1
