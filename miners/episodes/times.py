@@ -59,7 +59,8 @@ def time_columns(table: xrm.Table, among: list[int]) -> tuple[list[int], list[in
 
 
 def time_text(table: xrm.Table, positions: list[int]) -> pl.Series:
-    return pl.select(pl.concat_str((pl.lit(table.column(at)) for at in positions), separator=" ")).to_series()
+    """Give the times as the file spells them, which is how a forecast names them."""
+    return pl.select(pl.concat_str((pl.lit(table.text(at)) for at in positions), separator=" ")).to_series()
 
 
 def instants(table: xrm.Table, position: int, text: pl.Series) -> NDArray[np.float64]:
