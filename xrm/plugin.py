@@ -39,12 +39,16 @@ from xrm.logic.formulas import (
 )
 from xrm.mining.plugins import Applier, Miner
 from xrm.model.builder import DocumentBuilder
+from xrm.model.completeness import Bounds, Completeness, RuleBounds
 from xrm.model.declarations import (
+    AllowedError,
     AtomRefs,
     Constraint,
     DeclaredAtom,
     Dependency,
     Extension,
+    Inclusion,
+    Key,
     Predicate,
     Provenance,
     Referential,
@@ -52,9 +56,11 @@ from xrm.model.declarations import (
     Threshold,
     View,
 )
+from xrm.model.predictors import DecisionList, WeightedModel
 from xrm.model.tables import rules_from_counts
 
 __all__ = [
+    "AllowedError",
     "Ambiguous",
     "And",
     "Applier",
@@ -62,10 +68,13 @@ __all__ = [
     "AtomRefs",
     "BasketKeywords",
     "BasketOptions",
+    "Bounds",
     "Codes",
+    "Completeness",
     "Constant",
     "Constraint",
     "Database",
+    "DecisionList",
     "DeclaredAtom",
     "Dependency",
     "DocumentBuilder",
@@ -78,8 +87,10 @@ __all__ = [
     "GivenTexts",
     "Iff",
     "Implies",
+    "Inclusion",
     "Input",
     "Ints",
+    "Key",
     "Listing",
     "Lists",
     "Mask",
@@ -95,6 +106,7 @@ __all__ = [
     "Quantified",
     "Referential",
     "Rows",
+    "RuleBounds",
     "Share",
     "Source",
     "SpreadBaskets",
@@ -103,6 +115,7 @@ __all__ = [
     "Truth",
     "Variable",
     "View",
+    "WeightedModel",
     "call",
     "conjunction",
     "counted",

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from xrm.base.limits import MAX_PROBLEMS
 from xrm.base.messages import counted
 from xrm.errors import Problem
-from xrm.model.tags import DECLARED_ATOM, FACT
+from xrm.model.tags import COMPLETE, DECISION_LIST, DECLARED_ATOM, FACT, WEIGHTED_MODEL
 
 FIELDS = {
     "provenance": "provenance",
@@ -22,7 +22,12 @@ FIELDS = {
     "Referential": "referentials",
     "minsup": "minsups",
     "minconf": "minconfs",
+    COMPLETE: "completeness",
+    DECISION_LIST: "decision_lists",
+    WEIGHTED_MODEL: "weighted_models",
     "FD": "dependencies",
+    "Key": "keys",
+    "Inclusion": "inclusions",
     "Constraint": "constraints",
     "Formula": "loose_formulas",
     "Query": "loose_queries",

@@ -30,6 +30,11 @@ _MODEL_NAMES = {
     "ref-view": "view",
     "determinant": "determinants",
     "dependent": "dependents",
+    "in/symbol": "target",
+    "in/attribute-name": "target_attributes",
+    "ref-rule": "rules",
+    "weight/@rule": "rules",
+    "intercept/@outcome": "outcomes",
 }
 
 
@@ -91,8 +96,11 @@ def _values(scope: Scope, path: str) -> _Values:
     held = [getattr(each, attribute) if step else each for each in getattr(document, FIELDS[kind])]
     if not (held and isinstance(held[0], tuple)):
         return _Values(pl.Series(held, dtype=pl.String), lambda row: Place(kind, row, step))
+    element, separator, xml_attribute = step.partition("/@")
     return _listed(
-        (name, Place(kind, row, f"{step}[{n}]")) for row, names in enumerate(held) for n, name in enumerate(names, 1)
+        (name, Place(kind, row, f"{element}[{n}]{separator}{xml_attribute}"))
+        for row, names in enumerate(held)
+        for n, name in enumerate(names, 1)
     )
 
 

@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 from xrm.logic.formulas import Atom, Formula, Truth
 
 Counting: TypeAlias = Literal["distinct", "non-overlapped", "estimated"]
+Missing: TypeAlias = Literal["equal", "distinct"]
+ErrorMeasure: TypeAlias = Literal["g1", "g3", "values"]
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ class Referential:
     precision: int | None = None
     counting: Counting = "distinct"
     provenance: str | None = None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -101,13 +104,51 @@ class Threshold:
 
 
 @dataclass(frozen=True)
+class AllowedError:
+    """The most that a dependency may be off: a share of pairs of rows (g1), of rows (g3), or of distinct values."""
+
+    share: float
+    measure: ErrorMeasure
+
+
+@dataclass(frozen=True)
 class Dependency:
-    """The claim that, in the predicate `symbol`, the determinants' values fix the dependents' values."""
+    """The claim that, in the predicate `symbol`, the determinants' values fix the dependents' values.
+
+    Without `error` the claim is exact. `missing` says whether two missing values are equal or distinct; without it,
+    rows with a missing value are left out. `Key` and `Inclusion` have the same two fields.
+    """
 
     id: str
     symbol: str
     determinants: tuple[str, ...]
     dependents: tuple[str, ...]
+    error: AllowedError | None = None
+    missing: Missing | None = None
+
+
+@dataclass(frozen=True)
+class Key:
+    """The claim that no two rows of the predicate `symbol` agree on all these attributes."""
+
+    id: str
+    symbol: str
+    attributes: tuple[str, ...]
+    error: AllowedError | None = None
+    missing: Missing | None = None
+
+
+@dataclass(frozen=True)
+class Inclusion:
+    """The claim that the values of these attributes, in each row of `symbol`, are in some row of `target`."""
+
+    id: str
+    symbol: str
+    attributes: tuple[str, ...]
+    target: str
+    target_attributes: tuple[str, ...]
+    error: AllowedError | None = None
+    missing: Missing | None = None
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,15 @@ from xrm.base.forks import needs_polars, refuse_if_forked
 from xrm.base.lists import Codes, Floats, Lists, Mask
 from xrm.base.messages import counted, quoted
 from xrm.logic.formulas import Atom, Formula, Truth, conjunction
+from xrm.model.completeness import Completeness
 from xrm.model.declarations import (
     AtomRefs,
     Constraint,
     DeclaredAtom,
     Dependency,
     Extension,
+    Inclusion,
+    Key,
     Predicate,
     Provenance,
     Query,
@@ -26,6 +29,7 @@ from xrm.model.declarations import (
     Threshold,
     View,
 )
+from xrm.model.predictors import DecisionList, WeightedModel
 from xrm.model.tables import QUERY_COLUMNS, RULE_COLUMNS, conformed
 
 
@@ -59,7 +63,12 @@ class Document:
     referentials: tuple[Referential, ...] = ()
     minsups: tuple[Threshold, ...] = ()
     minconfs: tuple[Threshold, ...] = ()
+    completeness: tuple[Completeness, ...] = ()
+    decision_lists: tuple[DecisionList, ...] = ()
+    weighted_models: tuple[WeightedModel, ...] = ()
     dependencies: tuple[Dependency, ...] = ()
+    keys: tuple[Key, ...] = ()
+    inclusions: tuple[Inclusion, ...] = ()
     constraints: tuple[Constraint, ...] = ()
     loose_formulas: tuple[Formula, ...] = ()
     loose_queries: tuple[Query, ...] = ()

@@ -8,7 +8,8 @@ from lxml import etree
 from xrm.base.files import shipped
 
 NAMESPACE = "urn:xrm:1"
-VERSION = "1.0"
+FIRST_VERSION = "1.0"
+VERSION = "1.1"
 XS = "{http://www.w3.org/2001/XMLSchema}"
 IDENTITY_CONSTRAINTS = (f"{XS}key", f"{XS}unique", f"{XS}keyref")
 

@@ -22,13 +22,19 @@ from xrm.logic.formulas import (
     Truth,
     Variable,
 )
+from xrm.model.completeness import Among, Bounds, Completeness, RuleBounds, Target
 from xrm.model.declarations import (
+    AllowedError,
     AtomRefs,
     Constraint,
     Counting,
     DeclaredAtom,
     Dependency,
+    ErrorMeasure,
     Extension,
+    Inclusion,
+    Key,
+    Missing,
     Predicate,
     Provenance,
     Query,
@@ -37,7 +43,8 @@ from xrm.model.declarations import (
     Threshold,
     View,
 )
-from xrm.model.tags import DECLARED_ATOM, FACT
+from xrm.model.predictors import DecisionList, Link, WeightedModel
+from xrm.model.tags import COMPLETE, DECISION_LIST, DECLARED_ATOM, FACT, WEIGHTED_MODEL
 from xrm.xml.parsing import Element, canonical, local_name, qualified, token
 
 _ATOM, _FORMULA, _SYMBOL, _VARIABLE, _CONSTANT = map(qualified, ["atom", "Formula", "symbol", "variable", "constant"])
@@ -157,6 +164,7 @@ def _referential(element: Element) -> Referential:
         precision=_count(element.get("precision")),
         counting=cast(Counting, _name(element, "counting") or "distinct"),
         provenance=_name(element, "provenance"),
+        label=element.get("label"),
     )
 
 
@@ -164,9 +172,109 @@ def _threshold(element: Element) -> Threshold:
     return Threshold(float(token(element.text)), _name(element, "referential"))
 
 
+def _completeness(element: Element) -> Completeness:
+    rules = element.find(qualified("rules"))
+    return Completeness(
+        referential=token(element.get("referential")),
+        itemset=_bounds(element, "itemsets"),
+        target=cast(Target, _name(element, "target") or "frequent"),
+        among=cast(Among, _name(element, "among") or "all"),
+        rules=None if rules is None else _rule_bounds(rules),
+        symbol=token(element[0].text),
+    )
+
+
+def _rule_bounds(element: Element) -> RuleBounds:
+    return RuleBounds(
+        minconf=float(element.get("minconf", 0)),
+        minlift=float(element.get("minlift", 0)),
+        antecedent=_bounds(element, "antecedents"),
+        consequent=_bounds(element, "consequents"),
+    )
+
+
+def _bounds(parent: Element, tag: str) -> Bounds:
+    element = parent.find(qualified(tag))
+    if element is None:
+        return Bounds()
+    return Bounds(
+        min_count=int(float(element.get("min-count", 1))),
+        minsup=float(element.get("minsup", 0)),
+        min_length=int(float(element.get("min-length", 1))),
+        max_length=_count(element.get("max-length")),
+        has=tuple(tuple(item.text or "" for item in group) for group in element.iterchildren(qualified("has"))),
+        lacks=tuple(item.text or "" for group in element.iterchildren(qualified("lacks")) for item in group),
+    )
+
+
+def _decision_list(element: Element) -> DecisionList:
+    return DecisionList(
+        id=token(element.get("id")),
+        referential=token(element.get("referential")),
+        rules=_texts(element, "ref-rule"),
+        otherwise=token(element.findtext(qualified("otherwise"))) or None,
+    )
+
+
+def _weighted_model(element: Element) -> WeightedModel:
+    return WeightedModel(
+        id=token(element.get("id")),
+        referential=token(element.get("referential")),
+        intercepts=_numbers_by(element, "intercept", "outcome"),
+        weights=_numbers_by(element, "weight", "rule"),
+        link=cast(Link, _name(element, "link") or "identity"),
+    )
+
+
+def _numbers_by(element: Element, tag: str, attribute: str) -> tuple[tuple[str, float], ...]:
+    """Give the number in each child with this tag, after the name in the child's attribute."""
+    children = element.iterchildren(qualified(tag))
+    return tuple((token(child.get(attribute)), float(token(child.text))) for child in children)
+
+
 def _dependency(element: Element) -> Dependency:
-    id, symbol = token(element.get("id")), token(element[0].text)
-    return Dependency(id, symbol, _texts(element, "determinant"), _texts(element, "dependent"))
+    return Dependency(
+        id=token(element.get("id")),
+        symbol=token(element[0].text),
+        determinants=_texts(element, "determinant"),
+        dependents=_texts(element, "dependent"),
+        error=_allowed_error(element),
+        missing=_missing(element),
+    )
+
+
+def _key(element: Element) -> Key:
+    return Key(
+        id=token(element.get("id")),
+        symbol=token(element[0].text),
+        attributes=_texts(element, "attribute-name"),
+        error=_allowed_error(element),
+        missing=_missing(element),
+    )
+
+
+def _inclusion(element: Element) -> Inclusion:
+    target = next(element.iterchildren(qualified("in")))
+    return Inclusion(
+        id=token(element.get("id")),
+        symbol=token(element[0].text),
+        attributes=_texts(element, "attribute-name"),
+        target=token(target[0].text),
+        target_attributes=_texts(target, "attribute-name"),
+        error=_allowed_error(element),
+        missing=_missing(element),
+    )
+
+
+def _allowed_error(dependency: Element) -> AllowedError | None:
+    error = dependency.find(qualified("error"))
+    if error is None:
+        return None
+    return AllowedError(float(token(error.text)), cast(ErrorMeasure, _name(error, "measure")))
+
+
+def _missing(dependency: Element) -> Missing | None:
+    return cast(Missing | None, _name(dependency, "missing"))
 
 
 _READERS: dict[str, Callable[[Element], object]] = {
@@ -179,7 +287,12 @@ _READERS: dict[str, Callable[[Element], object]] = {
     "Referential": _referential,
     "minsup": _threshold,
     "minconf": _threshold,
+    COMPLETE: _completeness,
+    DECISION_LIST: _decision_list,
+    WEIGHTED_MODEL: _weighted_model,
     "FD": _dependency,
+    "Key": _key,
+    "Inclusion": _inclusion,
     "Constraint": lambda element: Constraint(token(element.get("id")), read_formula(element[0])),
     "Formula": read_formula,
     "Query": _query,

@@ -25,9 +25,22 @@ from xrm.logic.formulas import (
     Variable,
     parts,
 )
-from xrm.model.declarations import AtomRefs, Dependency, Extension, Predicate, Provenance, Query, Referential, Threshold
+from xrm.model.completeness import Bounds, Completeness, RuleBounds
+from xrm.model.declarations import (
+    AtomRefs,
+    Dependency,
+    Extension,
+    Inclusion,
+    Key,
+    Predicate,
+    Provenance,
+    Query,
+    Referential,
+    Threshold,
+)
+from xrm.model.predictors import DecisionList, WeightedModel
 from xrm.model.schema import NAMESPACE
-from xrm.model.tags import DECLARED_ATOM, FACT
+from xrm.model.tags import COMPLETE, DECISION_LIST, DECLARED_ATOM, FACT, WEIGHTED_MODEL
 from xrm.xml.parsing import canonical, parse, token
 
 # Line breaks of every kind are escaped, so that a line of the file is always one whole element.
@@ -140,6 +153,7 @@ def _referential(referential: Referential) -> str:
         precision=_optional(number, referential.precision),
         counting=None if referential.counting == "distinct" else name(referential.counting),
         provenance=_optional(name, referential.provenance),
+        label=_optional(text, referential.label),
     )
 
 
@@ -147,9 +161,84 @@ def _threshold(tag: str, threshold: Threshold) -> str:
     return _element(tag, number(threshold.value), referential=_optional(name, threshold.referential))
 
 
+def _unless(default: object, spell: Callable[[Any], str], value: object) -> str | None:
+    """Spell an attribute's value, unless the value is the schema's default."""
+    return None if value == default else spell(value)
+
+
+def _completeness(claim: Completeness) -> str:
+    content = _names("symbol", [claim.symbol]) + _bounds("itemsets", claim.itemset)
+    if claim.rules is not None:
+        content += _rule_bounds(claim.rules)
+    return _element(
+        COMPLETE,
+        content,
+        referential=name(claim.referential),
+        target=_unless("frequent", name, claim.target),
+        among=_unless("all", name, claim.among),
+    )
+
+
+def _rule_bounds(rules: RuleBounds) -> str:
+    sides = {"antecedents": rules.antecedent, "consequents": rules.consequent}
+    content = "".join(_bounds(tag, bounds) for tag, bounds in sides.items() if bounds != Bounds())
+    minconf = _unless(0, number, rules.minconf)
+    return _element("rules", content, minconf=minconf, minlift=_unless(0, number, rules.minlift))
+
+
+def _bounds(tag: str, bounds: Bounds) -> str:
+    content = "".join(_items("has", group) for group in bounds.has)
+    if bounds.lacks:
+        content += _items("lacks", bounds.lacks)
+    attributes = {
+        "min-count": _unless(1, number, bounds.min_count),
+        "minsup": _unless(0, number, bounds.minsup),
+        "min-length": _unless(1, number, bounds.min_length),
+        "max-length": _optional(number, bounds.max_length),
+    }
+    return _element(tag, content, **attributes)
+
+
+def _items(tag: str, items: Iterable[str]) -> str:
+    return _element(tag, "".join(_element("item", text(item)) for item in items))
+
+
+def _decision_list(decisions: DecisionList) -> str:
+    content = _names("ref-rule", decisions.rules) + _names("otherwise", decisions.outcomes)
+    return _element(DECISION_LIST, content, id=name(decisions.id), referential=name(decisions.referential))
+
+
+def _weighted_model(model: WeightedModel) -> str:
+    intercepts = [_element("intercept", number(value), outcome=name(id)) for id, value in model.intercepts]
+    weights = [_element("weight", number(value), rule=name(id)) for id, value in model.weights]
+    return _element(
+        WEIGHTED_MODEL,
+        "".join(intercepts + weights),
+        id=name(model.id),
+        referential=name(model.referential),
+        link=_unless("identity", name, model.link),
+    )
+
+
 def _dependency(dependency: Dependency) -> str:
     sides = _names("determinant", dependency.determinants) + _names("dependent", dependency.dependents)
-    return _element("FD", _names("symbol", [dependency.symbol]) + sides, id=name(dependency.id))
+    return _table_claim("FD", dependency, sides)
+
+
+def _key(key: Key) -> str:
+    return _table_claim("Key", key, _names("attribute-name", key.attributes))
+
+
+def _inclusion(inclusion: Inclusion) -> str:
+    target = _names("symbol", [inclusion.target]) + _names("attribute-name", inclusion.target_attributes)
+    return _table_claim("Inclusion", inclusion, _names("attribute-name", inclusion.attributes) + _element("in", target))
+
+
+def _table_claim(tag: str, claim: Dependency | Key | Inclusion, columns: str) -> str:
+    content = _names("symbol", [claim.symbol]) + columns
+    if claim.error is not None:
+        content += _element("error", number(claim.error.share), measure=name(claim.error.measure))
+    return _element(tag, content, id=name(claim.id), missing=_optional(name, claim.missing))
 
 
 def _extension(extension: Extension) -> str:
@@ -176,7 +265,12 @@ DECLARATIONS: dict[str, Callable[[Any], str]] = {
     "Referential": _referential,
     "minsup": lambda threshold: _threshold("minsup", threshold),
     "minconf": lambda threshold: _threshold("minconf", threshold),
+    COMPLETE: _completeness,
+    DECISION_LIST: _decision_list,
+    WEIGHTED_MODEL: _weighted_model,
     "FD": _dependency,
+    "Key": _key,
+    "Inclusion": _inclusion,
     "Constraint": lambda constraint: _element("Constraint", formula(constraint.formula), id=name(constraint.id)),
     "Formula": formula,
     "Query": _query,

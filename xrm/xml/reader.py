@@ -17,13 +17,14 @@ from xrm.base.progress import progress
 from xrm.checks import check
 from xrm.checks.findings import FIELDS, Findings
 from xrm.checks.keys import LooseEnds
+from xrm.checks.versions import check_version
 from xrm.errors import Problem
 from xrm.model.document import Document
 from xrm.model.tags import QUERY, RULE
 from xrm.xml.columns import PieceColumns, tokens, typed
 from xrm.xml.elements import AtomCache, read_declaration
 from xrm.xml.locating import PieceIndex, locate
-from xrm.xml.parsing import Element, qualified
+from xrm.xml.parsing import Element, qualified, token
 from xrm.xml.source import Refusal, Source, open_xml, source_of
 from xrm.xml.structure import ANY_CHILD, TAGS, Vetting, require_xrm, vet
 
@@ -92,6 +93,7 @@ def load(source: Source, name: str) -> Loaded:
     with progress("Checking"):
         document, loose_ends = draft.linked()
         findings.merge(check(document, loose_ends))
+        findings.extend(check_version(document, token(source.root_attributes.get("version"))))
 
     def located(found: Findings) -> list[Problem]:
         return found.capped(locate(found.listed, source, index, name))

@@ -57,7 +57,7 @@ def require_xrm(source: Source) -> None:
         message = f"the namespace is {quoted(namespace)}, and this xrm reads {NAMESPACE}"
     elif namespace != NAMESPACE:
         code, message = "schema", f'the root needs xmlns="{NAMESPACE}", but its namespace is {quoted(namespace)}'
-    elif is_newer and (int(is_newer[1]), int(is_newer[2] or 0)) > (1, 0):
+    elif is_newer and (int(is_newer[1]), int(is_newer[2] or 0)) > tuple(map(int, VERSION.split("."))):
         message = f"the document is XRM {clipped(version, 20)}, and this xrm reads up to {VERSION}; upgrade xrm"
     else:
         return

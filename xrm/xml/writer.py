@@ -18,13 +18,13 @@ from xrm.model.document import Document
 from xrm.model.schema import NAMESPACE, VERSION
 from xrm.model.tables import has_values
 from xrm.model.tags import QUERY, RULE
+from xrm.model.versions import lowest_version
 from xrm.xml.markup import DECLARATIONS
 from xrm.xml.parsing import parse
 from xrm.xml.rows import RowMarkup
 from xrm.xml.source import explain
 from xrm.xml.structure import plainer, vet
 
-_HEAD = f'<?xml version="1.0" encoding="UTF-8"?>\n<XRM xmlns="{NAMESPACE}" version="{VERSION}">\n'.encode()
 _TAIL = b"</XRM>\n"
 _ROWS_RENDERED, _ROWS_VALIDATED = 2**14, 2**10
 
@@ -35,6 +35,10 @@ class _Batch(NamedTuple):
     kind: str
     rows: Sequence[int]
     render: Callable[[], pl.Series]
+
+
+def _head(version: str) -> bytes:
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<XRM xmlns="{NAMESPACE}" version="{version}">\n'.encode()
 
 
 def write(document: Document, path: StrPath) -> None:
@@ -53,7 +57,7 @@ def _write(document: Document, file: IO[bytes], label: str) -> None:
         _refuse(check(document), headline)
     batches = [*_declarations(document), *_rows(document, lambda table: blocks(table.height, _ROWS_RENDERED))]
     with progress(label, sum(len(batch.rows) for batch in batches)) as advance:
-        file.write(_HEAD)
+        file.write(_head(lowest_version(document)))
         for batch, (pieces, findings) in zip(batches, parallel_map(_validated, batches), strict=True):
             _refuse(findings, headline)
             file.writelines(pieces)
@@ -114,7 +118,7 @@ def _validated(batch: _Batch) -> tuple[list[bytes], Findings]:
         try:
             faults = [
                 (code, at.row, at.path, text)
-                for code, at, text in vet(parse(_HEAD + pieces[-1] + _TAIL)).findings.listed
+                for code, at, text in vet(parse(_head(VERSION) + pieces[-1] + _TAIL)).findings.listed
             ]
         except etree.XMLSyntaxError as error:
             code, message = explain(error)

@@ -1,0 +1,51 @@
+"""Rules put together to predict: in order, or with weights. Both name rules and outcomes by their ids."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Link: TypeAlias = Literal["identity", "logistic", "softmax"]
+
+
+@dataclass(frozen=True)
+class DecisionList:
+    """Rules in order. The first rule that fires decides, and if none does, the query `otherwise` is predicted."""
+
+    id: str
+    referential: str
+    rules: tuple[str, ...] = ()
+    otherwise: str | None = None
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """The queries that the list names itself, and not through a rule."""
+        return () if self.otherwise is None else (self.otherwise,)
+
+
+@dataclass(frozen=True)
+class WeightedModel:
+    """A fitted model. An outcome's score is its intercept plus the weights of the firing rules that predict it.
+
+    Attributes:
+        intercepts: Pairs of an outcome, which is a query's id, and its intercept.
+        weights: Pairs of a rule's id and its weight.
+        link: How scores become probabilities.
+    """
+
+    id: str
+    referential: str
+    intercepts: tuple[tuple[str, float], ...] = ()
+    weights: tuple[tuple[str, float], ...] = ()
+    link: Link = "identity"
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        """The rules that have a weight."""
+        return tuple(rule for rule, _ in self.weights)
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """The queries that have an intercept."""
+        return tuple(outcome for outcome, _ in self.intercepts)
+
+
+Predictor: TypeAlias = DecisionList | WeightedModel
