@@ -34,6 +34,7 @@ def verify(
     tolerance: Annotated[
         str | None, typer.Option(metavar="SHARE", help="On new data: how far a support or a confidence may have moved.")
     ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail for a named measure that xrm cannot recount.")] = False,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the document with the true figures.")
     ] = None,
@@ -47,16 +48,17 @@ def verify(
 
     if output == "-":
         raise InputError("the report goes to standard output, so -o needs a file")
-    problems = verifying.verify(
+    verdict = verifying.verify(
         file,
         data,
         tolerance=tolerance,
+        strict=strict,
         output=output,
         format=source_format,
         scheduler=scheduler,
         **given(options),
     )
-    outcome = Outcome(display_name(file), problems)
+    outcome = Outcome(display_name(file), verdict, scope=str(verdict.coverage or ""))
     raise typer.Exit(report([outcome], format, "matches the data"))
 
 

@@ -24,6 +24,8 @@ class Outcome(NamedTuple):
     problems: Sequence[Problem] = ()
     error: str = ""
     """Why the file could not be checked at all."""
+    scope: str = ""
+    """What was checked, for the last line."""
 
 
 def report(outcomes: list[Outcome], format: Format, praise: str) -> int:
@@ -65,10 +67,11 @@ def _print_problems(problems: list[Problem]) -> None:
 def _print_verdict(outcomes: list[Outcome], praise: str) -> None:
     checked = [outcome for outcome in outcomes if not outcome.error]
     faulty = [outcome for outcome in checked if outcome.problems]
+    scope = "".join(f" ({outcome.scope})" for outcome in checked if outcome.scope)
     if faulty:
-        print(f"{_number_of_problems(faulty)} in {len(faulty):,} of {counted(len(checked), 'file')}")
+        print(printable(f"{_number_of_problems(faulty)} in {len(faulty):,} of {counted(len(checked), 'file')}{scope}"))
     elif len(checked) == 1:
-        print(printable(f"{checked[0].file}: {praise}"))
+        print(printable(f"{checked[0].file}: {praise}{scope}"))
     elif checked:
         print(f"{counted(len(checked), 'file')}: {praise}")
 

@@ -11,6 +11,7 @@ from xrm.evaluation.evidence import Evidence
 from xrm.figures.intervals import floats
 from xrm.figures.precision import slacks, with_relative_noise
 from xrm.figures.thresholds import FIGURE_OF, in_force, is_below, threshold_values, thresholds_of
+from xrm.model.tables import has_values
 from xrm.model.tags import QUERY, RULE
 
 _NEED_A_SIZE = ("support", "lift")
@@ -64,6 +65,24 @@ def check_all_counted(evidence: Evidence, findings: Findings) -> None:
             return
 
 
+def tally_figures(evidence: Evidence, findings: Findings) -> None:
+    """Record how many stated sizes, counts and ratios were compared with true ones."""
+    coverage = evidence.coverage
+    is_new_data = evidence.tolerance is not None
+    if not is_new_data:
+        coverage.figures += int(np.count_nonzero(~np.isnan(evidence.document.sizes + evidence.true_counts.sizes)))
+    for kind in QUERY, RULE:
+        table = Comparison(evidence, kind, findings)
+        is_counted = ~np.isnan(table.true["count"])
+        ratios_stated = np.sum([~np.isnan(table.stated(name)) for name in table.ratio_names], axis=0)
+        has_count = ~np.isnan(table.stated("count"))
+        if is_new_data:  # a count is then compared only in place of a ratio
+            has_count &= ratios_stated == 0
+        coverage.figures += int((ratios_stated + has_count)[is_counted].sum())
+    if is_new_data and any(has_values(evidence.table(kind)["measures"]) for kind in (QUERY, RULE)):
+        coverage.unchecked.append("named measures")
+
+
 def figure_text(name: str, value: float) -> str:
     """Spell a figure for a message."""
     if np.isnan(value):
@@ -80,7 +99,7 @@ class Comparison:
         self.true = evidence.true_figures[kind]
         self.ratio_names = [name for name in self.true if name != "count"]
         self.referentials = document.query_referentials if kind == QUERY else document.rule_referentials
-        self._rows = document.query_table if kind == QUERY else document.rule_table
+        self._rows = evidence.table(kind)
         self._evidence = evidence
         self._findings = findings
         self._is_open = ~np.isnan(self.true["count"])
@@ -103,6 +122,10 @@ class Comparison:
         rows = np.flatnonzero(self._is_open & is_wrong)
         self._is_open[rows] = False
         self._findings.add_rows(rows, describe)
+
+    def pass_over_wrong_counts(self) -> None:
+        """Report nothing more of a row whose count is wrong, since its other figures are wrong for that reason."""
+        self._is_open &= ~self.is_distant("count", self.stated("count"), 0.0)
 
     def is_undefined(self, name: str) -> Mask:
         """Tell where the data gives no such figure, because the figure divides by a count of 0."""

@@ -1,15 +1,17 @@
 """What the data says of a document: the one argument of every check that `verify` runs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
+import polars as pl
 
 from xrm.base.lists import Floats
 from xrm.checks.findings import Findings, Place
 from xrm.evaluation.engines import Engines
+from xrm.evaluation.verdict import Coverage
 from xrm.figures.intervals import floats
 from xrm.model.document import Document
 from xrm.model.tables import ratios
@@ -56,11 +58,17 @@ class Evidence:
     """Each cause for which something could not be counted, and the first place that the cause affects."""
     tolerance: float | None = None
     """How far a share may have moved. With a tolerance, the data is taken to be new."""
+    coverage: Coverage = field(default_factory=Coverage)
+    """What the checks so far have looked at."""
 
     @cached_property
     def true_figures(self) -> FiguresByKind:
         """Every figure that the data gives."""
         return self.true_counts.figures(self.document)
+
+    def table(self, kind: str) -> pl.DataFrame:
+        """Give the document's query table or its rule table."""
+        return self.document.query_table if kind == QUERY else self.document.rule_table
 
     @classmethod
     def gather(cls, engines: Engines, tolerance: float | None = None) -> "Evidence":

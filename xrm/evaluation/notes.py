@@ -10,24 +10,8 @@ from xrm.base.messages import counted, quoted
 from xrm.kinds import readable
 from xrm.logic.formulas import Formula
 from xrm.model.document import Document
-from xrm.model.tables import has_values
 
 log = logging.getLogger("xrm")
-
-NOT_RECOUNTED = ("measures", "closed", "maximal")
-"""The columns that do not follow from a row's counts."""
-
-
-def columns_not_recounted(*tables: pl.DataFrame) -> list[str]:
-    """Name the columns that these tables fill, and that are not recounted."""
-    return [name for name in NOT_RECOUNTED if any(name in table and has_values(table[name]) for table in tables)]
-
-
-def note_unchecked(document: Document) -> None:
-    """Say which of the document's claims are taken on trust."""
-    names = columns_not_recounted(document.query_table, document.rule_table)
-    if names:
-        log.info(f"Counts and their ratios are checked. These are the miner's word: {', '.join(names)}")
 
 
 def note_repeats(document: Document, name: str) -> None:

@@ -109,6 +109,22 @@ def count_document(engines: Engines) -> Recount:
     return recount
 
 
+def count_atoms(engines: Engines) -> pl.Series:
+    """Give for each itemset the count of each of its items alone, and null for any other query."""
+    lists = pl.Series(dtype=pl.List(pl.Int64)).clear(engines.document.query_table.height)
+    for group in _groups(engines):
+        baskets = group.engine.data.baskets
+        itemsets = _as_itemsets(group)
+        if baskets is None or itemsets is None or not len(itemsets):
+            continue
+        numbers = np.arange(len(baskets.items) + 1)  # the last number is for an item that no basket has
+        singles = Lists.from_lengths(np.ones_like(numbers), numbers)
+        counts = Lists.from_column(itemsets).to_column(pl.Series(baskets.count(singles.to_column())))
+        is_own = np.isin(np.arange(len(lists)), group.queries)
+        lists = counts.gather(np.maximum(np.cumsum(is_own) - 1, 0)).zip_with(pl.Series(is_own), lists)
+    return lists
+
+
 def _groups(engines: Engines) -> Iterator[_Group]:
     """Group the referentials, so that the work grows with the number of distinct ones only."""
     document = engines.document

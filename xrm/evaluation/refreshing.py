@@ -17,11 +17,12 @@ from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
-from xrm.evaluation.notes import columns_not_recounted, note_unchecked
+from xrm.evaluation.measures import refreshed_measures
 from xrm.figures.thresholds import FIGURE_OF, is_below, thresholds_of
 from xrm.io import opened
 from xrm.model.declarations import Referential, Threshold, own_step
 from xrm.model.document import Document
+from xrm.model.tables import has_values
 from xrm.model.tags import QUERY, RULE
 from xrm.sql.sources import CannotEvaluate
 
@@ -55,7 +56,6 @@ def recount(document: Document | StrPath, data: object = None, /, **options: Unp
             evidence = Evidence.gather(engines)
             problems = loaded.located(run_checks(evidence, check_all_counted, check_claims))
     require_all_counted(evidence, problems)
-    note_unchecked(evidence.document)
     return refreshed(evidence, "verify")
 
 
@@ -71,8 +71,8 @@ def refreshed(evidence: Evidence, job: str) -> Document:
     """Give the document with the true figures. The provenance gains a step that is named after the job."""
     document = evidence.document
     has_changed = run_checks(evidence, check_figures).total > 0
-    query_table = _with_figures(document.query_table, evidence.true_figures[QUERY], has_changed=has_changed)
-    rule_table = _with_figures(document.rule_table, evidence.true_figures[RULE], has_changed=has_changed)
+    query_table = _refreshed_table(evidence, QUERY, has_changed=has_changed)
+    rule_table = _refreshed_table(evidence, RULE, has_changed=has_changed)
     minsups, missed_minsups = _sift_thresholds(evidence, "minsup")
     minconfs, missed_minconfs = _sift_thresholds(evidence, "minconf")
     reading = BasketOptions.of(evidence.engines.options).parameters()
@@ -90,12 +90,14 @@ def refreshed(evidence: Evidence, job: str) -> Document:
     )
 
 
-def _with_figures(table: pl.DataFrame, figures: dict[str, Floats], *, has_changed: bool) -> pl.DataFrame:
-    stale = columns_not_recounted(table) if has_changed else []
+def _refreshed_table(evidence: Evidence, kind: str, *, has_changed: bool) -> pl.DataFrame:
+    table = evidence.table(kind)
+    stale = [name for name in ("closed", "maximal") if has_changed and name in table and has_values(table[name])]
     if stale:
         log.warning(f"The figures have changed, so what cannot be recounted is left out: {', '.join(stale)}")
-    fresh = pl.DataFrame(figures, nan_to_null=True)
-    return table.with_columns(fresh.get_columns()).drop(stale)
+    figures = pl.DataFrame(evidence.true_figures[kind], nan_to_null=True)
+    measures = refreshed_measures(evidence, kind, has_changed=has_changed)
+    return table.with_columns(*figures, measures).drop(stale)
 
 
 def _counted_exactly(referential: Referential, size: float) -> Referential:

@@ -9,30 +9,30 @@ _SIGNIFICANT_DIGITS = 14  # a quotient of floats can fall a hair short of 1, whi
 _EQUAL_SHARES = 1e-12  # shares this close differ only by the arithmetic that gave them
 
 # For a rule X => Y: the total, and how many have X, Y and both. Without counts these are shares of a total of 1.
-_n = pl.col("total")
-_x = pl.col("left")
-_y = pl.col("right")
-_xy = pl.col("both")
+TOTAL = pl.col("total")
+LEFT = pl.col("left")
+RIGHT = pl.col("right")
+BOTH = pl.col("both")
 _size = pl.col("size")
-_excess = _xy * _n - _x * _y
-_neither = (_n - _x - _y + _xy).clip(0)
-_phi = _excess / (_x * _y * (_n - _x) * (_n - _y)).sqrt()
+_excess = BOTH * TOTAL - LEFT * RIGHT
+_neither = (TOTAL - LEFT - RIGHT + BOTH).clip(0)
+_phi = _excess / (LEFT * RIGHT * (TOTAL - LEFT) * (TOTAL - RIGHT)).sqrt()
 
 FORMULAS = {
-    "coverage": _x / _n,
-    "leverage": _excess / _n**2,
-    "conviction": _x * (_n - _y) / (_n * (_x - _xy)),
-    "zhangs_metric": _excess / pl.max_horizontal(_xy * (_n - _x), _x * (_y - _xy)),
-    "jaccard": _xy / (_x + _y - _xy),
-    "certainty": _excess / (_x * (_n - _y)),
-    "kulczynski": (_xy / _x + _xy / _y) / 2,
-    "representativity": _xy * 0 + 1,
-    "odds_ratio": _xy * _neither / ((_x - _xy) * (_y - _xy)),
+    "coverage": LEFT / TOTAL,
+    "leverage": _excess / TOTAL**2,
+    "conviction": LEFT * (TOTAL - RIGHT) / (TOTAL * (LEFT - BOTH)),
+    "zhangs_metric": _excess / pl.max_horizontal(BOTH * (TOTAL - LEFT), LEFT * (RIGHT - BOTH)),
+    "jaccard": BOTH / (LEFT + RIGHT - BOTH),
+    "certainty": _excess / (LEFT * (TOTAL - RIGHT)),
+    "kulczynski": (BOTH / LEFT + BOTH / RIGHT) / 2,
+    "representativity": BOTH * 0 + 1,
+    "odds_ratio": BOTH * _neither / ((LEFT - BOTH) * (RIGHT - BOTH)),
     "phi": _phi,
     "chi_squared": _size * _phi**2,
-    "cosine": _xy / (_x * _y).sqrt(),
-    "imbalance": (_x - _y).abs() / (_x + _y - _xy),
-    "added_value": _excess / (_x * _n),
+    "cosine": BOTH / (LEFT * RIGHT).sqrt(),
+    "imbalance": (LEFT - RIGHT).abs() / (LEFT + RIGHT - BOTH),
+    "added_value": _excess / (LEFT * TOTAL),
 }
 
 
@@ -41,12 +41,12 @@ def contingency(document: Document) -> pl.DataFrame:
     sizes = pl.Series(document.sizes[document.rule_referentials], nan_to_null=True)
     counts = _amounts(document, "count").with_columns(total=sizes)
     if not any(column.has_nulls() for column in counts):
-        return counts.with_columns(size=_n)
+        return counts.with_columns(size=TOTAL)
     shares = _shares(document)
     has_counts = _has_every_cell(counts)
     takes_shares = _has_every_cell(shares) & ~has_counts
     columns = [shares[name].zip_with(takes_shares, counts[name]) for name in counts.columns]
-    return pl.DataFrame(columns).with_columns(size=pl.when(has_counts).then(_n))
+    return pl.DataFrame(columns).with_columns(size=pl.when(has_counts).then(TOTAL))
 
 
 def _amounts(document: Document, figure: str) -> pl.DataFrame:
@@ -63,8 +63,8 @@ def _amounts(document: Document, figure: str) -> pl.DataFrame:
 def _shares(document: Document) -> pl.DataFrame:
     # A confidence says more than two rounded supports do.
     confidence = document.rule_table["confidence"].round_sig_figs(_SIGNIFICANT_DIGITS)
-    shares = _amounts(document, "support").with_columns(both=(_x * confidence).fill_null(_xy), total=1.0)
-    return shares.with_columns(right=pl.when(_y - _xy < _EQUAL_SHARES).then(_xy).otherwise(_y))
+    shares = _amounts(document, "support").with_columns(both=(LEFT * confidence).fill_null(BOTH), total=1.0)
+    return shares.with_columns(right=pl.when(RIGHT - BOTH < _EQUAL_SHARES).then(BOTH).otherwise(RIGHT))
 
 
 def _has_every_cell(cells: pl.DataFrame) -> pl.Series:

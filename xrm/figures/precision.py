@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Callable
 
 import numpy as np
 import polars as pl
@@ -22,6 +23,11 @@ SOURCE_DECIMALS = "source-decimals"
 
 SHOWN_DECIMALS = 4
 """Listings print a ratio to this many decimals, so a reader assumes that a verdict covers as many."""
+
+# Nobody prints a measure more coarsely than this. A column of shorter values is taken to be exact that far.
+_FEWEST_DECIMALS = 2
+_FEWEST_SIGNIFICANT_DIGITS = 3
+_ALL_DIGITS = 12  # rounding to this many digits is far below NOISE
 
 
 def slack_for(decimals: Floats | float) -> Floats:
@@ -67,6 +73,36 @@ def _source_decimals(document: Document, figure: str) -> int:
     pattern = re.compile(rf"{re.escape(figure)}=(\d\d?)")
     values = [value for step in document.provenance for name, value in step.parameters if name == SOURCE_DECIMALS]
     return max((int(match[1]) for match in map(pattern.fullmatch, values) if match), default=0)
+
+
+def measure_slacks(document: Document, referentials: Codes, values: Floats) -> Floats:
+    """Give how far each value of one named measure may be from the truth. `referentials` has each value's row.
+
+    A precision speaks of the ratios. Another tool may have printed a measure to other decimals, or to a number of
+    significant digits, so for a converted or rounded document the digits of the whole column decide.
+    """
+    decimals = referential_decimals(document)[referentials]
+    exact = NOISE * np.maximum(np.abs(values), 1)
+    is_converted = any(step.algorithm == "convert" for step in document.provenance)
+    may_be_rounded = is_converted | np.isfinite(decimals)
+    if not may_be_rounded.any():
+        return exact
+    column = pl.Series(values, nan_to_null=True)
+    by_decimals = 0.1 ** np.minimum(decimals, _digits_needed(column, pl.Series.round, _FEWEST_DECIMALS))
+    significant = _digits_needed(column, pl.Series.round_sig_figs, _FEWEST_SIGNIFICANT_DIGITS)
+    with np.errstate(divide="ignore"):
+        digits_before_point = np.floor(np.log10(np.abs(values))) + 1
+    by_significant_digits = 10.0 ** (digits_before_point - significant)
+    slack: Floats = exact + may_be_rounded * 0.5 * np.fmax(by_decimals, by_significant_digits)
+    return slack
+
+
+def _digits_needed(column: pl.Series, round_to: Callable[[pl.Series, int], pl.Series], fewest: int) -> float:
+    """Give the fewest digits to which rounding changes no value, or infinity if the values have all their digits."""
+    for digits in range(fewest, _ALL_DIGITS):
+        if ((round_to(column, digits) - column).abs() <= RELATIVE_NOISE * column.abs()).all():
+            return digits
+    return np.inf
 
 
 def is_coarse(referential: Referential) -> bool:

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 import duckdb
+import numpy as np
 import polars as pl
 
 from xrm.base.limits import MAX_VIEW_DEPTH
+from xrm.base.lists import Floats
 from xrm.base.messages import quoted
 from xrm.base.progress import progress
 from xrm.base.threads import result_of, thread_count
@@ -261,6 +263,18 @@ class Engine:
                     self._execute_steps(steps, f"INSERT INTO {table}")
                     advance(len(rows))
         return Answers(table, refusals)
+
+    def count(self, formulas: Sequence[Formula], variables: Sequence[str]) -> Floats:
+        """Count the answers of each formula. The count is NaN for a formula that cannot be evaluated."""
+        numbers: dict[Formula, int] = {}
+        positions = [numbers.setdefault(formula, len(numbers)) for formula in formulas]
+        table, refusals = self.answer(list(numbers), variables)
+        found = self.fetch(f"SELECT q, count(*) AS answers FROM {table} GROUP BY q")
+        self.execute(f"DROP TABLE {table}")
+        counts = np.zeros(len(numbers))
+        counts[found["q"].to_numpy()] = found["answers"].to_numpy()
+        counts[list(refusals)] = np.nan
+        return counts[positions]
 
     def values(self, formula: Formula, variables: Sequence[str]) -> pl.DataFrame:
         """One formula's answers, sorted, in columns k0, k1, ... beside q. Raises CannotEvaluate."""

@@ -12,7 +12,7 @@ from xrm.figures.precision import with_relative_noise
 from xrm.model.tags import QUERY, RULE
 
 
-def check_drift(evidence: Evidence, findings: Findings) -> None:
+def check_within_tolerance(evidence: Evidence, findings: Findings) -> None:
     """Report the figures that have moved further than the tolerance allows, or have fallen below a threshold."""
     document = evidence.document
     tolerance = evidence.tolerance or 0.0

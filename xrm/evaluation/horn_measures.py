@@ -1,0 +1,82 @@
+"""AMIE's measures of a Horn rule, which need counts that the document does not list."""
+
+from functools import cached_property
+
+import numpy as np
+
+from xrm.base.lists import Floats
+from xrm.evaluation.evidence import Evidence
+from xrm.logic.formulas import Atom, Formula, Variable, conjunction
+from xrm.logic.rewriting import closed_over
+from xrm.model.tables import measure_column
+
+FUNCTIONAL_POSITION = "functional-position"
+"""The measure that says which variable of the head is the functional one, counted from 1."""
+
+# No name in a document has a space at its end, so these variables cannot clash with a rule's own.
+_SUBJECT = Variable("subject ")
+_OBJECT = Variable("object ")
+
+
+class HornCounts:
+    """The further counts of each rule whose consequent is one binary atom. A count is NaN for any other rule."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._document = evidence.document
+
+    @cached_property
+    def _heads(self) -> dict[int, Atom]:
+        """The binary atom that is each rule's consequent, by the rule's row."""
+        consequents = self._document.consequents.tolist()
+        formulas = {row: self._document.formula_at(row) for row in set(consequents)}
+        binary = {row: each for row, each in formulas.items() if isinstance(each, Atom) and len(each.terms) == 2}
+        return {rule: binary[row] for rule, row in enumerate(consequents) if row in binary}
+
+    @cached_property
+    def relation_sizes(self) -> Floats:
+        """For each rule, how many facts the relation of its head has."""
+        formulas = {rule: Atom(head.symbol, (_SUBJECT, _OBJECT)) for rule, head in self._heads.items()}
+        return self._count(formulas, (_SUBJECT.name, _OBJECT.name))
+
+    @cached_property
+    def pca_body_sizes(self) -> Floats:
+        """For each rule, the answers of its body whose functional variable has some fact of the head's relation."""
+        document = self._document
+        positions = measure_column(document.rule_table, FUNCTIONAL_POSITION).to_list()
+        antecedents = document.antecedents
+        referentials = document.rule_referentials
+        formulas = {}
+        for rule, head in self._heads.items():
+            any_fact = _with_any_partner(head, positions[rule])
+            if any_fact is not None:
+                individuals = document.individuals(document.referentials[referentials[rule]])
+                body = closed_over(document.formula_at(int(antecedents[rule])), individuals)
+                formulas[rule] = conjunction([body, any_fact])
+        return self._count(formulas)
+
+    def _count(self, formulas: dict[int, Formula] | dict[int, Atom], variables: tuple[str, ...] = ()) -> Floats:
+        """Count each rule's formula over these variables, or else over the variables of the rule's referential."""
+        document = self._document
+        counts = np.full(document.rule_table.height, np.nan)
+        rules = np.array(list(formulas), np.intp)
+        owners = document.rule_referentials[rules]
+        for row in np.unique(owners).tolist():
+            referential = document.referentials[row]
+            own = rules[owners == row]
+            engine = self._evidence.engines.engine_for(referential)
+            counted_variables = variables or document.individuals(referential)
+            counts[own] = engine.count([formulas[rule] for rule in own.tolist()], counted_variables)
+        return counts
+
+
+def _with_any_partner(head: Atom, position: float | None) -> Atom | None:
+    """Keep the head's functional variable, and leave its other term open. None if the position does not tell which."""
+    places = [place for place, term in enumerate(head.terms) if isinstance(term, Variable)]
+    if len(places) == 1:
+        kept = places[0]
+    elif len(places) == 2 and position in (1, 2):
+        kept = places[int(position) - 1]
+    else:
+        return None
+    return Atom(head.symbol, (head.terms[0], _OBJECT) if kept == 0 else (_SUBJECT, head.terms[1]))
