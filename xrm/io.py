@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Literal, Unpack
 
-from xrm.base.files import StrPath, display_name, open_input, open_output, subject_name
+from xrm.base.files import StrPath, display_name, open_input, subject_name
 from xrm.base.front_end import call, option
 from xrm.base.keywords import ResultKeywords
 from xrm.base.overwriting import writing_to
@@ -47,7 +47,8 @@ def read(source: object, /, format: str | None = None, **options: Unpack[ResultK
     """Read results in XRM or in another tool's format, and check them.
 
     Args:
-        source: A path, "-" for standard input, or a pandas, polars or Arrow frame of rules or itemsets.
+        source: A path, "-" for standard input, a pandas, polars or Arrow frame of rules or itemsets, or what
+            efficient-apriori, apyori, pyfim, rusket or Spark's FPGrowth returned.
         format: The format's name, such as "spmf", where the contents do not show the format.
 
     Returns:
@@ -141,8 +142,8 @@ def convert(
 
     if document is source:  # The caller may have changed the document since it was checked.
         require_valid(document)
-    with open_output(target) as file, progress(f"Writing {target}"):
-        writer.write(document, file)
+    with progress(f"Writing {target}"):
+        writer.save(document, target)
     return document
 
 
@@ -296,9 +297,15 @@ def _import_file(path: StrPath, file: IO[bytes], format: str | None, settings: R
 
 
 def _import_frame(frame: object, format: str | None, settings: ResultOptions) -> Loaded:
+    from xrm.formats import live
+    from xrm.formats.common.importing import imported
     from xrm.formats.common.inputs import Input
 
-    return _import(Input.of_frame(frame, settings), format)
+    found = live.read(frame, format, settings)
+    if found is None:
+        return _import(Input.of_frame(frame, live.with_stated_size(frame, settings)), format)
+    _refuse_options_of_other_formats(found.source, found.library)
+    return imported(found.source, found.library, [found.listing])
 
 
 def _import(source: "Input", format: str | None) -> Loaded:
@@ -312,7 +319,7 @@ def _import(source: "Input", format: str | None) -> Loaded:
 
 def _refuse_options_of_other_formats(source: "Input", format: str) -> None:
     settings = source.options
-    if format != "borgelt":
+    if format not in ("borgelt", "pyfim"):
         refuse_unused({"figures": settings.figures}, f"on {source.name}, which is not Borgelt's output")
     if format != "weka":
         refuse_unused({"arff": settings.arff}, f"on {source.name}, which is not Weka's output")

@@ -18,7 +18,7 @@ class ResultKeywords(TypedDict, total=False):
     sheet: str | None
     """The sheet of a workbook."""
     figures: str | None
-    """For Borgelt's output: its -v format, such as '(%a/%b, %C)'."""
+    """For Borgelt's output: its -v format, such as '(%a/%b, %C)'. For pyfim: its report."""
     arff: str | None
     """For Weka's output: the ARFF file, to tell names from values."""
 

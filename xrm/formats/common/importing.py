@@ -41,7 +41,8 @@ class _Completed(Loaded):
 
 def recognised(source: Input) -> str:
     readers = plugins.able_to("read")
-    names = [name for name, format in readers.items() if format.recognises(source)]
+    names = [name for name, format in readers.items() if format.has_marked(source)]
+    names = names or [name for name, format in readers.items() if format.recognises(source)]
     if len(names) != 1:
         if source.is_text:
             source.lines()  # the cause may be the encoding
@@ -52,9 +53,10 @@ def recognised(source: Input) -> str:
     return names[0]
 
 
-def imported(source: Input, name: str) -> Loaded:
+def imported(source: Input, name: str, listings: list[Listing] | None = None) -> Loaded:
+    """Read the source in the named format, unless its listings are given, and check the results."""
     with progress(f"Reading {source.name}"):
-        found = _read(source, name)
+        found = _read(source, name) if listings is None else listings
         given = [
             (f"source-{option}", Path(value).name if option == "arff" else value)
             for option, value in source.options.parameters()

@@ -1,7 +1,7 @@
 """Results as a source lists them, and the one way from there to a document."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +56,10 @@ class Listing:
     least_decimals: int | None = None
     """For a tool that always rounds: the fewest decimals that it can have kept."""
     parameters: tuple[tuple[str, str], ...] = ()
+    is_exact: bool = False
+    """Whether the figures are as they were computed, however few digits they have."""
+    annotations: Collection[str] = ()
+    """The columns among `closed`, `maximal` and `note` that go into the document as they are."""
 
 
 class Assembled(NamedTuple):
@@ -69,6 +73,8 @@ def precisions(listing: Listing) -> list[int | None]:
     """The roundings to try in turn. Too coarse a guess only loosens the checks, so the first errs that way."""
     if listing.precision is not None:
         return [listing.precision]
+    if listing.is_exact:  # unless the figures contradict each other, as they do if the user has rounded them
+        return [None, *precisions(replace(listing, is_exact=False))]
     columns = [
         (name, figures.decimals(table[name]))
         for table in (listing.rules, listing.queries)
@@ -111,10 +117,12 @@ def _typed(source: Input, listing: Listing, table: pl.DataFrame | None, texts: t
     columns = [
         figures.numbers(source, table, name, in_percent=name in listing.percentages) for name in own if name in table
     ]
-    named = figures.measures(source, table, [name for name in table.columns if name not in (*own, *_NOT_MEASURES)])
+    not_measures = (*own, *_NOT_MEASURES, *listing.annotations)
+    named = figures.measures(source, table, [name for name in table.columns if name not in not_measures])
     kept = [
         pl.col("line").cast(pl.Int64),
         *(name for name in (*texts, "id" if texts == SIDES else "auxiliary") if name in table),
+        *(name for name in listing.annotations if name in table),
     ]
     return table.select(kept).hstack([*columns, *([] if named is None else [named])])
 

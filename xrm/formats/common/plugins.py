@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import IO, TYPE_CHECKING, Annotated, ClassVar
 
+from xrm.base.files import StrPath, open_output
 from xrm.base.messages import quoted, suggestion
 from xrm.base.options import Option, Options
 from xrm.base.registry import Registry
@@ -23,7 +24,9 @@ class ResultOptions(Options):
     precision: Annotated[int | None, Option("The decimals that the source's ratios were rounded to.", least=0)] = None
     encoding: Annotated[str | None, Option("The source's text encoding, if it is not UTF-8.")] = None
     sheet: Annotated[str | None, Option("The sheet of a workbook.")] = None
-    figures: Annotated[str | None, Option("For Borgelt's output: its -v format, such as '(%a/%b, %C)'.")] = None
+    figures: Annotated[
+        str | None, Option("For Borgelt's output: its -v format, such as '(%a/%b, %C)'. For pyfim: its report.")
+    ] = None
     arff: Annotated[str | None, Option("For Weka's output: the ARFF file, to tell names from values.")] = None
 
 
@@ -32,6 +35,10 @@ class Format:
 
     endings: ClassVar[tuple[str, ...]] = ()
     """An output with one of these gets this format."""
+
+    def has_marked(self, source: "Input") -> bool:
+        """Tell whether the source has a mark that this format's writer leaves. No other format is then asked."""
+        return False
 
     def recognises(self, source: "Input") -> bool:
         """Whether `source.head` can be in no other format."""
@@ -44,6 +51,11 @@ class Format:
     def write(self, document: "Document", file: IO[bytes]) -> None:
         """Raise InputError rather than change a rule's meaning."""
         raise NotImplementedError
+
+    def save(self, document: "Document", path: StrPath) -> None:
+        """Replace the file with what `write` gives. A format whose files hold other things too adds to the file."""
+        with open_output(path) as file:
+            self.write(document, file)
 
 
 def _instance_of(format_class: Callable[[], object]) -> Format:
