@@ -1,7 +1,8 @@
 """xrm's own miners. They use only `xrm` and `xrm.plugin`, as any other plugin would."""
 
-from .baskets.adaptive import Adaptive, Curve
+from .baskets.adaptive import Adaptive
 from .baskets.apriori import Apriori, itemsets
+from .baskets.curve import Curve
 from .episodes import Episodes
 from .relational import Relational
 from .windowed import Windowed

@@ -1,58 +1,94 @@
-"""Every frequent set below a prefix, depth first on a bit matrix with a row per item and a bit per basket."""
+"""Every frequent set below a prefix, depth first on a bit matrix."""
 
 import numpy as np
 
 from xrm.compiling import intersect, kernel
+from xrm.plugin import Ints
 
-from .job import COUNT, DEPTH, ITEM, SIZE, Bits, Ints, Job, with_room
+from .job import COUNT, DEPTH, ITEM, SIZE, Bits, Job, with_room
 
 _LEVELS = 64  # no search gets this deep: the 2^64 subsets would come first
 
 
 @kernel
 def search_frequent(job: Job, bits: Bits, names: Ints, counts: Ints, prefix_count: int, prefix_length: int) -> bool:
-    """Candidates stand on a stack, a level for each length; a candidate's place there is its row in `bits`.
+    """Write every frequent set that continues the prefix with some of the named items.
 
-    A candidate is perfect if it is in every basket of its prefix. It needs no intersection, and the sets below it are
-    a copy of those that its earlier siblings gave.
+    The idea is Eclat's. A candidate is an item that is frequent together with the current prefix. Choosing a candidate
+    makes the prefix longer, and the candidates of the next level are the earlier siblings that stay frequent.
+
+    Invariant: the levels lie one after another on a stack, and row n of `bits` has the baskets that hold both the
+    candidate at place n and the prefix of that level.
+
+    A candidate that is in every basket of its prefix is perfect. A perfect candidate needs no intersection, so its row
+    is never read, and the sets below it are a copy of the sets that its earlier siblings gave.
     """
-    tree, size, width = job.tree, job.state[SIZE], len(names)
-    item, count = np.empty(width * _LEVELS, np.int64), np.empty(width * _LEVELS, np.int64)
-    begin, cursor = np.empty(_LEVELS + 1, np.int64), np.empty(_LEVELS, np.int64)
-    total, written = np.empty(_LEVELS, np.int64), np.empty(_LEVELS, np.int64)
-    for candidate in range(width):
-        item[candidate], count[candidate] = names[candidate], counts[candidate]
-    level, begin[0], begin[1], cursor[0], total[0], written[0] = 0, 0, width, 0, prefix_count, size
+    tree = job.tree
+    size = job.state[SIZE]
+
+    # For each place on the stack.
+    item = np.empty(len(names) * _LEVELS, np.int64)
+    count = np.empty(len(names) * _LEVELS, np.int64)
+    for place in range(len(names)):
+        item[place] = names[place]
+        count[place] = counts[place]
+
+    # For each level.
+    first_place = np.empty(_LEVELS + 1, np.int64)
+    next_place = np.empty(_LEVELS, np.int64)
+    count_of_prefix = np.empty(_LEVELS, np.int64)
+    first_node = np.empty(_LEVELS, np.int64)
+
+    level = 0
+    first_place[0] = 0
+    first_place[1] = len(names)
+    next_place[0] = 0
+    count_of_prefix[0] = prefix_count
+    first_node[0] = size
     while level >= 0:
-        chosen, top, depth = cursor[level], begin[level + 1], prefix_length + level
+        chosen = next_place[level]
+        top = first_place[level + 1]
         if chosen == top:
             level -= 1
             continue
-        cursor[level] += 1
+        next_place[level] += 1
+
         if size == len(tree) or job.stop[0]:
             return False
-        tree[size, DEPTH], tree[size, ITEM], tree[size, COUNT] = depth, item[chosen], count[chosen]
+        depth = prefix_length + level
+        tree[size, DEPTH] = depth
+        tree[size, ITEM] = item[chosen]
+        tree[size, COUNT] = count[chosen]
         size += 1
         if depth + 1 == job.max_length:
             continue
-        if count[chosen] == total[level]:
-            for node in range(written[level], size - 1):
+
+        if count[chosen] == count_of_prefix[level]:
+            for node in range(first_node[level], size - 1):
                 if tree[node, DEPTH] + 1 < job.max_length:
                     if size == len(tree):
                         return False
                     tree[size, DEPTH] = tree[node, DEPTH] + 1
-                    tree[size, ITEM], tree[size, COUNT] = tree[node, ITEM], tree[node, COUNT]
+                    tree[size, ITEM] = tree[node, ITEM]
+                    tree[size, COUNT] = tree[node, COUNT]
                     size += 1
             continue
-        if top + chosen - begin[level] > len(bits):
-            bits = with_room(bits, top + chosen - begin[level])
+
+        rows_needed = top + chosen - first_place[level]
+        if rows_needed > len(bits):
+            bits = with_room(bits, rows_needed)
         end = top
-        for sibling in range(begin[level], chosen):
-            both = count[chosen] if count[sibling] == total[level] else intersect(bits, chosen, sibling, end)
-            item[end], count[end] = item[sibling], both
-            end += both >= job.min_count
+        for sibling in range(first_place[level], chosen):
+            is_perfect = count[sibling] == count_of_prefix[level]
+            both = count[chosen] if is_perfect else intersect(bits, chosen, sibling, end)
+            item[end] = item[sibling]
+            count[end] = both
+            end += both >= job.min_count  # an infrequent sibling is overwritten, which spares a branch
         if end > top:
             level += 1
-            begin[level + 1], cursor[level], total[level], written[level] = end, top, count[chosen], size
+            first_place[level + 1] = end
+            next_place[level] = top
+            count_of_prefix[level] = count[chosen]
+            first_node[level] = size
     job.state[SIZE] = size
     return True

@@ -1,6 +1,8 @@
 """What the search kernels share: their settings, and the prefix tree that they write.
 
-The tree is in preorder, a (depth, item, count) row for each node. A count of 0 marks a node that is only a prefix.
+The tree is in preorder, with a (depth, item, count) row for each node. A node stands for the set of the items on its
+path, and a count of 0 marks a node that is only a prefix. A kernel that writes returns False if the tree has no room,
+or if the job was stopped.
 """
 
 from typing import NamedTuple, TypeAlias
@@ -9,47 +11,69 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrm.compiling import kernel
+from xrm.plugin import Codes, Ints
 
-Ints: TypeAlias = NDArray[np.int64]
-Codes: TypeAlias = NDArray[np.uint32]
 Bits: TypeAlias = NDArray[np.uint64]
+"""A bit matrix, with a row for each item and a bit for each basket."""
+WORD_BITS = 64
 
-FREQUENT, CLOSED, MAXIMAL = 0, 1, 2
-DEPTH, ITEM, COUNT = 0, 1, 2
-SIZE, SHARED, SPARE = 0, 1, 2
+# The targets of a search.
+FREQUENT = 0
+CLOSED = 1
+MAXIMAL = 2
+
+# The columns of a tree.
+DEPTH = 0
+ITEM = 1
+COUNT = 2
+TREE_COLUMNS = 3
+
+# The cells of a job's state.
+SIZE = 0
+"""How many nodes the tree has."""
+SHARED = 1
+"""How many items at the start of the job's path lead to the tree's last node too."""
+SPARE = 2
+"""How many more sets the search may meet without writing them."""
 
 
 class Job(NamedTuple):
+    """One thread's part of a search."""
+
     target: int
     min_count: int
     max_length: int
     stop: Ints
-    """One cell, which another thread sets."""
+    """One cell, which another thread sets to end the job."""
     tree: Codes
     state: Ints
-    """The tree's SIZE; how much of `path` is SHARED with its last node; how many sets it can SPARE to pass over."""
     path: Ints
-    """The current set, for `write_path`."""
+    """The items of the current set, for `write_path`."""
 
 
 @kernel
 def write_path(job: Job, length: int, count: int) -> bool:
-    """Record the current set. Like every kernel that writes, returns False if the tree has no room for it."""
-    size, shared = job.state[SIZE], min(job.state[SHARED], length - 1)
+    """Record the current set, adding a node for each item that the set does not share with the set before."""
+    size = job.state[SIZE]
+    shared = min(job.state[SHARED], length - 1)
     if size + length - shared > len(job.tree):
         return False
     for depth in range(shared, length):
-        job.tree[size, DEPTH], job.tree[size, ITEM], job.tree[size, COUNT] = depth, job.path[depth], 0
+        job.tree[size, DEPTH] = depth
+        job.tree[size, ITEM] = job.path[depth]
+        job.tree[size, COUNT] = 0
         size += 1
     job.tree[size - 1, COUNT] = count
-    job.state[SIZE], job.state[SHARED] = size, length
+    job.state[SIZE] = size
+    job.state[SHARED] = length
     return True
 
 
 @kernel
 def with_room(bits: Bits, rows: int) -> Bits:
-    """A copy of the matrix with room for twice this many rows."""
+    """Copy a matrix into one with room for twice this many rows."""
     larger = np.empty((2 * rows, bits.shape[1]), np.uint64)
+    # Here as in other kernels, loops stand for slices and numpy's functions, which take numba seconds to compile.
     for row in range(len(bits)):
         for word in range(bits.shape[1]):
             larger[row, word] = bits[row, word]

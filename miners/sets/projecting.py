@@ -8,17 +8,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.compiling import kernel, popcount, prefetch, signed, span
-from xrm.plugin import Lists
+from xrm.compiling import kernel, popcount
+from xrm.plugin import Codes, Ints, Lists
 
 from .closed import search_closed
 from .frequent import search_frequent
-from .job import CLOSED, FREQUENT, SHARED, Bits, Codes, Ints, Job, write_path
+from .holders import LEFT_OUT, baskets_of, bit_matrix, holders_of, visit
+from .job import CLOSED, FREQUENT, MAXIMAL, SHARED, WORD_BITS, Bits, Job, write_path
+
+# An item that sets more than this many bits of the average word keeps the whole rows: narrowing would save few words.
+_COMMON_BITS_PER_WORD = 16
+# Where under one item in this many was met, sorting beats a scan of all items, which would make the search quadratic.
+_SCANNED_PER_SORTED = 32
+
+# Costs, in the time that intersecting one word takes.
+_COST_OF_AN_INTERSECTION = 16  # besides its words
+_COST_OF_A_CELL = 12.0
+_CELLS_TO_REACH_A_BASKET = 8
+_COST_OF_A_PROJECTION = 256.0  # besides its cells
+
+# The rows of the scratch space of `_frequent_in_baskets`.
+_TALLY = 0
+_MET = 1
+_KEPT = 2
+_SCRATCH_ROWS = 3
 
 
-class Database(NamedTuple):
+class Projection(NamedTuple):
+    """The baskets that hold a prefix, with only the items that are frequent there, numbered from 0."""
+
     baskets: Lists
-    """With their items rising."""
+    """Each basket has its items rising."""
     holders: Lists
     """The baskets of each item."""
     names: Ints
@@ -28,76 +48,127 @@ class Database(NamedTuple):
 
 
 @kernel
-def _visit(starts: Ints, cells: Codes, chosen: Codes, position: int) -> range:
-    """The cells of one of the chosen baskets. Those lie far apart, so the next ones are fetched meanwhile."""
-    prefetch(starts, signed(chosen[np.uint64(min(position + 16, len(chosen) - 1))]))
-    prefetch(cells, starts[chosen[np.uint64(min(position + 8, len(chosen) - 1))]])
-    return span(starts, chosen[position])
+def search(job: Job, projection: Projection, first: int, last: int, depth: int) -> bool:
+    """Write the sets that continue the current prefix with an item from `first` up to `last`.
+
+    The items that are frequent together with the new prefix are its companions. A companion below the new item is a
+    candidate, which sets may grow by. A search for closed or maximal sets also needs the companions above, as rivals.
+
+    Invariant: `job.path[:depth]` is the prefix, and between two items all of `renumbered` is LEFT_OUT.
+    """
+    baskets, holders, names, dense = projection
+    wants_all = job.target == FREQUENT
+    scratch = np.zeros((_SCRATCH_ROWS, len(names) + 1), np.int64)
+    renumbered = np.empty(len(names), np.int64)
+    for item in range(len(names)):
+        renumbered[item] = LEFT_OUT
+
+    for item in range(first, last):
+        if job.stop[0]:
+            return False
+        chosen = holders.cells[holders.starts[item] : holders.starts[item + 1]]
+        job.path[depth] = names[item]
+        job.state[SHARED] = depth if wants_all else min(job.state[SHARED], depth)
+        length = depth + 1
+        if wants_all and not write_path(job, length, len(chosen)):
+            return False
+        if wants_all and (length == job.max_length or item == 0):
+            continue
+
+        bound = item if wants_all else len(names)
+        is_common = len(dense) > 0 and len(chosen) > _COMMON_BITS_PER_WORD * dense.shape[1]
+        if is_common:
+            companions, counts = _frequent_in_bits(dense, item, bound, job.min_count)
+        else:
+            companions, counts = _frequent_in_baskets(baskets, chosen, bound, job.min_count, scratch)
+
+        # A closed set takes in the companions that all its baskets hold, as in `search_closed`. The others stay.
+        width = 0
+        candidates = 0
+        cells = 0
+        is_reached_elsewhere = False
+        for position in range(len(companions)):
+            other = companions[position]
+            count = counts[position]
+            if wants_all or count < len(chosen):
+                companions[width] = other
+                counts[width] = count
+                width += 1
+                candidates += other < item
+                cells += count
+            elif other < item:
+                job.path[length] = names[other]
+                length += 1
+            elif other > item:
+                is_reached_elsewhere = True
+        if is_reached_elsewhere or length > job.max_length:
+            continue
+        is_result = job.target == CLOSED or (job.target == MAXIMAL and width == 0)
+        if is_result and not write_path(job, length, len(chosen)):
+            return False
+        if candidates == 0 or length == job.max_length:
+            continue
+
+        companions = companions[:width]
+        counts = counts[:width]
+        inner_names = np.empty(width, np.int64)
+        for position in range(width):
+            inner_names[position] = names[companions[position]]
+            renumbered[companions[position]] = position
+
+        if not is_common and _are_lists_cheaper(len(chosen), width, candidates, cells):
+            inner_holders = holders_of(baskets, chosen, renumbered, counts)
+            inner_baskets = baskets_of(inner_holders, len(chosen))
+            inner = Projection(inner_baskets, inner_holders, inner_names, np.empty((0, 0), np.uint64))
+            fits = search(job, inner, 0, candidates, length)
+        else:
+            if is_common:
+                bits = _rows_with(dense, item, companions)
+            else:
+                bits = bit_matrix(baskets, chosen, bound, renumbered, width)
+            if wants_all:
+                fits = search_frequent(job, bits, inner_names, counts, len(chosen), length)
+            else:
+                fits = search_closed(job, bits, inner_names, counts, candidates, length)
+        if not fits:
+            return False
+
+        for position in range(width):
+            renumbered[companions[position]] = LEFT_OUT
+    return True
 
 
 @kernel
-def count_holders(baskets: Lists, items: int) -> Ints:
-    """The baskets that hold each item, however often they list it."""
-    counts, last = np.zeros(items, np.int64), np.zeros(items, np.int64)
-    for basket in range(len(baskets.starts) - 1):
-        for at in span(baskets.starts, basket):
-            item = baskets.cells[at]
-            counts[item] += last[item] <= basket
-            last[item] = basket + 1
-    return counts
+def _are_lists_cheaper(baskets: int, items: int, candidates: int, cells: int) -> bool:
+    """Weigh intersecting every pair of items against visiting every pair in every basket."""
+    by_bits = candidates * items * (baskets / WORD_BITS + _COST_OF_AN_INTERSECTION)
+    by_lists = _COST_OF_A_CELL * cells * (cells / baskets + _CELLS_TO_REACH_A_BASKET)
+    return by_bits > by_lists + _COST_OF_A_PROJECTION * candidates
 
 
 @kernel
-def holders_of(baskets: Lists, chosen: Codes, renumbered: Ints, counts: Ints) -> Lists:
-    """For each item that is renumbered to 0 or more, the positions in `chosen` of the baskets that hold it."""
-    starts, ends = np.empty(len(counts) + 1, np.int64), np.empty(len(counts), np.int64)
-    starts[0] = 0
-    for item in range(len(counts)):
-        starts[item + 1], ends[item] = starts[item] + counts[item], starts[item]
-    cells = np.empty(starts[-1], np.uint32)
+def _frequent_in_baskets(baskets: Lists, chosen: Codes, bound: int, min_count: int, scratch: Ints) -> tuple[Ints, Ints]:
+    """Give the items below `bound` that are frequent in the chosen baskets, rising, and their counts.
+
+    Invariant: the tally is all zeros between calls. The items that were met are listed, so only they need clearing.
+    """
+    tally = scratch[_TALLY]
+    met = scratch[_MET]
+    kept = scratch[_KEPT]
+    number_met = 0
     for position in range(len(chosen)):
-        for at in _visit(baskets.starts, baskets.cells, chosen, position):
-            cell = baskets.cells[at]
-            item = renumbered[cell]
-            if item >= 0 and (ends[item] == starts[item] or cells[ends[item] - 1] != position):
-                cells[ends[item]] = position
-                ends[item] += 1
-    return Lists(starts, cells)
-
-
-@kernel
-def baskets_of(holders: Lists, size: int) -> Lists:
-    """The baskets again, each with its items rising."""
-    starts = np.zeros(size + 2, np.int64)
-    for basket in holders.cells:
-        starts[basket + 2] += 1
-    for basket in range(size):
-        starts[basket + 2] += starts[basket + 1]
-    cells = np.empty(len(holders.cells), np.uint32)
-    for item in range(len(holders.starts) - 1):
-        for at in span(holders.starts, item):
-            basket = holders.cells[at]
-            cells[starts[basket + 1]] = item
-            starts[basket + 1] += 1
-    return Lists(starts[:-1], cells)
-
-
-@kernel
-def _frequent_in(baskets: Lists, chosen: Codes, bound: int, min_count: int, scratch: Ints) -> tuple[Ints, Ints]:
-    """The items below `bound` that are frequent in the chosen baskets, rising, and their counts."""
-    tally, met, kept = scratch[0], scratch[1], scratch[2]
-    number_met = number_kept = 0
-    for position in range(len(chosen)):
-        for at in _visit(baskets.starts, baskets.cells, chosen, position):
+        for at in visit(baskets.starts, baskets.cells, chosen, position):
             item = baskets.cells[at]
             if item >= bound:
                 break
             met[number_met] = item
-            number_met += tally[item] == 0
+            number_met += tally[item] == 0  # an item that was met before is overwritten, which spares a branch
             tally[item] += 1
-    is_few = 32 * number_met < bound  # then sorting them beats a scan, which would make the search quadratic
-    for position in range(number_met if is_few else bound):
-        item = met[position] if is_few else position
+
+    were_few_met = _SCANNED_PER_SORTED * number_met < bound
+    number_kept = 0
+    for position in range(number_met if were_few_met else bound):
+        item = met[position] if were_few_met else position
         if tally[item] >= min_count:
             place = number_kept
             while place and kept[place - 1] > item:
@@ -105,6 +176,7 @@ def _frequent_in(baskets: Lists, chosen: Codes, bound: int, min_count: int, scra
                 place -= 1
             kept[place] = item
             number_kept += 1
+
     counts = np.empty(number_kept, np.int64)
     for position in range(number_kept):
         counts[position] = tally[kept[position]]
@@ -114,102 +186,26 @@ def _frequent_in(baskets: Lists, chosen: Codes, bound: int, min_count: int, scra
 
 
 @kernel
-def bit_matrix(baskets: Lists, chosen: Codes, bound: int, renumbered: Ints, items: int) -> Bits:
-    bits = np.zeros((2 * items + 2, (len(chosen) + 63) // 64), np.uint64)
-    for position in range(len(chosen)):
-        word, bit = position // 64, np.uint64(1) << np.uint64(position % 64)
-        for at in _visit(baskets.starts, baskets.cells, chosen, position):
-            item = baskets.cells[at]
-            if item >= bound:
-                break
-            bits[renumbered[item], word] |= bit  # -1 is the last row, which is spare
-    return bits
-
-
-@kernel
-def _frequent_with(bits: Bits, item: int, bound: int, min_count: int) -> tuple[Ints, Ints]:
-    """`_frequent_in` for the baskets of an item, from their bit matrix."""
-    kept, counts, number_kept = np.empty(bound + 1, np.int64), np.empty(bound + 1, np.int64), 0
+def _frequent_in_bits(bits: Bits, item: int, bound: int, min_count: int) -> tuple[Ints, Ints]:
+    """Give the items below `bound` that are frequent together with `item`, rising, and their counts."""
+    kept = np.empty(bound + 1, np.int64)
+    counts = np.empty(bound + 1, np.int64)
+    number_kept = 0
     for other in range(bound):
         count = 0
         for word in range(bits.shape[1]):
             count += popcount(bits[item, word] & bits[other, word])
-        kept[number_kept], counts[number_kept] = other, count
+        kept[number_kept] = other
+        counts[number_kept] = count
         number_kept += count >= min_count
     return kept[:number_kept], counts[:number_kept]
 
 
 @kernel
 def _rows_with(bits: Bits, item: int, others: Ints) -> Bits:
+    """Intersect an item's row with each of the others' rows, and leave as many rows again for a search."""
     both = np.empty((2 * len(others) + 2, bits.shape[1]), np.uint64)
     for row in range(len(others)):
         for word in range(bits.shape[1]):
             both[row, word] = bits[item, word] & bits[others[row], word]
     return both
-
-
-@kernel
-def search(job: Job, database: Database, first: int, last: int, depth: int) -> bool:
-    """Find the sets that continue the current prefix with an item from `first` up to `last`."""
-    baskets, holders, names, dense = database
-    scratch, renumbered = np.zeros((3, len(names) + 1), np.int64), np.empty(len(names), np.int64)
-    for item in range(len(names)):
-        renumbered[item] = -1
-    for item in range(first, last):
-        chosen, length = holders.cells[holders.starts[item] : holders.starts[item + 1]], depth + 1
-        job.path[depth], job.state[SHARED] = (
-            names[item],
-            depth if job.target == FREQUENT else min(job.state[SHARED], depth),
-        )
-        if job.stop[0] or (job.target == FREQUENT and not write_path(job, length, len(chosen))):
-            return False
-        if job.target == FREQUENT and (length == job.max_length or item == 0):
-            continue
-        bound = item if job.target == FREQUENT else len(names)
-        is_common = len(dense) > 0 and 16 * dense.shape[1] < len(chosen)  # narrowing would save few bits
-        if is_common:
-            kept, counts = _frequent_with(dense, item, bound, job.min_count)
-        else:
-            kept, counts = _frequent_in(baskets, chosen, bound, job.min_count, scratch)
-        width, candidates, cells, is_reached_elsewhere = 0, 0, 0, False
-        for position in range(len(kept)):
-            other, count = kept[position], counts[position]
-            if job.target == FREQUENT or count < len(chosen):
-                kept[width], counts[width] = other, count
-                width, candidates, cells = width + 1, candidates + (other < item), cells + count
-            elif other < item:
-                job.path[length] = names[other]
-                length += 1
-            elif other > item:
-                is_reached_elsewhere = True
-        if is_reached_elsewhere or length > job.max_length:
-            continue
-        is_result = job.target == CLOSED or (job.target != FREQUENT and width == 0)
-        if is_result and not write_path(job, length, len(chosen)):
-            return False
-        if candidates == 0 or length == job.max_length:
-            continue
-        local_names, counts = np.empty(width, np.int64), counts[:width]
-        for position in range(width):
-            local_names[position], renumbered[kept[position]] = names[kept[position]], position
-        # Intersecting every pair of items, against visiting every pair in every basket.
-        by_bits, by_lists = candidates * width * (len(chosen) / 64 + 16), 12.0 * cells * (cells / len(chosen) + 8)
-        if by_bits > by_lists + 256.0 * candidates and not is_common:
-            inner = holders_of(baskets, chosen, renumbered, counts)
-            narrowed = Database(baskets_of(inner, len(chosen)), inner, local_names, np.empty((0, 0), np.uint64))
-            fits = search(job, narrowed, 0, candidates, length)
-        else:
-            bits = (
-                _rows_with(dense, item, kept[:width])
-                if is_common
-                else bit_matrix(baskets, chosen, bound, renumbered, width)
-            )
-            if job.target == FREQUENT:
-                fits = search_frequent(job, bits, local_names, counts, len(chosen), length)
-            else:
-                fits = search_closed(job, bits, local_names, counts, candidates, length)
-        if not fits:
-            return False
-        for position in range(width):
-            renumbered[kept[position]] = -1
-    return True

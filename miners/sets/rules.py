@@ -1,159 +1,203 @@
-"""Rules from itemsets: each way to split a set whose antecedent makes it confident enough."""
+"""Rules from itemsets: each way to split a set whose antecedent makes the rule confident enough.
 
+A side may have fixed items, which no set lists and which every count includes. A side that has nothing else is the
+empty set.
+"""
+
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from xrm.compiling import kernel, signed
-from xrm.plugin import progress
+from xrm.plugin import Codes, Ints, Mask, progress
 
 from ..thresholds import TooMany
-from .job import Codes, Ints
-from .search import Sets, until_stopped
+from .lookup import SetIndex, child_of
+from .table import Sets, first_rows
+from .trees import ROOM_GROWTH, until_stopped
 
-NOT_ANTECEDENT, NOT_CONSEQUENT, IN_ANTECEDENT, IN_CONSEQUENT = 1, 2, 4, 8
+_SETS_PER_TASK = 2**14
+_NO_ROOM = -1
+
+# The rows of the array that the kernel writes rules into.
+_ITEMSET = 0
+_ANTECEDENT = 1
+_CONSEQUENT = 2
+_PARTS = 3
 
 
-class Criteria(NamedTuple):
+class Demands(NamedTuple):
+    """What a rule must satisfy. Of a set's items, some move to the consequent and the others stay in the antecedent."""
+
     minconf: float
     minlift: float
-    max_consequent: int
     size: int
-    roles: Ints
-    """For each item, the flags above."""
-    needed_in_antecedent: int
-    needed_in_consequent: int
+    """The number of all baskets."""
+    fewest_staying: int
+    fewest_moved: int
+    most_moved: int
+    can_stay: Mask
+    can_move: Mask
 
 
-class Trie(NamedTuple):
-    """Sets as nodes, each read from its highest item. Node n's children, by rising item, start at `children[n]`."""
+class Sides(NamedTuple):
+    """The sets that rules can have as sides, and their counts in each role by row, up to that of the empty set."""
 
-    children: Ints
-    item: Codes
-    counts: Ints
+    lookup: SetIndex
+    antecedent_counts: Ints
+    consequent_counts: Ints
 
 
-class Rules(NamedTuple):
-    """For each rule the row of its itemset, and the nodes of its sides."""
+class Splits(NamedTuple):
+    """Rules, each as the row of its itemset and the rows of its two sides."""
 
     itemset: Codes
     antecedent: Codes
     consequent: Codes
 
 
-def trie_of(sets: Sets) -> Trie:
-    """The trie of sets that include all their prefixes and every single item, as the search orders them."""
-    matrices = list(sets.by_length())
-    children = np.full(len(sets) + 1, len(sets))
-    for length in range(1, len(matrices)):
-        _link(matrices[length - 1], matrices[length], children[sets.rows[length] :], sets.rows[length + 1])
-    return Trie(children, np.concatenate([matrix[:, 0] for matrix in matrices]), sets.counts)
+class _Block(NamedTuple):
+    """Consecutive sets of one length."""
+
+    sets: Codes
+    counts: Ints
+    first_row: int
 
 
-@kernel
-def _link(parents: Codes, sets: Codes, children: Ints, first: int) -> None:
-    child = 0
-    for parent in range(len(parents)):
-        children[parent] = first + child
-        is_child = True
-        while is_child and child < len(sets):
-            for position in range(parents.shape[1]):
-                is_child &= sets[child, position + 1] == parents[parent, position]
-            child += is_child
+def find_rules(sets: Sets, empty_set_count: int, sides: Sides, demands: Demands, limit: int) -> Splits:
+    """Find the rules whose two sides make up one of the sets. Raises TooMany as soon as there are more than `limit`.
 
+    Unless `empty_set_count` is 0, the empty set is split too, as the row after the last of the sets.
+    """
 
-def find_rules(sets: Sets, trie: Trie, criteria: Criteria, limit: int) -> Rules:
-    """The rules whose two sides make up one of the sets. Raises TooMany as soon as there are more than `limit`."""
-
-    def explore(task: tuple[int, Codes, Ints], stop: Ints) -> Codes:
-        row, matrix, counts = task
-        room = min(matrix.size, limit)
+    def split_block(block: _Block, stop: Ints) -> Codes:
+        room = min(block.sets.size + 1, limit)
         while True:
-            out = np.empty((room, 3), np.uint32)
-            if (found := _split(matrix, counts, row, trie, criteria, out, stop)) >= 0:
-                return out[:found]
+            rules = np.empty((_PARTS, room), np.uint32)
+            found = _split(block, sides, demands, rules, stop)
+            if found != _NO_ROOM:
+                return rules[:, :found]
             if stop[0] or room == limit:
                 raise TooMany
-            room = min(8 * room, limit)
+            room = min(ROOM_GROWTH * room, limit)
 
-    tasks = [
-        (int(first + start), matrix[start : start + 2**14], sets.counts[first + start : first + start + 2**14])
-        for first, matrix in list(zip(sets.rows[1:], sets.by_length(), strict=False))[1:]
-        for start in range(0, len(matrix), 2**14)
-    ]
-    parts, found = [np.empty((0, 3), np.uint32)], 0
-    with progress("Finding rules", len(tasks)) as advance, until_stopped(explore, tasks) as results:
+    shortest = demands.fewest_staying + demands.fewest_moved
+    blocks = [block for block in _blocks(sets, empty_set_count) if block.sets.shape[1] >= shortest]
+    parts = [np.empty((_PARTS, 0), np.uint32)]
+    total = 0
+    with progress("Finding rules", len(blocks)) as advance, until_stopped(split_block, blocks) as results:
         for part in results:
             parts.append(part)
-            if (found := found + len(part)) > limit:
+            total += part.shape[1]
+            if total > limit:
                 raise TooMany
             advance(1)
-    return Rules(*(np.concatenate([part[:, column] for part in parts]) for column in range(3)))
+    return Splits(*np.concatenate(parts, axis=1))
+
+
+def _blocks(sets: Sets, empty_set_count: int) -> Iterator[_Block]:
+    if empty_set_count:
+        yield _Block(np.empty((1, 0), np.uint32), np.array([empty_set_count], np.int64), len(sets))
+    for first_row, matrix in zip(first_rows(sets.matrices).tolist(), sets.matrices, strict=False):
+        for start in range(0, len(matrix), _SETS_PER_TASK):
+            part = matrix[start : start + _SETS_PER_TASK]
+            row = first_row + start
+            yield _Block(part, sets.counts[row : row + len(part)], row)
 
 
 @kernel
-def _child(trie: Trie, node: int, item: int) -> int:
-    if node < 0:
-        return item
-    low, high = trie.children[node], trie.children[node + 1]
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if trie.item[middle] <= item else (low, middle)
-    return signed(low)
+def _split(block: _Block, sides: Sides, demands: Demands, rules: Codes, stop: Ints) -> int:
+    """Write the rules of a block of sets, and give their number; or _NO_ROOM if they do not fit or the job stops.
 
+    The idea: moving one more item to the consequent can only lower the confidence. So consequents are tried depth
+    first, from a set's highest item, and only a confident one is grown. A quotient of integers is rounded correctly, so
+    a confidence or a lift that equals its threshold compares equal to the threshold.
 
-@kernel
-def _split(sets: Codes, counts: Ints, first: int, trie: Trie, criteria: Criteria, out: Codes, stop: Ints) -> int:
-    """Go depth first over consequents, growing only those that are confident. Returns -1 if `out` has no room.
-
-    A quotient of integers is rounded correctly, so one that equals its threshold compares equal to it.
+    Invariant: at a level, `level` items have moved. The items above `position[level]` are settled, and make up the
+    sets in the rows `stayed[level]` and `moved[level]`. Of the other items, `still_to_move[level]` cannot stay.
     """
-    length, found, roles = sets.shape[1], 0, criteria.roles
-    deepest = min(criteria.max_consequent, length - 1)
-    # For each size of consequent: the position that it tries next, and the nodes of both sides before that position.
-    position, kept, moved = (
-        np.empty(deepest + 1, np.int64),
-        np.empty(deepest + 1, np.int64),
-        np.empty(deepest + 1, np.int64),
-    )
-    required = np.empty(deepest + 1, np.int64)
+    sets, counts, first_row = block
+    index, antecedent_counts, consequent_counts = sides
+    length = sets.shape[1]
+    most_moved = min(demands.most_moved, length - demands.fewest_staying)
+    position = np.empty(length + 1, np.int64)
+    stayed = np.empty(length + 1, np.int64)
+    moved = np.empty(length + 1, np.int64)
+    still_to_move = np.empty(length + 1, np.int64)
+
+    found = 0
     for row in range(len(sets)):
-        to_move = in_antecedent = in_consequent = 0
+        count = counts[row]
+        must_move = 0
         for at in range(length):
-            item = signed(sets[row, at])
-            to_move += roles[item] & (NOT_ANTECEDENT | IN_CONSEQUENT) != 0
-            in_antecedent += roles[item] & IN_ANTECEDENT != 0
-            in_consequent += roles[item] & IN_CONSEQUENT != 0
-        if in_antecedent < criteria.needed_in_antecedent or in_consequent < criteria.needed_in_consequent:
+            must_move += not demands.can_stay[sets[row, at]]
+        if must_move > most_moved:
             continue
-        level, position[0], kept[0], moved[0], required[0] = 0, length - 1, -1, -1, to_move
+
+        if demands.fewest_moved == 0:  # the fixed items are a consequent by themselves
+            antecedent = index.empty_set
+            for at in range(length - 1, -1, -1):
+                antecedent = child_of(index, antecedent, signed(sets[row, at]))
+            if count / antecedent_counts[antecedent] < demands.minconf:
+                continue
+            lift = count * demands.size / (antecedent_counts[antecedent] * consequent_counts[index.empty_set])
+            if must_move == 0 and lift >= demands.minlift:
+                if found == rules.shape[1]:
+                    return _NO_ROOM
+                _write_rule(rules, found, first_row + row, antecedent, index.empty_set)
+                found += 1
+            if most_moved == 0:
+                continue
+
+        level = 0
+        position[0] = length - 1
+        stayed[0] = index.empty_set
+        moved[0] = index.empty_set
+        still_to_move[0] = must_move
         while level >= 0:
             at = position[level]
             if at < 0:
                 level -= 1
                 continue
-            item, before = signed(sets[row, at]), kept[level]
-            must_move = roles[item] & (NOT_ANTECEDENT | IN_CONSEQUENT) != 0
-            position[level] = -1 if must_move else at - 1
+            item = signed(sets[row, at])
+            stayed_above = stayed[level]
+            can_stay = demands.can_stay[item]
+
+            # The next turn at this level lets the item stay, if the item can. This turn moves the item.
+            position[level] = at - 1 if can_stay else -1
             if position[level] >= 0:
-                kept[level] = _child(trie, before, item)
-            if roles[item] & (NOT_CONSEQUENT | IN_ANTECEDENT):
+                stayed[level] = child_of(index, stayed_above, item)
+            if not demands.can_move[item]:
                 continue
-            antecedent = before
-            for later in range(at - 1, -1, -1):
-                antecedent = _child(trie, antecedent, signed(sets[row, later]))
-            if counts[row] / trie.counts[antecedent] < criteria.minconf:
+
+            antecedent = stayed_above
+            for lower in range(at - 1, -1, -1):
+                antecedent = child_of(index, antecedent, signed(sets[row, lower]))
+            if count / antecedent_counts[antecedent] < demands.minconf:
                 continue
-            consequent, still_required = _child(trie, moved[level], item), required[level] - must_move
-            lift = counts[row] * criteria.size / (trie.counts[antecedent] * trie.counts[consequent])
-            if still_required == 0 and lift >= criteria.minlift:
-                if found == len(out):
-                    return -1
-                out[found, 0], out[found, 1], out[found, 2] = first + row, antecedent, consequent
+            consequent = child_of(index, moved[level], item)
+            left_to_move = still_to_move[level] - (not can_stay)
+            lift = count * demands.size / (antecedent_counts[antecedent] * consequent_counts[consequent])
+            if left_to_move == 0 and lift >= demands.minlift:
+                if found == rules.shape[1]:
+                    return _NO_ROOM
+                _write_rule(rules, found, first_row + row, antecedent, consequent)
                 found += 1
-            if level + 1 < deepest:
+
+            if level + 1 < most_moved:
                 if stop[0]:
-                    return -1
+                    return _NO_ROOM
                 level += 1
-                position[level], kept[level], moved[level], required[level] = at - 1, before, consequent, still_required
+                position[level] = at - 1
+                stayed[level] = stayed_above
+                moved[level] = consequent
+                still_to_move[level] = left_to_move
     return found
+
+
+@kernel
+def _write_rule(rules: Codes, number: int, itemset: int, antecedent: int, consequent: int) -> None:
+    rules[_ITEMSET, number] = itemset
+    rules[_ANTECEDENT, number] = antecedent
+    rules[_CONSEQUENT, number] = consequent

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrm.compiling import intersect, kernel, popcount, signed, span
-from xrm.plugin import Lists
+from xrm.plugin import Codes, Ints, Lists
 
-from ..sets.job import SHARED, SIZE, SPARE, Bits, Codes, Ints, Job, write_path
+from ..sets.job import SHARED, SIZE, SPARE, Bits, Job, write_path
 
 HOLDERS = 3
 """The column of the tree, beside the count of positives, for the count of all examples."""

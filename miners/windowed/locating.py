@@ -8,7 +8,7 @@ import polars as pl
 import xrm
 from xrm.plugin import Atom, Constant, Lists, Variable, parallel_map
 
-from ..sets.projecting import bit_matrix
+from ..sets.holders import bit_matrix
 from .examples import Examples
 from .kernels import add_responses
 from .rules import windows_in

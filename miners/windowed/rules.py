@@ -11,6 +11,7 @@ from xrm.plugin import (
     Atom,
     Constant,
     DeclaredAtom,
+    Ints,
     Provenance,
     Referential,
     Threshold,
@@ -20,9 +21,10 @@ from xrm.plugin import (
     rules_from_counts,
 )
 
-from ..sets.job import COUNT, DEPTH, FREQUENT, Ints, Job
-from ..sets.search import Sets, Settings, grow, laid_out
-from ..thresholds import Attempt, choose_count, least_count, within_limit
+from ..sets.job import COUNT, DEPTH, FREQUENT, Job
+from ..sets.table import Sets, as_column
+from ..sets.trees import Settings, grow, laid_out
+from ..thresholds import Attempt, announce_choice, choose_count, choose_unasked, least_count, within_limit
 from .examples import Examples
 from .kernels import HOLDERS, Classes, Windows, search, windows_of
 
@@ -73,7 +75,7 @@ class WindowedRules:
         held = examples.events.filter(pl.col("example").is_in(positives.implode())).select("example", "symbol").unique()
         self._symbols = held["symbol"].cast(pl.String).value_counts().sort("count", "symbol", descending=[True, False])
 
-    def _find(self, min_count: int, limit: int) -> tuple[Sets, Ints, int]:
+    def _find(self, min_count: int, limit: int, max_length: int | None) -> tuple[Sets, Ints, int]:
         """The confident sets with their positives, their counts of all examples, and how many sets were met."""
         symbols = self._symbols.filter(pl.col("count") >= min_count)["symbol"]
         windows = windows_in(self._examples, symbols, self._options.window, keep_all=False)
@@ -93,7 +95,7 @@ class WindowedRules:
 
         trees = grow(
             search_symbols,
-            Settings(FREQUENT, len(symbols), min_count, self._options.max_length or len(symbols), limit, HOLDERS + 1),
+            Settings(FREQUENT, len(symbols), min_count, max_length or len(symbols), limit, HOLDERS + 1),
         )
         nodes = np.concatenate(
             [np.empty((0, HOLDERS + 1), np.uint32), *(tree.nodes[tree.nodes[:, COUNT] > 0] for tree in trees)]
@@ -108,16 +110,27 @@ class WindowedRules:
     def document(self) -> xrm.Document:
         options, size = self._options, self._size
 
-        def attempt(min_count: int, budget: int) -> Attempt:
-            sets, _, met = self._find(min_count, budget)
+        def attempt(min_count: int, budget: int, max_length: int | None = None) -> Attempt:
+            sets, _, met = self._find(min_count, budget, max_length or options.max_length)
             return Attempt(sets.counts, met)
 
         best = int(self._symbols["count"].to_numpy().max(initial=0))
         by_share = None if options.min_positives is None else least_count(options.min_positives, self._positives)
         stated = max(filter(None, [options.stated_count(size), by_share]), default=None)
         with within_limit(options, "sets", "raise --minsup or --min-positives", "lower --max-length or --window"):
-            min_count = choose_count(options, stated, attempt, self._positives, best, "rule", size)
-            sets, holders, _ = self._find(min_count, options.max_results)
+            settled = {}
+            max_length = options.max_length
+            if stated is not None or options.top_k:
+                min_count = choose_count(options, stated, attempt, self._positives, best, "rule", size)
+            else:
+                lengths = range(1, max_length or self._symbols.height)
+                choice = choose_unasked(options, attempt, self._positives, best, lengths, "rule")
+                announce_choice(choice, "rule", size)
+                min_count = choice.min_count
+                if choice.max_length is not None:
+                    max_length = choice.max_length
+                    settled["max_length"] = str(max_length)
+            sets, holders, _ = self._find(min_count, options.max_results, max_length)
         if not len(sets):
             fix = (
                 "lower --minconf" + ("" if options.balanced else ", or add --balanced if positives are rare")
@@ -128,7 +141,7 @@ class WindowedRules:
                 f"No rule was found among {counted(self._positives, 'positive example')}"
                 + (f": {fix}." if best else ".")
             )
-        return self._as_document(sets, holders, min_count).with_parameters(min_count=str(min_count))
+        return self._as_document(sets, holders, min_count).with_parameters(min_count=str(min_count), **settled)
 
     def _as_document(self, sets: Sets, holders: Ints, min_count: int) -> xrm.Document:
         options, size, x = self._options, self._size, Variable("x")
@@ -136,7 +149,7 @@ class WindowedRules:
         atoms = [Atom("near", (x, Variable("f"), Constant(symbol))) for symbol in symbols]
         atoms.append(Atom("label", (x, Constant(options.positive.strip()))))
         # The consequent comes last, and only if a rule needs it: it may be below the threshold otherwise.
-        lists = pl.concat([sets.lists(), pl.Series([[len(symbols)]], dtype=pl.List(pl.UInt32))])
+        lists = pl.concat([as_column(sets.matrices), pl.Series([[len(symbols)]], dtype=pl.List(pl.UInt32))])
         counts = np.append(holders, self._positives)
         queries = pl.DataFrame({"atoms": lists, "count": counts, "support": counts / max(size, 1)})
         rules = rules_from_counts(np.arange(len(sets)), np.full(len(sets), len(sets)), sets.counts, counts, size)

@@ -61,6 +61,7 @@ def partitioned(folder, orders, how):
         ("sorted by item", {"min_count": 2, "max_consequent": 2}),
         ("skewed", {"minsup": 0.01, "target": "closed"}),
         ("skewed", {"min_count": 999}),
+        ("skewed", {"min_count": 3, "consequent_has": "chain", "antecedent_lacks": "cassette", "max_consequent": 2}),
         ("shuffled, with repeats", {"min_count": 3, "target": "maximal", "max_length": 3, "rules": False}),
         ("shuffled, with repeats", {"top_k": 20}),
     ],

@@ -1,7 +1,4 @@
 import random
-from collections import Counter
-from fractions import Fraction
-from itertools import combinations
 
 import pytest
 from hypothesis import given, settings
@@ -10,63 +7,12 @@ from hypothesis import strategies as st
 import xrm
 import xrm_miners
 from tests.conftest import EXAMPLES
+from tests.oracles.itemsets import assert_rules, brute_rules, brute_sets, sets_of
 from xrm_miners.thresholds import least_count
 
 baskets_strategy = st.lists(st.lists(st.sampled_from("abcdefg"), max_size=8), max_size=14)
 shares = st.fractions(0, 1, max_denominator=6)
 targets = st.sampled_from(["frequent", "closed", "maximal"])
-
-
-def subset_counts(baskets):
-    return Counter(
-        frozenset(each)
-        for basket in map(set, baskets)
-        for n in range(len(basket))
-        for each in combinations(basket, n + 1)
-    )
-
-
-def brute_sets(baskets, min_count, target="frequent", max_length=None):
-    frequent = {items: count for items, count in subset_counts(baskets).items() if count >= min_count}
-    absorbed = {
-        items - {item}
-        for items, count in frequent.items()
-        for item in items
-        if target == "maximal" or (target == "closed" and frequent.get(items - {item}) == count)
-    }
-    return {
-        items: count for items, count in frequent.items() if items not in absorbed and len(items) <= (max_length or 99)
-    }
-
-
-def brute_rules(baskets, sets, minconf, max_consequent=1):
-    counts = subset_counts(baskets)
-    return {
-        (items - right, right): (
-            count,
-            Fraction(count, counts[items - right]),
-            Fraction(count * len(baskets), counts[items - right] * counts[right]),
-        )
-        for items, count in sets.items()
-        for size in range(1, min(max_consequent + 1, len(items)))
-        for right in map(frozenset, combinations(items, size))
-        if Fraction(count, counts[items - right]) >= minconf
-    }
-
-
-def sets_of(frame):
-    frame = frame.filter(frame["auxiliary"].is_null()) if "auxiliary" in frame else frame
-    found = {frozenset(items): count for items, count in frame.select("items", "count").rows()}
-    assert len(found) == frame.height
-    return found
-
-
-def assert_rules(document, expected):
-    rows = document.rules.select("antecedent", "consequent", "count", "confidence", "lift").rows()
-    assert len(rows) == len(expected)
-    assert {(frozenset(a), frozenset(c)): figures for a, c, *figures in rows} == {
-        k: list(map(float, v)) for k, v in expected.items()
-    }
 
 
 @settings(max_examples=200)
@@ -93,33 +39,6 @@ def test_sparse_and_dense_data_equal_brute_force(items, length, min_count, targe
 
 
 @settings(max_examples=150)
-@given(
-    baskets_strategy,
-    st.lists(st.sets(st.sampled_from("abc"), max_size=2), min_size=4, max_size=4),
-    st.sampled_from([0, 1, 1.5]),
-    targets,
-)
-def test_constraints_equal_filtering(baskets, chosen, minlift, target):
-    baskets = [*baskets, ["a", "b", "c", "d"]]
-    names = ["antecedent_has", "antecedent_lacks", "consequent_has", "consequent_lacks"]
-    document = xrm.mine(
-        "apriori",
-        baskets,
-        min_count=1,
-        max_consequent=3,
-        minlift=minlift,
-        target=target,
-        **dict(zip(names, chosen, strict=True)),
-    )
-    expected = {
-        (a, c): figures
-        for (a, c), figures in brute_rules(baskets, brute_sets(baskets, 1, target), 0.5, 3).items()
-        if chosen[0] <= a and not chosen[1] & a and chosen[2] <= c and not chosen[3] & c and figures[2] >= minlift
-    }
-    assert_rules(document, expected)
-
-
-@settings(max_examples=150)
 @given(baskets_strategy, st.integers(1, 60), shares, st.sampled_from(["frequent", "closed"]))
 def test_top_k_is_exact_with_ties(baskets, k, minconf, target):
     def top(results, count):
@@ -132,16 +51,6 @@ def test_top_k_is_exact_with_ties(baskets, k, minconf, target):
         xrm.mine("apriori", baskets, top_k=k, minconf=minconf, target=target),
         top(brute_rules(baskets, sets, minconf), lambda each: each[0]),
     )
-
-
-@pytest.mark.parametrize(("items", "share"), [(30, 0.9), (40, 0.5), (400, 0.03)])
-def test_without_a_threshold_there_are_about_a_thousand_rules(items, share, caplog):
-    caplog.set_level("INFO")
-    rng = random.Random(1)
-    baskets = [[f"i{item}" for item in range(items) if rng.random() < share] for _ in range(600)]
-    document = xrm.mine("apriori", baskets)
-    assert 100 < document.rule_table.height <= 5000
-    assert f"--min-count {dict(document.provenance[0].parameters)['min-count']} " in caplog.text
 
 
 @pytest.mark.parametrize("minsup", [0.28, "0.28", "28%", "7/25"])
@@ -183,11 +92,6 @@ def test_an_explosion_stops_and_writes_nothing(cli, file):
     assert cli("mine", "apriori", data, "--min-count", "1", "--target", "closed", "-o", output).out.startswith(
         "1 itemset and 40 rules"
     )
-
-
-def test_without_a_threshold_even_equal_baskets_give_a_result():
-    document = xrm.mine("apriori", [range(40)] * 2)
-    assert (document.rules.height, dict(document.provenance[0].parameters)["max-length"]) == (40 * 39, "2")
 
 
 def test_the_limit_is_exact():

@@ -1,0 +1,177 @@
+"""Running a search kernel on every core, and laying the trees that it writes out as a table of sets."""
+
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from xrm.compiling import kernel, signed
+from xrm.plugin import Codes, Ints, parallel_map, progress, starts_of, thread_count
+
+from ..thresholds import TooMany
+from .job import COUNT, DEPTH, FREQUENT, ITEM, SIZE, SPARE, TREE_COLUMNS, Job
+from .table import SETS_WORTH_THREADS, Sets
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_BRANCHES_PER_THREAD = 12  # branches differ in size, and many small ones let the cores finish together
+_FIRST_ROOM = 2**22  # nodes; memory that is never written costs nothing
+ROOM_GROWTH = 8  # a kernel that runs out of room starts again, which a large factor makes rare
+_NODES_PER_SET = 4  # allowed on average where nodes can be mere prefixes
+_ROOM_WORTH_FREEING = 64  # a tree is copied out of a buffer that is this many times its size
+
+
+class Settings(NamedTuple):
+    """What a search looks for."""
+
+    target: int
+    items: int
+    min_count: int
+    max_length: int
+    limit: int
+    """The most sets that the search may meet."""
+    columns: int = TREE_COLUMNS
+    """A kernel may keep more figures in a node, and may then also leave sets out."""
+
+
+class Branch(NamedTuple):
+    """The part of the prefix tree that one job wrote."""
+
+    nodes: Codes
+    per_length: Ints
+    """How many sets there are of each length from 0."""
+    passed_over: int
+    """How many sets were met and not written."""
+
+
+def until_stopped(
+    work: Callable[[Task, Ints], Result], tasks: Iterable[Task]
+) -> closing[Generator[Result, None, None]]:
+    """Run kernels on every core. They watch a flag, so an error or Ctrl-C does not wait for them to finish."""
+    stop = np.zeros(1, np.int64)
+    return closing(parallel_map(lambda task: work(task, stop), tasks, on_exit=lambda: stop.fill(1)))
+
+
+def grow(search_items: Callable[[Job, int, int], bool], settings: Settings) -> list[Branch]:
+    """Run a search kernel on ranges of first items, and give a branch for each. Raises TooMany past the limit."""
+
+    def grow_one(first_items: tuple[int, int], stop: Ints) -> Branch:
+        return _grow_branch(search_items, settings, first_items, stop)
+
+    grow_one((0, 0), np.zeros(1, np.int64))  # compile in this thread, where Ctrl-C can interrupt the compiler
+    wanted = _BRANCHES_PER_THREAD * thread_count()
+    cuts = sorted({settings.items * number // wanted for number in range(wanted + 1)})
+    ranges = list(pairwise(cuts))
+    ranges.reverse()  # later items have more sets below them, so they go first
+    branches = []
+    met = 0
+    with progress("Searching", len(ranges)) as advance, until_stopped(grow_one, ranges) as grown:
+        for branch in grown:
+            branches.append(branch)
+            met += int(branch.per_length.sum()) + branch.passed_over
+            if met > settings.limit:
+                raise TooMany
+            advance(1)
+    branches.reverse()
+    return branches
+
+
+def _grow_branch(
+    search_items: Callable[[Job, int, int], bool], settings: Settings, first_items: tuple[int, int], stop: Ints
+) -> Branch:
+    """Run the kernel on one range of first items, again with more room whenever the tree does not fit."""
+    is_each_node_a_set = settings.target == FREQUENT and settings.columns == TREE_COLUMNS
+    most_room = settings.limit if is_each_node_a_set else _NODES_PER_SET * settings.limit + settings.items
+    room = min(_FIRST_ROOM, most_room)
+    while True:
+        job = _new_job(settings, room, stop)
+        if search_items(job, *first_items):
+            break
+        if stop[0] or room == most_room or job.state[SPARE] < 0:
+            raise TooMany
+        room = min(ROOM_GROWTH * room, most_room)
+    nodes = job.tree[: job.state[SIZE]]
+    if _ROOM_WORTH_FREEING * len(nodes) < room:
+        nodes = nodes.copy()
+    return Branch(nodes, _per_length(nodes, settings.items), settings.limit - job.state[SPARE])
+
+
+def _new_job(settings: Settings, room: int, stop: Ints) -> Job:
+    tree = np.empty((room, settings.columns), np.uint32)
+    state = np.zeros(SPARE + 1, np.int64)
+    state[SPARE] = settings.limit
+    path = np.empty(settings.items + 1, np.int64)
+    return Job(settings.target, settings.min_count, settings.max_length, stop, tree, state, path)
+
+
+def laid_out(branches: list[Branch], cell: DTypeLike, *, is_ordered: bool) -> Sets:
+    """Spell out the sets of the branches, with items of the type `cell`. Within a length, the sets keep their order.
+
+    `is_ordered` says that items fall along every path, as they do unless sets took items in to become closed.
+    """
+    longest = max([1, *(len(branch.per_length) - 1 for branch in branches)])
+    lengths = np.arange(longest + 1)
+    per_branch = np.zeros((len(branches), len(lengths)), np.int64)
+    for number, branch in enumerate(branches):
+        per_branch[number, : len(branch.per_length)] = branch.per_length
+    in_earlier_branches = np.cumsum(per_branch, axis=0) - per_branch
+    per_length = per_branch.sum(axis=0)
+    first_rows = starts_of(per_length)
+    first_cells = starts_of(per_length * lengths)
+    cells = np.empty(first_cells[-1], cell)
+    counts = np.empty(first_rows[-1], np.int64)
+
+    def fill(number: int) -> None:
+        rows = first_rows[:-1] + in_earlier_branches[number]
+        places = first_cells[:-1] + in_earlier_branches[number] * lengths
+        _write_sets(branches[number].nodes, rows, places, cells, counts, is_ordered)
+
+    largest_first = reversed(range(len(branches)))
+    list(parallel_map(fill, largest_first) if len(counts) > SETS_WORTH_THREADS else map(fill, largest_first))
+    matrices = [cells[first_cells[length] : first_cells[length + 1]].reshape(-1, length) for length in lengths[1:]]
+    return Sets(matrices, counts)
+
+
+@kernel
+def _per_length(tree: Codes, items: int) -> Ints:
+    """Count a tree's sets of each length, from 0 to the longest."""
+    sets = np.zeros(items + 1, np.int64)
+    longest = 0
+    for node in range(len(tree)):
+        length = tree[node, DEPTH] + 1
+        sets[length] += tree[node, COUNT] > 0
+        longest = max(longest, length)
+    return sets[: longest + 1]
+
+
+@kernel
+def _write_sets(tree: Codes, rows: Ints, places: Ints, cells: Codes, counts: Ints, is_ordered: bool) -> None:
+    """Copy each set of a tree into the table, with its items rising.
+
+    Invariant: `path` has the items from the root to the current node, because a tree in preorder changes only the end
+    of the path. For each length, `rows` and `places` say where the next set's count and items go.
+    """
+    path = np.empty(len(rows), np.uint32)
+    for node in range(len(tree)):
+        length = signed(tree[node, DEPTH]) + 1
+        path[length - 1] = tree[node, ITEM]
+        if not tree[node, COUNT]:
+            continue
+        start = places[length]
+        counts[rows[length]] = tree[node, COUNT]
+        rows[length] += 1
+        places[length] += length
+        for position in range(length):
+            cells[np.uint64(start + position)] = path[np.uint64(length - 1 - position)]
+        if is_ordered:
+            continue
+        for place in range(start + 1, start + length):  # an insertion sort, since few items are out of place
+            item = cells[place]
+            while place > start and cells[place - 1] > item:
+                cells[place] = cells[place - 1]
+                place -= 1
+            cells[place] = item
