@@ -11,7 +11,7 @@ import pytest
 import xrm
 from tests.conftest import EXAMPLES
 from tests.formats.test_formats import AMIE, ONE_RULE, WEKA
-from xrm.xml import source
+from xrm.xml import pieces
 
 ROUNDS = int(os.environ.get("XRM_FUZZ_ROUNDS", 150))
 SPICES = [
@@ -125,7 +125,7 @@ def test_cutting_xml_into_pieces(file, monkeypatch):
     def same_verdict(_, text):
         verdicts = []
         for size in 2**18, 150:
-            monkeypatch.setattr(source, "PIECE_BYTES", size)
+            monkeypatch.setattr(pieces, "PIECE_BYTES", size)
             verdicts.append(bool(xrm.validate(file(text))))
         assert verdicts[0] == verdicts[1]
 

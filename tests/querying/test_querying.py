@@ -117,7 +117,7 @@ def random_xpath(rng):
 
 
 def test_pieces_and_parts_worked_out_once_change_no_answer(monkeypatch):
-    monkeypatch.setattr("xrm.xml.source.PIECE_BYTES", 600)
+    monkeypatch.setattr("xrm.xml.pieces.PIECE_BYTES", 600)
     document = xrm.mine("apriori", [[*each] for each in ["abc", "abc", "ab", "ab", "ab", "bc", "ac", "a"]], min_count=2)
     rng, whole, in_pieces = random.Random(1), tree_of(document), 0
     for expression in (random_xpath(rng) for _ in range(250)):

@@ -12,7 +12,7 @@ import xrm
 from tests.conftest import EXAMPLES, XSD
 from xrm.base import limits
 from xrm.cli.conformance import cases
-from xrm.xml import source
+from xrm.xml import pieces
 
 SCHEMA_LEVEL = {"schema", "duplicate-key", "dangling-reference", "not-well-formed", "unsupported-version"}
 BASKETS = (EXAMPLES / "baskets.xrm").read_text()
@@ -22,7 +22,7 @@ BASKETS = (EXAMPLES / "baskets.xrm").read_text()
 def mined(tmp_path_factory):
     path = tmp_path_factory.mktemp("mined") / "mined.xrm"
     xrm.mine("apriori", EXAMPLES / "bike-shop.csv", min_count=1, minconf=0.3, max_consequent=2).write(path)
-    assert path.stat().st_size > 3 * source.PIECE_BYTES
+    assert path.stat().st_size > 3 * pieces.PIECE_BYTES
     return path.read_text()
 
 
@@ -254,7 +254,7 @@ def damage(root, rng):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_schema_verdict_is_that_of_libxml2(seed, file, monkeypatch):
-    monkeypatch.setattr(source, "PIECE_BYTES", [2**18, 300][seed % 2])
+    monkeypatch.setattr(pieces, "PIECE_BYTES", [2**18, 300][seed % 2])
     rng, schema, verdicts = random.Random(seed), etree.XMLSchema(file=XSD), []
     valid = [case.document for case in cases() if not case.codes]
     for _ in range(300):
@@ -268,7 +268,7 @@ def test_the_schema_verdict_is_that_of_libxml2(seed, file, monkeypatch):
 
 
 def test_damaged_bytes_never_raise(file, monkeypatch):
-    monkeypatch.setattr(source, "PIECE_BYTES", 200)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 200)
     rng = random.Random(5)
     for _ in range(300):
         content = bytearray(BASKETS.encode())

@@ -20,8 +20,8 @@ from xrm.model.tags import QUERY, RULE
 from xrm.querying.trees import Tree
 from xrm.xml.parsing import Element, local_name, qualified, token
 from xrm.xml.reader import load
-from xrm.xml.source import Source
 from xrm.xml.structure import TAGS
+from xrm.xml.xml_file import XmlFile
 
 
 def formatted(items: list[Any], tree: Tree, format: str, *, is_one_value: bool) -> str:
@@ -76,7 +76,7 @@ def _excerpt(tree: Tree, matches: dict[Element, None]) -> tuple[Document, dict[E
     declarations = root.iterchildren(*map(qualified, TAGS - {QUERY, RULE, "minsup", "minconf"}))
     children = "".join(map(_xml, [*declarations, *queries, *rules]))
     data = f'<x:XRM xmlns:x="{NAMESPACE}" version="1.0">{children}</x:XRM>'.encode()
-    document, problems, _ = load(Source(io.BytesIO(data)), "")
+    document, problems, _ = load(XmlFile(io.BytesIO(data)), "")
     if problems:
         unlocated = [Problem("the document", None, "/XRM", each.code, each.message) for each in problems]
         headline = "the matches cannot be shown, since the document is not valid; xrm validate gives the lines"

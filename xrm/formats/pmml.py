@@ -25,9 +25,10 @@ from xrm.kinds.itemsets import item_atom
 from xrm.model.declarations import Threshold
 from xrm.model.document import Document
 from xrm.model.tables import measure_column
-from xrm.xml import markup
+from xrm.xml import value_markup
 from xrm.xml.parsing import SAFE, Element
-from xrm.xml.source import Refusal, explain, source_of
+from xrm.xml.refusals import Refusal, explain
+from xrm.xml.xml_file import xml_file_of
 
 _ATTRIBUTES = {
     "Item": ("id", "value", "field", "category"),
@@ -59,7 +60,7 @@ class Pmml(Format):
 
     def read(self, source: Input) -> list[Listing]:
         try:
-            with source_of(io.BytesIO(source.content)) as vetted:
+            with xml_file_of(io.BytesIO(source.content)) as vetted:
                 data = vetted.read(0, vetted.size)
             return list(_Reader(source, data).listings())
         except Refusal as refusal:
@@ -86,7 +87,7 @@ class Pmml(Format):
             )
         minsup = _threshold(document.minsups, pl.concat([rules["support"], queries["support"]]))
         minconf = _threshold(document.minconfs, rules["confidence"])
-        items = [(n, markup.text(name)) for n, name in enumerate(names, 1) if name is not None]
+        items = [(n, value_markup.text(name)) for n, name in enumerate(names, 1) if name is not None]
         totals = {"items": len(items), "sets": queries.height, "rules": rules.height}
         file.write(_HEAD.format(version=version("xrm"), size=size, minsup=minsup, minconf=minconf, **totals).encode())
         # With `field` and `category`, no reader takes the item a=b for the field a.
@@ -100,14 +101,16 @@ class Pmml(Format):
             file, sets.with_row_index("id", 1), "  <Itemset", *attributes, ">", pl.col("references"), "</Itemset>"
         )
         table = rules.select(pl.col(SIDES) + 1, "support", "confidence").hstack(optional)
-        table = table.with_columns(pl.col(pl.String).str.replace_many(markup.ESCAPES))
+        table = table.with_columns(pl.col(pl.String).str.replace_many(value_markup.ESCAPES))
         exporting.write_lines(file, table, "  <AssociationRule", *map(_attribute, table.columns), "/>")
         file.write(b" </AssociationModel>\n</PMML>\n")
 
 
 def _threshold(stated: tuple[Threshold, ...], figures: pl.Series) -> str:
     """PMML requires one, so without a claim it is the lowest figure."""
-    return markup.number(max((each.value for each in stated), default=next(iter(figures.drop_nulls().bottom_k(1)), 0)))
+    return value_markup.number(
+        max((each.value for each in stated), default=next(iter(figures.drop_nulls().bottom_k(1)), 0))
+    )
 
 
 def _attribute(name: str) -> pl.Expr:

@@ -19,7 +19,7 @@ from elementpath.xpath_tokens import XPathToken
 from xrm.logic.formulas import NUMBER
 from xrm.querying.trees import Untyped
 from xrm.querying.values import DEFAULTED, FIGURES, FLAGS, as_number
-from xrm.xml.markup import number
+from xrm.xml.value_markup import number
 
 Kind: TypeAlias = Literal["figures", "texts", "nodes", "number", "string", "boolean"]
 """What a part gives: nodes that hold numbers, nodes that hold text, any other nodes, or one value."""

@@ -19,7 +19,8 @@ from xrm.querying.confining import XSL_NAMESPACE, check_query, check_stylesheet,
 from xrm.querying.script_inputs import note_files_named_in
 from xrm.querying.trees import Subject, parse_whole, tree_of
 from xrm.xml.parsing import Element
-from xrm.xml.source import Refusal, open_xml
+from xrm.xml.refusals import Refusal
+from xrm.xml.xml_file import open_xml
 
 _XSL = f"{{{XSL_NAMESPACE}}}"
 _LIBXSLT_VERSIONS = ("1", "1.0", "1.1")

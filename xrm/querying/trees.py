@@ -16,10 +16,12 @@ from xrm.errors import InvalidDocument
 from xrm.formats.common.endings import ending_of
 from xrm.io import read, xrm_or_other
 from xrm.model.document import Document
-from xrm.xml.parsing import Element, parse
-from xrm.xml.source import Refusal, Source, Span, open_xml, source_of
+from xrm.xml.parsing import Element
+from xrm.xml.pieces import map_pieces
+from xrm.xml.refusals import Refusal
 from xrm.xml.structure import require_xrm
 from xrm.xml.writer import as_bytes
+from xrm.xml.xml_file import Span, XmlFile, open_xml, xml_file_of
 
 Subject: TypeAlias = Document | StrPath
 
@@ -44,21 +46,21 @@ class Tree:
 
     def parse(self) -> Element:
         """Parse a whole tree of the caller's own."""
-        with self._source() as source:
-            return parse_whole(source)
+        with self._file() as file:
+            return parse_whole(file)
 
     def gather(self, work: Callable[[Element], list[Any]]) -> list[Any]:
         """Join what `work` finds among the root's children. Pieces are parsed on every core, and freed as they go."""
         is_parsed = "root" in vars(self)
         if is_parsed:
             return work(self.root)
-        with self._source() as source:
-            return [item for _, items in source.map(work) for item in items]
+        with self._file() as file:
+            return [item for _, items in map_pieces(file, work) for item in items]
 
     def as_text(self) -> str:
         """Give the XML for another parser to read: with no prolog, comment or processing instruction, as `root` is."""
-        with self._source() as source:
-            body = self.data[source.root_offset :]
+        with self._file() as file:
+            body = self.data[file.root_offset :]
         # Searching for one byte is several times as fast as searching for two.
         if (b"!" in body and b"<!" in body) or (b"?" in body and b"<?" in body):
             return etree.tostring(self.root, encoding="unicode")
@@ -71,18 +73,14 @@ class Tree:
         return b"+" in self.data and bool(_SIGNED_FIGURE.search(self.data))
 
     @contextmanager
-    def _source(self) -> Iterator[Source]:
+    def _file(self) -> Iterator[XmlFile]:
         with _refusals_as_problems(self._name):
-            yield Source(io.BytesIO(self.data))
+            yield XmlFile(io.BytesIO(self.data))
 
 
-def parse_whole(source: Source) -> Element:
-    """Parse all of a source into one tree, and give its root."""
-    span = Span(0, source.size)
-    try:
-        return parse(source.piece(span))
-    except etree.XMLSyntaxError as error:
-        raise source.refusal(span, error) from error
+def parse_whole(file: XmlFile) -> Element:
+    """Parse all of a file into one tree, and give its root."""
+    return file.parse(Span(0, file.size))
 
 
 def tree_of(subject: Subject) -> Tree:
@@ -101,10 +99,10 @@ def tree_of(subject: Subject) -> Tree:
         if isinstance(found, Document):
             return tree_of(found)
         name = display_name(subject)
-        opening = open_xml(subject) if found is None else source_of(found)
-        with _refusals_as_problems(name), opening as source:
-            require_xrm(source)
-            return Tree(name, source.read(0, source.size))
+        opening = open_xml(subject) if found is None else xml_file_of(found)
+        with _refusals_as_problems(name), opening as file:
+            require_xrm(file)
+            return Tree(name, file.read(0, file.size))
 
 
 def _xml_of(document: Document) -> bytes:

@@ -1,27 +1,8 @@
-"""From valid elements to declarations and formulas."""
+"""From valid elements to declarations."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import cast
 
-from lxml import etree
-
-from xrm.logic.formulas import (
-    And,
-    Atom,
-    Constant,
-    Formula,
-    Function,
-    Iff,
-    Implies,
-    Not,
-    Or,
-    Quantified,
-    Quantifier,
-    Term,
-    Truth,
-    Variable,
-)
 from xrm.model.completeness import Among, Bounds, Completeness, RuleBounds, Target
 from xrm.model.declarations import (
     AllowedError,
@@ -45,88 +26,27 @@ from xrm.model.declarations import (
 )
 from xrm.model.predictors import DecisionList, Link, WeightedModel
 from xrm.model.tags import COMPLETE, DECISION_LIST, DECLARED_ATOM, FACT, WEIGHTED_MODEL
-from xrm.xml.parsing import Element, canonical, local_name, qualified, token
+from xrm.xml.formula_elements import read_atom, read_formula
+from xrm.xml.parsing import Element, attribute_token, canonical, local_name, qualified, token
 
-_ATOM, _FORMULA, _SYMBOL, _VARIABLE, _CONSTANT = map(qualified, ["atom", "Formula", "symbol", "variable", "constant"])
-_SPELLING = re.compile(rb"<(?:[^\s:<>/]+:)?atom[\s>].*?</(?:[^\s:<>/]+:)?atom>", re.DOTALL)
-_QUANTIFIER, _NOT = qualified("quantifier"), qualified("unary-connective")
+
+def kind_of(child: Element) -> str:
+    """Give the kind of a child of the root. That is the child's tag, except that atoms are of two kinds."""
+    tag = local_name(child)
+    if tag != "atom":
+        return tag
+    return FACT if child.get("id") is None else DECLARED_ATOM
 
 
 def read_declaration(element: Element) -> tuple[str, object]:
-    """A child of the root that is no query or rule: its kind, and its value in the model."""
-    kind = local_name(element)
-    if kind == "atom":
-        kind = FACT if element.get("id") is None else DECLARED_ATOM
+    """Read a child of the root that is no query or rule, and give its kind and its value in the model."""
+    kind = kind_of(element)
     return kind, _READERS[kind](element)
 
 
-class AtomCache:
-    """Atoms by their spelling. The full form repeats a few atoms very often, and each is built once."""
-
-    def __init__(self) -> None:
-        self._atoms: dict[bytes, Atom | Truth] = {}
-
-    def of(self, root: Element) -> dict[Element, Atom | Truth]:
-        """Every atom of a piece that holds no extension."""
-        elements = list(root.iter(_ATOM))
-        # libxml2's own output escapes every < that starts no tag, so the pattern finds exactly those elements.
-        spellings = _SPELLING.findall(etree.tostring(root, encoding="utf-8"))
-        for spelling, element in dict(zip(spellings, elements, strict=True)).items():
-            if spelling not in self._atoms:
-                self._atoms[spelling] = read_atom(element)
-        return dict(zip(elements, map(self._atoms.__getitem__, spellings), strict=True))
-
-
-def read_formula(element: Element, atom: Callable[[Element], Formula] | None = None) -> Formula:
-    if len(element) == 1:
-        return (atom or read_atom)(element[0])
-    children = element[:]
-    if children[0].tag == _NOT:
-        return Not(read_formula(children[2], atom))
-    if children[1].tag == _QUANTIFIER:
-        return Quantified(read_prefix(children[1:-2]), read_formula(children[-1], atom))
-    left, right = read_formula(children[1], atom), read_formula(children[3], atom)
-    match token(children[2].text):
-        case "and":
-            return And((left, right))
-        case "or":
-            return Or((left, right))
-        case "implies":
-            return Implies(left, right)
-        case _:
-            return Iff(left, right)
-
-
-def read_prefix(pairs: Sequence[Element]) -> tuple[tuple[Quantifier, str], ...]:
-    return tuple(
-        (cast(Quantifier, token(quantifier.text) or "Exist"), token(variable.text))
-        for quantifier, variable in zip(pairs[::2], pairs[1::2], strict=True)
-    )
-
-
-def read_atom(element: Element) -> Atom | Truth:
-    first, *terms = element
-    if first.tag != _SYMBOL:
-        return Truth(local_name(first) == "true")
-    return Atom(token(first.text), tuple(map(_term, terms)))
-
-
-def _term(element: Element) -> Term:
-    tag, attribute = element.tag, _name(element, "attribute")
-    if tag == _VARIABLE:
-        return Variable(token(element.text), attribute)
-    if tag == _CONSTANT:
-        return Constant(element.text or "", attribute, _name(element, "type") == "number")
-    return Function(token(element.get("symbol")), tuple(map(_term, element)), attribute)
-
-
-def _name(element: Element, attribute: str) -> str | None:
-    value = element.get(attribute)
-    return value and token(value)
-
-
 def _count(text: str | None) -> int | None:
-    return None if text is None else int(float(text))  # exact up to the schema's limit, with any number of zeros
+    # int() refuses thousands of leading zeros, and a float is exact up to the schema's limit.
+    return None if text is None else int(float(text))
 
 
 def _texts(element: Element, tag: str) -> tuple[str, ...]:
@@ -134,25 +54,31 @@ def _texts(element: Element, tag: str) -> tuple[str, ...]:
 
 
 def _query(element: Element) -> Query:
-    formula = element.find(_FORMULA)
+    formula = element.find(qualified("Formula"))
     return AtomRefs(_texts(element, "ref-atom")) if formula is None else read_formula(formula)
 
 
 def _provenance(element: Element) -> Provenance:
-    sources, parameters = (element.iterchildren(qualified(tag)) for tag in ("source", "parameter"))
+    sources = element.iterchildren(qualified("source"))
+    parameters = element.iterchildren(qualified("parameter"))
     return Provenance(
         tool=element.get("tool"),
         version=element.get("version"),
         algorithm=element.get("algorithm"),
-        sources=tuple(Source(each.attrib["name"], _name(each, "sha256")) for each in sources),
+        sources=tuple(Source(each.attrib["name"], attribute_token(each, "sha256")) for each in sources),
         parameters=tuple((token(each.get("name")), each.text or "") for each in parameters),
-        id=_name(element, "id"),
+        id=attribute_token(element, "id"),
     )
 
 
 def _predicate(element: Element) -> Predicate:
     arity = _count(element.findtext(qualified("arity")))
-    return Predicate(token(element[0].text), _texts(element, "attribute-name") if arity is None else arity)
+    signature = _texts(element, "attribute-name") if arity is None else arity
+    return Predicate(token(element[0].text), signature)
+
+
+def _view(element: Element) -> View:
+    return View(symbol=token(element[0].text), variables=_texts(element, "variable"), query=_query(element[-1]))
 
 
 def _referential(element: Element) -> Referential:
@@ -162,14 +88,14 @@ def _referential(element: Element) -> Referential:
         variables=_texts(element, "variable"),
         size=_count(element.get("size")),
         precision=_count(element.get("precision")),
-        counting=cast(Counting, _name(element, "counting") or "distinct"),
-        provenance=_name(element, "provenance"),
+        counting=cast(Counting, attribute_token(element, "counting") or "distinct"),
+        provenance=attribute_token(element, "provenance"),
         label=element.get("label"),
     )
 
 
 def _threshold(element: Element) -> Threshold:
-    return Threshold(float(token(element.text)), _name(element, "referential"))
+    return Threshold(float(token(element.text)), attribute_token(element, "referential"))
 
 
 def _completeness(element: Element) -> Completeness:
@@ -177,8 +103,8 @@ def _completeness(element: Element) -> Completeness:
     return Completeness(
         referential=token(element.get("referential")),
         itemset=_bounds(element, "itemsets"),
-        target=cast(Target, _name(element, "target") or "frequent"),
-        among=cast(Among, _name(element, "among") or "all"),
+        target=cast(Target, attribute_token(element, "target") or "frequent"),
+        among=cast(Among, attribute_token(element, "among") or "all"),
         rules=None if rules is None else _rule_bounds(rules),
         symbol=token(element[0].text),
     )
@@ -222,7 +148,7 @@ def _weighted_model(element: Element) -> WeightedModel:
         referential=token(element.get("referential")),
         intercepts=_numbers_by(element, "intercept", "outcome"),
         weights=_numbers_by(element, "weight", "rule"),
-        link=cast(Link, _name(element, "link") or "identity"),
+        link=cast(Link, attribute_token(element, "link") or "identity"),
     )
 
 
@@ -270,11 +196,11 @@ def _allowed_error(dependency: Element) -> AllowedError | None:
     error = dependency.find(qualified("error"))
     if error is None:
         return None
-    return AllowedError(float(token(error.text)), cast(ErrorMeasure, _name(error, "measure")))
+    return AllowedError(float(token(error.text)), cast(ErrorMeasure, attribute_token(error, "measure")))
 
 
 def _missing(dependency: Element) -> Missing | None:
-    return cast(Missing | None, _name(dependency, "missing"))
+    return cast(Missing | None, attribute_token(dependency, "missing"))
 
 
 _READERS: dict[str, Callable[[Element], object]] = {
@@ -283,7 +209,7 @@ _READERS: dict[str, Callable[[Element], object]] = {
     "predicate": _predicate,
     DECLARED_ATOM: lambda element: DeclaredAtom(token(element.get("id")), read_atom(element)),
     FACT: read_atom,
-    "View": lambda element: View(token(element[0].text), _texts(element, "variable"), _query(element[-1])),
+    "View": _view,
     "Referential": _referential,
     "minsup": _threshold,
     "minconf": _threshold,

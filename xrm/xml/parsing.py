@@ -21,6 +21,7 @@ SAFE: dict[str, Any] = {
     "remove_comments": True,
     "remove_pis": True,
 }
+"""The options of every lxml parser in xrm."""
 
 
 def parse(data: bytes) -> Element:
@@ -30,24 +31,37 @@ def parse(data: bytes) -> Element:
 
 
 def qualified(tag: str) -> str:
+    """Give an XRM tag as lxml spells it, with the namespace."""
     return f"{{{NAMESPACE}}}{tag}"
 
 
 def local_name(element: Element) -> str:
-    """The tag of an XRM element; that of any other keeps its {namespace}."""
+    """Give the tag of an XRM element without its namespace. Any other tag starts with its {namespace}, or with {}."""
     tag = str(element.tag)
-    return tag.removeprefix(qualified("")) if tag[0] == "{" else "{}" + tag
+    has_namespace = tag.startswith("{")
+    return tag.removeprefix(qualified("")) if has_namespace else "{}" + tag
 
 
 def token(text: str | None) -> str:
-    """The value of an xs:token. Only XML's four kinds of space count."""
-    return text if text and text.isalnum() else _XML_SPACE.sub(" ", text or "").strip(" ")
+    """Give the value of an xs:token: no spaces at the ends, and one for each run. XML has four kinds of space."""
+    if not text:
+        return ""
+    if text.isalnum():  # as most names are, which saves the search
+        return text
+    return _XML_SPACE.sub(" ", text).strip(" ")
+
+
+def attribute_token(element: Element, attribute: str) -> str | None:
+    """Give an attribute's value as a token; or None if the element lacks the attribute."""
+    value = element.get(attribute)
+    return None if value is None else token(value)
 
 
 def canonical(element: Element) -> str:
-    """A foreign element in the same spelling wherever it stood, with the prefixes that its values use."""
+    """Spell a foreign element in the same way wherever it stood, and keep the prefixes that its values use."""
     values = " ".join(element.xpath(".//text() | .//@*"))
-    prefixes = {prefix for inner in element.iter() for prefix in inner.nsmap if prefix and f"{prefix}:" in values}
+    in_scope = {prefix for inner in element.iter() for prefix in inner.nsmap if prefix}
+    prefixes = {prefix for prefix in in_scope if f"{prefix}:" in values}
     try:
         return _c14n(element, prefixes)
     except etree.C14NError:

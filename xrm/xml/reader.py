@@ -1,37 +1,42 @@
 """Reading and validating, which are one pass: a piece at a time into columns, then the checks on the whole."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import partial
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
-import numpy as np
-import polars as pl
 from lxml import etree
 
 from xrm.base.files import StrPath, display_name
-from xrm.base.lists import nested
 from xrm.base.progress import progress
 from xrm.checks import check
-from xrm.checks.findings import FIELDS, Findings
-from xrm.checks.keys import LooseEnds
+from xrm.checks.findings import Findings
 from xrm.checks.versions import check_version
 from xrm.errors import Problem
 from xrm.model.document import Document
+from xrm.model.schema import NAMESPACE
 from xrm.model.tags import QUERY, RULE
-from xrm.xml.columns import PieceColumns, tokens, typed
-from xrm.xml.elements import AtomCache, read_declaration
+from xrm.xml.columns import PieceColumns
+from xrm.xml.elements import read_declaration
+from xrm.xml.formula_elements import AtomCache
+from xrm.xml.linking import Draft
 from xrm.xml.locating import PieceIndex, locate
 from xrm.xml.parsing import Element, qualified, token
-from xrm.xml.source import Refusal, Source, open_xml, source_of
+from xrm.xml.pieces import map_pieces
+from xrm.xml.plain_formulas import FormulaProver
+from xrm.xml.plain_rows import read_plain_runs
+from xrm.xml.refusals import Refusal
 from xrm.xml.structure import ANY_CHILD, TAGS, Vetting, require_xrm, vet
+from xrm.xml.tree_columns import read_columns
+from xrm.xml.xml_file import Span, XmlFile, open_xml, xml_file_of
 
-_DECLARATIONS = [qualified(tag) for tag in TAGS - {QUERY, RULE}]
+_DECLARATION_TAGS = [qualified(tag) for tag in TAGS - {QUERY, RULE}]
 
 
 class Loaded(NamedTuple):
+    """A document with its problems."""
+
     document: Document
     """Usable only if there are no problems."""
     problems: list[Problem]
@@ -44,112 +49,83 @@ class Loaded(NamedTuple):
         return self.document
 
 
+class _Piece(NamedTuple):
+    """All that was read from one piece."""
+
+    declarations: list[tuple[str, object]]
+    columns: PieceColumns
+    vetting: Vetting
+
+    def counts(self) -> Counter[str]:
+        """Count the children of each kind that were kept."""
+        counts = Counter(kind for kind, _ in self.declarations)
+        counts.update({QUERY: self.columns.queries.height, RULE: self.columns.rules.height})
+        return counts
+
+
 @contextmanager
-def opened(path: StrPath, file: IO[bytes] | None = None) -> Iterator[Loaded]:
-    """An XRM file with its problems. `file` is its content, if that is open already."""
+def opened(path: StrPath, stream: IO[bytes] | None = None) -> Iterator[Loaded]:
+    """Load an XRM file with its problems. `stream` is the file's content, if that is open already."""
     name = display_name(path)
     with ExitStack() as stack:
         try:
-            loaded = load(stack.enter_context(open_xml(path) if file is None else source_of(file)), name)
+            file = stack.enter_context(open_xml(path) if stream is None else xml_file_of(stream))
+            loaded = load(file, name)
         except Refusal as refusal:
-            loaded = Loaded(Document(), [refusal.problem(name)], lambda more: more.unlocated(name))
+            loaded = Loaded(Document(), [refusal.problem(name)], lambda findings: findings.unlocated(name))
         yield loaded
 
 
-@dataclass
-class _Piece:
-    vetting: Vetting
-    declarations: list[tuple[str, object]]
-    columns: PieceColumns
-
-
-def _read_piece(atoms: AtomCache, root: Element) -> _Piece:
-    vetting = vet(root)
-    declarations = []
-    for element in root.iterchildren(*_DECLARATIONS):
-        try:
-            declarations.append(read_declaration(element))
-        except etree.C14NError as error:
-            raise Refusal("not-well-formed", "an extension uses a namespace that is not an absolute URI") from error
-    return _Piece(vetting, declarations, PieceColumns(root, atoms))
-
-
-def load(source: Source, name: str) -> Loaded:
-    require_xrm(source)
-    draft, index, findings = _Draft(), PieceIndex(), Findings()
-    with progress(f"Reading {name}", source.size) as advance:
-        for span, piece in source.map(partial(_read_piece, AtomCache())):
-            vetting, before = piece.vetting, index.total(ANY_CHILD)
-            vetting.findings.listed = [
-                found._replace(place=found.place._replace(row=found.place.row + before))
-                for found in vetting.findings.listed[: findings.room]
-            ]
-            findings.merge(vetting.findings)
-            kept = Counter(kind for kind, _ in piece.declarations)
-            kept.update({QUERY: piece.columns.queries.height, RULE: piece.columns.rules.height})
-            index.add(span, kept, vetting.rejected)
-            draft.add(piece)
+def load(file: XmlFile, name: str) -> Loaded:
+    """Read and check an open file. Raise Refusal if the file is not well-formed XRM."""
+    require_xrm(file)
+    draft = Draft()
+    index = PieceIndex()
+    findings = Findings()
+    with progress(f"Reading {name}", file.size) as advance:
+        for span, piece in _pieces(file):
+            findings.merge(_renumbered(piece.vetting.findings, index.total(ANY_CHILD), findings.room))
+            index.add(span, piece.counts(), piece.vetting.rejected)
+            draft.add(piece.declarations, piece.columns, piece.vetting)
             advance(span.end - span.start)
+
     with progress("Checking"):
         document, loose_ends = draft.linked()
         findings.merge(check(document, loose_ends))
-        findings.extend(check_version(document, token(source.root_attributes.get("version"))))
+        findings.extend(check_version(document, token(file.root_attributes.get("version"))))
 
     def located(found: Findings) -> list[Problem]:
-        return found.capped(locate(found.listed, source, index, name))
+        return found.capped(locate(found.listed, file, index, name))
 
     return Loaded(document, located(findings), located)
 
 
-class _Draft:
-    """The pieces read so far, with references still spelt as names."""
+def _pieces(file: XmlFile) -> Iterator[tuple[Span, _Piece]]:
+    general_way = partial(_read_tree, AtomCache())
+    # A plain line has no prefixes, so its tags are XRM's only under this default namespace.
+    if file.root_attributes.get("xmlns") != NAMESPACE:
+        return map_pieces(file, general_way)
+    return map_pieces(file, general_way, shortcut=partial(_read_plain, FormulaProver()))
 
-    def __init__(self) -> None:
-        self._fields: dict[str, Any] = defaultdict(list, query_formulas={})
-        self._queries: list[pl.DataFrame] = []
-        self._rules: list[pl.DataFrame] = []
-        self._atom_references: list[pl.Series] = []
-        self._rejected = Vetting()
-        self._unlinked: dict[str, pl.Series] = {}
 
-    def add(self, piece: _Piece) -> None:
-        for kind, declaration in piece.declarations:
-            self._fields[FIELDS[kind]].append(declaration)
-        self._fields["query_formulas"].update(piece.columns.formulas)
-        self._queries.append(piece.columns.queries)
-        self._rules.append(piece.columns.rules)
-        self._atom_references.append(piece.columns.atom_references)
-        self._rejected.names |= piece.vetting.names
-        self._rejected.nameless += piece.vetting.nameless
+def _read_tree(atom_cache: AtomCache, root: Element) -> _Piece:
+    vetting = vet(root)
+    try:
+        declarations = [read_declaration(element) for element in root.iterchildren(*_DECLARATION_TAGS)]
+    except etree.C14NError as error:
+        raise Refusal("not-well-formed", "an extension uses a namespace that is not an absolute URI") from error
+    return _Piece(declarations, read_columns(root, atom_cache), vetting)
 
-    def linked(self) -> tuple[Document, LooseEnds]:
-        queries, rules = typed(self._queries, QUERY), typed(self._rules, RULE)
-        self._queries.clear()
-        self._rules.clear()
-        ids = queries.get_column("id", default=pl.Series(dtype=pl.String))
-        if queries.height:
-            atom_ids, referential_ids = (
-                pl.Series([each.id for each in self._fields[kind]], dtype=pl.String)
-                for kind in ("atoms", "referentials")
-            )
-            cells = self._link(f"{QUERY}/ref-atom", tokens(pl.concat(self._atom_references)), atom_ids)
-            lengths = (queries["children"] - 1).fill_null(0).to_numpy().astype(np.int64)
-            queries = queries.with_columns(
-                atoms=pl.when(pl.col("children").is_not_null()).then(nested(cells, lengths)),
-                referential=self._link(f"{QUERY}/ref-referential", queries["ref-referential"], referential_ids),
-            ).drop("children", "ref-referential")
-        if rules.height:
-            sides = ("antecedent", "consequent")
-            rules = rules.with_columns(self._link(f"{RULE}/{side}", rules[side], ids).alias(side) for side in sides)
-        loose_ends = LooseEnds(self._unlinked, frozenset(self._rejected.names), self._rejected.nameless)
-        return Document(**self._fields, query_table=queries, rule_table=rules), loose_ends
 
-    def _link(self, path: str, names: pl.Series, keys: pl.Series) -> pl.Series:
-        """The row of the key that each name refers to; null where there is none, or several."""
-        targets = keys.to_frame("name").with_row_index("row")
-        if keys.n_unique() < len(keys):
-            targets = targets.unique("name", keep="none")
-        rows = names.to_frame("name").join(targets, on="name", how="left", maintain_order="left")["row"]
-        if rows.has_nulls():
-            self._unlinked[path] = names.filter(rows.is_null())
-        return rows
+def _read_plain(prover: FormulaProver, content: bytes, ends_at_child: bool) -> list[tuple[Span, _Piece]]:
+    runs = read_plain_runs(content, ends_at_child, prover)
+    return [(span, _Piece([], columns, Vetting())) for span, columns in runs]
+
+
+def _renumbered(findings: Findings, children_before: int, room: int) -> Findings:
+    """Make a piece's findings count children from the file's start. Only as many are kept as there is room for."""
+    listed = []
+    for finding in findings.listed[:room]:
+        place = finding.place._replace(row=children_before + finding.place.row)
+        listed.append(finding._replace(place=place))
+    return Findings(listed, findings.total)

@@ -1,4 +1,7 @@
-"""The validating writer. The model is checked, the XSD runs on the very bytes, and only then does the file appear."""
+"""The validating writer. The model is checked, the very bytes are held to the XSD, and only then does the file appear.
+
+A line in the plain spelling is proved valid by its pattern. Every other line goes through libxml2.
+"""
 
 import io
 from collections.abc import Callable, Iterator, Sequence
@@ -17,114 +20,146 @@ from xrm.errors import InvalidDocument
 from xrm.model.document import Document
 from xrm.model.schema import NAMESPACE, VERSION
 from xrm.model.tables import has_values
-from xrm.model.tags import QUERY, RULE
 from xrm.model.versions import lowest_version
 from xrm.xml.markup import DECLARATIONS
 from xrm.xml.parsing import parse
-from xrm.xml.rows import RowMarkup
-from xrm.xml.source import explain
-from xrm.xml.structure import plainer, vet
+from xrm.xml.plain_formulas import FormulaProver
+from xrm.xml.plain_rows import unproven_lines
+from xrm.xml.refusals import explain
+from xrm.xml.row_markup import INDENT, RowMarkup
+from xrm.xml.spelling import QUERIES, RULES, RowSpelling
+from xrm.xml.structure import ANY_CHILD, plainer, vet
 
 _TAIL = b"</XRM>\n"
-_ROWS_RENDERED, _ROWS_VALIDATED = 2**14, 2**10
+_HEAD_LINES = 2
+_LINES_RENDERED = 2**15  # at once, since each call to polars has a fixed cost
+_LINES_PARSED = 2**10  # at once, so that libxml2's tree stays in the processor's cache
 
 
 class _Batch(NamedTuple):
-    """Some children of one kind: their rows, and how to get their lines."""
+    """Some children of one kind: their row numbers, and how to get their lines."""
 
     kind: str
     rows: Sequence[int]
     render: Callable[[], pl.Series]
 
 
-def _head(version: str) -> bytes:
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<XRM xmlns="{NAMESPACE}" version="{version}">\n'.encode()
-
-
 def write(document: Document, path: StrPath) -> None:
+    """Write a document as XRM. If the document is not valid, raise InvalidDocument and leave the path as it was."""
     with open_output(path) as file:
         _write(document, file, f"Writing {path}")
 
 
 def as_bytes(document: Document) -> bytes:
-    _write(document, file := io.BytesIO(), "Writing")
+    """Give the bytes that `write` would write."""
+    file = io.BytesIO()
+    _write(document, file, "Writing")
     return file.getvalue()
-
-
-def _write(document: Document, file: IO[bytes], label: str) -> None:
-    headline = "the document is not valid, so it was not written"
-    with progress("Checking"):
-        _refuse(check(document), headline)
-    batches = [*_declarations(document), *_rows(document, lambda table: blocks(table.height, _ROWS_RENDERED))]
-    with progress(label, sum(len(batch.rows) for batch in batches)) as advance:
-        file.write(_head(lowest_version(document)))
-        for batch, (pieces, findings) in zip(batches, parallel_map(_validated, batches), strict=True):
-            _refuse(findings, headline)
-            file.writelines(pieces)
-            advance(len(batch.rows))
-        file.write(_TAIL)
 
 
 def require_valid(document: Document) -> None:
     """Run every check without writing. The XSD sees the declarations, and the rows that hold each column's extremes."""
     findings = check(document)
     if not findings.total:
-        for batch in [*_declarations(document), *_rows(document, lambda table: [_extremes(table)])]:
-            findings.merge(_validated(batch)[1])
-    _refuse(findings, "the document is not valid")
+        for batch in [*_declaration_batches(document), *_row_batches(document, _extremes)]:
+            findings.merge(_faults(batch, batch.render(), FormulaProver()))
+    _refuse_any(findings, "the document is not valid")
 
 
-def _extremes(table: pl.DataFrame) -> list[int]:
-    """The rows where a datatype would fail first."""
-    found: list[int | None] = []
-    for name in {"support", "confidence", "lift", "count"}.intersection(table.columns):
-        if has_values(column := table[name]):
-            found += [column.arg_min(), column.arg_max(), column.is_nan().arg_max()]
-    if has_values(table["id"]):
-        found += [table["id"].is_null().arg_max(), table["id"].str.len_bytes().arg_min()]
-    if has_values(table["measures"]):
-        found.append(table["measures"].list.eval(pl.element().struct.field("value").is_finite()).list.all().arg_min())
-    return sorted({row for row in found if row is not None})
+def _write(document: Document, file: IO[bytes], label: str) -> None:
+    headline = "the document is not valid, so it was not written"
+    with progress("Checking"):
+        _refuse_any(check(document), headline)
+    prover = FormulaProver()
+
+    def checked_bytes(batch: _Batch) -> bytes:
+        lines = batch.render()
+        _refuse_any(_faults(batch, lines, prover), headline)
+        return _joined(lines)
+
+    batches = [*_declaration_batches(document), *_row_batches(document, _all_rows)]
+    with progress(label, sum(len(batch.rows) for batch in batches)) as advance:
+        file.write(_head(lowest_version(document)))
+        for batch, content in zip(batches, parallel_map(checked_bytes, batches), strict=True):
+            file.writelines([content, b"\n"])
+            advance(len(batch.rows))
+        file.write(_TAIL)
 
 
-def _refuse(findings: Findings, headline: str) -> None:
+def _head(version: str) -> bytes:
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<XRM xmlns="{NAMESPACE}" version="{version}">\n'.encode()
+
+
+def _joined(lines: pl.Series) -> bytes:
+    content: bytes = lines.str.join("\n").cast(pl.Binary).item()
+    return content
+
+
+def _refuse_any(findings: Findings, headline: str) -> None:
     if findings.total:
         raise InvalidDocument(findings.unlocated("document"), headline)
 
 
-def _declarations(document: Document) -> Iterator[_Batch]:
-    def render(kind: str, values: Sequence[object]) -> pl.Series:
-        return pl.Series([f"  {DECLARATIONS[kind](value)}\n" for value in values])
+def _declaration_batches(document: Document) -> Iterator[_Batch]:
+    def render(kind: str, declarations: Sequence[object]) -> pl.Series:
+        return pl.Series([INDENT + DECLARATIONS[kind](declaration) for declaration in declarations])
 
     for kind, field in FIELDS.items():
-        values = getattr(document, field)
-        for rows in blocks(len(values), _ROWS_RENDERED) if values else ():
-            yield _Batch(kind, range(len(values))[rows], partial(render, kind, values[rows]))
+        declarations = getattr(document, field)
+        if declarations:
+            for block in blocks(len(declarations), _LINES_RENDERED):
+                yield _Batch(kind, range(block.start, block.stop), partial(render, kind, declarations[block]))
 
 
-def _rows(document: Document, choose: Callable[[pl.DataFrame], Sequence[slice | list[int]]]) -> Iterator[_Batch]:
+def _row_batches(
+    document: Document, choose: Callable[[pl.DataFrame, RowSpelling], Sequence[Sequence[int]]]
+) -> Iterator[_Batch]:
+    """Give a batch for each group of rows that `choose` picks from the queries and from the rules."""
     markup = RowMarkup(document)
-    for tag, table in (QUERY, document.query_table), (RULE, document.rule_table):
-        for rows in choose(table):
-            if numbers := range(table.height)[rows] if isinstance(rows, slice) else rows:
-                yield _Batch(tag, numbers, partial(markup.lines, tag, table[rows]))
+    for spelling, table in [(QUERIES, document.query_table), (RULES, document.rule_table)]:
+        for rows in filter(None, choose(table, spelling)):
+            yield _Batch(spelling.tag, rows, partial(markup.lines, spelling, table[rows]))
 
 
-def _validated(batch: _Batch) -> tuple[list[bytes], Findings]:
-    lines: list[bytes] = batch.render().cast(pl.Binary).to_list()
-    pieces, findings = [], Findings()
-    for rows in blocks(len(lines), _ROWS_VALIDATED):
-        pieces.append(b"".join(lines[rows]))
-        try:
-            faults = [
-                (code, at.row, at.path, text)
-                for code, at, text in vet(parse(_head(VERSION) + pieces[-1] + _TAIL)).findings.listed
-            ]
-        except etree.XMLSyntaxError as error:
-            code, message = explain(error)
-            faults = [(code, min((error.lineno or 3) - 3, rows.stop - rows.start - 1), "", message)]
-        findings.extend(
-            Finding(code, Place(batch.kind, batch.rows[rows][row], path), plainer(text))
-            for code, row, path, text in faults
-        )
-    return pieces, findings
+def _all_rows(table: pl.DataFrame, _: RowSpelling) -> list[range]:
+    return [range(block.start, block.stop) for block in blocks(table.height, _LINES_RENDERED)]
+
+
+def _extremes(table: pl.DataFrame, spelling: RowSpelling) -> list[list[int]]:
+    """Give, as one group, the rows where a datatype would fail first."""
+    rows: list[int | None] = []
+    for attribute in spelling.attributes:
+        column = table[attribute.column]
+        if not has_values(column):
+            continue
+        if column.dtype == pl.String:
+            rows += [column.is_null().arg_max(), column.str.len_bytes().arg_min()]
+        elif column.dtype.is_numeric():
+            rows += [column.arg_min(), column.arg_max(), column.is_nan().arg_max()]
+    if has_values(table["measures"]):
+        are_finite = table["measures"].list.eval(pl.element().struct.field("value").is_finite())
+        rows.append(are_finite.list.all().arg_min())
+    return [sorted({row for row in rows if row is not None})]
+
+
+def _faults(batch: _Batch, lines: pl.Series, prover: FormulaProver) -> Findings:
+    """Give what the XSD rejects in a batch's lines."""
+    findings = Findings()
+    unproven = unproven_lines(lines, prover)
+    for start in range(0, len(unproven), _LINES_PARSED):
+        positions = unproven[start : start + _LINES_PARSED]
+        for code, place, message in _parsed_faults(lines.gather(positions)):
+            row = batch.rows[positions[place.row]]
+            findings.add(Finding(code, Place(batch.kind, row, place.path), plainer(message)))
+    return findings
+
+
+def _parsed_faults(lines: pl.Series) -> list[Finding]:
+    """Have libxml2 judge the lines. Each finding's row is a position among the lines."""
+    try:
+        root = parse(b"".join([_head(VERSION), _joined(lines), b"\n", _TAIL]))
+    except etree.XMLSyntaxError as error:
+        code, message = explain(error)
+        position = max((error.lineno or 0) - _HEAD_LINES - 1, 0)
+        return [Finding(code, Place(ANY_CHILD, min(position, len(lines) - 1)), message)]
+    return vet(root).findings.listed
