@@ -215,7 +215,7 @@ def test_nothing_is_passed_over(file, content, format, message):
 def test_an_ending_that_would_lie_is_refused(cli, file):
     path = file(ONE_RULE["arules"], "rules.csv")
     for command in ["measures", path], ["mine", "apriori", EXAMPLES / "baskets.csv"], ["filter", path]:
-        assert cli(*command, "-o", path.with_suffix(".xlsx")).status == 2
+        assert cli(*command, "-o", path.with_suffix(".docx")).status == 2
     assert cli("diff", path, file("1 ==> 2 #SUP: 2\n", "theirs.txt"), "--from", "spmf").status == 1
 
 

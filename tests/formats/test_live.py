@@ -85,9 +85,7 @@ def test_short_figures_are_not_taken_for_rounded_ones():
     assert document.referentials[0].precision is None
 
 
-@pytest.mark.parametrize(
-    ("report", "size"), [("aC", 40), ("SC", None), ("[abhQ", 40), ("(sxyclaCL", 40), ("bc", 40)]
-)
+@pytest.mark.parametrize(("report", "size"), [("aC", 40), ("SC", None), ("[abhQ", 40), ("(sxyclaCL", 40), ("bc", 40)])
 def test_pyfim_rules(report, size):
     """A count gives the size too, since pyfim has rules with an empty body."""
     rules = fim.arules(BASKETS, supp=20, conf=50, report=report)

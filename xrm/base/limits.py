@@ -52,3 +52,12 @@ WORKBOOK_MEMORY_BYTES = Allowance(free=640 * 2**20, per_mib=128 * 2**20)
 
 WORKBOOK_SECONDS = Allowance(free=3, per_mib=3)
 """Processor time of the process that parses a workbook."""
+
+SHEET_ROWS = 2**20
+"""Rows of a sheet that xrm writes, with its header. Excel sets this limit, and the next two."""
+
+SHEET_COLUMNS = 2**14
+"""Columns of a sheet that xrm writes."""
+
+CELL_CHARACTERS = 2**15 - 1
+"""The text of one cell that xrm writes."""

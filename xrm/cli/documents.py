@@ -60,8 +60,8 @@ def convert(
 ) -> None:
     """Convert results between XRM and other tools' formats.
 
-    Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, csv, parquet, jsonl.
-    Written: pmml, spmf, mlxtend, amie, prolog, csv, parquet, jsonl.
+    Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, csv, parquet, jsonl, xlsx.
+    Written: pmml, spmf, arules, mlxtend, amie, prolog, csv, parquet, jsonl, xlsx, graphml, sqlite, duckdb.
     """
     from xrm import io
     from xrm.display.summary import contents

@@ -75,7 +75,7 @@ def unchanged(text: str) -> str:
 
 def respelling_for(format: str) -> Respelling:
     """Choose the respelling for the name of a format that xrm writes."""
-    if format in ("xrm", "pmml", "xml"):
+    if format in ("xrm", "pmml", "graphml", "xml"):
         return respelt_xml
     if format in ("json", "jsonl"):
         return respelt_json

@@ -4,16 +4,19 @@ import logging
 import re
 from dataclasses import replace
 from functools import partial
+from typing import IO
 
 import polars as pl
 
 from xrm.base.messages import quoted
+from xrm.formats import arules_table
 from xrm.formats.common.cells import BRACED
 from xrm.formats.common.inputs import Input, separator_in
 from xrm.formats.common.listing import SIDES, Listing
 from xrm.formats.common.plugins import Format
 from xrm.kinds.itemsets import item_atom
 from xrm.logic.formulas import Atom
+from xrm.model.document import Document
 
 log = logging.getLogger("xrm")
 _HEADER = re.compile(r"(?im)^(?=.*\b(?:support|confidence)\b)(?:.*[\s,;|\"])?(?:rules|lhs|items)(?:[\s,;|\"].*)?$")
@@ -49,6 +52,9 @@ class Arules(Format):
         else:
             raise source.error("there is no column 'rules' or 'items', and no 'LHS' and 'RHS'")
         return [Listing(partial(_items, source), rules=table, atom_of=_atom)]
+
+    def write(self, document: Document, file: IO[bytes]) -> None:
+        arules_table.write(document, file)
 
 
 def _atom(item: str) -> Atom:

@@ -16,6 +16,7 @@ from xrm.formats.common.endings import ending_of
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import SIDES, Listing
 from xrm.formats.common.plugins import Format
+from xrm.formats.common.workbooks import write_workbook
 from xrm.kinds.itemsets import are_itemsets
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -116,7 +117,12 @@ def _write(frame: pl.DataFrame, file: IO[bytes], ending: str) -> None:
 
 
 def write_table(frame: pl.DataFrame, path: StrPath) -> None:
-    if (ending := ending_of(path)) not in ("", ".txt", *Csv.endings, *Parquet.endings, *JsonLines.endings):
-        raise InputError(f"cannot write {path}: a table goes to a .csv, .parquet or .jsonl file")
+    """Write a table that is no document, such as that of `measures`, in the format that the ending names."""
+    ending = ending_of(path)
+    if ending not in ("", ".txt", ".xlsx", *Csv.endings, *Parquet.endings, *JsonLines.endings):
+        raise InputError(f"cannot write {path}: a table goes to a .csv, .xlsx, .parquet or .jsonl file")
     with open_output(path) as file:
-        _write(frame, file, ending)
+        if ending == ".xlsx":
+            write_workbook(file, {"Table": frame})
+        else:
+            _write(frame, file, ending)

@@ -15,7 +15,7 @@ from xrm.base.lists import Floats
 from xrm.base.messages import quoted
 from xrm.base.progress import progress
 from xrm.base.threads import result_of, thread_count
-from xrm.data.tables.databases import connect_duckdb, sql_name
+from xrm.data.tables.databases import ArrowStream, connect_duckdb, sql_name
 from xrm.errors import InputError
 from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.document import Document
@@ -28,16 +28,6 @@ from xrm.sql.values import TableValues, as_in_tables, select_cells
 Result = TypeVar("Result")
 _FORMULAS_A_STATEMENT = 2**12
 _VIEWS_WORTH_A_POOL = 4
-
-
-class _Stream:
-    """Hands a frame to DuckDB through Arrow's C interface alone, so that pyarrow is not needed."""
-
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self._frame = frame
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._frame.__arrow_c_stream__(requested_schema)
 
 
 @dataclass
@@ -111,7 +101,7 @@ class Engine:
         return f"{stem}{self._made}"
 
     def _load(self, name: str, frame: pl.DataFrame) -> None:
-        self._connection.register("incoming", _Stream(frame))
+        self._connection.register("incoming", ArrowStream(frame))
         self.execute(f"CREATE OR REPLACE TABLE {name} AS FROM incoming")
         self._connection.unregister("incoming")
 

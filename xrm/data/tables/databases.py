@@ -1,4 +1,4 @@
-"""SQLite and DuckDB files, opened for reading only."""
+"""SQLite and DuckDB files, opened for reading unless results are written to one."""
 
 import sqlite3
 from collections import Counter
@@ -22,6 +22,16 @@ _CLOSED_DUCKDB = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
+
+
+class ArrowStream:
+    """Hands a frame to DuckDB through Arrow's C interface alone, so that pyarrow is not needed."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__(requested_schema)
 
 
 def sql_name(name: str) -> str:
@@ -50,16 +60,24 @@ SELECT table_name, constraint_index, unnest(constraint_column_names) AS own, ref
 FROM duckdb_constraints() WHERE constraint_type = 'FOREIGN KEY'"""
 
 
-def catalogue_of(path: Path) -> Catalogue | None:
-    """None if the file is no database. Only names from its catalogue go into SQL."""
+def engine_of(path: Path) -> str | None:
+    """Name the engine whose database the file is, "SQLite" or "DuckDB", or give None for any other file."""
     try:
         with path.open("rb") as file:
             head = file.read(16)
     except OSError:
         return None
-    run = _sqlite if head.startswith(b"SQLite format 3") else _duckdb if head[8:12] == b"DUCK" else None
-    if run is None:
+    if head.startswith(b"SQLite format 3"):
+        return "SQLite"
+    return "DuckDB" if head[8:12] == b"DUCK" else None
+
+
+def catalogue_of(path: Path) -> Catalogue | None:
+    """None if the file is no database. Only names from its catalogue go into SQL."""
+    engine = engine_of(path)
+    if engine is None:
         return None
+    run = _sqlite if engine == "SQLite" else _duckdb
 
     def rows_of(schema: str, name: str) -> pl.DataFrame:
         try:
@@ -107,11 +125,14 @@ def _exported(name: str, type_id: str) -> str:
     return f"CAST({column} AS VARCHAR) AS {column}"
 
 
-def connect_duckdb(path: Path | None = None, **settings: bool | int | str) -> "DuckDBPyConnection":
-    """Open a database file to read, or else an empty database in memory. Neither can reach other files."""
+def connect_duckdb(
+    path: Path | None = None, *, is_written: bool = False, **settings: bool | int | str
+) -> "DuckDBPyConnection":
+    """Open a database file, or else an empty database in memory. Neither can reach other files."""
     import duckdb
 
-    connection = duckdb.connect(path or ":memory:", read_only=path is not None, config={**_CLOSED_DUCKDB, **settings})
+    is_read_only = path is not None and not is_written
+    connection = duckdb.connect(path or ":memory:", read_only=is_read_only, config={**_CLOSED_DUCKDB, **settings})
     # In a notebook without ipywidgets the bar is off already, and DuckDB refuses even to turn the bar off.
     if connection.sql("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
         connection.execute("SET enable_progress_bar = false")

@@ -8,18 +8,16 @@ from typing import NamedTuple
 import polars as pl
 
 from xrm.base.front_end import option
-from xrm.base.messages import clipped
 from xrm.base.unused import refuse_unused
 from xrm.errors import InputError
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import ResultOptions
 from xrm.formats.live import apyori, efficient_apriori, pyfim, spark
-from xrm.formats.live.sides import exact_listing
+from xrm.formats.live.sides import exact_listing, shown
 
 # pyfim comes last: its plain tuples say least about where they are from.
 _LIBRARIES = {"efficient-apriori": efficient_apriori, "apyori": apyori, "spark": spark, "pyfim": pyfim}
-_SHOWN_LENGTH = 80  # of an object, in a message
 
 
 class Found(NamedTuple):
@@ -44,7 +42,7 @@ def read(results: object, format: str | None, settings: ResultOptions) -> Found 
             return Found(source, name, library.read(source, results))
     if isinstance(results, list):
         raise InputError(
-            f"this list is not from {', '.join(_LIBRARIES)}: it starts with {clipped(repr(results[0]), _SHOWN_LENGTH)}. "
+            f"this list is not from {', '.join(_LIBRARIES)}: it starts with {shown(results[0])}. "
             "Put the results into a frame with the columns antecedent, consequent, support and confidence, "
             "or items and support"
         )

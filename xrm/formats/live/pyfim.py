@@ -5,11 +5,10 @@ from itertools import islice, product
 from typing import Any
 
 from xrm.base.front_end import call, option
-from xrm.base.messages import clipped
 from xrm.errors import Ambiguous, Offer
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
-from xrm.formats.live.sides import exact_listing, one_size
+from xrm.formats.live.sides import exact_listing, one_size, shown
 
 # Each letter's column, and its words. Among the letters that fit the same values, the more usual comes first.
 _LETTERS = {
@@ -35,10 +34,10 @@ _WHOLE_NUMBERS = "abhQ"
 _FRACTIONS = "csxy"
 _PERCENTAGES = "CSXY"
 _GROUPINGS = "(["  # As a report's first character, each puts all the figures into one tuple or list.
+_GROUPING_BY_CLASS: dict[type, str] = {tuple: "(", list: "["}
 _NUMBERS = {int, float}
 _OFFERS = 3
 _REPORTS_TRIED = 1000  # bounds the search for offers, which grows as a power of the number of figures
-_SHOWN_LENGTH = 80  # of a tuple, in a message
 
 
 def recognises(results: object) -> bool:
@@ -106,7 +105,7 @@ def _by_shape(source: Input, parts: list[Sequence[Any]]) -> tuple[list[Any], lis
         if side_count == 2 or type(figures[0]) is list or not set(map(type, first)) <= _NUMBERS:
             return parts[:side_count], grouped
     raise source.error(
-        f"nothing says what the parts of {clipped(repr((first, *rest)), _SHOWN_LENGTH)} are. If the list is pyfim's, "
+        f"nothing says what the parts of {shown((first, *rest))} are. If the list is pyfim's, "
         f"give its report to {call('read', figures=...)}. If not, put the results into a frame with named columns"
     )
 
@@ -139,7 +138,7 @@ def _require_fit(source: Input, letters: str, figures: list[Sequence[Any]], *, a
         fitting = _fitting_letters(values, are_rules=are_rules)
         if letter not in fitting:
             raise source.error(
-                f"{given}: {letter!r} does not fit values such as {clipped(repr(values[0]), _SHOWN_LENGTH)}. "
+                f"{given}: {letter!r} does not fit values such as {shown(values[0])}. "
                 f"Of the letters of pyfim's report, these do: {', '.join(fitting) or 'none'}"
             )
 
@@ -156,11 +155,11 @@ def _only_report(source: Input, first: tuple[Any, ...], figures: list[Sequence[A
 
     tried = islice(product(*candidates), _REPORTS_TRIED)
     reports = ["".join(letters) for letters in tried if len(set(map(str.lower, letters))) == len(letters)]
-    grouping = {tuple: "(", list: "["}.get(type(first[-1]), "")
+    grouping = _GROUPING_BY_CLASS.get(type(first[-1]), "")
     offers = [Offer({"figures": grouping + report}, _in_words(report)) for report in reports[:_OFFERS]]
     offers.append(Offer({"figures": ...}, "pyfim was given another report; repeat that report"))
     raise Ambiguous(
-        f"{source.name}: what the figures in {clipped(repr(first), _SHOWN_LENGTH)} mean depends on pyfim's report, "
+        f"{source.name}: what the figures in {shown(first)} mean depends on pyfim's report, "
         f"which {call('read')} must be told",
         offers,
     )

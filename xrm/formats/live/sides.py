@@ -21,6 +21,11 @@ Columns: TypeAlias = Mapping[str, Sequence[Any]]
 _SHOWN_LENGTH = 80  # of an object, in a message
 
 
+def shown(thing: object) -> str:
+    """Spell an object for a message."""
+    return clipped(repr(thing), _SHOWN_LENGTH)
+
+
 def library_of(thing: object) -> str:
     """Name the package that defines an object's class."""
     return type(thing).__module__.partition(".")[0]
@@ -36,7 +41,7 @@ def require_one_class(source: Input, records: Sequence[Any]) -> None:
     classes = list(map(type, records))
     if len(set(classes)) > 1:
         row = next(row for row, each in enumerate(classes) if each is not classes[0])
-        raise source.error(f"{clipped(repr(records[row]), _SHOWN_LENGTH)} is not a {classes[0].__name__}", row + 1)
+        raise source.error(f"{shown(records[row])} is not a {classes[0].__name__}", row + 1)
 
 
 def one_size(source: Input, sizes: Iterable[int]) -> int | None:

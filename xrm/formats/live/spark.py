@@ -41,9 +41,8 @@ def read(source: Input, results: Any) -> Listing:
         return exact_listing(source, queries=columns)
     if "sequence" in columns:
         raise source.error("these are sequential patterns, not itemsets")
-    raise source.error(
-        f"expected FPGrowth's columns items and freq, or antecedent and consequent, not {', '.join(map(quoted, columns))}"
-    )
+    found = ", ".join(map(quoted, columns))
+    raise source.error(f"expected FPGrowth's columns items and freq, or antecedent and consequent, not {found}")
 
 
 def _collected(source: Input, results: Any) -> Columns:
