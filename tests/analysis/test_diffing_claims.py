@@ -124,4 +124,5 @@ def test_every_field_of_a_document_is_known_to_diff_and_merge():
     claims = {kind.field for kind in (*DATA_CLAIMS, *BOUNDS)}
     results = {"predicates", "atoms", "views", "referentials", "query_table", "rule_table", "query_formulas"}
     claim_nothing = {"provenance", "attributes", "loose_formulas", "loose_queries", "extensions"}
-    assert {each.name for each in fields(xrm.Document)} == claims | results | claim_nothing
+    of_referentials = {"completeness", "decision_lists", "weighted_models"}
+    assert {each.name for each in fields(xrm.Document)} == claims | of_referentials | results | claim_nothing

@@ -9,13 +9,15 @@ from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from xrm.analysis.identity import Meanings
-from xrm.logic.formulas import Atom, Formula
+from xrm.logic.formulas import And, Atom, Formula
 from xrm.logic.printing import format_formula
 from xrm.logic.renaming import renamed
-from xrm.model.declarations import Constraint, Dependency, Threshold
+from xrm.model.declarations import Constraint, Dependency, Inclusion, Key, Threshold
 from xrm.model.document import Document
+from xrm.notation.spelling import table_claim_text
 
 Claim = TypeVar("Claim")
+OfOneTable = TypeVar("OfOneTable", Dependency, Key)
 
 
 class DataClaim(ABC, Generic[Claim]):
@@ -66,23 +68,55 @@ class _Facts(DataClaim[Formula]):
         return renamed(claim, {}, symbols)
 
 
-class _Dependencies(DataClaim[Dependency]):
+class _TableClaims(DataClaim[OfOneTable]):
+    def text(self, claim: OfOneTable) -> str:
+        return f"{claim.id}: {table_claim_text(claim)}"
+
+    def subject(self, claim: OfOneTable) -> Formula:
+        return Atom(claim.symbol)
+
+    def renamed(self, claim: OfOneTable, symbols: Mapping[str, str]) -> OfOneTable:
+        return replace(claim, symbol=symbols.get(claim.symbol, claim.symbol))
+
+
+class _Dependencies(_TableClaims[Dependency]):
     noun = "FD"
     field = "dependencies"
 
     def parts(self, claim: Dependency, meanings: Meanings) -> set[Hashable]:
+        shared = meanings.of_symbol(claim.symbol), frozenset(claim.determinants), claim.error, claim.missing
+        if claim.error is not None:  # the errors of several dependents add up
+            return {(shared, frozenset(claim.dependents))}
         # a -> b, c says just what a -> b and a -> c say together.
-        predicate = meanings.of_symbol(claim.symbol)
-        return {(predicate, frozenset(claim.determinants), dependent) for dependent in claim.dependents}
+        return {(shared, dependent) for dependent in claim.dependents}
 
-    def text(self, claim: Dependency) -> str:
-        return f"{claim.id}: {claim.symbol}({', '.join(claim.determinants)} -> {', '.join(claim.dependents)})"
 
-    def subject(self, claim: Dependency) -> Formula:
-        return Atom(claim.symbol)
+class _Keys(_TableClaims[Key]):
+    noun = "key"
+    field = "keys"
 
-    def renamed(self, claim: Dependency, symbols: Mapping[str, str]) -> Dependency:
-        return replace(claim, symbol=symbols.get(claim.symbol, claim.symbol))
+    def parts(self, claim: Key, meanings: Meanings) -> set[Hashable]:
+        return {(meanings.of_symbol(claim.symbol), frozenset(claim.attributes), claim.error, claim.missing)}
+
+
+class _Inclusions(DataClaim[Inclusion]):
+    noun = "inclusion"
+    field = "inclusions"
+
+    def parts(self, claim: Inclusion, meanings: Meanings) -> set[Hashable]:
+        pairs = frozenset(zip(claim.attributes, claim.target_attributes, strict=True))
+        predicates = meanings.of_symbol(claim.symbol), meanings.of_symbol(claim.target)
+        return {(predicates, pairs, claim.error, claim.missing)}
+
+    def text(self, claim: Inclusion) -> str:
+        return f"{claim.id}: {table_claim_text(claim)}"
+
+    def subject(self, claim: Inclusion) -> Formula:
+        return And((Atom(claim.symbol), Atom(claim.target)))
+
+    def renamed(self, claim: Inclusion, symbols: Mapping[str, str]) -> Inclusion:
+        symbol = symbols.get(claim.symbol, claim.symbol)
+        return replace(claim, symbol=symbol, target=symbols.get(claim.target, claim.target))
 
 
 class _Constraints(DataClaim[Constraint]):
@@ -100,7 +134,7 @@ class _Constraints(DataClaim[Constraint]):
 
 
 FACTS = _Facts()
-DATA_CLAIMS: tuple[DataClaim[Any], ...] = (FACTS, _Dependencies(), _Constraints())
+DATA_CLAIMS: tuple[DataClaim[Any], ...] = (FACTS, _Dependencies(), _Keys(), _Inclusions(), _Constraints())
 
 
 class Bound(NamedTuple):

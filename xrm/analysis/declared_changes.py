@@ -49,6 +49,8 @@ def referential_changes(
             yield Change("referential", "changed", text, "definition")
         elif are_native and before.counting != after.counting:
             yield Change("referential", "changed", text, "counting")
+        elif are_native and before.label != after.label:
+            yield Change("referential", "changed", text, "label")
         has_sizes = before.size is not None and after.size is not None
         if has_sizes and tolerance is None and before.size != after.size:
             yield Change("referential", "changed", text, "size", before.size, after.size)

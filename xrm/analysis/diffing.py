@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from xrm.analysis import declared_changes
+from xrm.analysis.claim_changes import completeness_changes, predictor_changes, predictors_by_meaning
 from xrm.analysis.disagreeing import disagreements
 from xrm.analysis.identity import meanings_of, number_formulas, paired, within_referentials
 from xrm.analysis.pairing import pair_referentials
@@ -114,7 +115,13 @@ def diff(
     thresholds = declared_changes.threshold_changes(
         old.document, new.document, partners, tolerance, with_rules=with_rules
     )
-    return pl.concat([_frame(declarations), claims, _frame(list(thresholds)), results])
+    # With a tolerance the data is new, so a least count is not expected to stay.
+    completeness = completeness_changes(old, new, partners) if tolerance is None else ()
+    predictors = predictor_changes(
+        predictors_by_meaning(old.document, queries[0].keys, rules[0].keys),
+        predictors_by_meaning(new.document, queries[1].keys, rules[1].keys),
+    )
+    return pl.concat([_frame(declarations), claims, _frame([*thresholds, *completeness, *predictors]), results])
 
 
 def _frame(changes: list[declared_changes.Change]) -> pl.DataFrame:

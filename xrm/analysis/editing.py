@@ -10,6 +10,7 @@ import polars as pl
 
 from xrm.analysis.identity import Meanings, number_queries
 from xrm.analysis.naming import query_row, rule_row
+from xrm.analysis.narrowing import say_lost_claims
 from xrm.base.front_end import option
 from xrm.base.messages import counted, quoted
 from xrm.base.signatures import takes
@@ -22,7 +23,7 @@ from xrm.logic.rewriting import conjuncts
 from xrm.model.builder import DocumentBuilder
 from xrm.model.declarations import Predicate, own_step
 from xrm.model.document import Document
-from xrm.model.pruning import keeping
+from xrm.model.pruning import keeping, keeping_predictors
 from xrm.model.tables import QUERY_COLUMNS, RULE_COLUMNS, conformed
 from xrm.xml.writer import require_valid
 
@@ -174,7 +175,11 @@ def remove(
         )
     kept_rules = np.flatnonzero(keeps_rule & keeps_sides)
     kept_queries = np.flatnonzero(keeps_query & document.is_listed)
-    return _finish_edit(keeping(document, rules=kept_rules, queries=kept_queries))
+    removed_ids = set(document.query_table["id"].filter(~keeps_query))
+    with_outcomes = keeping_predictors(document, lambda predictor: removed_ids.isdisjoint(predictor.outcomes))
+    remaining = _finish_edit(keeping(with_outcomes, rules=kept_rules, queries=kept_queries))
+    say_lost_claims(document, remaining)
+    return remaining
 
 
 def _several(names: int | Iterable[str | int]) -> Iterable[str | int]:

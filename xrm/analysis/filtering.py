@@ -10,6 +10,7 @@ from xrm.analysis.conditions import rows_meeting
 from xrm.analysis.criteria import Criteria
 from xrm.analysis.measuring import Figures
 from xrm.analysis.mentions import Mentions
+from xrm.analysis.narrowing import narrowed, say_lost_claims
 from xrm.base.front_end import option
 from xrm.base.keywords import FilterKeywords
 from xrm.base.lists import Mask
@@ -74,16 +75,21 @@ def filter(source: object, /, *, format: str | None = None, **keywords: Unpack[F
     for passes in tests:
         is_kept = is_kept & passes
     rows = np.flatnonzero(is_kept)
+    ranked_by = ""
     if criteria.top is not None or criteria.by:
-        _, best_rows = figures.ranked(criteria.by, rows, criteria.top)
+        ranked_by, best_rows = figures.ranked(criteria.by, rows, criteria.top)
         rows = best_rows.to_numpy()
 
+    original = document
+    top_by = "" if criteria.top is None else ranked_by
+    document = narrowed(document, criteria, rows, of_queries=of_queries, ranked_by=top_by)
     if of_queries:
         document = replace(keeping(document, rules=[], queries=rows), minconfs=())
     elif tests or criteria.top is not None:
         document = keeping(document, rules=rows, queries=[])
     else:  # Only the scope was narrowed, and a scope holds queries as well as rules.
         document = keeping(document, rules=rows, queries=np.flatnonzero(candidates.queries))
+    say_lost_claims(original, document)
     return _record_criteria(document, criteria, keywords.keys())
 
 

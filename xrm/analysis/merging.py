@@ -12,7 +12,14 @@ import polars as pl
 from xrm.analysis.claims import BOUNDS, MINSUP, Bound
 from xrm.analysis.identity import Meanings, atom_uses, meanings_of, number_queries, paired
 from xrm.analysis.origins import Origin, origins_of
-from xrm.analysis.pooling import Names, Symbols, pooled_claims, refuse_claims_on_other_data
+from xrm.analysis.pooling import (
+    Names,
+    Symbols,
+    pooled_claims,
+    pooled_completeness,
+    pooled_predictors,
+    refuse_claims_on_other_data,
+)
 from xrm.analysis.uniting import CONTRADICTION, unite, united_rows
 from xrm.base.front_end import option
 from xrm.base.lists import Rows, first_equal
@@ -83,6 +90,11 @@ class _Union:
     origin: Origin
     bounds: dict[Bound, list[float | None]] = field(default_factory=lambda: defaultdict(list))
 
+    def can_absorb(self, other: Referential, origin: Origin) -> bool:
+        """Tell whether the data was read alike. Two labels name two groups of individuals, even in the same data."""
+        labels = {self.referential.label, other.label} - {None}
+        return len(labels) <= 1 and not self.origin.is_read_unlike(origin)
+
     def absorb(self, other: Referential, origin: Origin) -> None:
         """Take in one more referential's size and precision, and its record of how to read the data."""
         ours = self.referential
@@ -92,7 +104,8 @@ class _Union:
             raise InvalidDocument(findings.unlocated(_MERGED), CONTRADICTION)
         size = other.size if ours.size is None else ours.size
         coarsest = min((each.precision for each in (ours, other) if each.precision is not None), default=None)
-        self.referential = replace(ours, size=size, precision=coarsest)
+        label = other.label if ours.label is None else ours.label
+        self.referential = replace(ours, size=size, precision=coarsest, label=label)
         if origin.reading and not self.origin.reading:
             self.origin = origin
             self.referential = replace(self.referential, provenance=other.provenance)
@@ -173,7 +186,7 @@ class _Merger:
                 twins_seen[meaning, origin] += 1
                 key = meaning, origin, twins_seen[meaning, origin]
             moved = replace(own, view=own.view and symbols[own.view], provenance=step_ids[own.provenance])
-            union = next((each for each in self._candidates[key] if not each.origin.is_read_unlike(origin)), None)
+            union = next((each for each in self._candidates[key] if each.can_absorb(own, origin)), None)
             if union is None:
                 union = self._new_union(moved, origin)
                 self._candidates[key].append(union)
@@ -235,6 +248,9 @@ class _Merger:
         consequents = rules["consequent"].to_numpy()
         same_rule = first_equal(paired(same_meaning[antecedents], same_meaning[consequents]))
         rules = rules.with_columns(antecedent=query_rows[antecedents], consequent=query_rows[consequents])
+        rules = unite(RULE, rules, same_rule, documents)
+
+        referential_ids = [[self._unions[row].referential.id for row in rows] for rows in self._referential_rows]
 
         return self._builder.build(
             provenance=(*self._steps, own_step("merge", same_data=self._same_data or None)),
@@ -242,10 +258,14 @@ class _Merger:
             views=tuple(self._symbols.views.values()),
             referentials=tuple(union.referential for union in self._unions),
             query_table=queries,
-            rule_table=unite(RULE, rules, same_rule, documents),
+            rule_table=rules,
+            completeness=pooled_completeness(documents, referential_ids, self._renamed_views),
             query_formulas=formulas,
             **{bound.field: self._thresholds(bound) for bound in BOUNDS},
             **pooled_claims(self._inputs, self._renamed_views),
+            **pooled_predictors(
+                documents, referential_ids, queries["id"].gather(query_rows), rules["id"].gather(united_rows(same_rule))
+            ),
             **self._what_claims_nothing(),
         )
 

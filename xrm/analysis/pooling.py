@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn
 
+import polars as pl
+
 from xrm.analysis.claims import DATA_CLAIMS, FACTS, DataClaim
 from xrm.analysis.identity import Meanings
 from xrm.analysis.origins import Origin, origin_at, origins_of
@@ -11,8 +13,10 @@ from xrm.base.front_end import option
 from xrm.base.messages import quoted
 from xrm.errors import InputError
 from xrm.logic.renaming import renamed
+from xrm.model.completeness import Completeness
 from xrm.model.declarations import Predicate, View
 from xrm.model.document import Document
+from xrm.model.predictors import DecisionList, Predictor
 
 
 class Names:
@@ -90,6 +94,59 @@ def pooled_claims(inputs: Sequence[Meanings], symbols: Sequence[Mapping[str, str
                 claims.append(pooled if id is None else replace(pooled, id=ids.take(id)))
         fields[kind.field] = tuple(claims)
     return fields
+
+
+def pooled_completeness(
+    documents: Sequence[Document], referential_ids: Sequence[Sequence[str]], symbols: Sequence[Mapping[str, str]]
+) -> tuple[Completeness, ...]:
+    """Give each completeness claim once. Merging only adds results, so every claim stays true.
+
+    `referential_ids` gives, for each document, the id that each of its referentials has in the merged document.
+    """
+    claims = []
+    for document, new_ids, new_symbols in zip(documents, referential_ids, symbols, strict=True):
+        for claim in document.completeness:
+            referential = new_ids[document.referential_rows[claim.referential]]
+            claims.append(replace(claim, referential=referential, symbol=new_symbols.get(claim.symbol, claim.symbol)))
+    return tuple(dict.fromkeys(claims))
+
+
+def pooled_predictors(
+    documents: Sequence[Document], referential_ids: Sequence[Sequence[str]], query_ids: pl.Series, rule_ids: pl.Series
+) -> dict[str, tuple[Any, ...]]:
+    """Give each predictor once, under its field of `Document`.
+
+    `query_ids` and `rule_ids` give the new id of each row of the documents' tables, end to end.
+    """
+    distinct: dict[Predictor, str] = {}  # from a predictor without its id, to the id that it first had
+    for document, new_ids in zip(documents, referential_ids, strict=True):
+        if document.predictors:
+            queries = dict(zip(document.query_table["id"], query_ids, strict=False))
+            rules = dict(zip(document.rule_table["id"], rule_ids, strict=False))
+            for predictor in document.predictors:
+                referential = new_ids[document.referential_rows[predictor.referential]]
+                moved = replace(_with_new_ids(predictor, queries, rules), id="", referential=referential)
+                distinct.setdefault(moved, predictor.id)
+        query_ids = query_ids[document.query_table.height :]
+        rule_ids = rule_ids[document.rule_table.height :]
+    ids = Names()
+    predictors = [replace(predictor, id=ids.take(id)) for predictor, id in distinct.items()]
+    return {
+        "decision_lists": tuple(each for each in predictors if isinstance(each, DecisionList)),
+        "weighted_models": tuple(each for each in predictors if not isinstance(each, DecisionList)),
+    }
+
+
+def _with_new_ids(predictor: Predictor, queries: Mapping[str, str], rules: Mapping[str, str]) -> Predictor:
+    if isinstance(predictor, DecisionList):
+        otherwise = predictor.otherwise and queries[predictor.otherwise]
+        # Two rules may have been united. The second could never have decided.
+        return replace(predictor, rules=tuple(dict.fromkeys(rules[id] for id in predictor.rules)), otherwise=otherwise)
+    weights: dict[str, float] = {}
+    for id, weight in predictor.weights:
+        weights[rules[id]] = weights.get(rules[id], 0) + weight
+    intercepts = tuple((queries[id], intercept) for id, intercept in predictor.intercepts)
+    return replace(predictor, intercepts=intercepts, weights=tuple(weights.items()))
 
 
 def refuse_claims_on_other_data(inputs: Sequence[Meanings], *, same_data: bool) -> None:

@@ -15,8 +15,10 @@ from xrm.kinds import kind_of, kinds_in, readable
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Provenance, Referential
 from xrm.model.document import Document
+from xrm.model.predictors import DecisionList, Predictor
 from xrm.model.pruning import is_of_rules
 from xrm.model.tables import has_values
+from xrm.notation.spelling import allowances_text, completeness_text, quoted_text, table_claim_text
 
 _NOTEBOOK_ROWS = 10  # as many as a frame shows in a notebook
 
@@ -43,14 +45,34 @@ def about(document: Document) -> Iterator[str]:
     thresholds = {bound.noun: bound.values(document) for bound in BOUNDS}
     for row, referential in enumerate(document.referentials):
         yield _about_referential(document, referential, {name: values[row] for name, values in thresholds.items()})
+    for claim in document.completeness:
+        scope = f"{claim.referential}: " if len(document.referentials) > 1 else ""
+        yield scope + completeness_text(claim)
+    for predictor in document.predictors:
+        yield _about_predictor(document, predictor)
     if document.facts:
         yield counted(len(document.facts), "fact")
     for dependency in document.dependencies:
         determinants = ", ".join(dependency.determinants)
         dependents = ", ".join(dependency.dependents)
-        yield f"dependency {dependency.id}: {dependency.symbol}: {determinants} -> {dependents}"
+        sides = f"{determinants} -> {dependents}".lstrip()
+        yield f"dependency {dependency.id}: {dependency.symbol}: {sides}{allowances_text(dependency)}"
+    for key in document.keys:
+        yield f"key {key.id}: {table_claim_text(key)}"
+    for inclusion in document.inclusions:
+        yield f"inclusion {inclusion.id}: {table_claim_text(inclusion)}"
     for constraint in document.constraints:
         yield f"constraint {constraint.id}: {format_formula(constraint.formula)}"
+
+
+def _about_predictor(document: Document, predictor: Predictor) -> str:
+    parts = [counted(len(predictor.rules), "rule")]
+    if not isinstance(predictor, DecisionList):
+        parts += [counted(len(predictor.outcomes), "outcome"), f"{predictor.link} link"]
+    elif predictor.otherwise is not None:
+        outcome = document.query_table.filter(id=predictor.otherwise)
+        parts.append(f"otherwise {readable.texts(document, outcome)[0]}")
+    return f"{predictor.noun} {predictor.id}: {', '.join(parts)}"
 
 
 def _about_step(step: Provenance) -> str:
@@ -68,7 +90,8 @@ def _about_referential(document: Document, referential: Referential, thresholds:
         facts.append(rounding_text(referential.precision))
     facts += [f"{name} {value:.6g}" for name, value in thresholds.items() if value is not None]
     variables = ", ".join(document.individuals(referential))
-    return f"{referential.view or referential.id}({variables}): {', '.join(facts)}"
+    label = "" if referential.label is None else f" {quoted_text(referential.label)}"
+    return f"{referential.view or referential.id}({variables}){label}: {', '.join(facts)}"
 
 
 def best(document: Document, top: int, by: str | None = None, *, of_queries: bool) -> tuple[str, pl.DataFrame]:

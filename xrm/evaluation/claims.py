@@ -8,21 +8,17 @@ import polars as pl
 
 from xrm.base.messages import clipped, counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
+from xrm.evaluation.dependencies import CASES_SHOWN, CELL_WIDTH, TableChecker
 from xrm.evaluation.evidence import Evidence
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Not, Quantified, Variable, leaves
 from xrm.logic.printing import format_formula
-from xrm.model.declarations import Constraint, Dependency
+from xrm.model.declarations import Constraint
 from xrm.model.document import Document
 from xrm.model.tags import FACT
 from xrm.sql.sources import CannotEvaluate
 
 if TYPE_CHECKING:  # the engine loads DuckDB
     from xrm.sql.engine import Engine
-
-# A message has room for a few cases, and for the start of each cell.
-_CASES_SHOWN = 3
-_CELL_WIDTH = 40
-_ROWS_OF_A_CLASH = 2
 
 
 def check_claims(evidence: Evidence, findings: Findings) -> None:
@@ -31,9 +27,10 @@ def check_claims(evidence: Evidence, findings: Findings) -> None:
     engine = evidence.engines.engine_for(document.referentials[0] if document.referentials else None)
     if document.facts:
         findings.extend(_check_facts(engine))
-    for row, dependency in enumerate(document.dependencies):
-        find_breach = partial(_dependency_breach, engine, dependency)
-        findings.extend(_judge("violated-dependency", Place("FD", row), dependency.id, find_breach))
+    tables = TableChecker(engine)
+    for tag, claims in document.table_claims.items():
+        for row, claim in enumerate(claims):
+            findings.extend(_judge("violated-dependency", Place(tag, row), claim.id, partial(tables.breach, claim)))
     for row, constraint in enumerate(document.constraints):
         find_breach = partial(_constraint_breach, engine, constraint)
         findings.extend(_judge("violated-constraint", Place("Constraint", row), constraint.id, find_breach))
@@ -64,19 +61,6 @@ def _judge(code: str, place: Place, id: str, find_breach: Callable[[], str | Non
         yield Finding(code, place, f"{quoted(id)} fails {breach}")
 
 
-def _dependency_breach(engine: "Engine", dependency: Dependency) -> str | None:
-    """Look for distinct rows that agree on the determinants."""
-    names = list(dict.fromkeys([*dependency.determinants, *dependency.dependents]))
-    atom = Atom(dependency.symbol, tuple(Variable(name, name) for name in names))
-    determinants = [f"k{names.index(name)}" for name in dict.fromkeys(dependency.determinants)]
-    clashes = engine.values(atom, names).filter(pl.struct(determinants).is_duplicated())
-    if not clashes.height:
-        return None
-    values = counted(clashes.select(determinants).n_unique(), "value")
-    samples = _describe_cases(engine, atom, names, clashes.head(_ROWS_OF_A_CLASH))
-    return f"for {values} of {', '.join(dependency.determinants)}: {samples}"
-
-
 def _constraint_breach(engine: "Engine", constraint: Constraint) -> str | None:
     """Look for counterexamples, which are values of the constraint's outermost universal variables."""
     names, counterexample = _as_counterexample(constraint.formula)
@@ -89,7 +73,7 @@ def _constraint_breach(engine: "Engine", constraint: Constraint) -> str | None:
         return None
     if not names:
         return "on this data"
-    samples = _describe_cases(engine, counterexample, names, cases.head(_CASES_SHOWN))
+    samples = _describe_cases(engine, counterexample, names, cases.head(CASES_SHOWN))
     return f"in {counted(cases.height, 'case')}: {samples}"
 
 
@@ -120,7 +104,7 @@ def _describe_cases(engine: "Engine", formula: Formula, names: list[str], cases:
         text = ", ".join(f"{name} = {quoted(value)}" for name, value in values.items())
         row = _matching_row(engine, atom, values) if atom else None
         if atom and row:
-            cells = ", ".join(clipped(cell or "", _CELL_WIDTH) for cell in row)
+            cells = ", ".join(clipped(cell or "", CELL_WIDTH) for cell in row)
             text += f" in {atom.symbol}({cells})"
         texts.append(text)
     return "; ".join(texts)

@@ -31,13 +31,27 @@ if TYPE_CHECKING:
 _GRAMMAR = r"""
 ?statement: "table" name "(" [names] ")"                      -> table
     | "view" name "(" names ")" _IF formula          -> view
-    | "over" [LABEL] (name | "(" names ")") [COUNTING]         -> over
+    | "over" [LABEL] (name | "(" names ")") [COUNTING] [STRING] -> over
     | (MINSUP | MINCONF) NUMBER [PERCENT]                      -> threshold
     | "fact" formula                                           -> fact
     | "query" [LABEL] formula                                  -> query
     | "rule" [LABEL] formula _ARROW formula              -> rule
-    | "fd" [LABEL] name "(" names ("->" | "→") names ")"       -> dependency
+    | "fd" [LABEL] name "(" [names] ("->" | "→") names ")" allowances -> dependency
+    | "key" [LABEL] name "(" names ")" allowances              -> key
+    | "inclusion" [LABEL] name "(" names ")" "in" name "(" names ")" allowances -> inclusion
+    | "complete" [TARGET] RESULTS ["among" AMONG] ["of" name] [bounds] -> completeness
+    | "decisions" LABEL rules ["otherwise" formula]            -> decision_list
+    | "model" LABEL [LINK] intercept+ weight*                  -> weighted_model
     | "constraint" [LABEL] formula                             -> constraint
+
+allowances: ["within" NUMBER [PERCENT] MEASURE] ["missing" MISSING]
+bounds: "where" bound ("," bound)*
+bound: [SIDE] FIGURE COMPARISON NUMBER [PERCENT]
+    | [SIDE] "has" STRING ("or" STRING)*                       -> has
+    | [SIDE] "lacks" STRING ("and" STRING)*                    -> lacks
+rules: (name ("," name)*)?
+intercept: "intercept" [MINUS] NUMBER "(" formula ")"
+weight: "weight" [MINUS] NUMBER name
 
 ?formula: implication | implication ("<->" | "↔") implication -> iff
 ?implication: disjunction | disjunction ("->" | "→") implication -> implies
@@ -70,6 +84,14 @@ COMPARISON: /!=|<=|>=|=(?!>)|<(?!->)|>|≠|≤|≥/
 _IF: ":-" | "←"
 _ARROW: "=>" | "⇒"
 COUNTING: "non-overlapped" | "estimated"
+MEASURE: "g1" | "g3" | "values"
+MISSING: "equal" | "distinct"
+TARGET: "frequent" | "closed" | "maximal"
+RESULTS: "itemsets" | "rules"
+AMONG: "all" | "bounded"
+SIDE: "antecedent" | "consequent"
+FIGURE: "count" | "support" | "length" | "confidence" | "lift"
+LINK: "identity" | "logistic" | "softmax"
 PLUS: "+"
 MINUS: "-"
 TIMES: "*"
@@ -94,6 +116,10 @@ _EXPECTED = {
     "NAME": "a name",
     "COLON": "':'",
     "_IF": "':-'",
+    "MEASURE": "the error's measure: g3, g1 or values",
+    "MISSING": "'equal' or 'distinct'",
+    "RESULTS": "'itemsets' or 'rules'",
+    "FIGURE": "a bound, such as count >= 10",
 }
 
 
@@ -256,7 +282,7 @@ class Reader:
             case "number", [digits]:
                 return Constant(str(digits), is_number=True)
             case "string", [token]:
-                return Constant(self._unquoted(token))
+                return Constant(self.text(token))
             case "sign", [sign, operand] if operand.data == "number":
                 return Constant(sign + operand.children[0], is_number=True)
             case "sign", [sign, operand]:
@@ -268,7 +294,7 @@ class Reader:
                 return Function(self.name(name), self._arguments(node, blanks, depth + 1))
         raise self.error('expected a term: a variable, a "text", a number or a function', node)
 
-    def _unquoted(self, token: str) -> str:
+    def text(self, token: str) -> str:
         """Read a text: in single quotes as it stands, and in double quotes with JSON's escapes."""
         if token[0] == "'":
             return token[1:-1]

@@ -126,6 +126,11 @@ class Dependency:
     error: AllowedError | None = None
     missing: Missing | None = None
 
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        """The attributes of both sides."""
+        return (*self.determinants, *self.dependents)
+
 
 @dataclass(frozen=True)
 class Key:
@@ -149,6 +154,9 @@ class Inclusion:
     target_attributes: tuple[str, ...]
     error: AllowedError | None = None
     missing: Missing | None = None
+
+
+TableClaim: TypeAlias = Dependency | Key | Inclusion
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,11 @@ from xrm.model.declarations import (
     Provenance,
     Query,
     Referential,
+    TableClaim,
     Threshold,
     View,
 )
-from xrm.model.predictors import DecisionList, WeightedModel
+from xrm.model.predictors import DecisionList, Predictor, WeightedModel
 from xrm.model.tables import QUERY_COLUMNS, RULE_COLUMNS, conformed
 
 
@@ -228,6 +229,20 @@ class Document:
     def sizes(self) -> Floats:
         """For each referential, its size; or NaN where the size is not stated."""
         return np.array([referential.size for referential in self.referentials], np.float64)
+
+    @property
+    def predictors(self) -> tuple[Predictor, ...]:
+        """The decision lists and the weighted models."""
+        return (*self.decision_lists, *self.weighted_models)
+
+    @property
+    def table_claims(self) -> dict[str, tuple[TableClaim, ...]]:
+        """The functional dependencies, the keys and the inclusions, by their tag."""
+        return {"FD": self.dependencies, "Key": self.keys, "Inclusion": self.inclusions}
+
+    @cached_property
+    def referential_rows(self) -> Mapping[str, int]:
+        return {referential.id: row for row, referential in enumerate(self.referentials)}
 
     @cached_property
     def atoms_by_id(self) -> Mapping[str, Atom | Truth]:

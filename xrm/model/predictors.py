@@ -1,7 +1,7 @@
 """Rules put together to predict: in order, or with weights. Both name rules and outcomes by their ids."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import ClassVar, Literal, TypeAlias
 
 Link: TypeAlias = Literal["identity", "logistic", "softmax"]
 
@@ -9,6 +9,8 @@ Link: TypeAlias = Literal["identity", "logistic", "softmax"]
 @dataclass(frozen=True)
 class DecisionList:
     """Rules in order. The first rule that fires decides, and if none does, the query `otherwise` is predicted."""
+
+    noun: ClassVar = "decision list"
 
     id: str
     referential: str
@@ -30,6 +32,8 @@ class WeightedModel:
         weights: Pairs of a rule's id and its weight.
         link: How scores become probabilities.
     """
+
+    noun: ClassVar = "weighted model"
 
     id: str
     referential: str

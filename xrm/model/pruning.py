@@ -1,6 +1,6 @@
 """A document with only some of its results, and just the declarations that those need."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import TypeAlias
@@ -10,9 +10,12 @@ import polars as pl
 
 from xrm.base.lists import Codes, Mask
 from xrm.logic.formulas import Atom, Formula, leaves
+from xrm.model.bounding import Losses
+from xrm.model.completeness import Completeness
 from xrm.model.declarations import AtomRefs
 from xrm.model.document import Document
 from xrm.model.joining import renumbered
+from xrm.model.predictors import Predictor
 
 RowNumbers: TypeAlias = Sequence[int] | np.ndarray | pl.Series
 
@@ -29,8 +32,13 @@ def without_rules(document: Document) -> Document:
 
 
 def keeping(document: Document, *, rules: RowNumbers, queries: RowNumbers) -> Document:
-    """Keep these rules, in this order, and these queries. Any other query stays, as auxiliary, only if it is a side."""
-    rule_table = document.rule_table[np.asarray(rules, np.int64)]
+    """Keep these rules, in this order, and these queries. Any other query stays, as auxiliary, only if it is needed.
+
+    A completeness claim stays if it is still true, and a predictor stays if all its rules do.
+    """
+    rules = np.asarray(rules, np.int64)
+    rule_table = document.rule_table[rules]
+    document = _without_broken_predictors(document, rule_table["id"])
     antecedents = rule_table["antecedent"].to_numpy()
     consequents = rule_table["consequent"].to_numpy()
     is_result = np.zeros(document.query_table.height, np.bool_)
@@ -38,6 +46,9 @@ def keeping(document: Document, *, rules: RowNumbers, queries: RowNumbers) -> Do
     is_needed = is_result.copy()
     is_needed[antecedents] = True
     is_needed[consequents] = True
+    outcomes = [id for predictor in document.predictors for id in predictor.outcomes]
+    if outcomes:
+        is_needed |= document.query_table["id"].is_in(outcomes).to_numpy()
 
     auxiliary = pl.when(~pl.Series(is_result)).then(True).otherwise("auxiliary")
     query_table = document.query_table.with_columns(auxiliary=auxiliary).filter(is_needed)
@@ -45,11 +56,38 @@ def keeping(document: Document, *, rules: RowNumbers, queries: RowNumbers) -> Do
     in_full = query_table["id"].filter(query_table["atoms"].is_null())
     chosen = replace(
         document,
+        completeness=_still_complete(document, rules, is_result),
         query_table=query_table,
         rule_table=rule_table.with_columns(antecedent=new_rows[antecedents], consequent=new_rows[consequents]),
         query_formulas={id: document.query_formulas[id] for id in in_full},
     )
     return _without_unused_symbols(_without_unused_referentials(chosen))
+
+
+def _without_broken_predictors(document: Document, kept_rule_ids: pl.Series) -> Document:
+    """Drop each predictor that would lack a rule, since the rest of its rules would predict something else."""
+    if not document.predictors:
+        return document
+    kept = set(kept_rule_ids)
+    return keeping_predictors(document, lambda predictor: kept.issuperset(predictor.rules))
+
+
+def keeping_predictors(document: Document, is_kept: Callable[[Predictor], bool]) -> Document:
+    """Keep only some of the decision lists and the weighted models."""
+    return replace(
+        document,
+        decision_lists=tuple(filter(is_kept, document.decision_lists)),
+        weighted_models=tuple(filter(is_kept, document.weighted_models)),
+    )
+
+
+def _still_complete(document: Document, kept_rules: np.ndarray, is_result: Mask) -> tuple[Completeness, ...]:
+    if not document.completeness:
+        return ()
+    is_rule_dropped = np.ones(document.rule_table.height, np.bool_)
+    is_rule_dropped[kept_rules] = False
+    losses = Losses(document, queries=document.is_listed & ~is_result, rules=is_rule_dropped)
+    return tuple(claim for claim in document.completeness if losses.spare(claim))
 
 
 def _rows_after_dropping(is_kept: Mask) -> Codes:
@@ -65,8 +103,9 @@ def _without_unused_referentials(document: Document) -> Document:
     scopes = {None, *(referential.id for referential in referentials)}
     new_rows = _rows_after_dropping(is_used)
     return replace(
-        document,
+        keeping_predictors(document, lambda predictor: predictor.referential in scopes),
         referentials=referentials,
+        completeness=tuple(claim for claim in document.completeness if claim.referential in scopes),
         minsups=tuple(threshold for threshold in document.minsups if threshold.referential in scopes),
         minconfs=tuple(threshold for threshold in document.minconfs if threshold.referential in scopes),
         query_table=document.query_table.with_columns(referential=new_rows[document.query_referentials]),
@@ -104,7 +143,9 @@ def _used_symbols(document: Document, query_atoms: Sequence[Formula]) -> set[str
     pending += [constraint.formula for constraint in document.constraints]
     pending += [document.formula_of(query) for query in document.loose_queries]
     pending += [Atom(referential.view) for referential in document.referentials if referential.view]
-    pending += [Atom(dependency.symbol) for dependency in document.dependencies]
+    pending += [Atom(claim.symbol) for claims in document.table_claims.values() for claim in claims]
+    pending += [Atom(inclusion.target) for inclusion in document.inclusions]
+    pending += [Atom(claim.symbol) for claim in document.completeness]
     symbols: set[str] = set()
     while pending:
         met = {leaf.symbol for leaf in leaves(pending.pop()) if isinstance(leaf, Atom)}

@@ -10,6 +10,7 @@ from xrm.base.files import shipped
 NAMESPACE = "urn:xrm:1"
 FIRST_VERSION = "1.0"
 VERSION = "1.1"
+MAX_COUNT = 2**53 - 1  # as the XSD has it, so that a double holds every count
 XS = "{http://www.w3.org/2001/XMLSchema}"
 IDENTITY_CONSTRAINTS = (f"{XS}key", f"{XS}unique", f"{XS}keyref")
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from fractions import Fraction
+from dataclasses import replace
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
@@ -11,11 +11,28 @@ import polars as pl
 
 from xrm.logic.formulas import COMPARISONS, Atom, Formula, Quantified, Truth, conjunction, conjuncts_of, leaves
 from xrm.logic.parsing import Reader
-from xrm.model.declarations import Constraint, Dependency, Predicate, Referential, Threshold, View
+from xrm.model.completeness import Completeness
+from xrm.model.declarations import (
+    AllowedError,
+    Constraint,
+    Dependency,
+    Inclusion,
+    Key,
+    Missing,
+    Predicate,
+    Referential,
+    Threshold,
+    View,
+)
 from xrm.model.document import Document
+from xrm.model.predictors import DecisionList, WeightedModel
+from xrm.model.tags import COMPLETE, DECISION_LIST, WEIGHTED_MODEL
+from xrm.notation.bounds import read_bounds, read_finite, read_share
 
 # A keyword starts a statement, unless the word is the name of a view that is being defined, as in `rule (x) :- ...`.
 _KEYWORD = re.compile(r"(?:table|view|over|minsup|minconf|fact|query|rule|fd|constraint)(?=\s+[^\s(]|\s+\((?!.*:-))")
+# These came later, when a rule could already start with a variable or a predicate of such a name.
+_LATER_KEYWORD = re.compile(r"(?:key|inclusion|complete|decisions|model)\s+[\w`]")
 _FIRST_INDENT = re.compile(r"^[ \t]*(?=[^\s#])", re.MULTILINE)
 # A full stop, as Prolog ends a clause with, and any comments that follow.
 _FULL_STOP = re.compile(r"(?<=[)\"])\.[ \t]*(#.*)?(\s*#.*)*\s*\Z")
@@ -51,7 +68,7 @@ def _statements(text: str) -> Iterator[_Statement]:
 
 
 def _implied_keyword(statement: str) -> str:
-    if _KEYWORD.match(statement):
+    if _KEYWORD.match(statement) or _LATER_KEYWORD.match(statement):
         return ""
     return "rule " if re.search("=>|⇒", statement) else "view "
 
@@ -81,6 +98,7 @@ class TextReader:
         self._row_of_query: dict[tuple[Formula, int], int] = {}  # by formula and referential
         self._signatures: dict[str, int | tuple[str, ...]] = {}  # as tables and views declare them
         self._uses: dict[str, list[tuple[str | None, ...]]] = defaultdict(list)  # each atom's attributes, by symbol
+        self._claimed_attributes: list[str] = []  # as dependencies name them
         self._referential: int | None = None  # the row of what is being counted
         written_ids = set(re.findall(r"(q\d+)`?\s*:", text))
         self._fresh_ids = (f"q{number}" for number in count(1) if f"q{number}" not in written_ids)
@@ -92,9 +110,9 @@ class TextReader:
     def document(self) -> Document:
         """Make the document, which is not checked yet."""
         predicates = [Predicate(symbol, self._signature(symbol)) for symbol in {**self._signatures, **self._uses}]
+        predicates += self._implied_item_predicates({predicate.symbol for predicate in predicates})
         attributes = [name for predicate in predicates for name in predicate.attributes]
-        for dependency in self._declarations["dependencies"]:
-            attributes += [*dependency.determinants, *dependency.dependents]
+        attributes += self._claimed_attributes
         return Document(
             attributes=tuple(dict.fromkeys(attributes)),
             predicates=tuple(predicates),
@@ -103,6 +121,16 @@ class TextReader:
             query_formulas=dict(self._query_formulas),
             **self._declarations,  # type: ignore[arg-type]
         )
+
+    def _implied_item_predicates(self, declared: set[str]) -> list[Predicate]:
+        """Declare the predicates of items that only a completeness claim names, as where no itemset is listed."""
+        views = {referential.id: referential.view for referential in self._declarations["referentials"]}
+        variables = {view.symbol: view.variables for view in self._declarations["views"]}
+        arities = {
+            claim.symbol: len(variables.get(views[claim.referential], ())) + 1
+            for claim in self._declarations["completeness"]
+        }
+        return [Predicate(symbol, arity) for symbol, arity in arities.items() if symbol not in declared]
 
     def _signature(self, symbol: str) -> int | tuple[str, ...]:
         """Take a predicate's signature from its declaration, or else from the data, or else from its atoms."""
@@ -126,19 +154,16 @@ class TextReader:
         self._signatures.setdefault(view.symbol, len(view.variables))
         self._declare("views", "View", view)
 
-    def _read_over(self, label: str | None, target: Any, counting: Any) -> None:
+    def _read_over(self, label: str | None, target: Any, counting: Any, text: str | None) -> None:
         names_view = isinstance(target, str)
         view = self._reader.name(target) if names_view else None
         variables = () if names_view else self._reader.names(target)
         id = self._label(label) or view or "_".join(variables)
-        self._count_over(Referential(id, view, variables, counting=counting.value if counting else "distinct"))
+        referential = Referential(id, view, variables, counting=counting.value if counting else "distinct")
+        self._count_over(replace(referential, label=text and self._reader.text(text)))
 
     def _read_threshold(self, keyword: str, number: str, percent_sign: str | None) -> None:
-        whole = 100 if percent_sign else 1
-        if float(number) > whole:
-            raise self._reader.error(f"{keyword} is a share from 0 to 1, or a percentage with its sign", number)
-        # Divided exactly, so that 0.7% is 0.007 and not 0.006999999999999999.
-        share = float(Fraction(repr(float(number))) / whole)
+        share = read_share(self._reader, keyword, number, percent_sign)
         scope = None if self._referential is None else self._declarations["referentials"][self._referential].id
         self._declare(f"{keyword}s", str(keyword), Threshold(share, scope))
 
@@ -157,13 +182,60 @@ class TextReader:
         self._rule_rows.append((self._label(label), antecedent, consequent))
         self.lines["Association-Rule"].append(self._line)
 
-    def _read_dependency(self, label: str | None, name: str, left: Any, right: Any) -> None:
+    def _read_dependency(self, label: str | None, name: str, left: Any, right: Any, allowances: Any) -> None:
         id = self._label(label) or f"fd{len(self._declarations['dependencies']) + 1}"
-        symbol = self._reader.name(name)
-        determinants = self._reader.names(left)
-        dependents = self._reader.names(right)
-        self._uses[symbol].append((*determinants, *dependents))
-        self._declare("dependencies", "FD", Dependency(id, symbol, determinants, dependents))
+        symbol, _ = self._columns(name, left, right)
+        sides = self._reader.names(left), self._reader.names(right)
+        dependency = Dependency(id, symbol, *sides, *self._allowances(allowances, ("g3", "g1")))
+        self._declare("dependencies", "FD", dependency)
+
+    def _read_key(self, label: str | None, name: str, attributes: Any, allowances: Any) -> None:
+        id = self._label(label) or f"key{len(self._declarations['keys']) + 1}"
+        key = Key(id, *self._columns(name, attributes), *self._allowances(allowances, ("g3", "g1")))
+        self._declare("keys", "Key", key)
+
+    def _read_inclusion(
+        self, label: str | None, name: str, attributes: Any, target: str, target_attributes: Any, allowances: Any
+    ) -> None:
+        id = self._label(label) or f"inclusion{len(self._declarations['inclusions']) + 1}"
+        included = self._columns(name, attributes)
+        including = self._columns(target, target_attributes)
+        inclusion = Inclusion(id, *included, *including, *self._allowances(allowances, ("g3", "values")))
+        self._declare("inclusions", "Inclusion", inclusion)
+
+    def _read_completeness(self, target: Any, results: str, among: Any, name: str | None, bounds: Any) -> None:
+        itemset, rules = read_bounds(self._reader, bounds.children if bounds else (), of_rules=results == "rules")
+        row = self._current_referential(results)
+        claim = Completeness(
+            referential=self._declarations["referentials"][row].id,
+            itemset=itemset,
+            target=target.value if target else "frequent",
+            among=among.value if among else "all",
+            rules=rules,
+            symbol=self._reader.name(name) if name else Completeness.symbol,
+        )
+        self._declare("completeness", COMPLETE, claim)
+
+    def _read_decision_list(self, label: str, rules: Any, otherwise: Any) -> None:
+        referential = self._declarations["referentials"][self._current_referential(label)]
+        outcome = otherwise and self._outcome(otherwise)
+        decisions = DecisionList(str(self._label(label)), referential.id, self._reader.names(rules), outcome)
+        self._declare("decision_lists", DECISION_LIST, decisions)
+
+    def _read_weighted_model(self, label: str, link: Any, *terms: Any) -> None:
+        referential = self._declarations["referentials"][self._current_referential(label)]
+        intercepts = []
+        weights = []
+        for term in terms:
+            minus_sign, number, subject = term.children
+            value = read_finite(self._reader, number) * (-1 if minus_sign else 1)
+            if term.data == "intercept":
+                intercepts.append((self._outcome(subject), value))
+            else:
+                weights.append((self._reader.name(subject), value))
+        id = str(self._label(label))
+        model = WeightedModel(id, referential.id, tuple(intercepts), tuple(weights), link.value if link else "identity")
+        self._declare("weighted_models", WEIGHTED_MODEL, model)
 
     def _read_constraint(self, label: str | None, node: Any) -> None:
         id = self._label(label) or f"constraint{len(self._declarations['constraints']) + 1}"
@@ -177,6 +249,29 @@ class TextReader:
 
     def _label(self, token: str | None) -> str | None:
         return token and self._reader.name(token.rstrip(":").strip())
+
+    def _columns(self, name: str, *lists: Any) -> tuple[str, tuple[str, ...]]:
+        """Read a predicate and the attributes that a dependency names, and note that the predicate has them."""
+        symbol = self._reader.name(name)
+        attributes = tuple(attribute for names in lists for attribute in self._reader.names(names))
+        self._uses[symbol].append(attributes)
+        self._claimed_attributes += attributes
+        return symbol, attributes
+
+    def _allowances(self, node: Any, measures: tuple[str, str]) -> tuple[AllowedError | None, Missing | None]:
+        """Read a dependency's allowed error, in one of these measures, and its rule for missing values."""
+        number, percent_sign, measure, missing = node.children
+        if measure is None:
+            return None, missing and missing.value
+        if measure not in measures:
+            raise self._reader.error(f"the measure of this error is {' or '.join(measures)}", measure)
+        share = read_share(self._reader, "an error", number, percent_sign)
+        return AllowedError(share, measure.value), missing and missing.value
+
+    def _outcome(self, body: Any) -> str:
+        """Read the query that a predictor predicts, and give the query's id."""
+        id, _, _ = self._query_rows[self._add_query(None, body, is_side=True)]
+        return id
 
     def _formula(self, node: Any) -> Formula:
         """Read a formula, and note how each predicate is used."""

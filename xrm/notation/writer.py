@@ -15,7 +15,9 @@ from xrm.logic.printing import format_formula, format_name, format_names
 from xrm.logic.rewriting import closed_over
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
+from xrm.model.predictors import DecisionList
 from xrm.model.shapes import all_atoms
+from xrm.notation.spelling import completeness_text, quoted_text, table_claim_text
 
 _PLAIN_ID = "[A-Za-z0-9_-]+"
 _RATIO_DIGITS = 10  # enough for a comment, and few enough to hide the noise of floating point
@@ -53,11 +55,39 @@ def _statements(document: Document, symbols: bool) -> Iterator[str]:
 
     owners = np.append(document.query_referentials[listed], document.rule_referentials)
     lines = query_lines + rule_lines
+    claims: dict[str, list[str]] = defaultdict(list)
+    for claim in document.completeness:
+        claims[claim.referential].append(completeness_text(claim))
+    predictors = _predictors(document, texts)
     rows_by_referential = Lists.sets_from_pairs(owners, np.arange(len(lines)), len(document.referentials))
     for referential, (start, end) in zip(document.referentials, pairwise(rows_by_referential.starts), strict=True):
         yield _over(referential)
         yield from thresholds[referential.id]
+        yield from claims[referential.id]
         yield from map(lines.__getitem__, rows_by_referential.cells[start:end].tolist())
+        yield from predictors[referential.id]
+
+
+def _predictors(document: Document, query_texts: pl.Series) -> dict[str, list[str]]:
+    """Give the lines of the decision lists and the weighted models, by the id of their referential."""
+    lines: dict[str, list[str]] = defaultdict(list)
+    if not document.predictors:
+        return lines
+    outcomes = dict(zip(document.query_table["id"], query_texts, strict=True))
+    for predictor in document.predictors:
+        own = lines[predictor.referential]
+        if isinstance(predictor, DecisionList):
+            own.append(f"decisions {_label(predictor.id)}{', '.join(map(_rule_name, predictor.rules))}".rstrip())
+            own += [f"  otherwise {outcomes[id]}" for id in predictor.outcomes]
+        else:
+            own.append(f"model {_label(predictor.id)}{predictor.link}")
+            own += [f"  intercept {value} ({outcomes[id]})" for id, value in predictor.intercepts]
+            own += [f"  weight {value} {_rule_name(id)}" for id, value in predictor.weights]
+    return lines
+
+
+def _rule_name(id: str) -> str:
+    return "`otherwise`" if id == "otherwise" else format_name(id)
 
 
 def _declarations(document: Document, symbols: bool) -> Iterator[str]:
@@ -73,9 +103,9 @@ def _declarations(document: Document, symbols: bool) -> Iterator[str]:
         yield f"view {head} {is_defined_as} {text(document.formula_of(view.query))}"
     for fact in document.facts:
         yield f"fact {text(fact)}"
-    for dependency in document.dependencies:
-        sides = f"{format_names(dependency.determinants)} {determines} {format_names(dependency.dependents)}"
-        yield f"fd {_label(dependency.id)}{format_name(dependency.symbol)}({sides})"
+    for tag, claims in document.table_claims.items():
+        for claim in claims:
+            yield f"{tag.lower()} {_label(claim.id)}{table_claim_text(claim, determines)}"
     for constraint in document.constraints:
         yield f"constraint {_label(constraint.id)}{text(constraint.formula)}"
 
@@ -97,6 +127,8 @@ def _over(referential: Referential) -> str:
     statement = f"over {label}{target}"
     if referential.counting != "distinct":
         statement += f" {referential.counting}"
+    if referential.label is not None:
+        statement += f" {quoted_text(referential.label)}"
     if referential.size is not None:
         statement += f"  # size {referential.size}"
     return statement

@@ -21,6 +21,17 @@ from xrm.model.pruning import is_of_rules
 from xrm.model.tables import has_values, measure_names
 
 _FLAGS = ("closed", "maximal", "note")
+_DECLARATIONS = (
+    "facts",
+    "dependencies",
+    "keys",
+    "inclusions",
+    "constraints",
+    "completeness",
+    "decision_lists",
+    "weighted_models",
+    "extensions",
+)
 
 
 def listed(document: Document) -> pl.Series:
@@ -91,7 +102,8 @@ def say_dropped(format: str, document: Document, kept: Collection[str], *, with_
     ]
     names += [name for each in tables for name in measure_names(each)]
     names += ["id"] if has_rules and has_values(table["id"]) else []
-    names += [kind for kind in ("facts", "dependencies", "constraints", "extensions") if getattr(document, kind)]
+    names += [field.replace("_", " ") for field in _DECLARATIONS if getattr(document, field)]
+    names += ["labels"] if any(each.label is not None for each in document.referentials) else []
     lost = [name for name in dict.fromkeys(names) if name not in kept]
     if has_rules and not with_queries and (results := int(listed(document).sum())):
         lost.append(f"{counted(results, 'frequent query', 'frequent queries')} (--queries writes them instead)")

@@ -1,0 +1,82 @@
+"""The differences between two documents' completeness claims, decision lists and weighted models."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+
+from xrm.analysis.declared_changes import Change
+from xrm.analysis.identity import Meanings
+from xrm.base.lists import Rows
+from xrm.model.bounding import referential_of
+from xrm.model.completeness import Bounds, Completeness
+from xrm.model.document import Document
+from xrm.model.predictors import DecisionList, Predictor
+from xrm.notation.spelling import completeness_text
+
+
+def completeness_changes(old: Meanings, new: Meanings, partners: dict[int, int]) -> Iterator[Change]:
+    """List the claims that differ, where both partners claim one kind of result to be complete.
+
+    A side without a claim is silent, as a side without a figure is: XRM 1.0 and other formats have no place for one.
+    """
+    old_claims = _claims_by_meaning(old)
+    for (new_row, noun), after in _claims_by_meaning(new).items():
+        before = old_claims.get((partners.get(new_row, -1), noun))
+        if before is None:
+            continue
+        for change, ours, theirs in ("removed", before, after), ("added", after, before):
+            for meaning, claim in ours.items():
+                if meaning not in theirs:
+                    yield Change("completeness", change, f"{claim.referential}: {completeness_text(claim)}")
+
+
+def _claims_by_meaning(meanings: Meanings) -> dict[tuple[int, str], dict[Hashable, Completeness]]:
+    """Group a document's claims by the referential's row and the kind of result."""
+    claims: dict[tuple[int, str], dict[Hashable, Completeness]] = defaultdict(dict)
+    for claim in meanings.document.completeness:
+        row, referential = referential_of(meanings.document, claim)
+        sets = [claim.itemset]
+        ratios = None
+        if claim.rules is not None:
+            sets += [claim.rules.antecedent, claim.rules.consequent]
+            ratios = claim.rules.minconf, claim.rules.minlift
+        bounds = tuple(_in_one_spelling(each, referential.size) for each in sets)
+        among = None if claim.target == "frequent" else claim.among
+        claims[row, claim.noun][meanings.of_symbol(claim.symbol), claim.target, among, bounds, ratios] = claim
+    return claims
+
+
+def _in_one_spelling(bounds: Bounds, size: int | None) -> Bounds:
+    """Put the items in order, and state a support as a count."""
+    if size:
+        bounds = replace(bounds, min_count=bounds.least_count(size), minsup=0)
+    groups = {tuple(sorted(set(group))) for group in bounds.has}
+    return replace(bounds, has=tuple(sorted(groups)), lacks=tuple(sorted(set(bounds.lacks))))
+
+
+def predictors_by_meaning(document: Document, query_keys: Rows, rule_keys: Rows) -> dict[Hashable, Predictor]:
+    """Key each predictor by what it predicts. Queries or rules that mean the same have the same key."""
+    if not document.predictors:
+        return {}
+    queries = dict(zip(document.query_table["id"], query_keys.tolist(), strict=True))
+    rules = dict(zip(document.rule_table["id"], rule_keys.tolist(), strict=True))
+
+    def meaning(predictor: Predictor) -> Hashable:
+        if isinstance(predictor, DecisionList):
+            return tuple(map(rules.get, predictor.rules)), queries.get(predictor.otherwise)
+        intercepts = sorted((queries[id], value) for id, value in predictor.intercepts)
+        weights = sorted((rules[id], value) for id, value in predictor.weights)
+        return predictor.link, tuple(intercepts), tuple(weights)
+
+    return {meaning(predictor): predictor for predictor in document.predictors}
+
+
+def predictor_changes(old: dict[Hashable, Predictor], new: dict[Hashable, Predictor]) -> Iterator[Change]:
+    """List the predictors that only one side has. A predictor that kept its id has changed."""
+    removed = [(each.noun, each.id) for meaning, each in old.items() if meaning not in new]
+    added = [(each.noun, each.id) for meaning, each in new.items() if meaning not in old]
+    for noun, id in removed:
+        yield Change(noun, "changed" if (noun, id) in added else "removed", id)
+    for noun, id in added:
+        if (noun, id) not in removed:
+            yield Change(noun, "added", id)

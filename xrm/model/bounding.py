@@ -1,0 +1,135 @@
+"""Which of a document's queries and rules lie within the bounds of a completeness claim."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from xrm.base.lists import Floats, Lists, Mask
+from xrm.logic.formulas import Atom, Constant, Formula, Truth, Variable
+from xrm.model.completeness import Bounds, Completeness
+from xrm.model.declarations import Referential
+from xrm.model.document import Document
+from xrm.model.forms import in_form
+from xrm.model.tables import ratios
+
+
+@dataclass(frozen=True)
+class Items:
+    """For each of some numbered atoms, the item that the atom stands for, or None."""
+
+    names: Sequence[str | None]
+
+    @classmethod
+    def among(cls, atoms: Iterable[Formula], symbol: str, individuals: Sequence[str]) -> "Items":
+        """Find the atoms that are `symbol(K, "item")`, where K is the individuals' variables."""
+        variables = tuple(map(Variable, individuals))
+
+        def name_of(atom: Formula) -> str | None:
+            match atom:
+                case Atom(own_symbol, (*first_terms, Constant(name, None, False))):
+                    if own_symbol == symbol and tuple(first_terms) == variables:
+                        return name
+            return None
+
+        return cls([name_of(atom) for atom in atoms])
+
+    def make_up(self, sets: Lists) -> Mask:
+        """Tell for each set of atoms whether all its atoms are items."""
+        is_other = np.array([name is None for name in self.names], np.bool_)
+        return ~sets.holds_any(is_other) if is_other.any() else np.ones(sets.height, np.bool_)
+
+    def fit(self, bounds: Bounds, *parts: Lists, may_be_empty: bool = False) -> Mask:
+        """Tell for each set whether its length and its items are within the bounds.
+
+        Set `n` is list `n` of all the parts together, and the parts share no item.
+        """
+        lengths = np.sum([part.lengths for part in parts], axis=0)
+        fits: Mask = lengths >= (bounds.min_length if may_be_empty else max(bounds.min_length, 1))
+        if bounds.max_length is not None:
+            fits &= lengths <= bounds.max_length
+        for group in bounds.has:
+            fits &= self._hold_any(parts, set(group))
+        if bounds.lacks:
+            fits &= ~self._hold_any(parts, set(bounds.lacks))
+        return fits
+
+    def _hold_any(self, parts: Sequence[Lists], items: Collection[str]) -> Mask:
+        is_wanted = np.array([name in items for name in self.names], np.bool_)
+        holds: Mask = np.any([part.holds_any(is_wanted) for part in parts], axis=0)
+        return holds
+
+
+def referential_of(document: Document, claim: Completeness) -> tuple[int, Referential]:
+    """Give the referential that a claim is about, after its row."""
+    row = document.referential_rows[claim.referential]
+    return row, document.referentials[row]
+
+
+def stated_counts(table: pl.DataFrame) -> Floats:
+    """Give the counts of a query table or a rule table, with NaN for each count that is not stated."""
+    return table["count"].cast(pl.Float64).to_numpy()
+
+
+def exact_figures(document: Document, rules: np.ndarray) -> dict[str, Floats]:
+    """Work out these rules' figures as a claim compares them: from whole counts. NaN where a count is not stated."""
+    query_counts = stated_counts(document.query_table)
+    antecedents = document.antecedents[rules]
+    counts = stated_counts(document.rule_table)[rules]
+    sizes = document.sizes[document.query_referentials[antecedents]]
+    figures = ratios(counts, query_counts[antecedents], query_counts[document.consequents[rules]], sizes)
+    return {"count": counts, **figures}
+
+
+class Losses:
+    """Results that are about to be dropped from a document. Tells which completeness claims survive that."""
+
+    def __init__(self, document: Document, *, queries: Mask, rules: Mask) -> None:
+        self._document = in_form(document, "short") if document.query_formulas else document
+        self._atoms = [declared.atom for declared in self._document.atoms]
+        self._sets = self._as_sets()
+        self._counts = stated_counts(document.query_table)
+        count = len(document.referentials)
+        self._queries = _by_referential(np.flatnonzero(queries), document.query_referentials, count)
+        self._rules = _by_referential(np.flatnonzero(rules), document.rule_referentials, count)
+
+    def _as_sets(self) -> Lists:
+        """Give each query's atoms without repeats, and without `true`, so that a list's length is its itemset's."""
+        first_rows: dict[Formula, int] = {}
+        numbers = [first_rows.setdefault(atom, row) for row, atom in enumerate(self._atoms)]
+        sets = self._document.query_atoms.renumbered(np.array(numbers, np.uint32)).as_sets()
+        return sets.keeping_cells(sets.cells != first_rows.get(Truth(True), len(numbers)))
+
+    def spare(self, claim: Completeness) -> bool:
+        """Tell whether every dropped result is surely outside the claim. A count that is not stated shows nothing."""
+        row, referential = referential_of(self._document, claim)
+        items = Items.among(self._atoms, claim.symbol, self._document.individuals(referential))
+        size = referential.size or 0
+
+        def may_reach(bounds: Bounds, counts: Floats) -> Mask:
+            return ~(counts < bounds.least_count(size))
+
+        def may_be_within(bounds: Bounds, queries: np.ndarray, *, may_be_empty: bool = False) -> Mask:
+            sets = self._sets.gather(queries)
+            fits = items.make_up(sets) & items.fit(bounds, sets, may_be_empty=may_be_empty)
+            return fits & may_reach(bounds, self._counts[queries])
+
+        if claim.rules is None:
+            return not may_be_within(claim.itemset, self._queries.gather(np.array([row])).cells).any()
+
+        rules = self._rules.gather(np.array([row])).cells
+        figures = exact_figures(self._document, rules)
+        is_too_weak = (figures["confidence"] < claim.rules.minconf) | (figures["lift"] < claim.rules.minlift)
+        rules = rules[~is_too_weak & may_reach(claim.itemset, figures["count"])]
+        antecedents = self._document.antecedents[rules]
+        consequents = self._document.consequents[rules]
+        may_be_claimed = items.fit(claim.itemset, self._sets.gather(antecedents), self._sets.gather(consequents))
+        may_be_claimed &= may_be_within(claim.rules.antecedent, antecedents, may_be_empty=True)
+        may_be_claimed &= may_be_within(claim.rules.consequent, consequents)
+        return not may_be_claimed.any()
+
+
+def _by_referential(rows: np.ndarray, referentials: np.ndarray, count: int) -> Lists:
+    """Group some rows of a table by their referentials."""
+    return Lists.sets_from_pairs(referentials[rows], rows, count)
