@@ -7,7 +7,7 @@ import numpy as np
 
 from xrm.base.lists import Mask
 from xrm.kinds.kind import Kind
-from xrm.logic.formulas import COMPARISONS, Atom, Constant, Variable, free_variables
+from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Variable, conjuncts_of, free_variables
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -29,18 +29,49 @@ class HornRules(Kind):
         return {document.referentials[row].id for row in np.setdiff1d(owners, with_other_rules)}
 
 
-def _is_relational(atom: Atom) -> bool:
-    return atom.symbol not in COMPARISONS and all(isinstance(term, Variable | Constant) for term in atom.terms)
+def _is_plain(atom: Atom) -> bool:
+    """Tell whether an atom is a relation or an inequality, of variables and constants."""
+    is_allowed = atom.symbol not in COMPARISONS or atom.symbol == "!="
+    return is_allowed and all(isinstance(term, Variable | Constant) for term in atom.terms)
 
 
-def are_horn(document: Document, allows: Callable[[Atom], bool] = _is_relational) -> Mask:
+def _can_be_head(atom: Formula, individuals: tuple[str, ...]) -> bool:
+    return isinstance(atom, Atom) and atom.symbol != "!=" and free_variables(atom) == set(individuals)
+
+
+def are_horn(document: Document, allows: Callable[[Atom], bool] = _is_plain) -> Mask:
     """Tell for each rule whether the rule goes from atoms to one atom, whose variables are the counted variables.
 
     The document must be in the short form. `allows` chooses the atoms that a rule may have.
     """
     is_body = all_atoms(document, lambda atom, _: isinstance(atom, Atom) and allows(atom))
-    has_counted_variables = all_atoms(document, lambda atom, individuals: free_variables(atom) == set(individuals))
+    has_counted_variables = all_atoms(document, _can_be_head)
     is_one_atom = (document.query_table["atoms"].list.len() == 1).fill_null(False).to_numpy()
     counts_spans = np.array([each.counting == "non-overlapped" for each in document.referentials], np.bool_)
     is_head = is_body & has_counted_variables & is_one_atom & ~counts_spans[document.query_referentials]
     return np.asarray(is_body[document.antecedents] & is_head[document.consequents])
+
+
+def are_value_shares(document: Document) -> Mask:
+    """Tell for each rule whether the rule is like `p(x, y) => p(x, "c"), y = "c"`: the share of a value in a relation.
+
+    The document must be in the short form.
+    """
+    lists = document.query_atoms
+    is_equation = [isinstance(each.atom, Atom) and each.atom.symbol == "=" for each in document.atoms]
+    has_equation = lists.holds_any(np.array(is_equation, np.bool_))
+    is_relation_and_equation = (lists.lengths == 2) & has_equation
+    is_share = (lists.lengths[document.antecedents] == 1) & is_relation_and_equation[document.consequents]
+    for row in np.flatnonzero(is_share).tolist():
+        body = document.formula_at(int(document.antecedents[row]))
+        head = document.formula_at(int(document.consequents[row]))
+        is_share[row] = isinstance(body, Atom) and _fixes_one_term(body, conjuncts_of(head))
+    return np.asarray(is_share)
+
+
+def _fixes_one_term(body: Atom, head: tuple[Formula, ...]) -> bool:
+    """Tell whether the head is an equation, and the body with that equation put in."""
+    match head:
+        case (Atom() as instance, Atom("=", (variable, value))):
+            return instance == Atom(body.symbol, tuple(value if term == variable else term for term in body.terms))
+    return False
