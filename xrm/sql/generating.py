@@ -187,10 +187,10 @@ class Program:
         variables = bound - self._constants  # a table that shares only a constant would multiply the rows
 
         def promise(scan: Scan) -> tuple[bool, bool, bool, bool, int]:
-            links = len(scan.slots & bound) + sum(2 * (test.symbol == "=") + 1 for test in ready(bound | scan.slots))
-            is_joined = bool(scan.slots & variables) or any(
-                test.slots & variables for test in ready(bound | scan.slots)
-            )
+            # An inequality lets nearly every pair of rows through, so it joins nothing.
+            narrowing = [test for test in ready(bound | scan.slots) if test.symbol != "!="]
+            links = len(scan.slots & bound) + sum(2 * (test.symbol == "=") + 1 for test in narrowing)
+            is_joined = bool(scan.slots & variables) or any(test.slots & variables for test in narrowing)
             return (
                 scan.slots <= bound,
                 is_joined,
