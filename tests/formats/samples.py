@@ -1,6 +1,11 @@
 """Small results and data that the tests of several formats share."""
 
+from pathlib import Path
+
 from hypothesis import strategies as st
+
+RESULTS = Path(__file__).parent / "results"
+"""What the tools wrote on invented data, with the data."""
 
 BASKETS = [["tea", "jam"]] * 2 + [["tea"], ["jam"], ["jam", "bun"], ["bun"], ["bun"]]
 # tea => jam holds in 2 of the 3 baskets with tea; jam is in 4 of 7.

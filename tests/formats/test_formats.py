@@ -93,7 +93,7 @@ def test_there_and_back(tmp_path_factory, format, names, queries, data):
     ("to", "only"), [("pmml", "itemsets"), ("spmf", "itemsets"), ("mlxtend", "itemsets"), ("amie", "horn")]
 )
 def test_an_export_never_changes_a_meaning(cli, file, to, only):
-    text = 'view basket(t) :- transaction(t)\nover basket\nrule item(t, "a") => item(t, "b")\nrule item(t, x) and x != "b" => item(t, "b")'
+    text = 'view basket(t) :- transaction(t)\nover basket\nrule item(t, "a") => item(t, "b")\nrule item(t, x) and x > "a" => item(t, "b")'
     facts = '\nfact transaction("1")\nfact item("1", "a")\nfact item("1", "b")'
     xrm.count(text + facts).write(source := file(""))
     ran = cli("convert", source, target := file("old", "out.txt"), "--to", to)

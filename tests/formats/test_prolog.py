@@ -41,3 +41,8 @@ def test_a_prolog_finds_the_individuals_that_were_counted(file, tmp_path):
         == rules.query_table["count"].gather(rules.rule_table["antecedent"]).to_list()
     )
     assert len(clauses) > 20
+
+
+def test_an_inequality_follows_the_goals_that_bind_its_terms(tmp_path):
+    xrm.parse("over (x, y)\nrule x != y and child(x, z) and child(y, z) => sibling(x, y)").write(tmp_path / "rules.pl")
+    assert (tmp_path / "rules.pl").read_text() == "sibling(X, Y) :- child(X, Z), child(Y, Z), X \\== Y.  %\n"

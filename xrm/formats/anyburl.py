@@ -100,8 +100,8 @@ def _with_inequalities(rules: pl.DataFrame, atom_of: Callable[[str], Atom]) -> p
     other = pl.col("term_right")
     # Constants start with <, which sorts before the letters. So each pair is taken once, with a variable first.
     pairs = terms.filter(~term.str.starts_with("<")).join(terms, "line").filter(other < term)
-    tests = pairs.group_by("line").agg(tests=pl.format("!=({},{})", term, other))
-    tests = tests.with_columns(pl.col("tests").list.sort().list.join(BETWEEN_ATOMS)).collect()
+    lists = pairs.group_by("line").agg(tests=pl.format("!=({},{})", term, other))
+    tests = lists.with_columns(pl.col("tests").list.sort().list.join(BETWEEN_ATOMS)).collect()
     body = pl.concat_str("antecedent", "tests", separator=BETWEEN_ATOMS, ignore_nulls=True)
     return rules.join(tests, "line", "left", maintain_order="left").with_columns(antecedent=body).drop("tests")
 
