@@ -10,14 +10,18 @@ import numpy as np
 import polars as pl
 
 from xrm.base.lists import Mask, Rows, flattened, nested, starts_of
-from xrm.model.tables import has_values
+from xrm.model.tags import QUERY, RULE
 from xrm.xml.columns import ATOM_COUNT, PieceColumns
 from xrm.xml.plain_formulas import FormulaProver
 from xrm.xml.spelling import ATOMS, FORMULA, QUERIES, REFERENTIAL, RULES, Part, RowSpelling, are_plain
 from xrm.xml.xml_file import Span
 
 SHORTEST_RUN = 400
-"""Lines in the shortest run that is worth it. libxml2 reads fewer in less time than the calls to polars take."""
+"""Rows in the shortest run that is worth it. libxml2 reads fewer in less time than the calls to polars take."""
+
+_QUOTES_PER_VALUE = 2
+_INDENTATION = " \t"
+_CONTINUATION = rf"^[{_INDENTATION}]*(?:<[a-z]|<Formula>|</(?:{QUERY}|{RULE}|Formula|atom)>)"
 
 
 def read_plain_runs(content: bytes, ends_at_child: bool, prover: FormulaProver) -> list[tuple[Span, PieceColumns]]:
@@ -30,23 +34,25 @@ def read_plain_runs(content: bytes, ends_at_child: bool, prover: FormulaProver) 
     if len(lines) < SHORTEST_RUN:
         return []
     line_starts = starts_of(lines.str.len_bytes().to_numpy() + 1)
-    is_plain = are_plain(lines).to_numpy(writable=True)
+    if b"\r" in content:
+        lines = lines.str.strip_suffix("\r")
+    rows, first_lines = _unfolded(lines)
+    is_plain = are_plain(rows).to_numpy(writable=True)
 
     # A run must be followed by a child, so that stray text is reported at the child before the text. So the last of
-    # consecutive plain lines is left to libxml2, unless only the next child's indentation follows.
-    is_plain[-1] = ends_at_child and not lines[-1].strip(" \t")
+    # consecutive plain rows is left to libxml2, unless only the next child's indentation follows.
+    is_plain[-1] = ends_at_child and not rows[-1].strip(_INDENTATION)
     is_in_run = is_plain[:-1] & is_plain[1:]
 
-    def child_on_line(number: int) -> int:
-        offset = content.find(b"<", line_starts[number])
+    def offset_of(row: int) -> int:
+        offset = content.find(b"<", line_starts[first_lines[row]])
         return len(content) if offset < 0 else offset
 
     found = []
     for run in _long_runs(is_in_run):
-        rows = lines[run].str.strip_suffix("\r") if b"\r" in content else lines[run]
-        columns = _piece_columns(rows, prover)
+        columns = _piece_columns(rows[run], prover)
         if columns is not None:
-            found.append((Span(child_on_line(run.start), child_on_line(run.stop)), columns))
+            found.append((Span(offset_of(run.start), offset_of(run.stop)), columns))
     return found
 
 
@@ -63,6 +69,21 @@ def unproven_lines(lines: pl.Series, prover: FormulaProver) -> Rows:
         if not prover.are_valid(contents):
             return every_line
     return np.flatnonzero(~is_plain.to_numpy())
+
+
+def _unfolded(lines: pl.Series) -> tuple[pl.Series, Rows]:
+    """Put each row that another tool has indented back on one line. Also give the line on which each result starts.
+
+    Only a line break that stands just before an inner start tag, or before the end tag of an element that holds
+    elements, is dropped. If the result is plain, that break stood between elements, where white space means nothing.
+    """
+    is_continuation = lines.str.contains(_CONTINUATION).to_numpy(writable=True)
+    is_continuation[0] = False
+    first_lines = np.flatnonzero(~is_continuation)
+    if len(first_lines) == len(lines):
+        return lines, first_lines
+    lengths = np.diff(first_lines, append=len(lines))
+    return nested(lines.str.strip_chars_start(_INDENTATION), lengths).list.join(""), first_lines
 
 
 def _long_runs(is_in_run: Mask) -> list[slice]:
@@ -115,13 +136,9 @@ def _columns(lines: pl.Series, spelling: RowSpelling) -> dict[str, pl.Series]:
 
 def _attributes(start_tags: pl.Series, spelling: RowSpelling) -> Iterator[tuple[Part, pl.Series]]:
     """Give each attribute that some row has, with each row's value or null."""
-    # Split at its quotes, a tag is a label such as ` lift=`, then a value, then a label, and so on.
-    cells = start_tags.str.splitn('"', 2 * len(spelling.attributes) + 1).struct.unnest().get_columns()
     by_name = {attribute.column: attribute for attribute in spelling.attributes}
     found: dict[Part, list[pl.Series]] = {}
-    for labels, values in zip(cells[::2], cells[1::2], strict=False):
-        if not has_values(values):
-            break
+    for labels, values in _labels_and_values(start_tags):
         is_uniform = not values.has_nulls() and (labels == labels[0]).all()
         distinct_labels = labels.head(1) if is_uniform else labels.filter(values.is_not_null()).unique()
         for label in distinct_labels:
@@ -132,6 +149,17 @@ def _attributes(start_tags: pl.Series, spelling: RowSpelling) -> Iterator[tuple[
     # Where an earlier attribute is on only some rows, a later attribute stands at several positions.
     for attribute, candidates in found.items():
         yield attribute, candidates[0] if len(candidates) == 1 else pl.select(pl.coalesce(candidates)).to_series()
+
+
+def _labels_and_values(start_tags: pl.Series) -> Iterator[tuple[pl.Series, pl.Series]]:
+    """Give each tag's first label, such as `<tag id=`, and value; then the second; and so on. Both may be null."""
+    rests = start_tags
+    while rests.str.ends_with('"').any():
+        # Rows mostly have the same attributes, so one split into as many cells as the longest tag has is enough.
+        longest = rests[rests.str.len_bytes().arg_max() or 0]
+        quotes = max(longest.count('"'), _QUOTES_PER_VALUE)
+        *cells, rests = rests.str.splitn('"', quotes + 1).struct.unnest()
+        yield from zip(cells[::2], cells[1::2], strict=True)
 
 
 def _children(contents: pl.Series, spelling: RowSpelling) -> Iterator[tuple[Part, pl.Series]]:

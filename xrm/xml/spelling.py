@@ -157,7 +157,7 @@ RULES = RowSpelling(
     ],
 )
 
-_PLAIN_LINE = rf"^[ \t]*(?:{QUERIES.pattern}|{RULES.pattern})\r?$"
+_PLAIN_LINE = rf"^[ \t]*(?:{QUERIES.pattern}|{RULES.pattern})$"
 
 
 def are_plain(lines: pl.Series) -> pl.Series:
