@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from xrm.base.front_end import Settings, options
+from xrm.base.front_end import Settings, option, options
 from xrm.base.messages import counted, quoted
 
 
@@ -94,6 +94,19 @@ class Ambiguous(InputError):
             if offer.preview is not None:
                 lines.append(f"      {offer.preview}")
         return "\n".join(lines)
+
+
+class OptionNeeded(InputError):
+    """A file can be read only with an option, whose value the user must supply. `wanted` describes the value."""
+
+    def __init__(self, cause: str, name: str, wanted: str) -> None:
+        super().__init__(cause, name, wanted)
+        self.cause = cause
+        self.name = name
+        self.wanted = wanted
+
+    def __str__(self) -> str:
+        return f"{self.cause}. Add {option(self.name)} with {self.wanted}"
 
 
 class Unrecognised(InputError):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Literal, Unpack
+from typing import IO, Any, Literal, Unpack
 
 from xrm.base.files import StrPath, display_name, open_input, subject_name
 from xrm.base.front_end import call, option
@@ -21,15 +21,13 @@ from xrm.figures.precision import warn_of_rounding
 from xrm.formats.common import plugins
 from xrm.formats.common.endings import ending_of
 from xrm.formats.common.plugins import ResultOptions
+from xrm.formats.common.questions import OpenQuestion
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.pruning import without_rules
 from xrm.xml import reader
 from xrm.xml.reader import Loaded
 from xrm.xml.writer import require_valid, write
-
-if TYPE_CHECKING:  # The importers load the table readers, which XRM files do without.
-    from xrm.formats.common.inputs import Input
 
 _HEAD_BYTES = 2**16  # Room for the comments that may stand before the root element.
 _MARKS_AND_SPACES = b"\xef\xbb\xbf\xff\xfe \t\r\n"  # The byte order marks of UTF-8 and UTF-16, and white space.
@@ -125,12 +123,17 @@ def convert(
         >>> xrm.read("rules.pmml").rules.height == written.rules.height
         True
     """
+    given_to = to
     to = to.lower() if to else output_format(target)
     writer = None if to == "xrm" else plugins.find(to, "write")
     if writer is not None:
         refuse_unused({"form": form}, f"on {to}, since only XRM has two forms")
     with writing_to(target, source):
-        document = read(source, format, **options) if options else as_document(source, format)
+        try:
+            document = read(source, format, **options) if options else as_document(source, format)
+        except OpenQuestion as question:
+            question.keep_output(target, {"to": given_to, "form": form, "queries": queries or None})
+            raise
     if queries:
         document = _queries_alone(document)
 
@@ -242,6 +245,9 @@ def xrm_or_other(path: StrPath) -> Iterator[IO[bytes] | Document | None]:
     if ending_of(path) == ".xrm":
         yield None
         return
+    if _is_folder(path):
+        yield read(path)
+        return
     with open_input(path) as file:
         if _is_xrm(file, None):
             yield file
@@ -262,9 +268,11 @@ def _load_file(
         format = "spmf"
     if format == "xrm" or ending == ".xrm":
         return _with_size(stack.enter_context(reader.opened(path)), settings)
+    if _is_folder(path):
+        return _import_folder(path, format, settings)
 
     file = stack.enter_context(open_input(path))
-    if _is_xrm(file, format):
+    if _is_xrm(file, format or ("line" if settings.line else None)):
         if not may_be_xrm:
             refuse_unused({"format": format}, f"on {display_name(path)}, which is XRM")
         return _with_size(stack.enter_context(reader.opened(path, file)), settings)
@@ -291,42 +299,35 @@ def _is_xrm(file: IO[bytes], format: str | None) -> bool:
 
 
 def _import_file(path: StrPath, file: IO[bytes], format: str | None, settings: ResultOptions) -> Loaded:
+    from xrm.formats.common.importing import imported_from
     from xrm.formats.common.inputs import Input
 
-    return _import(Input(display_name(path), file.read(), settings), format)
+    return imported_from(Input(display_name(path), file.read(), settings), format, os.fspath(path))
+
+
+def _import_folder(path: StrPath, format: str | None, settings: ResultOptions) -> Loaded:
+    from xrm.formats.common.folders import parts_in
+    from xrm.formats.common.importing import imported_from
+    from xrm.formats.common.inputs import Input
+
+    return imported_from(Input.of_parts(display_name(path), parts_in(path), settings), format, os.fspath(path))
 
 
 def _import_frame(frame: object, format: str | None, settings: ResultOptions) -> Loaded:
     from xrm.formats import live
-    from xrm.formats.common.importing import imported
+    from xrm.formats.common.importing import imported, imported_from
     from xrm.formats.common.inputs import Input
+    from xrm.formats.common.recognising import refuse_options_of_other_formats
 
     found = live.read(frame, format, settings)
     if found is None:
-        return _import(Input.of_frame(frame, live.with_stated_size(frame, settings)), format)
-    _refuse_options_of_other_formats(found.source, found.library)
+        return imported_from(Input.of_frame(frame, live.with_stated_size(frame, settings)), format)
+    refuse_options_of_other_formats(found.source, found.library)
     return imported(found.source, found.library, [found.listing])
 
 
-def _import(source: "Input", format: str | None) -> Loaded:
-    from xrm.formats.common.importing import imported, recognised
-
-    source.is_named = format is not None
-    format = format or recognised(source)
-    _refuse_options_of_other_formats(source, format)
-    return imported(source, format)
-
-
-def _refuse_options_of_other_formats(source: "Input", format: str) -> None:
-    settings = source.options
-    if format not in ("borgelt", "pyfim"):
-        refuse_unused({"figures": settings.figures}, f"on {source.name}, which is not Borgelt's output")
-    if format != "weka":
-        refuse_unused({"arff": settings.arff}, f"on {source.name}, which is not Weka's output")
-    if source.container != "workbook":
-        refuse_unused({"sheet": settings.sheet}, f"on {source.name}, which is not a workbook")
-    if not source.is_text or format == "pmml":
-        refuse_unused({"encoding": settings.encoding}, f"on {source.name}, whose format settles the encoding")
+def _is_folder(path: StrPath) -> bool:
+    return path != "-" and os.path.isdir(path)  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
 
 
 def _in_memory(findings: Findings) -> list[Problem]:

@@ -34,7 +34,7 @@ def test_arules_intervals_keep_their_commas(file):
     [
         ('rules,support,confidence\n"<{a}> => <{b}>",0.5,0.5\n', "line 2: .* sequential rule"),
         ('rules,support,confidence\n"{a} => {b}",0.5,0.5\n\n"{a} {c}",0.5,0.5\n', "line 4: .* is not a rule"),
-        ('rules,support,confidence\n"{a} => {b}",25,50\n', "line 2: '25' is not a fraction"),
+        ('rules,support,confidence\n"{a} => {b}",25,50\n', "line 2: the support '25' may be a count"),
         ("support,itemsets\n0.5,frozenset({'a'})\n0.5,__import__('os')\n", "line 3: .* cannot be read as a set"),
         ('<!DOCTYPE PMML [<!ENTITY x "y">]>' + ONE_RULE["pmml"], "DOCTYPE"),
         ("tea,jam\nbun\n", "not in a format that xrm recognises"),
@@ -204,7 +204,7 @@ def test_other_things_that_arules_writes(file):
             "line 1: .* is not a rule",
         ),
         (" 1. a=x 4 => c=z 4 conf:(1)\n 2. a=x 4 ==> d=z 4 conf:(1)\n", None, "line 1: .* is not a rule"),
-        (ONE_RULE["mlxtend"].encode("utf-16"), None, "xrm convert with --encoding"),
+        (ONE_RULE["mlxtend"].encode("utf-16"), None, r"convert.*encoding="),
     ],
 )
 def test_nothing_is_passed_over(file, content, format, message):
@@ -268,7 +268,7 @@ def test_a_workbook_with_several_sheets_and_lists_in_parquet(tmp_path):
     frame = xrm.to_mlxtend(document := xrm.mine("apriori", BASKETS, min_count=1))
     with pd.ExcelWriter(path := tmp_path / "two.xlsx") as book:
         frame.to_excel(book, sheet_name="rules"), frame.head(1).to_excel(book, sheet_name="best")
-    with pytest.raises(xrm.InputError, match="Run xrm convert with --sheet"):
+    with pytest.raises(xrm.InputError, match=r"convert.*sheet="):
         xrm.read(path)
     assert xrm.read(path, sheet="best").rules.height == 1
     frame.assign(**frame.iloc[:, :2].map(list)).to_parquet(path := tmp_path / "lists.parquet")

@@ -5,7 +5,7 @@ running decides the spelling.
 """
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Protocol, TypeAlias
@@ -21,7 +21,7 @@ class FrontEnd(Protocol):
 
     def spell_settings(self, settings: Settings) -> str: ...
 
-    def spell_call(self, job: str, settings: Settings) -> str: ...
+    def spell_call(self, job: str, settings: Settings, paths: Sequence[str] = ()) -> str: ...
 
 
 class Python:
@@ -30,7 +30,10 @@ class Python:
     def spell_settings(self, settings: Settings) -> str:
         return ", ".join(f"{name}={self._spell_value(value)}" for name, value in settings.items())
 
-    def spell_call(self, job: str, settings: Settings) -> str:
+    def spell_call(self, job: str, settings: Settings, paths: Sequence[str] = ()) -> str:
+        if paths:
+            arguments = [*map(repr, paths), self.spell_settings(settings)]
+            return f"xrm.{job}({', '.join(filter(None, arguments))})"
         return f"xrm.{job}(..., {self.spell_settings(settings)})" if settings else f"xrm.{job}"
 
     def _spell_value(self, value: object) -> str:
@@ -47,8 +50,9 @@ class CommandLine:
     def spell_settings(self, settings: Settings) -> str:
         return " ".join(self._spell_flag(name, value) for name, value in settings.items())
 
-    def spell_call(self, job: str, settings: Settings) -> str:
-        return f"xrm {job} {self.spell_settings(settings)}".rstrip()
+    def spell_call(self, job: str, settings: Settings, paths: Sequence[str] = ()) -> str:
+        words = ["xrm", job, *(shlex.quote(printable(path)) for path in paths), self.spell_settings(settings)]
+        return " ".join(words).rstrip()
 
     def _spell_flag(self, name: str, value: object) -> str:
         # `from` cannot be a keyword in Python, which calls the option `format`.
@@ -91,6 +95,6 @@ def options(settings: Settings) -> str:
     return current_front_end().spell_settings(settings)
 
 
-def call(job: str, **settings: object) -> str:
+def call(job: str, /, *paths: str, **settings: object) -> str:
     """Spell a job for a message: `call("convert", size=...)` is `xrm convert --size` or `xrm.convert(..., size=)`."""
-    return current_front_end().spell_call(job, settings)
+    return current_front_end().spell_call(job, settings, paths)

@@ -21,6 +21,32 @@ class ResultKeywords(TypedDict, total=False):
     """For Borgelt's output: its -v format, such as '(%a/%b, %C)'. For pyfim: its report."""
     arff: str | None
     """For Weka's output: the ARFF file, to tell names from values."""
+    antecedent: GivenTexts
+    """The column of antecedents, by name or number; or each item's column."""
+    consequent: GivenTexts
+    """The column of consequents; or each item's column."""
+    rule: str | None
+    """The column of whole rules, each with an arrow."""
+    items: GivenTexts
+    """The column of itemsets; or each item's column."""
+    support: str | None
+    """The column of supports, as fractions or percentages."""
+    confidence: str | None
+    """The column of confidences."""
+    lift: str | None
+    """The column of lifts."""
+    count: str | None
+    """The column of supports as numbers of baskets."""
+    antecedent_support: str | None
+    """The column of the antecedents' own supports."""
+    line: GivenTexts
+    """A line's template: '{antecedent} -> {consequent} {} {confidence}'."""
+    percent: GivenTexts
+    """A figure that is a percentage. The figures that are not named are then fractions."""
+    split: str | None
+    """What separates the items of a set, if not a comma; or 'space'."""
+    separator: str | None
+    """What separates cells: one character, or 'tab' or 'space'."""
 
 
 class FilterKeywords(TypedDict, total=False):

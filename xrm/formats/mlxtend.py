@@ -1,53 +1,58 @@
 """mlxtend's frames of rules and of itemsets, and their CSV."""
 
-import re
 from collections.abc import Callable
 from typing import IO, Any
 
 import polars as pl
 
 from xrm.figures.measures import by_formula, contingency
-from xrm.formats.common import exporting
-from xrm.formats.common.cells import listing_of
+from xrm.formats.common import columns, exporting, figures
+from xrm.formats.common.headers import find_header
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import SIDES, Listing
-from xrm.formats.common.plugins import Format
+from xrm.formats.common.plugins import TABLE_OPTIONS, Format
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
 
-_HEADER = re.compile(r'(?im)^(?:.*[,;|\t])?"? ?(?:antecedents|itemsets)"?(?:[,;|\t].*)?$')
-_NAMES = {
-    "antecedents": "antecedent",
-    "consequents": "consequent",
-    "itemsets": "items",
-    "antecedent support": "antecedent_support",
-    "consequent support": "consequent_support",
-}
 _MEASURES = ["representativity", "leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski"]
+_QUERY_ROW = pl.UInt32  # the type of the columns that hold sets
 
 
 class Mlxtend(Format):
+    options = TABLE_OPTIONS
+
     def recognises(self, source: Input) -> bool:
-        return bool(_HEADER.search(source.head))
+        header = find_header(source)
+        return header is not None and header.has("antecedents", "antecedants", "itemsets")
 
     def read(self, source: Input) -> list[Listing]:
-        table = source.columns(_HEADER)
-        if "antecedents" in table and "consequents" in table:
-            table = table.drop("items", "itemsets", *SIDES, strict=False)
-        elif "itemsets" in table:
-            table = table.drop("items", strict=False)
-        else:
-            raise source.error("there is no column 'itemsets', and no 'antecedents' and 'consequents'")
-        return [listing_of(source, table.rename(_NAMES, strict=False))]
+        if not self.recognises(source):
+            raise source.error("this is not mlxtend's table, which has a column 'antecedents' or 'itemsets'")
+        results = columns.results_in(source)
+        for each in results:
+            _refuse_null_values(source, each.rows)
+        return [columns.listing_of(source, results)]
 
     def write(self, document: Document, file: IO[bytes]) -> None:
-        def spell(document: Document) -> pl.Series:
-            inner = exporting.side_texts(document, map(repr, exporting.used_names(document)), ", ")
-            return ("frozenset({" + inner + "})").replace("frozenset({})", "frozenset()")
+        table, sets = _table(document, _as_frozenset_texts)
+        sides = [sets.gather(column).alias(column.name) for column in table if column.dtype == _QUERY_ROW]
+        exporting.buffered(file, table.with_columns(sides).write_csv)
 
-        table, sets = _table(document, spell)
-        spelt = table.with_columns(sets.gather(each).alias(each.name) for each in table if each.dtype == pl.UInt32)
-        exporting.buffered(file, spelt.write_csv)
+
+def _refuse_null_values(source: Input, rows: pl.DataFrame) -> None:
+    """Refuse rules whose representativity, the share of the baskets that were counted, is below 1."""
+    if "representativity" in rows:
+        cause = (
+            "is a representativity below 1: with null_values=True, mlxtend counts each figure on other baskets, "
+            "which XRM cannot state. Mine with null_values=False"
+        )
+        is_partial = figures.values_of(rows["representativity"], keep_rows=True) < 1
+        source.refuse(rows, is_partial, cause, "representativity")
+
+
+def _as_frozenset_texts(document: Document) -> pl.Series:
+    inner = exporting.side_texts(document, map(repr, exporting.used_names(document)), ", ")
+    return ("frozenset({" + inner + "})").replace("frozenset({})", "frozenset()")
 
 
 def pandas_frame(document: Document, pandas: Any) -> Any:
@@ -59,27 +64,31 @@ def pandas_frame(document: Document, pandas: Any) -> Any:
         return pandas.Series(map(frozenset, lists.to_list()), dtype=object).to_numpy()
 
     table, sets = _table(document, as_sets)
-    columns = {}
+    arrays = {}
     for column in table:
-        holds_query_rows = column.dtype == pl.UInt32
-        columns[column.name] = sets[column.to_numpy()] if holds_query_rows else column.to_numpy()
-    return pandas.DataFrame(columns)
+        arrays[column.name] = sets[column.to_numpy()] if column.dtype == _QUERY_ROW else column.to_numpy()
+    return pandas.DataFrame(arrays)
 
 
 def _table(document: Document, spell: Callable[[Document], Any]) -> tuple[pl.DataFrame, Any]:
-    """mlxtend's columns, with each set as a row of the query table; and every query as `spell` gives it."""
+    """Give mlxtend's columns, with each set as a row of the query table; and every query as `spell` gives the query."""
     document = exporting.of_baskets(document, "mlxtend")
-    rules, queries = document.rule_table, document.query_table
-    itemsets = queries.with_row_index("itemsets").filter(exporting.listed(document)).select("support", "itemsets")
-    exporting.require("mlxtend", rules if is_of_rules(document) else itemsets, "support")
+    table = _rules(document) if is_of_rules(document) else _itemsets(document)
+    exporting.require("mlxtend", table, "support")
     exporting.say_dropped("mlxtend", document, ["support", "confidence", "lift", *_MEASURES])
-    if not is_of_rules(document):
-        return itemsets, spell(document)
-    cells = contingency(document)
-    columns = [rules[side].alias(f"{side}s") for side in SIDES]
-    columns += [queries["support"].gather(rules[side]).alias(f"{side} support") for side in SIDES]
-    columns += [
-        *rules.select("support", "confidence", "lift"),
-        *(by_formula(document, cells, name) for name in _MEASURES),
-    ]
-    return pl.DataFrame(columns), spell(document)
+    return table, spell(document)
+
+
+def _itemsets(document: Document) -> pl.DataFrame:
+    numbered = document.query_table.with_row_index("itemsets")
+    return numbered.filter(exporting.listed(document)).select("support", "itemsets")
+
+
+def _rules(document: Document) -> pl.DataFrame:
+    rules = document.rule_table
+    supports = document.query_table["support"]
+    counts = contingency(document)
+    sides = [rules[side].alias(f"{side}s") for side in SIDES]
+    side_supports = [supports.gather(rules[side]).alias(f"{side} support") for side in SIDES]
+    measures = [by_formula(document, counts, name) for name in _MEASURES]
+    return pl.DataFrame([*sides, *side_supports, *rules.select("support", "confidence", "lift"), *measures])

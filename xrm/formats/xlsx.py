@@ -67,7 +67,7 @@ class Xlsx(Format):
         if not tables:
             raise source.error(f"there is no sheet {' or '.join(map(quoted, wanted))}")
 
-        listings = {name: cells.listing_of(source, table) for name, table in tables.items()}
+        listings = {name: cells.listing_of(source, table, separator=",") for name, table in tables.items()}
         facts = _facts(source)
         size = _stated(source, facts, flat.BASKETS, "count")
         decimals = _stated(source, facts, flat.DECIMALS, "count")

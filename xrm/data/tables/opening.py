@@ -18,7 +18,7 @@ from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.frames import ListSheet, sheet_of
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.sheet import Sheet
-from xrm.errors import InputError
+from xrm.errors import InputError, OptionNeeded
 from xrm.model.declarations import Source
 
 Reader: TypeAlias = Callable[[str, bytes, FileOptions], Sheet | None]
@@ -113,17 +113,17 @@ def _refuse_markup(name: str, text: bytes) -> None:
 
 
 def as_utf8(name: str, content: bytes, encoding: str) -> bytes:
-    fix = f"Add {option('encoding')} with the encoding that the file was saved in, or save the file again as UTF-8"
+    wanted = "the encoding that the file was saved in, or save the file again as UTF-8"
     try:
         text = content if encoding == "utf-8" and content.isascii() else content.decode(encoding).encode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line}: this is not {encoding} text. {fix}") from error
+        raise OptionNeeded(f"{name}, line {line}: this is not {encoding} text", "encoding", wanted) from error
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{option('encoding', encoding)} is not a known text encoding") from error
     if (zero := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, zero) + 1
-        raise InputError(f"{name}, line {line}: this is binary, or not {encoding} text. {fix}")
+        raise OptionNeeded(f"{name}, line {line}: this is binary, or not {encoding} text", "encoding", wanted)
     text = (
         text.removesuffix(b"\x1a")
         if text.isascii()

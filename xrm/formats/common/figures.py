@@ -22,11 +22,11 @@ _LAST_FLOAT32_BITS = 0b111
 
 
 def numbers(source: Input, rows: pl.DataFrame, name: str, *, in_percent: bool = False) -> pl.Series:
-    """A column's values. For a count or a ratio, a cell that cannot be one is an error."""
+    """Give a column's values. A cell that cannot be the figure of that name is an error."""
     column = rows[name]
     values = column.cast(pl.Float64, strict=False)
     if values.null_count() > column.null_count():
-        values = column.str.strip_chars().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        values = _with_points(column).cast(pl.Float64, strict=False)
         is_missing = means_no_value(column) | column.is_in(_UNDEFINED)
         source.refuse(rows, values.is_null() & ~is_missing, f"is not a number, as {name} must be", name)
     if in_percent:  # dividing would give 0.21428599999999998 for 21.4286
@@ -56,10 +56,22 @@ def decimals(column: pl.Series) -> int | None:
     return None if significant >= _FULL_DIGITS else places
 
 
+def values_of(column: pl.Series, *, keep_rows: bool = False) -> pl.Series:
+    """Give the numbers in a column of text or numbers. Any other cell is left out or, with `keep_rows`, is null."""
+    values = column.cast(pl.Float64, strict=False)
+    if values.null_count() > column.null_count():
+        values = _with_points(column).cast(pl.Float64, strict=False)
+    return values.fill_nan(None) if keep_rows else values.drop_nulls().drop_nans()
+
+
+def _with_points(column: pl.Series) -> pl.Series:
+    """Spell the cells as trimmed text, with points for decimal commas."""
+    return column.cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True)
+
+
 def _values(column: pl.Series) -> Floats:
     """Give the positive, finite numbers of a column of text or numbers."""
-    text = column.cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True)
-    values = text.cast(pl.Float64, strict=False)
+    values = _with_points(column).cast(pl.Float64, strict=False)
     return values.filter(values.is_finite() & (values > 0)).to_numpy()
 
 
@@ -79,28 +91,29 @@ def _was_float32(column: pl.Series, significant: int) -> bool:
 
 def _longest_digits(column: pl.Series) -> tuple[int, int]:
     """Give the most significant digits that a cell has, and the fewest decimals among the cells that have so many."""
-    for cells in column.head(_SAMPLE_CELLS), column:
-        text = pl.first().cast(pl.String).str.strip_chars().str.replace(",", ".", literal=True).str.to_lowercase()
-        parts = cells.drop_nulls().unique().to_frame().select(text.str.extract_groups(r"^(\d*)\.?(\d*)(?:e(.+))?$"))
-        whole, fraction, exponent = (pl.col(str(n)) for n in (1, 2, 3))
-        digits = (
-            parts.to_series()
-            .struct.unnest()
-            .select(
-                significant=(whole + fraction).str.strip_chars_start("0").str.len_bytes(),
-                places=fraction.str.len_bytes().cast(pl.Int64) - exponent.cast(pl.Int64, strict=False).fill_null(0),
-            )
-        )
-        longest = digits.filter(pl.col("significant") == pl.col("significant").max()).min()
-        significant, found = longest.row(0)
-        if significant is not None and significant >= _FULL_DIGITS:
-            break
-    return significant or 0, found or 0
+    significant, places = _longest_digits_among(column.head(_SAMPLE_CELLS))
+    if significant >= _FULL_DIGITS or len(column) <= _SAMPLE_CELLS:
+        return significant, places
+    return _longest_digits_among(column)
+
+
+def _longest_digits_among(cells: pl.Series) -> tuple[int, int]:
+    texts = _with_points(cells.drop_nulls().unique()).str.to_lowercase()
+    parts = texts.str.extract_groups(r"^(?<whole>\d*)\.?(?<fraction>\d*)(?:e(?<exponent>.+))?$").struct.unnest()
+    exponent = pl.col("exponent").cast(pl.Int64, strict=False).fill_null(0)
+    digits = parts.select(
+        significant=(pl.col("whole") + pl.col("fraction")).str.strip_chars_start("0").str.len_bytes(),
+        places=pl.col("fraction").str.len_bytes().cast(pl.Int64) - exponent,
+    )
+    longest = digits.filter(pl.col("significant") == pl.col("significant").max())
+    significant, places = longest.min().row(0)
+    return significant or 0, places or 0
 
 
 def least_decimals(column: pl.Series) -> int:
     """As `decimals`, but sure of every cell: among three significant digits, 0.1 has one decimal less than 0.0123."""
-    if (places := decimals(column)) is None:
+    places = decimals(column)
+    if places is None:
         return _FULL_DIGITS
     values = _values(column)
     sizes = values[~np.isin(values, [1.0, 100.0])]
@@ -110,7 +123,7 @@ def least_decimals(column: pl.Series) -> int:
 
 
 def measures(source: Input, rows: pl.DataFrame, names: list[str]) -> pl.Series | None:
-    """These columns as each row's named measures. XRM holds no infinite one."""
+    """Give these columns as each row's named measures. XRM holds no infinite measure."""
     columns = {}
     for name in names:
         try:

@@ -3,17 +3,19 @@
 import hashlib
 import logging
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from xrm.base.front_end import call, option
+from xrm.base.lists import Ints
 from xrm.base.messages import counted, printable, quoted
 from xrm.base.progress import progress
 from xrm.checks import check
 from xrm.checks.findings import Findings
-from xrm.errors import PluginError, Problem, Unrecognised, XrmError
+from xrm.errors import Ambiguous, PluginError, Problem, Unrecognised, XrmError
 from xrm.figures.completing import completed, size_does_not_apply, with_size
 from xrm.figures.intervals import floats
 from xrm.figures.precision import slack_for
@@ -21,12 +23,16 @@ from xrm.figures.thresholds import is_below
 from xrm.formats.common import plugins
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Assembled, Listing, assemble, finer_columns, precisions
+from xrm.formats.common.questions import OpenQuestion, UnknownLayout
+from xrm.formats.common.recognising import recognised, refuse_options_of_other_formats
 from xrm.kinds import readable
 from xrm.model.declarations import Provenance, Source, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.joining import side_by_side
 from xrm.model.tags import QUERY, RULE
 from xrm.xml.reader import Loaded
+
+log = logging.getLogger("xrm")
 
 
 class _Completed(Loaded):
@@ -39,39 +45,50 @@ class _Completed(Loaded):
         return self.state()
 
 
-def recognised(source: Input) -> str:
-    readers = plugins.able_to("read")
-    names = [name for name, format in readers.items() if format.has_marked(source)]
-    names = names or [name for name, format in readers.items() if format.recognises(source)]
-    if len(names) != 1:
-        if source.is_text:
-            source.lines()  # the cause may be the encoding
-        doubt = f"this could be {' or '.join(names)}" if names else "this is not in a format that xrm recognises"
-        raise Unrecognised(
-            f"{source.name}: {doubt}. If it holds results, add --from with one of {', '.join(names or readers)}"
-        )
-    return names[0]
+def imported_from(source: Input, format: str | None, path: str | None = None) -> Loaded:
+    """Read the source in the named format, or else in the recognised format. `path` is what the user typed."""
+    source.is_named = format is not None
+    try:
+        name = format or recognised(source)
+        refuse_options_of_other_formats(source, name, plugins.find(name, "read").options)
+        return imported(source, name)
+    except Ambiguous as question:
+        if all(offer.options.keys() == {"format"} for offer in question.offers):  # Every command takes a format.
+            raise
+        given = {"format": format} | {
+            name: value for name, value in vars(source.options).items() if value not in ((), None)
+        }
+        kind = UnknownLayout if isinstance(question, Unrecognised) else OpenQuestion
+        raise kind(question.doubt, question.offers, path, given) from None
 
 
 def imported(source: Input, name: str, listings: list[Listing] | None = None) -> Loaded:
     """Read the source in the named format, unless its listings are given, and check the results."""
     with progress(f"Reading {source.name}"):
         found = _read(source, name) if listings is None else listings
-        given = [
-            (f"source-{option}", Path(value).name if option == "arff" else value)
-            for option, value in source.options.parameters()
-        ]
-        sources = (
-            ()
-            if source.frame is not None
-            else (Source(printable(Path(source.name).name), hashlib.sha256(source.content).hexdigest()),)
-        )
-        step = replace(own_step("convert"), sources=sources, parameters=(("from", name), *given))
-        if isinstance(found, Document):
-            found = with_size(found, source.options.size) if source.options.size else found
-            document = replace(found, provenance=(*found.provenance, step))
-            return Loaded(document, check(document).unlocated(source.name), lambda more: more.unlocated(source.name))
-        return _of_listings(source, found, step)
+        for note in source.notes:
+            log.info(f"{source.name}: {note}")
+        for _, words in source.passed_over:
+            log.warning(f"{source.name}: {words}")
+        step = _conversion_step(source, name)
+        if not isinstance(found, Document):
+            return _of_listings(source, found, step)
+        if source.options.size:
+            found = with_size(found, source.options.size)
+        document = replace(found, provenance=(*found.provenance, step))
+        return Loaded(document, check(document).unlocated(source.name), lambda more: more.unlocated(source.name))
+
+
+def _conversion_step(source: Input, format: str) -> Provenance:
+    """Record where the results came from, how they were read, and how many lines were left out."""
+    parameters = [("from", format)]
+    for name, value in source.options.parameters():
+        parameters.append((f"source-{name}", Path(value).name if name == "arff" else printable(value)))
+    if source.passed_over:
+        parameters.append(("lines-passed-over", str(sum(lines for lines, _ in source.passed_over))))
+    files = {} if source.frame is not None else source.parts or {Path(source.name).name: source.content}
+    sources = [Source(printable(name), hashlib.sha256(content).hexdigest()) for name, content in files.items()]
+    return replace(own_step("convert"), sources=tuple(sources), parameters=tuple(parameters))
 
 
 def _read(source: Input, name: str) -> Document | list[Listing]:
@@ -86,62 +103,80 @@ def _read(source: Input, name: str) -> Document | list[Listing]:
 
 
 def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Loaded:
+    """Check each listing, and put the listings side by side in one document."""
     problems: list[Problem] = []
     parts: list[Assembled] = []
     stated_parts: list[Document] = []
-
-    def locator(query_lines: np.ndarray | None, rule_lines: np.ndarray | None, findings: Findings) -> list[Problem]:
-        def line(kind: str, row: int) -> int:
-            lines = query_lines if kind == QUERY else rule_lines
-            return source.line_of(row if lines is None else int(lines[row])) if kind in (QUERY, RULE) else 1
-
-        found = [
-            Problem(source.name, line(at.kind, at.row), at.xpath, code, text) for code, at, text in findings.listed
-        ]
-        return findings.capped(sorted(found, key=lambda problem: problem.line or 0))
-
     for listing in listings:
         part, stated, findings = _checked(source, listing)
-        stated_parts.append(stated)
-        problems += [replace(each, xpath="/XRM") for each in locator(None, None, part.findings)]
-        problems = problems or locator(part.query_lines, part.rule_lines, _reworded(findings, part.document))
         parts.append(part)
-    kinds = ["rules"] if any(each.rules is not None for each in listings) else []
-    kinds += ["queries"] * any(part.document.query_table["auxiliary"].has_nulls() for part in parts)
-    said = [*(pair for each in listings for pair in each.parameters), *(("lists", kind) for kind in kinds)]
-    query_lines, rule_lines = (np.concatenate([[], *(part[n] for part in parts)]).astype(np.int64) for n in (1, 2))
+        stated_parts.append(stated)
+        problems += [replace(each, xpath="/XRM") for each in _located(source, part.findings, {})]
+        if not problems:
+            lines = {QUERY: part.query_lines, RULE: part.rule_lines}
+            problems = _located(source, _reworded(findings, part.document), lines)
+
+    no_lines = np.empty(0, np.int64)
+    query_lines = np.concatenate([no_lines, *(part.query_lines for part in parts)])
+    rule_lines = np.concatenate([no_lines, *(part.rule_lines for part in parts)])
     order = np.argsort(rule_lines, kind="stable")
 
     def joined(documents: list[Document]) -> Document:
         whole = side_by_side(documents)
-        finer = []
+        parameters = [*step.parameters, *_said(listings, parts)]
         if len(documents) == 1 and source.options.precision is None:
-            finer = finer_columns(listings[0], whole.referentials[0].precision)
-        recorded = replace(step, parameters=(*step.parameters, *said, *finer, *_unmet(listings, parts)))
+            parameters += finer_columns(listings[0], whole.referentials[0].precision)
+        recorded = replace(step, parameters=(*parameters, *_unmet(listings, parts)))
         rules = whole.rule_table[order] if len(documents) > 1 else whole.rule_table
         return replace(whole, provenance=(recorded,), rule_table=rules)
 
     document = joined([part.document for part in parts])
-    loaded = _Completed(
-        document, problems, lambda more: locator(query_lines, rule_lines[order], _reworded(more, document))
-    )
+    all_lines = {QUERY: query_lines, RULE: rule_lines[order]}
+    loaded = _Completed(document, problems, lambda more: _located(source, _reworded(more, document), all_lines))
     loaded.state = lambda: joined(stated_parts)
     return loaded
 
 
-def _reworded(findings: Findings, document: Document) -> Findings:
-    """The source knows neither our ids nor our attributes."""
+def _said(listings: list[Listing], parts: list[Assembled]) -> list[tuple[str, str]]:
+    """Give the listings' own parameters, and the kinds of result that the source speaks of."""
+    parameters = [pair for listing in listings for pair in listing.parameters]
+    if any(listing.rules is not None for listing in listings):
+        parameters.append(("lists", "rules"))
+    if any(part.document.query_table["auxiliary"].has_nulls() for part in parts):
+        parameters.append(("lists", "queries"))
+    return parameters
 
-    def named(id: re.Match[str]) -> str:
+
+def _located(source: Input, findings: Findings, lines: Mapping[str, Ints]) -> list[Problem]:
+    """Point findings into the source. `lines` gives the line of each query and rule; without lines, a row is a line."""
+    numbered = []
+    for code, at, message in findings.listed:
+        if at.kind not in (QUERY, RULE):
+            numbered.append((0, Problem(source.name, 1 if source.is_text else None, at.xpath, code, message)))
+            continue
+        number = int(lines[at.kind][at.row]) if lines else at.row
+        line = source.text_line(number)
+        if line is None:
+            message = f"{source.place(number)}: {message}"
+        numbered.append((line or number, Problem(source.name, line, at.xpath, code, message)))
+    numbered.sort(key=lambda pair: pair[0])
+    return findings.capped([problem for _, problem in numbered])
+
+
+def _reworded(findings: Findings, document: Document) -> Findings:
+    """Fit the findings to a source, which knows neither the document's ids nor its attributes."""
+
+    def spell_query(id: re.Match[str]) -> str:
         row = document.query_table["id"].index_of(id[1])
         return id[0] if row is None else quoted(readable.texts(document, document.query_table.slice(row, 1))[0])
 
-    def reworded(message: str) -> str:
-        return re.sub(r"'(q\d+)'", named, message).replace(
-            "state the referential's precision", "convert with --precision"
-        )
-
-    return replace(findings, listed=[each._replace(message=reworded(each.message)) for each in findings.listed])
+    listed = []
+    for finding in findings.listed:
+        message = re.sub(r"'(q\d+)'", spell_query, finding.message)
+        if finding.code == "impossible-count" and finding.place.xpath.endswith("@support"):
+            message += f". A precision is stated with {call('convert', precision=...)}"
+        listed.append(finding._replace(message=message))
+    return replace(findings, listed=listed)
 
 
 def _checked(source: Input, listing: Listing) -> tuple[Assembled, Document, Findings]:
@@ -154,7 +189,7 @@ def _checked(source: Input, listing: Listing) -> tuple[Assembled, Document, Find
     if size and listing.individuals is not None:
         raise source.error(size_does_not_apply())
     if size and listing.size not in (None, size):
-        raise source.error(f"it states a size of {listing.size:,}, which contradicts --size {size}")
+        raise source.error(f"it states a size of {listing.size:,}, which contradicts {option('size', size)}")
     candidates = precisions(listing) if given is None else [given]
     coarsest = np.inf if candidates[-1] is None else candidates[-1]
     part = assemble(source, replace(listing, size=size or listing.size), float(slack_for(coarsest)))
@@ -171,9 +206,7 @@ def _checked(source: Input, listing: Listing) -> tuple[Assembled, Document, Find
         return part._replace(document=document), stated, of_stated if of_stated.total else findings
     precision = document.referentials[0].precision
     if precision is not None and given is None:
-        logging.getLogger("xrm").info(
-            f"{source.name}: its ratios are taken as rounded to {counted(precision, 'decimal')}"
-        )
+        log.info(f"{source.name}: its ratios are taken as rounded to {counted(precision, 'decimal')}")
     document = _with_thresholds(document, listing)
     stated = replace(stated, minsups=document.minsups, minconfs=document.minconfs)
     return part._replace(document=document), stated, findings

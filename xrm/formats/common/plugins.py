@@ -1,11 +1,11 @@
 """What a format is, and how one is found."""
 
 from collections.abc import Callable, Iterable
-from typing import IO, TYPE_CHECKING, Annotated, ClassVar
+from typing import IO, TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from xrm.base.files import StrPath, open_output
 from xrm.base.messages import quoted, suggestion
-from xrm.base.options import Option, Options
+from xrm.base.options import Option, Options, Texts, default
 from xrm.base.registry import Registry
 from xrm.errors import InputError, PluginError
 
@@ -15,6 +15,21 @@ if TYPE_CHECKING:
     from xrm.model.document import Document
 
 GROUP = "xrm.formats"
+
+COLUMN_OPTIONS = (
+    "antecedent",
+    "consequent",
+    "rule",
+    "items",
+    "support",
+    "confidence",
+    "lift",
+    "count",
+    "antecedent_support",
+)
+TABLE_OPTIONS = (*COLUMN_OPTIONS, "percent", "split", "separator")
+LAYOUT_OPTIONS = (*TABLE_OPTIONS, "line")
+"""The options that only some formats take. Each format lists its own."""
 
 
 class ResultOptions(Options):
@@ -28,6 +43,30 @@ class ResultOptions(Options):
         str | None, Option("For Borgelt's output: its -v format, such as '(%a/%b, %C)'. For pyfim: its report.")
     ] = None
     arff: Annotated[str | None, Option("For Weka's output: the ARFF file, to tell names from values.")] = None
+    antecedent: Annotated[Texts, Option("The column of antecedents, by name or number; or each item's column.")] = (
+        default(())
+    )
+    consequent: Annotated[Texts, Option("The column of consequents; or each item's column.")] = default(())
+    rule: Annotated[str | None, Option("The column of whole rules, each with an arrow.")] = None
+    items: Annotated[Texts, Option("The column of itemsets; or each item's column.")] = default(())
+    support: Annotated[str | None, Option("The column of supports, as fractions or percentages.")] = None
+    confidence: Annotated[str | None, Option("The column of confidences.")] = None
+    lift: Annotated[str | None, Option("The column of lifts.")] = None
+    count: Annotated[str | None, Option("The column of supports as numbers of baskets.")] = None
+    antecedent_support: Annotated[str | None, Option("The column of the antecedents' own supports.")] = None
+    line: Annotated[Texts, Option("A line's template: '{antecedent} -> {consequent} {} {confidence}'.")] = default(())
+    percent: Annotated[
+        tuple[Literal["support", "confidence", "lift", "antecedent_support"], ...],
+        Option("A figure that is a percentage. The figures that are not named are then fractions."),
+    ] = ()
+    split: Annotated[str | None, Option("What separates the items of a set, if not a comma; or 'space'.")] = None
+    separator: Annotated[str | None, Option("What separates cells: one character, or 'tab' or 'space'.")] = None
+
+    @property
+    def columns(self) -> dict[str, tuple[str, ...]]:
+        """The columns that the user chose, by their role."""
+        chosen = {role: getattr(self, role) for role in COLUMN_OPTIONS}
+        return {role: names if isinstance(names, tuple) else (names,) for role, names in chosen.items() if names}
 
 
 class Format:
@@ -35,6 +74,10 @@ class Format:
 
     endings: ClassVar[tuple[str, ...]] = ()
     """An output with one of these gets this format."""
+    options: ClassVar[tuple[str, ...]] = ()
+    """Which of the options for columns and lines the reader takes. The other such options are refused."""
+    is_general: ClassVar[bool] = False
+    """Whether the format gives way to any other format that recognises a source."""
 
     def has_marked(self, source: "Input") -> bool:
         """Tell whether the source has a mark that this format's writer leaves. No other format is then asked."""

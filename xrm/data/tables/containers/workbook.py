@@ -15,13 +15,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.base import limits
-from xrm.base.front_end import option
 from xrm.base.messages import counted, printable, quoted
 from xrm.data.tables.cells import objects_as_text
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.sheet import Sheet, listing
-from xrm.errors import InputError
+from xrm.errors import InputError, OptionNeeded
 
 if TYPE_CHECKING:
     from xrm.data.tables.containers.workbook_process import Reply, Request
@@ -117,7 +116,7 @@ def _refuse_failure(name: str, content: bytes, sheet: str | None, reply: "Reply"
     if "choices" in reply and sheet is not None:
         raise InputError(f"{name} has no sheet {quoted(sheet)}, only {listing(reply['choices'])}")
     if "choices" in reply:
-        raise InputError(f"{name} has several sheets: {listing(reply['choices'])}. Add {option('sheet')} with one")
+        raise OptionNeeded(f"{name} has several sheets: {listing(reply['choices'])}", "sheet", "one")
     if "columns" not in reply:
         top, left = reply["corner"]
         last_cell = _cell_name(top + reply["height"] - 1, left + reply["width"] - 1)
