@@ -333,6 +333,7 @@ def test_plain_basket_files_are_not_doubted(file):
 
 def test_many_items_need_no_dense_matrix(file):
     path = file("".join(f"i{n},i{n * 7 % 100_000},i{n // 2}\n" for n in range(100_000)))
+    xrm.read_baskets(path)  # so that loading the kernel is not measured
     tracemalloc.start()
     baskets = xrm.read_baskets(path)
     peak = tracemalloc.get_traced_memory()[1]

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import Codes, Ints, Lists
+from xrm.base.lists import Ints, Lists
 from xrm.base.messages import counted
 from xrm.base.threads import blocks
 from xrm.cluster.connecting import Spread
@@ -64,12 +64,12 @@ class SpreadBaskets:
 
     def count(self, itemsets: pl.Series) -> Ints:
         """Count the baskets that hold each itemset, which is given as a list of positions in `items`."""
-        from xrm.data.baskets.counting import counter_of
+        from xrm.data.baskets.counting import SetCounter
 
         counts = []
         for rows in blocks(len(itemsets), _SETS_A_TASK):
-            counter = counter_of(itemsets[rows], len(self.items))
-            counts.append(self._sum_over_parts(_count_sets, counter))
+            counter = SetCounter.of(itemsets[rows], len(self.items))
+            counts.append(self._sum_over_parts(_count_sets, counter.count))
         return np.concatenate(counts)
 
     def count_pairs(self, items: NDArray[np.integer]) -> Iterator[tuple[int, Ints]]:
@@ -87,7 +87,7 @@ class SpreadBaskets:
             yield rows.start, self._sum_over_parts(count_pairs, positions, rows.start, rows.stop)
 
     def _sum_over_parts(self, count: Callable[..., Ints], large_argument: object, *arguments: object) -> Ints:
-        """Add up `count(starts, cells, large_argument, *arguments)` of every part."""
+        """Add up `count(baskets, large_argument, *arguments)` of every part."""
         shared = self._workers.share(large_argument)
         tasks = [self._workers.submit(_count_in_part, count, part, shared, *arguments) for part in self._parts]
         return _sum_of(self._workers.results(tasks, "Counting"))
@@ -208,8 +208,8 @@ def _totals(part: Part, item_count: int) -> Ints:
 
 
 def _count_in_part(count: Callable[..., Ints], part: Part, *arguments: object) -> Ints:
-    return count(part.starts, part.cells, *arguments)
+    return count(Lists(part.starts, part.cells), *arguments)
 
 
-def _count_sets(starts: Ints, cells: Codes, counter: Callable[[Ints, Codes], Ints]) -> Ints:
-    return counter(starts, cells)
+def _count_sets(baskets: Lists, count: Callable[[Lists], Ints]) -> Ints:
+    return count(baskets)

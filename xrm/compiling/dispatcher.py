@@ -73,11 +73,21 @@ class _KernelCache(caching.NullCache):
         # Either kind of code holds an address that is good in this process only.
         if compiled.library.has_dynamic_globals or ".numba.unresolved$" in compiled.library.get_llvm_str():
             return
-        write_entry(self._entry_name(signature, compiled.target_context), serialize.dumps(compiled._reduce()))
+        *parts, environments = compiled._reduce()
+        content = serialize.dumps((*parts, tuple(filter(_is_needed, environments))))
+        write_entry(self._entry_name(signature, compiled.target_context), content)
 
     def _entry_name(self, signature: Any, context: Any) -> str:
         processor = context.codegen().magic_tuple()
         return entry_name(self._function, (tuple(signature), processor, sys.version, numba.__version__))
+
+
+def _is_needed(environment: Any) -> bool:
+    """Tell whether to keep the environment of a function that a kernel calls, whose module loading would import.
+
+    An environment holds a function's Python objects. numba's array functions have none, and are slow to import.
+    """
+    return bool(environment.consts) or environment.globals.get("__name__") != "numba.np.arrayobj"
 
 
 class _Announcer(event.Listener):

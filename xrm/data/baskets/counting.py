@@ -1,107 +1,152 @@
 """Counting given itemsets in baskets, all at once. Sorted sets share their prefixes, so each costs about one AND."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import Lists, flattened
+from xrm.base.lists import Codes, Ints, Lists, Rows, for_kernel
 from xrm.base.progress import progress
 from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import intersect, kernel, signed, span
 
-_Ints = NDArray[np.int64]
-_MATRIX_BITS = 2**29
+_Bits: TypeAlias = NDArray[np.uint64]
+_WORD_BITS = 64
+
+# Baskets are counted a block at a time. A short row stays in the cache, and a prefix is the sooner in no basket.
+_MOST_BASKETS_AT_ONCE = 2**13
+_FEWEST_BASKETS_AT_ONCE = 512
+_MATRIX_BITS = 2**29  # bounds a thread's memory where the sets use very many items
+_SETS_AT_ONCE = 2**19
 
 
-def counter_of(sets: pl.Series, items: int) -> Callable[[_Ints, NDArray[np.uint32]], _Ints]:
-    """Gives, for any baskets, how many hold each list of item numbers. A number past the last item is in no basket."""
-    ordered = Lists.from_column(sets).as_sets().to_column().to_frame("set").with_row_index().sort("set")
-    members, lengths = flattened(ordered["set"])
-    is_used = np.bincount(members.to_numpy(), minlength=items) > 0
-    row_of = np.where(is_used, np.cumsum(is_used) - 1, is_used.sum())
-    rows, bounds = row_of[members.to_numpy()].astype(np.uint32), np.concatenate([[0], np.cumsum(lengths)])
-    return partial(_count_sorted, ordered["index"].to_numpy(), row_of, rows, bounds)
+@dataclass(frozen=True)
+class SetCounter:
+    """Sets, made ready for counting in any baskets. A cluster sends one such object to all its workers."""
+
+    sets: Lists
+    """The sets in sorted order. A cell is an item's row in the bit matrix."""
+    given_rows: Rows
+    """Where each sorted set stood among the given sets."""
+    row_of_item: Ints
+    """Only the items that some set uses have rows of their own. All other items share the row after those."""
+    used_items: int
+
+    @classmethod
+    def of(cls, sets: pl.Series, items: int) -> "SetCounter":
+        """Prepare lists of item numbers. A number past the last item is in no basket."""
+        unsorted = Lists.from_column(sets).as_sets().to_column()
+        table = unsorted.to_frame("set").with_row_index("row").sort("set")
+        ordered = Lists.from_column(table["set"])
+        is_used = np.bincount(ordered.cells, minlength=items) > 0
+        used_items = int(is_used.sum())
+        row_of_item = np.where(is_used, np.cumsum(is_used) - 1, used_items)
+        return cls(ordered.renumbered(row_of_item), table["row"].to_numpy(), row_of_item, used_items)
+
+    def count(self, baskets: Lists) -> Ints:
+        """Count the baskets that hold each of the given sets."""
+        baskets = baskets.for_kernel()
+        sets = self.sets.for_kernel()
+        row_of_item = for_kernel(self.row_of_item)
+        matrix_rows = self.used_items + int(sets.lengths.max(initial=0)) + 1
+
+        def count_block(task: tuple[slice, slice]) -> Ints:
+            some_baskets, some_sets = task
+            size = some_baskets.stop - some_baskets.start
+            bits = np.zeros((matrix_rows, (size + _WORD_BITS - 1) // _WORD_BITS), np.uint64)
+            _fill(_window(baskets, some_baskets), row_of_item, bits)
+            return _count(_window(sets, some_sets), bits, self.used_items, size)
+
+        baskets_at_once = int(np.clip(_MATRIX_BITS // matrix_rows, _FEWEST_BASKETS_AT_ONCE, _MOST_BASKETS_AT_ONCE))
+        set_blocks = blocks(sets.height, _SETS_AT_ONCE)
+        tasks = [(block, some_sets) for block in blocks(baskets.height, baskets_at_once) for some_sets in set_blocks]
+        totals = np.zeros(sets.height, np.int64)
+        with progress("Counting", len(tasks)) as advance:
+            for (_, some_sets), counts in zip(tasks, parallel_map(count_block, tasks), strict=True):
+                totals[some_sets] += counts
+                advance(1)
+        in_given_order = np.empty_like(totals)
+        in_given_order[self.given_rows] = totals
+        return in_given_order
 
 
-def _count_sorted(
-    order: NDArray[np.uint32],
-    row_of: _Ints,
-    rows: NDArray[np.uint32],
-    bounds: _Ints,
-    starts: _Ints,
-    cells: NDArray[np.uint32],
-) -> _Ints:
-    used, longest = int(rows.max()) + 1 if len(rows) else 0, int(np.diff(bounds).max(initial=0))
-    row_of, bounds, starts = map(_writable, (row_of, bounds, starts))
-    rows, cells = _writable(rows), _writable(cells)
-
-    def count(task: tuple[slice, slice]) -> _Ints:
-        baskets, chosen = task
-        bits = np.zeros((used + longest + 1, (baskets.stop - baskets.start + 63) // 64), np.uint64)
-        _fill(starts[baskets.start : baskets.stop + 1], cells, row_of, bits)
-        return _count(bits, used, rows, bounds[chosen.start : chosen.stop + 1], baskets.stop - baskets.start)
-
-    step = int(np.clip(_MATRIX_BITS // (used + longest + 1), 512, 2**13))
-    tasks = [(baskets, chosen) for baskets in blocks(len(starts) - 1, step) for chosen in blocks(len(order), 2**19)]
-    totals = np.zeros(len(order), np.int64)
-    with progress("Counting", len(tasks)) as advance:
-        for (_, chosen), counts in zip(tasks, parallel_map(count, tasks), strict=True):
-            totals[chosen] += counts
-            advance(1)
-    totals[order] = totals.copy()
-    return totals
+def counter_of(sets: pl.Series, items: int) -> Callable[[Ints, Codes], Ints]:
+    """Give a function that counts the sets in baskets, which are given as their starts and their cells."""
+    counter = SetCounter.of(sets, items)
+    return lambda starts, cells: counter.count(Lists(starts, cells))
 
 
-def _writable(array: NDArray[Any]) -> NDArray[Any]:
-    """Kernels are compiled once for writable arrays, and never write to these."""
-    return np.require(array, requirements=["C", "W"])
-
-
-def count_pairs(starts: _Ints, cells: NDArray[np.uint32], numbers: _Ints, first: int, last: int) -> _Ints:
-    """At [a - first, b], for b < a, the baskets that hold the items so numbered. No basket may repeat an item."""
-    counts = np.zeros((last - first, last), np.int64)
-    _count_pairs(_writable(starts), _writable(cells), _writable(numbers), first, counts)
-    return counts
-
-
-@kernel
-def _count_pairs(starts: _Ints, cells: NDArray[np.uint32], numbers: _Ints, first: int, counts: _Ints) -> None:
-    held = np.empty(counts.shape[1] + 1, np.int64)
-    for basket in range(len(starts) - 1):
-        size = 0
-        for at in span(starts, basket):
-            held[size] = numbers[cells[at]]
-            size += 0 <= held[size] < counts.shape[1]
-        for one in range(size):
-            for other in range(one):
-                high = max(held[one], held[other])
-                if high >= first:
-                    counts[np.uint64(high - first), np.uint64(min(held[one], held[other]))] += 1
-
-
-@kernel
-def _fill(starts: _Ints, cells: NDArray[np.uint32], row_of: _Ints, bits: NDArray[np.uint64]) -> None:
-    for basket in range(len(starts) - 1):
-        for at in span(starts, basket):
-            bits[row_of[cells[at]], basket // 64] |= np.uint64(1) << np.uint64(basket % 64)
+def _window(lists: Lists, rows: slice) -> Lists:
+    """Give a kernel some of the lists without copying. Unlike elsewhere, the first start need not be 0."""
+    return Lists(lists.starts[rows.start : rows.stop + 1], lists.cells)
 
 
 @kernel
-def _count(bits: NDArray[np.uint64], used: int, rows: NDArray[np.uint32], bounds: _Ints, size: int) -> _Ints:
-    """Row `used + k` holds the baskets of the current set's first k + 1 items."""
-    counts, of_prefix = np.empty(len(bounds) - 1, np.int64), np.empty(len(bits) - used + 1, np.int64)
-    of_prefix[0], known, previous = size, 0, 0
+def _fill(baskets: Lists, row_of_item: Ints, bits: _Bits) -> None:
+    """Set each basket's bit in the rows of its items."""
+    for basket in range(len(baskets.starts) - 1):
+        word = basket // _WORD_BITS
+        bit = np.uint64(1) << np.uint64(basket % _WORD_BITS)
+        for at in span(baskets.starts, basket):
+            bits[row_of_item[baskets.cells[at]], word] |= bit
+
+
+@kernel
+def _count(sets: Lists, bits: _Bits, used_items: int, size: int) -> Ints:
+    """Count sorted sets in `size` baskets. A set starts from the longest prefix that it shares with the set before.
+
+    Invariant: for each k below `known`, the row `used_items + k` has the baskets that hold the first k + 1 items of the
+    set before, and `of_prefix[k + 1]` is their number. A prefix that is in no basket is not continued.
+    """
+    starts, rows = sets
+    counts = np.empty(len(starts) - 1, np.int64)
+    of_prefix = np.empty(len(bits) - used_items + 1, np.int64)
+    of_prefix[0] = size
+    known = 0
+    previous_start = 0
     for number in range(len(counts)):
-        start, length, depth = bounds[number], bounds[number + 1] - bounds[number], 0
-        while depth < min(known, length) and rows[start + depth] == rows[previous + depth]:
+        start = starts[number]
+        length = starts[number + 1] - start
+        depth = 0
+        while depth < min(known, length) and rows[start + depth] == rows[previous_start + depth]:
             depth += 1
         while depth < length and of_prefix[depth]:
             row = signed(rows[start + depth])
-            of_prefix[depth + 1] = intersect(bits, row, used + depth - 1 if depth else row, used + depth)
+            prefix_row = used_items + depth - 1 if depth else row
+            of_prefix[depth + 1] = intersect(bits, row, prefix_row, used_items + depth)
             depth += 1
-        counts[number], known, previous = of_prefix[depth], depth, start
+        counts[number] = of_prefix[depth]
+        known = depth
+        previous_start = start
     return counts
+
+
+def count_pairs(baskets: Lists, numbers: Ints, first: int, last: int) -> Ints:
+    """Count pairs of the items that `numbers` gives a number of 0 or more. No basket may repeat an item.
+
+    For `first` <= a < `last` and b < a, the cell [a - first, b] has the baskets that hold the items so numbered.
+    """
+    counts = np.zeros((last - first, last), np.int64)
+    _count_pairs(baskets.for_kernel(), for_kernel(numbers), first, counts)
+    return counts
+
+
+@kernel
+def _count_pairs(baskets: Lists, numbers: Ints, first: int, counts: Ints) -> None:
+    """Add each pair of each basket to `counts`, after narrowing the basket to the items that have a column there."""
+    last = counts.shape[1]
+    held = np.empty(last + 1, np.int64)
+    for basket in range(len(baskets.starts) - 1):
+        size = 0
+        for at in span(baskets.starts, basket):
+            held[size] = numbers[baskets.cells[at]]
+            size += 0 <= held[size] < last  # any other item is overwritten, which spares a branch
+        for one in range(size):
+            for other in range(one):
+                high = max(held[one], held[other])
+                low = min(held[one], held[other])
+                if high >= first:
+                    counts[np.uint64(high - first), np.uint64(low)] += 1

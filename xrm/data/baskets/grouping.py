@@ -5,37 +5,35 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.base.lists import first_equal
-
-Ints = NDArray[np.int64]
-Codes = NDArray[np.uint32]
+from xrm.base.lists import Codes, Lists, Mask, Rows, first_equal, starts_of
 
 
-def grouped(cells: Codes, lengths: Ints, ids: pl.Series) -> tuple[Codes, Ints, NDArray[np.bool_]]:
-    """Runs of equal id as one, where the first stood: the cells, the lengths, and which runs were first."""
+def grouped(runs: Lists, ids: pl.Series) -> tuple[Lists, Mask]:
+    """Join the runs that have equal ids, where the first of them stood. Also tell which runs were first."""
     firsts = first_equal(ids)
-    is_first = firsts == np.arange(len(firsts))
+    is_first = firsts == np.arange(runs.height)
     if is_first.all():
-        return cells, lengths, is_first
-    totals = np.bincount(firsts, lengths, len(firsts)).astype(np.int64)
-    moved = _compiled()(np.require(cells, requirements=["C", "W"]), lengths, firsts, np.cumsum(totals) - totals)
-    return moved, totals[is_first], is_first
+        return runs, is_first
+    joined_lengths = np.bincount(firsts, runs.lengths, runs.height).astype(np.int64)
+    cells = _compiled_move()(runs.for_kernel(), firsts, starts_of(joined_lengths))
+    return Lists.from_lengths(joined_lengths[is_first], cells), is_first
 
 
 @cache
-def _compiled() -> Callable[[Codes, Ints, Ints, Ints], Codes]:
+def _compiled_move() -> Callable[[Lists, Rows, Rows], Codes]:
     from xrm.compiling import kernel  # most tables are in order, and can do without numba
 
-    return kernel(_moved)
+    return kernel(_move)
 
 
-def _moved(cells: Codes, lengths: Ints, firsts: Ints, places: Ints) -> Codes:
-    moved, at = np.empty(len(cells), np.uint32), 0
-    for run in range(len(lengths)):
-        place = places[firsts[run]]
-        for offset in range(lengths[run]):
-            moved[place + offset] = cells[at + offset]
-        places[firsts[run]], at = place + lengths[run], at + lengths[run]
+def _move(runs: Lists, firsts: Rows, free_places: Rows) -> Codes:
+    """Copy each run behind the earlier runs of its basket. `free_places` has the next place for each first run."""
+    moved = np.empty(len(runs.cells), np.uint32)
+    for run in range(len(firsts)):
+        place = free_places[firsts[run]]
+        for at in range(runs.starts[run], runs.starts[run + 1]):
+            moved[place] = runs.cells[at]
+            place += 1
+        free_places[firsts[run]] = place
     return moved

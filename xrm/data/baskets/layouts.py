@@ -10,15 +10,17 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.base.front_end import option
-from xrm.base.lists import Ints, Lists, Mask, flattened, starts_of
+from xrm.base.lists import Ints, Mask, Rows, flattened, starts_of
 from xrm.base.messages import counted, quoted
 from xrm.data.baskets.columns import used_columns
+from xrm.data.baskets.onehot import read_flags
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
 from xrm.data.tables.cells import MISSING_WORDS, as_text
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.numbers import as_numbers, number_text, quantile_cuts, ranges
-from xrm.data.tables.sheet import Sheet, stripped
+from xrm.data.tables.sheet import CodedCells, Sheet, stripped
+from xrm.data.tables.stacks import stacked
 from xrm.errors import InputError, Offer
 
 DEFAULT_BINS = 4
@@ -38,6 +40,8 @@ class Cells:
     blank_rows_count: bool = True
     ids: pl.DataFrame | None = None
     """What the data calls each basket."""
+    spellings: pl.Series | None = None
+    """If there are spellings, the values are positions among them."""
 
 
 def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
@@ -45,7 +49,11 @@ def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
     is_text = isinstance(sheet, DelimitedSheet)
     how = "one basket per line" if is_text else "one basket per row"
     if len(used) == sheet.width and not options.column:
-        return Cells(*sheet.cells(None), options, how, blank_rows_count=not is_text, ids=sheet.ids)
+        coded = sheet.coded_cells()
+        if coded is None:
+            return Cells(*sheet.cells(None), options, how, blank_rows_count=not is_text, ids=sheet.ids)
+        spellings, rows = coded
+        return Cells(pl.Series(rows.cells), rows.lengths, options, how, not is_text, sheet.ids, spellings)
     if is_text:
         return _parts_of_lines(sheet, options, used, how)
     values, lengths = sheet.cells(used)
@@ -129,85 +137,86 @@ def _onehot(sheet: Sheet, options: BasketOptions) -> Cells:
     used, names = _distinctly_named(sheet, options)
     aside = [position for position in range(sheet.width) if position not in used]
     columns = _flat_columns(sheet, used + aside)
-    holders = []
-    spells_unset = False
-    for name, column in zip(names, columns, strict=False):
-        values = column.unique().drop_nulls()
-        words = _flag_words(sheet, options, name, values)
-        _refuse_other_words(sheet, name, column, values.filter(~words.is_in(clues.SET | clues.UNSET)))
-        spells_unset |= words.is_in(clues.UNSET - {""}).any()
-        set_values = values.filter(words.is_in(clues.SET))
-        holders.append(column.is_in(set_values.implode()).arg_true().to_numpy())
+    rows, spells_unset = read_flags(sheet, options, names, columns[: len(used)])
     is_basket = _filled_rows(sheet, columns)
     if isinstance(sheet, DelimitedSheet) and not spells_unset and not aside and not is_basket.all():
         is_basket = ~sheet.is_blank_line().to_numpy()  # where unset is spelt as nothing, ",,," is an empty basket
-    by_item = Lists.from_lengths(np.array(list(map(len, holders))), np.concatenate(holders))
-    items = by_item.owners[np.argsort(by_item.cells, kind="stable")]
-    lengths = np.bincount(by_item.cells, minlength=len(is_basket))[is_basket]
+    spellings = CodedCells.of_used(pl.Series(names), rows).spellings
     ids = _ids(sheet, options, is_basket)
-    return Cells(pl.Series(names).gather(items), lengths, options, "one column per item", ids=ids)
-
-
-def _flag_words(sheet: Sheet, options: BasketOptions, name: str, values: pl.Series) -> pl.Series:
-    """Spell each of a one-hot column's values as `clues.SET` and `clues.UNSET` do, if the value is a flag."""
-    words = stripped(values).str.to_lowercase().fill_null("")
-    if options.missing:
-        words = words.replace(list({mark.lower() for mark in options.missing}), "")
-    if options.quantities:
-        is_positive = as_numbers(sheet, values, name, options.decimal) > 0
-        is_missing = words == ""
-        words = is_positive.cast(pl.String).set(is_missing, None).fill_null(words)
-    return words
-
-
-def _refuse_other_words(sheet: Sheet, name: str, column: pl.Series, others: pl.Series) -> None:
-    if len(others):
-        row = column.is_in(others.implode()).arg_true()[0]
-        cell = str(column[row])
-        fault = f"the column {quoted(name)} holds {quoted(cell)}, which is not 0, 1, true or false"
-        fix = f"Add {option('quantities', True)} if cells say how many" if clues.is_number(cell) else "Mend the cell"
-        raise sheet.error(f"{fault}. {fix}, or add {option('ignore', name)}", row)
+    return Cells(
+        pl.Series(rows.cells), rows.lengths[is_basket], options, "one column per item", ids=ids, spellings=spellings
+    )
 
 
 def _table(sheet: Sheet, options: BasketOptions) -> Cells:
     used, names = _distinctly_named(sheet, options)
     given_cuts = _given_cuts(sheet, options)
     columns = _flat_columns(sheet, used)
-    items = []
+    values, have_digits = _texts(columns, options)
     recorded_cuts = []
     binned = []
-    for position, name, column in zip(used, names, columns, strict=True):
-        values, cuts = _in_ranges(sheet, options, name, column, given_cuts.get(position))
+    is_ranged = np.zeros(len(used), np.bool_)
+    for number, (position, name) in enumerate(zip(used, names, strict=True)):
+        cuts = given_cuts.get(position)
+        if cuts or (cuts is None and have_digits[number]):
+            values[number], cuts = _in_ranges(sheet, options, name, columns[number], values[number], cuts)
         if cuts is not None:
             recorded_cuts.append(f"{name}={','.join(map(number_text, cuts))}")
         if cuts:
             binned.append(quoted(name))
-        if options.split and not cuts:
-            part = pl.element().str.strip_chars()
-            items.append(values.str.split(options.split).fill_null([]).list.eval(name + "=" + part.filter(part != "")))
-        else:
-            items.append(name + "=" + values)
+            is_ranged[number] = True
     is_filled = _filled_rows(sheet, columns)
-    lists = pl.select(pl.concat_list(map(pl.lit, items))).to_series().filter(is_filled)
+    items, lengths = _named_values(names, values, np.flatnonzero(is_filled), options.split, is_ranged)
     how = "one case per row, as column=value"
     if binned:
         how += f", with ranges for {', '.join(binned)}"
     settled = replace(options, cuts=tuple(recorded_cuts))
-    return Cells(*flattened(lists), settled, how, ids=_ids(sheet, options, is_filled))
+    return Cells(items, lengths, settled, how, ids=_ids(sheet, options, is_filled))
+
+
+def _texts(columns: list[pl.Series], options: BasketOptions) -> tuple[list[pl.Series], Mask]:
+    """Give each column as trimmed text, with null for no value, and tell which columns have a digit."""
+    texts = list(columns)
+    have_digits = np.zeros(len(columns), np.bool_)
+    for stack in stacked(columns):
+        values = stripped(stack.cells)
+        if options.missing:
+            values = values.replace(list(set(options.missing)), None)
+        for number, has_digit in stack.cut(values.str.contains(r"\d")):
+            have_digits[number] = has_digit.any()
+        for number, text in stack.cut(values):
+            texts[number] = text
+    return texts, have_digits
+
+
+def _named_values(
+    names: list[str], columns: list[pl.Series], rows: Rows, split: str | None, is_ranged: Mask
+) -> tuple[pl.Series, Ints]:
+    """Give the cells of these rows as column=value, row after row, and how many cells each row has."""
+    column_starts = np.arange(len(columns)) * len(columns[0])
+    values = pl.concat(columns, rechunk=True).gather(np.add.outer(rows, column_starts).ravel())
+    column_of_value = np.tile(np.arange(len(columns), dtype=np.uint32), len(rows))
+    lengths = np.full(len(rows), len(columns))
+    if split:
+        cell = pl.lit(values)
+        parts = (
+            pl.when(pl.Series(is_ranged[column_of_value])).then(pl.concat_list(cell)).otherwise(cell.str.split(split))
+        )
+        values, parts_per_cell = flattened(pl.select(parts).to_series())
+        values = stripped(values)
+        column_of_value = np.repeat(column_of_value, parts_per_cell)
+        lengths = parts_per_cell.reshape(-1, len(columns)).sum(axis=1)
+    prefixes = pl.Series([f"{name}=" for name in names])
+    return prefixes.gather(column_of_value) + values, lengths
 
 
 def _in_ranges(
-    sheet: Sheet, options: BasketOptions, name: str, column: pl.Series, cuts: list[float] | None
+    sheet: Sheet, options: BasketOptions, name: str, column: pl.Series, values: pl.Series, cuts: list[float] | None
 ) -> tuple[pl.Series, list[float] | None]:
     """Give a column's values, with ranges in place of its numbers, and the cut points that were given or fitted.
 
     The cut points are None for a column of text, and empty for a numeric column whose values stay as they are.
     """
-    values = stripped(column)
-    if options.missing:
-        values = values.replace(list(set(options.missing)), None)
-    if cuts == [] or (cuts is None and not values.str.contains(r"\d").any()):
-        return values, cuts
     numbers = as_numbers(sheet, column, name, options.decimal, has_codes=not cuts).set(values.is_null(), None)
     words = values.filter(numbers.is_null()).drop_nulls().unique()
     is_text = len(words) > _STRAY_WORDS

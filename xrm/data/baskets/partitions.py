@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.lists import Lists
 from xrm.data.baskets.grouping import grouped
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables.delimited import DelimitedSheet
@@ -77,14 +78,13 @@ class Part:
 
 def united(parts: Sequence[Part]) -> Part:
     """Numbered parts as one."""
-    cells, lengths = (
-        np.concatenate([part.cells for part in parts]),
-        np.concatenate([np.diff(part.starts) for part in parts]),
-    )
-    if not (own := [part.ids for part in parts if part.ids is not None]):
-        return Part(np.append(0, np.cumsum(lengths)), cells)
-    cells, lengths, is_first = grouped(cells, lengths, ids := pl.concat(own))
-    return Part(np.append(0, np.cumsum(lengths)), cells, ids=ids.filter(is_first))
+    baskets = Lists.concat([Lists(part.starts, part.cells) for part in parts])
+    id_parts = [part.ids for part in parts if part.ids is not None]
+    if not id_parts:
+        return Part(baskets.starts, baskets.cells)
+    ids = pl.concat(id_parts)
+    baskets, is_first = grouped(baskets, ids)
+    return Part(baskets.starts, baskets.cells, ids=ids.filter(is_first))
 
 
 def all_items(names: Sequence[pl.Series]) -> pl.Series:

@@ -91,9 +91,9 @@ class Baskets:
     @needs_polars
     def count(self, itemsets: pl.Series) -> NDArray[np.int64]:
         """How many baskets hold each itemset, given as a list of positions in `items`."""
-        from xrm.data.baskets.counting import counter_of
+        from xrm.data.baskets.counting import SetCounter
 
-        return counter_of(itemsets, len(self.items))(self.starts, self.cells)
+        return SetCounter.of(itemsets, len(self.items)).count(Lists(self.starts, self.cells))
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -121,7 +121,8 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
     An option that is left out is settled from the data where the data is plain.
 
     Args:
-        data: A path, a pattern of paths, a pandas, polars or Arrow frame, or an iterable of baskets.
+        data: A path, a pattern of paths, a pandas, polars or Arrow frame, an iterable of baskets, or a sparse
+            matrix, alone or paired with its columns' names.
         options: The reading options as one object, such as a miner. Keywords override the object.
 
     Returns:
@@ -197,7 +198,10 @@ def baskets_of(opened: Opened, options: BasketOptions) -> tuple[Baskets, str]:
     items, lengths, codes = numbered(cells, opened.item_names)
     ids = cells.ids
     if options.layout == "long" and ids is not None:
-        codes, lengths, is_first = grouped(codes, lengths, ids.to_struct() if ids.width > 1 else ids.to_series())
+        keys = ids.to_struct() if ids.width > 1 else ids.to_series()
+        joined, is_first = grouped(Lists.from_lengths(lengths, codes), keys)
+        codes = joined.cells
+        lengths = joined.lengths
         ids = ids.filter(is_first)
         if options.skip_empty is None:
             _doubt_totals(opened.sheet, ids.to_series(), lengths == 0)

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -168,6 +169,9 @@ def _one_type_as_text(cells: Sequence[Any], kind: type) -> pl.Series:
     """Spell objects that are all of one type, or None."""
     if kind in _POLARS_TYPES:
         return as_text(pl.Series(cells, dtype=_POLARS_TYPES[kind]))
+    if kind is int:
+        with suppress(OverflowError, TypeError):  # an integer of more than 64 bits is spelt by Python, below
+            return as_text(pl.Series(cells, dtype=pl.Int64))
     if kind.__name__ in ("NAType", "NaTType"):  # pandas' missing values
         return pl.repeat(None, len(cells), dtype=pl.String, eager=True)
     if issubclass(kind, datetime.timedelta):

@@ -18,7 +18,7 @@ from xrm.base.front_end import option
 from xrm.base.lists import flattened
 from xrm.base.messages import counted, quoted
 from xrm.data.tables import separators
-from xrm.data.tables.sheet import SAMPLE_ROWS, Row, Sheet, trimmed
+from xrm.data.tables.sheet import SAMPLE_ROWS, CodedCells, Row, Sheet, trimmed
 from xrm.errors import InputError, Offer
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ _SAMPLE_CELLS = 3000  # bounds the time that the clues take on wide files
 _LEAST_SAMPLE_ROWS = 50  # however wide the file is
 _LONGEST_CELL = 2**24  # characters; the csv module's own limit would refuse a long list in one cell
 _TAIL_BYTES = 2**12  # enough for a row of totals
+_BYTES_WORTH_A_KERNEL = 2**17  # polars splits less in a few milliseconds, and then numba need not be loaded
 _SEPARATOR_HINT = re.compile(rb'"?sep=([^\w\s]|\t)"?\s')  # Excel's way to state the separator
 
 
@@ -202,6 +203,13 @@ class DelimitedSheet(Sheet):
     def is_blank_line(self) -> pl.Series:
         """Tell for each row of `columns` whether the row has not even a separator."""
         return pl.Series([len(cells) <= 1 and not trimmed(cells) for cells in self._all_rows()])
+
+    def coded_cells(self) -> CodedCells | None:
+        if len(self._data) < _BYTES_WORTH_A_KERNEL or self._has_quotes:
+            return None
+        from xrm.data.tables.splitting import split_lines
+
+        return split_lines(self._data, self.separator)
 
     def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
         if self._has_quotes or not self._data:

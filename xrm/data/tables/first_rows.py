@@ -58,7 +58,8 @@ def _heads_flags(first: Row, rest: list[Row]) -> bool:
     """Tell whether at least half of the columns hold flags, and the first row does not."""
     if max(map(len, rest)) > len(first) + 1:  # R's header is one name short
         return False
-    flags = [at for at in range(len(first)) if clues.column(rest, at) and clues.are_flags(rest, [at])]
+    may_be_flags = [at for at in range(len(first)) if clues.are_flags(rest[:1], [at])]  # spares reading each column
+    flags = [at for at in may_be_flags if clues.column(rest, at) and clues.are_flags(rest, [at])]
     if 2 * len(flags) < len(first) or clues.are_flags([first], flags):
         return False
     if all(cell in MISSING_WORDS for at in flags for cell in clues.column(rest, at)):

@@ -15,17 +15,21 @@ from xrm.base.lists import nested
 from xrm.base.messages import clipped, quoted
 from xrm.data.tables import clues, naming
 from xrm.data.tables.cells import objects_as_text
-from xrm.data.tables.sheet import FrameSheet
+from xrm.data.tables.matrices import MATRIX_NAME, matrix_cells
+from xrm.data.tables.sheet import CodedCells, FrameSheet
 from xrm.errors import InputError
 
 _KEY = "(key)"
-_NAMELESS = "a matrix of zeros and ones has no item names; give a frame with named columns"
+_NAMELESS = "a matrix of zeros and ones has no item names; give a frame with named columns, or a sparse matrix"
 
 
 def sheet_of(data: Any, name: str | None = None, *, are_texts_baskets: bool = False) -> FrameSheet:
     if (frame := as_frame(data)) is not None:
         return FrameSheet(name or "the frame", frame, frame.columns[frame.width - _index_levels(data) :])
-    if hasattr(data, "tocsr") or (isinstance(data, np.ndarray) and not data.ndim):
+    coded = matrix_cells(data)
+    if coded is not None:
+        return _MatrixSheet(name or MATRIX_NAME, coded)
+    if isinstance(data, np.ndarray) and not data.ndim:
         raise InputError(_NAMELESS)
     if not isinstance(data, Iterable) or isinstance(data, bytes):
         raise InputError(f"data is a path, a frame or an iterable of baskets, not {type(data).__name__}")
@@ -59,7 +63,7 @@ def _are_columns(keys: list[Any], lists: list[Any]) -> bool:
 
 
 def _transposed(records: list[Any]) -> dict[Any, Iterable[Any]]:
-    if not all(isinstance(each, Mapping) for each in records):
+    if not all(issubclass(kind, Mapping) for kind in set(map(type, records))):
         raise InputError("some rows are records with named fields, and some are not")
     return {name: [each.get(name) for each in records] for name in dict.fromkeys(chain.from_iterable(records))}
 
@@ -96,6 +100,8 @@ def as_frame(data: Any) -> pl.DataFrame | None:
 
 
 def _from_pandas(name: str, column: Any) -> pl.Series:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu":  # no cell can be missing, so Arrow is spared
+        return pl.Series(name, column.to_numpy())
     is_mixed = column.dtype == object and len(set(map(type, column.dropna()))) > 1
     if is_mixed:  # Arrow would turn every cell into the type of the first, such as a time of day into its date
         return _column(name, column)
@@ -154,3 +160,18 @@ class ListSheet(FrameSheet):
         except (UnicodeError, TypeError) as error:
             odd = next(item for item in items if isinstance(item, str) and re.search("[\ud800-\udfff]", item))
             raise self.error(f"the item {quoted(odd)} is not Unicode text") from error
+
+
+class _MatrixSheet(ListSheet):
+    """The rows of a sparse matrix, which are baskets with their items numbered already."""
+
+    def __init__(self, name: str, coded: CodedCells) -> None:
+        super().__init__(name, [], None)
+        self._coded = coded
+
+    def coded_cells(self) -> CodedCells:
+        return self._coded
+
+    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
+        spellings, rows = self._coded
+        return spellings.gather(rows.cells), rows.lengths

@@ -2,20 +2,34 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import flattened
+from xrm.base.lists import Lists, flattened
 from xrm.base.messages import quoted, suggestion
 from xrm.data.tables.cells import as_text
+from xrm.data.tables.stacks import stacked
 from xrm.errors import Ambiguous, InputError, Offer
 
 SAMPLE_ROWS = 2000
 _SAVED_INDEX = "__index_level_0__"  # pandas' name in Parquet for an index that has none
 Row: TypeAlias = list[str]
+
+
+class CodedCells(NamedTuple):
+    """Rows of cells, where each cell is a position among the spellings. A spelling may be listed more than once."""
+
+    spellings: pl.Series
+    rows: Lists
+
+    @classmethod
+    def of_used(cls, spellings: pl.Series, rows: Lists) -> "CodedCells":
+        """Blank the spellings that no cell has, since every other spelling becomes an item."""
+        is_unused = np.bincount(rows.cells, minlength=len(spellings)) == 0
+        return cls(spellings.clone().set(pl.Series(is_unused), ""), rows)
 
 
 class Sheet(ABC):
@@ -76,6 +90,10 @@ class Sheet(ABC):
     def columns(self, positions: Sequence[int]) -> list[pl.Series]:
         """These columns, whole. Empty rows are still there."""
 
+    def coded_cells(self) -> CodedCells | None:
+        """Give all the cells that are not empty, if this sheet can number them sooner than `cells` gives them."""
+        return None
+
     def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
         """The cells of these columns, or of all, row after row; and how many each row has."""
         columns = self.columns(range(self.width) if positions is None else positions)
@@ -101,7 +119,11 @@ class FrameSheet(Sheet):
                 raise self.error(f"the column {quoted(column.name)} holds {column.dtype}, which cannot be read as text")
         self.header = [name.strip() for name in frame.columns]
         head = frame.head(min(SAMPLE_ROWS, max(50, 100_000 // max(frame.width, 1))))
-        texts = [[""] * head.height if each.dtype.is_nested() else as_text(each).fill_null("") for each in head]
+        texts = [[""] * head.height] * head.width
+        for stack in stacked(head.get_columns()):
+            if not stack.cells.dtype.is_nested():
+                for number, column in stack.cut(as_text(stack.cells).fill_null("")):
+                    texts[number] = column.to_list()
         self.sample = [row for row in map(trimmed, zip(*texts, strict=True)) if row]
 
     def columns(self, positions: Sequence[int]) -> list[pl.Series]:

@@ -1,0 +1,137 @@
+"""Splitting large text without quotes into numbered cells, in one pass that makes no string for a cell."""
+
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from xrm.base.lists import Codes, Ints, Lists
+from xrm.base.threads import parallel_map, thread_count
+from xrm.compiling import kernel, signed
+from xrm.data.tables.sheet import CodedCells
+
+_LINE_FEED = ord("\n")
+_LEAST_PIECE_BYTES = 2**19  # a smaller piece is split sooner than a thread starts
+_FIRST_SLOT_BITS = 16
+_MORE_SLOT_BITS = 2  # a piece is split again, with a larger table, when its table fills up
+
+# A cell's key is its bytes as a number in base 257. No byte is 0, so up to 7 bytes no two cells have one key.
+_BASE = 257
+_LONGEST_EXACT_KEY = 7
+_SCRAMBLER = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, which spreads near keys over the slots
+
+# The columns of the table of spellings.
+_KEY = 0
+_START = 1
+_LENGTH = 2
+_COLUMNS = 3
+
+
+def split_lines(text: bytes, separator: str) -> CodedCells:
+    """Give the cells of each line that are not empty. A tab counts as a space where spaces separate."""
+    ends_cell = np.zeros(256, np.bool_)
+    ends_cell[[_LINE_FEED, ord(separator)]] = True
+    ends_cell[ord("\t")] |= separator == " "
+    if not text.endswith(b"\n"):
+        text += b"\n"
+    content = np.frombuffer(text, np.uint8)
+    pieces = [content[start:end] for start, end in pairwise(_cuts_between_lines(text))]
+    spellings: list[str] = []
+    parts = []
+    for own_spellings, lines in parallel_map(lambda piece: _split_piece(piece, ends_cell), pieces):
+        np.add(lines.cells, len(spellings), out=lines.cells)
+        parts.append(lines)
+        spellings += own_spellings
+    return CodedCells(pl.Series(spellings, dtype=pl.String), Lists.concat(parts))
+
+
+def _cuts_between_lines(text: bytes) -> list[int]:
+    """Cut the text into a piece for each thread."""
+    pieces = min(thread_count(), len(text) // _LEAST_PIECE_BYTES + 1)
+    cuts = {text.index(b"\n", len(text) * number // pieces) + 1 for number in range(1, pieces)}
+    return sorted({0, *cuts, len(text)})
+
+
+def _split_piece(text: NDArray[np.uint8], ends_cell: NDArray[np.bool_]) -> tuple[list[str], Lists]:
+    starts = np.empty(np.count_nonzero(text == _LINE_FEED) + 1, np.int64)
+    # There is room for the worst case, since memory that is never written costs nothing.
+    cells = np.empty(len(text) // 2, np.uint32)
+    joined = np.empty(len(text), np.uint8)
+    slot_bits = _FIRST_SLOT_BITS
+    while True:
+        lines, joined_bytes = _number_cells(text, ends_cell, slot_bits, starts, cells, joined)
+        if lines:
+            break
+        slot_bits += _MORE_SLOT_BITS
+    spellings = joined[:joined_bytes].tobytes().decode().split("\n")[:-1]
+    return spellings, Lists(starts[: lines + 1], cells[: starts[lines]])
+
+
+@kernel
+def _number_cells(
+    text: NDArray[np.uint8],
+    ends_cell: NDArray[np.bool_],
+    slot_bits: int,
+    starts: Ints,
+    cells: Codes,
+    joined: NDArray[np.uint8],
+) -> tuple[int, int]:
+    """Fill `starts` and `cells` with the lines, and `joined` with the distinct spellings, each ending in a line feed.
+
+    Gives the number of lines and the bytes of `joined`; or no lines if the slots are too few.
+
+    The spellings are numbered as they first occur, and found again through a hash table with linear probing. Invariant:
+    a slot holds a spelling's number plus 1, or 0 if the slot is free, and at least half of the slots are free.
+    """
+    slots = np.zeros(1 << slot_bits, np.uint32)
+    last_slot = np.uint64(len(slots) - 1)
+    shift = np.uint64(64 - slot_bits)
+    known = np.empty((len(slots) // 2, _COLUMNS), np.uint64)
+    one = np.uint64(1)  # unsigned positions are not tested for wrapping around
+    spellings = 0
+    joined_bytes = np.uint64(0)
+    lines = 0
+    cell_count = np.uint64(0)
+    starts[0] = 0
+
+    at = np.uint64(0)
+    while at < np.uint64(len(text)):
+        start = at
+        key = np.uint64(0)
+        while not ends_cell[text[at]]:  # the text ends in a line feed
+            key = key * np.uint64(_BASE) + text[at]
+            at += one
+        length = at - start
+
+        if length:
+            slot = (key * np.uint64(_SCRAMBLER)) >> shift
+            while slots[slot]:
+                number = slots[slot] - one
+                is_equal = known[number, _KEY] == key and known[number, _LENGTH] == length
+                if is_equal and length > _LONGEST_EXACT_KEY:
+                    for offset in range(length):
+                        is_equal &= joined[known[number, _START] + offset] == text[start + offset]
+                if is_equal:
+                    break
+                slot = (slot + one) & last_slot
+            if not slots[slot]:
+                if spellings == len(known):
+                    return 0, 0
+                known[spellings, _KEY] = key
+                known[spellings, _START] = joined_bytes
+                known[spellings, _LENGTH] = length
+                for offset in range(length):
+                    joined[joined_bytes + offset] = text[start + offset]
+                joined[joined_bytes + length] = _LINE_FEED
+                joined_bytes += length + one
+                spellings += 1
+                slots[slot] = spellings
+            cells[cell_count] = slots[slot] - one
+            cell_count += one
+
+        if text[at] == _LINE_FEED:
+            lines += 1
+            starts[lines] = cell_count
+        at += one
+    return lines, signed(joined_bytes)
