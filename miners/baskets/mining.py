@@ -11,6 +11,7 @@ from xrm.plugin import SpreadBaskets, Threshold, option
 from ..sets.table import as_column
 from ..thresholds import announce_choice, choose_count, choose_unasked, within_limit
 from .advice import advice_on
+from .claims import claims_of
 from .finding import Finder
 from .options import ItemsetOptions
 from .tables import tables_of
@@ -37,6 +38,7 @@ def mine_document(
         _frequent_names(finder, min_count),
         minsups=() if minsup is None else (Threshold(minsup, "r"),),
         minconfs=(Threshold(options.minconf, "r"),) if options.rules else (),
+        completeness=claims_of(finder, "r", min_count, max_length),
         query_table=queries,
         rule_table=rules,
     )

@@ -96,7 +96,7 @@ def test_ids_order_and_form_do_not_matter():
 def test_added_removed_and_changed(cli, tmp_path):
     before = xrm.mine("apriori", [["a", "b"]] * 6 + [["c"]] * 4, min_count=2)
     after = xrm.mine("apriori", [["a", "b"]] * 6 + [["a", "d"]] * 2 + [["e"]] * 2, min_count=2, minconf=0.7)
-    found = changes(before, after)
+    found = [row for row in changes(before, after) if row[0] != "completeness"]
     assert {row for row in found if row[1] != "changed"} == {
         ("query", "removed", "c", None),
         *(("query", "added", text, None) for text in ("d", "e", "a, d")),

@@ -288,9 +288,10 @@ def test_a_mined_document_verifies_until_something_changes(miner, options, file)
     document = xrm.mine(miner, file(text), **options)
     assert codes(document, file(text)) == codes(xrm.in_form(document, "full"), file(text)) == []
     assert "wrong-count" in codes(document, file(text.replace("inner tube", "bell", 1)))
-    assert codes(document, file(text + "kiwi\n")) == ["wrong-size"]
+    assert codes(replace(document, completeness=()), file(text + "kiwi\n")) == ["wrong-size"]
     alone = replace(
         document,
+        completeness=(),
         rule_table=pl.DataFrame(),
         query_table=document.query_table.head(1).with_columns(pl.col("count") + 1, support=None),
     )

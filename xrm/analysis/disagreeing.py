@@ -8,10 +8,9 @@ import polars as pl
 from xrm.base.lists import Floats
 from xrm.figures.intervals import floats
 from xrm.figures.precision import RELATIVE_NOISE
-from xrm.model.tables import has_values, measure_column, measure_names
+from xrm.model.tables import FLAGS, has_values, measure_column, measure_names
 
 FIGURES = ("count", "support", "confidence", "lift")
-FLAGS = ("closed", "maximal")
 _COLUMNS = pl.Schema({"row": pl.Int64(), "figure": pl.String(), "before": pl.Float64(), "after": pl.Float64()})
 
 

@@ -6,7 +6,7 @@ from typing import NoReturn
 import numpy as np
 import polars as pl
 
-from xrm.analysis.disagreeing import FIGURES, FLAGS, disagreements
+from xrm.analysis.disagreeing import FIGURES, disagreements
 from xrm.base.lists import Rows, first_equal, flattened, nested, starts_of
 from xrm.base.messages import counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
@@ -14,7 +14,7 @@ from xrm.errors import InvalidDocument
 from xrm.figures.precision import slacks
 from xrm.kinds import readable
 from xrm.model.document import Document
-from xrm.model.tables import has_values
+from xrm.model.tables import FLAGS, has_values
 from xrm.model.tags import QUERY
 
 CONTRADICTION = "these results are on the same data, yet they contradict each other"

@@ -14,6 +14,17 @@ class Allowance(NamedTuple):
         return self.free + self.per_mib * size_in_bytes // 2**20
 
 
+class WorkAllowance(NamedTuple):
+    """A limit that grows with the number of results that a document lists."""
+
+    free: int
+    per_result: int
+
+    def for_results(self, results: int) -> int:
+        """Give the limit for this many itemsets and rules."""
+        return self.free + self.per_result * results
+
+
 MAX_PROBLEMS = 1000
 """Problems listed for one file; the rest are counted."""
 
@@ -40,6 +51,15 @@ MAX_CARRIED_VALUES = 20_000
 
 MAX_VIEW_DEPTH = 200
 """Views in a chain, each defined on the next, that evaluation follows. Each view takes statements of its own."""
+
+AUDITED_SETS = WorkAllowance(free=5_000_000, per_result=20)
+"""Itemsets that the check of one completeness claim holds in memory. A search also holds sets that it then rejects."""
+
+AUDITED_CANDIDATES = WorkAllowance(free=1_000_000_000, per_result=1000)
+"""Itemsets and rules that the check of one completeness claim tries."""
+
+MAX_MISSING = 1_000_000
+"""Missing results that are counted for one claim. Past this number, the check stops and reports a lower bound."""
 
 WORKBOOK_CELLS = Allowance(free=3_000_000, per_mib=5_000_000)
 """Cells, empty ones included, of the rectangle around a sheet's values. A MiB of xlsx holds about 200,000 values."""

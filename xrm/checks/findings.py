@@ -70,6 +70,11 @@ class Findings:
     def add(self, finding: Finding) -> None:
         self.extend([finding])
 
+    def add_first(self, finding: Finding) -> None:
+        """Add a finding that must be shown however many others there are."""
+        self.listed = [finding, *self.listed[: MAX_PROBLEMS - 1]]
+        self.total += 1
+
     def extend(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
             self.total += 1

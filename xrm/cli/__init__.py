@@ -15,6 +15,7 @@ from xrm.cli.flags import with_flags
 from xrm.cli.printing import guarded_streams
 from xrm.cli.terminal import attached
 from xrm.data.baskets.options import BasketOptions
+from xrm.evaluation.completeness.options import StatedBounds
 from xrm.formats.common.plugins import ResultOptions
 
 # At Python's default of 700, searching the libraries for garbage took a quarter of a small job's time.
@@ -67,7 +68,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     commands: list[Callable[..., None]] = [
         documents.show,
         validation.validate,
-        with_flags(evaluation.verify, BasketOptions),
+        with_flags(evaluation.verify, StatedBounds, BasketOptions),
         with_flags(evaluation.count, BasketOptions),
         with_flags(evaluation.explain, BasketOptions),
         with_flags(documents.convert, ResultOptions),

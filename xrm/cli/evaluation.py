@@ -35,6 +35,9 @@ def verify(
         str | None, typer.Option(metavar="SHARE", help="On new data: how far a support or a confidence may have moved.")
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail for a named measure that xrm cannot recount.")] = False,
+    complete: Annotated[
+        bool, typer.Option("--complete", help="Fail for each itemset or rule within the bounds that is not listed.")
+    ] = False,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the document with the true figures.")
     ] = None,
@@ -53,6 +56,7 @@ def verify(
         data,
         tolerance=tolerance,
         strict=strict,
+        complete=complete,
         output=output,
         format=source_format,
         scheduler=scheduler,

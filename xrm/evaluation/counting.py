@@ -10,6 +10,7 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
+from xrm.evaluation.completeness.reporting import check_completeness
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.refreshing import refreshed, require_all_counted
@@ -70,7 +71,7 @@ def count(text: str, data: object = None, /, *, file: str = "the text", **option
             reader.columns = engines.data_for(None).columns
         engines.document = checked_text(reader, file)
         evidence = Evidence.gather(engines)
-        findings = run_checks(evidence, check_figures, check_claims, check_all_counted)
+        findings = run_checks(evidence, check_figures, check_claims, check_all_counted, check_completeness)
     problems = _located(findings, reader, file)
     require_all_counted(evidence, problems)
     if problems:

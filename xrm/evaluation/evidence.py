@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,9 @@ from xrm.figures.intervals import floats
 from xrm.model.document import Document
 from xrm.model.tables import ratios
 from xrm.model.tags import QUERY, RULE
+
+if TYPE_CHECKING:
+    from xrm.evaluation.completeness.auditing import Auditor
 
 FiguresByKind: TypeAlias = dict[str, dict[str, Floats]]
 """For the queries and for the rules, each figure by its name."""
@@ -65,6 +68,13 @@ class Evidence:
     def true_figures(self) -> FiguresByKind:
         """Every figure that the data gives."""
         return self.true_counts.figures(self.document)
+
+    @cached_property
+    def auditor(self) -> "Auditor":
+        """What finds the missing results and the true flags."""
+        from xrm.evaluation.completeness.auditing import Auditor  # loads numba
+
+        return Auditor(self.engines, self.true_counts.queries)
 
     def table(self, kind: str) -> pl.DataFrame:
         """Give the document's query table or its rule table."""

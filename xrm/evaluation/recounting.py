@@ -130,7 +130,7 @@ def _groups(engines: Engines) -> Iterator[_Group]:
     document = engines.document
     members: dict[tuple[Engine, Hashable], list[int]] = defaultdict(list)
     for row, referential in enumerate(document.referentials):
-        members[engines.engine_for(referential), _meaning(document, referential)].append(row)
+        members[engines.engine_for(referential), meaning_of(document, referential)].append(row)
     group_of = np.zeros(len(document.referentials), np.intp)
     for number, rows in enumerate(members.values()):
         group_of[rows] = number
@@ -140,7 +140,7 @@ def _groups(engines: Engines) -> Iterator[_Group]:
         yield _Group(engine, rows, queries[number], rules[number])
 
 
-def _meaning(document: Document, referential: Referential) -> Hashable:
+def meaning_of(document: Document, referential: Referential) -> Hashable:
     """Give a key that is equal for referentials that count the same individuals in the same way."""
     if referential.view is None:
         return referential.counting, referential.variables

@@ -15,6 +15,7 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
+from xrm.evaluation.completeness.keeping import claims_that_hold, with_true_flags
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.measures import refreshed_measures
@@ -22,7 +23,6 @@ from xrm.figures.thresholds import FIGURE_OF, is_below, thresholds_of
 from xrm.io import opened
 from xrm.model.declarations import Referential, Threshold, own_step
 from xrm.model.document import Document
-from xrm.model.tables import has_values
 from xrm.model.tags import QUERY, RULE
 from xrm.sql.sources import CannotEvaluate
 
@@ -55,8 +55,8 @@ def recount(document: Document | StrPath, data: object = None, /, **options: Unp
         with Engines(loaded.as_stated, data, options) as engines:
             evidence = Evidence.gather(engines)
             problems = loaded.located(run_checks(evidence, check_all_counted, check_claims))
-    require_all_counted(evidence, problems)
-    return refreshed(evidence, "verify")
+            require_all_counted(evidence, problems)
+            return refreshed(evidence, "verify")
 
 
 def require_all_counted(evidence: Evidence, problems: list[Problem]) -> None:
@@ -68,13 +68,17 @@ def require_all_counted(evidence: Evidence, problems: list[Problem]) -> None:
 
 
 def refreshed(evidence: Evidence, job: str) -> Document:
-    """Give the document with the true figures. The provenance gains a step that is named after the job."""
+    """Give the document with the true figures. The provenance gains a step that is named after the job.
+
+    The data must still be open, since flags and claims of completeness are checked on it.
+    """
     document = evidence.document
     has_changed = run_checks(evidence, check_figures).total > 0
     query_table = _refreshed_table(evidence, QUERY, has_changed=has_changed)
     rule_table = _refreshed_table(evidence, RULE, has_changed=has_changed)
     minsups, missed_minsups = _sift_thresholds(evidence, "minsup")
     minconfs, missed_minconfs = _sift_thresholds(evidence, "minconf")
+    query_table = with_true_flags(query_table, evidence, minsups, has_changed=has_changed)
     reading = BasketOptions.of(evidence.engines.options).parameters()
     step = replace(
         own_step(job), sources=evidence.engines.sources, parameters=(*reading, *missed_minsups, *missed_minconfs)
@@ -85,6 +89,7 @@ def refreshed(evidence: Evidence, job: str) -> Document:
         referentials=tuple(map(_counted_exactly, document.referentials, evidence.true_counts.sizes)),
         minsups=minsups,
         minconfs=minconfs,
+        completeness=claims_that_hold(evidence),
         query_table=query_table,
         rule_table=rule_table,
     )
@@ -92,12 +97,9 @@ def refreshed(evidence: Evidence, job: str) -> Document:
 
 def _refreshed_table(evidence: Evidence, kind: str, *, has_changed: bool) -> pl.DataFrame:
     table = evidence.table(kind)
-    stale = [name for name in ("closed", "maximal") if has_changed and name in table and has_values(table[name])]
-    if stale:
-        log.warning(f"The figures have changed, so what cannot be recounted is left out: {', '.join(stale)}")
     figures = pl.DataFrame(evidence.true_figures[kind], nan_to_null=True)
     measures = refreshed_measures(evidence, kind, has_changed=has_changed)
-    return table.with_columns(*figures, measures).drop(stale)
+    return table.with_columns(*figures, measures)
 
 
 def _counted_exactly(referential: Referential, size: float) -> Referential:

@@ -1,11 +1,12 @@
 """The job `verify`: whether everything that a document states is true of the data."""
 
+from functools import partial
 from typing import Any, Unpack
 
 from xrm.base.files import StrPath, subject_name
 from xrm.base.front_end import option
 from xrm.base.keywords import BasketKeywords
-from xrm.base.options import share
+from xrm.base.options import GivenShare, share
 from xrm.base.overwriting import writing_to
 from xrm.base.signatures import takes
 from xrm.base.unused import refuse_unused
@@ -13,6 +14,9 @@ from xrm.cluster.connecting import spread
 from xrm.data.baskets.options import BasketOptions
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures, check_thresholds, tally_figures
+from xrm.evaluation.completeness.options import StatedBounds
+from xrm.evaluation.completeness.reporting import check_completeness, check_flags, note_unchecked_on_new_data
+from xrm.evaluation.completeness.stating import stated_claims
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Check, Evidence, run_checks
 from xrm.evaluation.measures import check_measures, require_known_measures
@@ -22,6 +26,7 @@ from xrm.evaluation.tolerance import check_within_tolerance
 from xrm.evaluation.verdict import Verdict
 from xrm.figures.precision import warn_of_rounding
 from xrm.io import opened
+from xrm.model.completeness import Target
 from xrm.model.document import Document
 
 # To add a check, write a function of the evidence and the findings, and list the function here.
@@ -29,11 +34,18 @@ _ON_THE_SAME_DATA: tuple[Check, ...] = (
     check_figures,
     check_thresholds,
     check_measures,
+    check_flags,
     check_claims,
     check_all_counted,
     tally_figures,
 )
-_ON_NEW_DATA: tuple[Check, ...] = (check_within_tolerance, check_claims, check_all_counted, tally_figures)
+_ON_NEW_DATA: tuple[Check, ...] = (
+    check_within_tolerance,
+    check_claims,
+    check_all_counted,
+    tally_figures,
+    note_unchecked_on_new_data,
+)
 
 
 @takes(BasketOptions)
@@ -44,13 +56,22 @@ def verify(
     *,
     tolerance: float | str | None = None,
     strict: bool = False,
+    complete: bool = False,
+    minsup: GivenShare | None = None,
+    min_count: int | None = None,
+    minconf: GivenShare | None = None,
+    minlift: float | None = None,
+    min_length: int | None = None,
+    max_length: int | None = None,
+    max_consequent: int | None = None,
+    target: Target | None = None,
     output: StrPath | None = None,
     format: str | None = None,
     scheduler: str | None = None,
     client: Any = None,
     **options: Unpack[BasketKeywords],
 ) -> Verdict:
-    """Recount a document on the data, and list whatever is not true.
+    """Recount a document on the data, and list whatever is not true or is missing.
 
     The data is read as the provenance says, unless a reading option overrides the provenance.
 
@@ -59,6 +80,16 @@ def verify(
         data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
         tolerance: On new data, how far a support or a confidence may have moved, such as 0.01 or "1%".
         strict: Whether a named measure that xrm cannot recount is a problem.
+        complete: Whether every itemset or rule within the next eight bounds must be listed. A document's own claims
+            of completeness are checked in any case.
+        minsup: The least support. By default, the document's.
+        min_count: The least support as a count.
+        minconf: The least confidence. By default, the document's.
+        minlift: The least lift.
+        min_length: The fewest items in an itemset, and so in a rule.
+        max_length: The most items in an itemset, and so in a rule.
+        max_consequent: The most items in a consequent. By default, 1.
+        target: Which itemsets: "frequent", which is the default, "closed" or "maximal".
         output: A path to write the document to, with the true figures. An input's path is refused.
         format: The results' format, where the contents do not show the format.
         scheduler: The address of a dask scheduler whose workers read and count baskets, or "local".
@@ -78,6 +109,21 @@ def verify(
     checks = _ON_THE_SAME_DATA if tolerance is None else _ON_NEW_DATA
     if tolerance is not None:
         refuse_unused({"strict": strict or None}, f"with {option('tolerance')}, which checks no named measure")
+        refuse_unused({"complete": complete or None}, f"with {option('tolerance')}, which takes the data to be new")
+    given_bounds = {
+        "minsup": minsup,
+        "min_count": min_count,
+        "minconf": minconf,
+        "minlift": minlift,
+        "min_length": min_length,
+        "max_length": max_length,
+        "max_consequent": max_consequent,
+        "target": target,
+    }
+    if not complete:
+        refuse_unused(given_bounds, f"without {option('complete', True)}")
+    bounds = StatedBounds.of(given_bounds)
+    name = subject_name(document)
     if strict:
         checks = (*checks, require_known_measures)
     with (
@@ -89,14 +135,15 @@ def verify(
             return Verdict(loaded.problems)
         # A derived figure is true if the stated figures are, and a problem with one would blame what no file says.
         stated = loaded.as_stated
+        if tolerance is None:
+            claims = stated_claims(stated, bounds, name) if complete else []
+            checks = (*checks, partial(check_completeness, stated=claims))
         with Engines(stated, data, options) as engines:
             evidence = Evidence.gather(engines, tolerance)
             problems = loaded.located(run_checks(evidence, *checks))
-
-    name = subject_name(document)
-    warn_of_rounding(loaded.document, name)
-    note_repeats(stated, name)
-    if output is not None:
-        require_all_counted(evidence, problems)
-        refreshed(evidence, "verify").write(output)
+            warn_of_rounding(loaded.document, name)
+            note_repeats(stated, name)
+            if output is not None:
+                require_all_counted(evidence, problems)
+                refreshed(evidence, "verify").write(output)
     return Verdict(problems, evidence.coverage)

@@ -37,3 +37,9 @@ def in_force(thresholds: Sequence[Threshold], referential_ids: Sequence[str | No
     general = highest.get(None, no_threshold)
     chosen = [max(highest.get(id, no_threshold), general, key=values.__getitem__) for id in referential_ids]
     return np.array(chosen, np.intp)
+
+
+def values_in_force(thresholds: Sequence[Threshold], referential_ids: Sequence[str | None]) -> list[float | None]:
+    """Give for each referential the value of the highest threshold that covers it, or None if no threshold does."""
+    values = [*(each.value for each in thresholds), None]
+    return [values[position] for position in in_force(thresholds, referential_ids).tolist()]

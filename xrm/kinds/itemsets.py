@@ -16,7 +16,8 @@ from xrm.model.document import Document
 from xrm.model.shapes import all_atoms, base_signatures
 
 _BASKET = Variable("t")
-_ITEM = ("item", 2)
+ITEM_SYMBOL = "item"
+_ITEM = (ITEM_SYMBOL, 2)
 _TRANSACTION = ("transaction", 1)
 BASKET_PREDICATES = (Predicate(*_TRANSACTION), Predicate(*_ITEM), Predicate("basket", 1))
 BASKET_VIEW = View("basket", ("t",), Atom("transaction", (_BASKET,)))
