@@ -13,7 +13,7 @@ from lxml import etree
 import xrm
 from tests.conftest import XSD
 from xrm.errors import InvalidDocument
-from xrm.xml import pieces, plain_rows, reader, spelling, writer
+from xrm.xml import locating, pieces, plain_rows, reader, spelling, writer
 
 SCHEMA = etree.XMLSchema(file=XSD)
 SCHEMA_LEVEL = {"schema", "duplicate-key", "dangling-reference", "not-well-formed", "limit-exceeded"}
@@ -133,6 +133,7 @@ def wrapped(rng, text):
 DAMAGES = {
     "nothing": lambda rng, text: text,
     "a number": lambda rng, text: edited(rng, text, FIGURE, lambda _: rng.choice(NUMBERS)),
+    "a count": lambda rng, text: edited(rng, text, r'(?<=count=")\d+', lambda _: "17"),
     "a value": lambda rng, text: edited(rng, text, VALUE, lambda _: rng.choice(TEXTS)),
     "a value's end": lambda rng, text: edited(rng, text, VALUE, lambda value: value + rng.choice(TEXTS)),
     "between tags": lambda rng, text: edited(rng, text, ">", lambda end: end + rng.choice(TEXTS)),
@@ -164,6 +165,7 @@ def both_ways(monkeypatch):
         return results
 
     load.plain_rows = 0
+    monkeypatch.setattr(locating, "_ROWS_PER_SECTION", 3)
     monkeypatch.setattr(plain_rows, "_piece_columns", counting)
     return load
 

@@ -67,6 +67,10 @@ class _Junction:
     operands: tuple["Formula", ...]
 
     def __post_init__(self) -> None:
+        # Reading the full form builds millions of junctions, which are flat already.
+        operands = self.operands
+        if type(operands) is tuple and len(operands) >= 2 and type(self) not in map(type, operands):
+            return
         flat: list[Formula] = []
         for operand in self.operands:
             flat += operand.operands if isinstance(operand, type(self)) else (operand,)

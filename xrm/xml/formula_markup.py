@@ -33,7 +33,7 @@ def formula(value: Formula) -> str:
 
 def content(value: Formula) -> str:
     """Spell what stands inside a formula's `Formula` element."""
-    if isinstance(value, Atom | Truth):
+    if isinstance(value, (Atom, Truth)):
         return atom(value)
     if isinstance(value, Not):
         return f"<unary-connective>not</unary-connective>{_OPEN}{formula(value.operand)}{_CLOSE}"

@@ -1,12 +1,15 @@
 """From a place in the model back to a line of the file. Only pieces that have problems are read again."""
 
+import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 from xml.parsers import expat
 
-from xrm.checks.findings import FIELDS, Finding, Place
+from xrm.base.threads import blocks
+from xrm.checks.findings import Finding, Place
 from xrm.errors import Problem
 from xrm.model.tags import DECLARED_ATOM, FACT, QUERY, RULE
 from xrm.xml.elements import kind_of
@@ -14,38 +17,74 @@ from xrm.xml.parsing import Element, local_name, parse, qualified
 from xrm.xml.structure import ANY_CHILD, ROOT, plainer
 from xrm.xml.xml_file import Span, XmlFile
 
+_ROW_START = re.compile(f"<({QUERY}|{RULE})".encode())
+_ROWS_PER_SECTION = 64  # few enough to parse for one problem, and enough to keep the index of sections short
+
+
+class _Entry(NamedTuple):
+    """Where a piece is, and how many children of the root stand before the piece."""
+
+    span: Span
+    rows_before: Counter[str]
+    """For each kind, the children that earlier pieces gave the model. ANY_CHILD counts all children."""
+    tags_before: Counter[str]
+    """For each tag, the earlier children, rejected or not. An XPath counts in this way."""
+    rejected: dict[int, str]
+    """The tag of each child that the schema rejected, by the child's position."""
+    is_plain: bool
+
 
 class PieceIndex:
-    """Where each piece is, and how many children of the root stand before it."""
+    """Consecutive pieces of a file, which can be looked up by the places that they hold."""
 
-    def __init__(self) -> None:
-        self.spans: list[Span] = []
-        self.rejected: list[dict[int, str]] = []
-        """For each piece, the tag of each child that the schema rejected, by the child's position."""
-        self.rows_before: dict[str, list[int]] = {kind: [0] for kind in (*FIELDS, QUERY, RULE, ANY_CHILD)}
-        """For each kind and each piece, the children that earlier pieces gave the model. ANY_CHILD counts them all."""
-        self.tags_before = [Counter[str]()]
-        """For each piece, the earlier children with each tag, rejected or not. An XPath counts in this way."""
+    def __init__(self, rows_before: Counter[str] | None = None, tags_before: Counter[str] | None = None) -> None:
+        self._entries: list[_Entry] = []
+        self._rows = rows_before or Counter()
+        self._tags = tags_before or Counter()
 
-    def total(self, kind: str) -> int:
-        """Count the children of a kind in all pieces so far."""
-        return self.rows_before[kind][-1]
+    @property
+    def children(self) -> int:
+        """The number of the root's children up to the end of the last piece."""
+        return self._rows[ANY_CHILD]
 
-    def add(self, span: Span, kept: Counter[str], rejected: dict[int, str]) -> None:
+    def add(self, span: Span, kept: Counter[str], rejected: dict[int, str], *, is_plain: bool) -> None:
         """Record the next piece, with the number of children of each kind that the model kept."""
-        self.spans.append(span)
-        self.rejected.append(rejected)
+        self._entries.append(_Entry(span, self._rows, self._tags, rejected, is_plain))
         rows = kept + Counter({ANY_CHILD: kept.total() + len(rejected)})
-        for kind, totals in self.rows_before.items():
-            totals.append(totals[-1] + rows[kind])
         tags = rows + Counter(rejected.values()) + Counter(atom=kept[DECLARED_ATOM] + kept[FACT])
-        self.tags_before.append(self.tags_before[-1] + tags)
+        # The sums are new objects, since the entry keeps the old ones.
+        self._rows = self._rows + rows
+        self._tags = self._tags + tags
 
-    def piece_of(self, place: Place) -> int:
-        """Give the number of the piece that holds a place."""
+    def grouped(self, findings: list[Finding], file: XmlFile) -> Iterator[tuple[_Entry, list[Finding]]]:
+        """Give, in file order, each small piece that holds findings, with those findings."""
+        by_piece = defaultdict(list)
+        for finding in findings:
+            by_piece[self._piece_of(finding.place)].append(finding)
+        for number, found in sorted(by_piece.items()):
+            entry = self._entries[number]
+            if entry.is_plain:
+                yield from _sections(entry, file).grouped(found, file)
+            else:
+                yield entry, found
+
+    def _piece_of(self, place: Place) -> int:
         if place.kind == ROOT.kind:
             return 0
-        return bisect_right(self.rows_before[place.kind], place.row) - 1
+        return bisect_right(self._entries, place.row, key=lambda entry: entry.rows_before[place.kind]) - 1
+
+
+def _sections(entry: _Entry, file: XmlFile) -> PieceIndex:
+    """Cut a plain piece, which is too long to parse for one problem. In such a piece, every row's tag starts a row."""
+    content = file.read(*entry.span)
+    row_starts = list(_ROW_START.finditer(content))
+    index = PieceIndex(entry.rows_before, entry.tags_before)
+    for block in blocks(len(row_starts), _ROWS_PER_SECTION):
+        start = row_starts[block.start].start()
+        end = row_starts[block.stop].start() if block.stop < len(row_starts) else len(content)
+        tags = Counter(row_start[1].decode() for row_start in row_starts[block])
+        index.add(Span(entry.span.start + start, entry.span.start + end), tags, {}, is_plain=False)
+    return index
 
 
 class _Location(NamedTuple):
@@ -56,14 +95,10 @@ class _Location(NamedTuple):
 
 def locate(findings: list[Finding], file: XmlFile, index: PieceIndex, name: str) -> list[Problem]:
     """Turn findings into problems of the named file, in file order."""
-    by_piece = defaultdict(list)
-    for finding in findings:
-        by_piece[index.piece_of(finding.place)].append(finding)
-
     problems = []
-    for number in sorted(by_piece):
-        piece = _LocatedPiece(file, index, number)
-        located = [(piece.find(place), code, message) for code, place, message in by_piece[number]]
+    for entry, found in index.grouped(findings, file):
+        piece = _LocatedPiece(file, entry)
+        located = [(piece.find(place), code, message) for code, place, message in found]
         for location, code, message in sorted(located):
             wording = plainer(message) if code == "schema" else message
             problems.append(Problem(name, location.line, location.xpath, code, wording, file.excerpt(location.offset)))
@@ -73,32 +108,24 @@ def locate(findings: list[Finding], file: XmlFile, index: PieceIndex, name: str)
 class _LocatedPiece:
     """A piece's elements with their offsets and lines."""
 
-    def __init__(self, file: XmlFile, index: PieceIndex, number: int) -> None:
+    def __init__(self, file: XmlFile, entry: _Entry) -> None:
         self._file = file
-        self._index = index
-        self._number = number
-        self._span = index.spans[number]
-        self._lines_before = file.line_at(self._span.start) - 1
-        document = file.as_document(self._span, file.read(*self._span))
+        self._entry = entry
+        self._lines_before = file.line_at(entry.span.start) - 1
+        document = file.as_document(entry.span, file.read(*entry.span))
         self._root = parse(document)
         self._starts = dict(zip(self._root.iter(), _element_starts(document), strict=False))
-
         self._children: dict[str, list[Element]] = defaultdict(list)
-        self._child_steps: dict[Element, str] = {}
-        counts = index.tags_before[number].copy()
+        self._children[ANY_CHILD] = list(self._root)
         for position, child in enumerate(self._root):
-            self._children[ANY_CHILD].append(child)
-            if position not in index.rejected[number]:
+            if position not in entry.rejected:
                 self._children[kind_of(child)].append(child)
-            name = _step_name(child)
-            counts.update({name, ANY_CHILD})
-            self._child_steps[child] = f"{name}[{counts[name]}]"
 
     def find(self, place: Place) -> _Location:
         """Give the offset, the line and the full XPath of a place in this piece."""
         element = self._root
         if place.kind != ROOT.kind:
-            rows_before = self._index.rows_before[place.kind][self._number]
+            rows_before = self._entry.rows_before[place.kind]
             element = self._children[place.kind][place.row - rows_before]
 
         attribute = ""
@@ -109,18 +136,18 @@ class _LocatedPiece:
                 element = _follow(element, step)
 
         offset, line = self._starts.get(element, (0, element.sourceline or 1))
-        offset_in_file = self._file.offset_in_file(self._span.start, offset)
+        offset_in_file = self._file.offset_in_file(self._entry.span.start, offset)
         return _Location(offset_in_file, self._lines_before + line, self._xpath(element) + attribute)
 
     def _xpath(self, element: Element) -> str:
         parent = element.getparent()
         if parent is None:
             return "/XRM"
-        if parent is self._root:
-            return f"/XRM/{self._child_steps[element]}"
         name = _step_name(element)
-        earlier = list(element.itersiblings(_tag_filter(name), preceding=True))
-        return f"{self._xpath(parent)}/{name}[{len(earlier) + 1}]"
+        earlier = len(list(element.itersiblings(_tag_filter(name), preceding=True)))
+        if parent is self._root:
+            earlier += self._entry.tags_before[name]
+        return f"{self._xpath(parent)}/{name}[{earlier + 1}]"
 
 
 def _element_starts(document: bytes) -> list[tuple[int, int]]:

@@ -12,7 +12,7 @@ from typing import TypeAlias
 import polars as pl
 from lxml import etree
 
-from xrm.base.lists import flattened, starts_of
+from xrm.base.lists import flattened, nested, starts_of
 from xrm.logic.formulas import Atom, Formula, Quantified, Truth, conjunction, conjuncts_of
 from xrm.model.schema import NAMESPACE
 from xrm.xml.formula_elements import read_formula
@@ -20,7 +20,6 @@ from xrm.xml.parsing import Element, parse
 from xrm.xml.spelling import FORMULA
 from xrm.xml.structure import is_valid
 
-_ATOM = "<atom>.*?</atom>"
 _STAND_IN = "<atom><true/></atom>"
 
 _Assembler: TypeAlias = Callable[[Sequence[Formula]], Formula]
@@ -39,7 +38,8 @@ class FormulaProver:
     def are_valid(self, contents: pl.Series) -> bool:
         """Tell whether the XSD accepts all the formulas."""
         skeletons, atoms, _ = _taken_apart(contents)
-        return self._learn_atoms(atoms.unique().to_list()) and _judged(skeletons.unique().to_list()) is not None
+        has_valid_skeletons = _judged(skeletons.unique().to_list()) is not None
+        return has_valid_skeletons and self._learn_atoms(atoms.unique().to_list())
 
     def formulas(self, contents: pl.Series) -> list[Formula] | None:
         """Build the formulas; or give None if the XSD rejects any."""
@@ -61,7 +61,7 @@ class FormulaProver:
     def _learn_atoms(self, spellings: list[str]) -> bool:
         """Have the atoms that are new judged, keep them, and tell whether all are valid."""
         new = [spelling for spelling in spellings if spelling not in self._atoms]
-        elements = _judged(new)
+        elements = _judged([f"<atom>{spelling}</atom>" for spelling in new])
         if elements is None:
             return False
         self._atoms.update(zip(new, map(read_formula, elements), strict=True))
@@ -69,9 +69,14 @@ class FormulaProver:
 
 
 def _taken_apart(contents: pl.Series) -> tuple[pl.Series, pl.Series, list[int]]:
-    """Give each formula's skeleton, all the atoms end to end, and where each formula's atoms start."""
-    atoms, lengths = flattened(contents.str.extract_all(_ATOM))
-    return contents.str.replace_all(_ATOM, _STAND_IN), atoms, starts_of(lengths).tolist()
+    """Give each formula's skeleton, the contents of all atoms end to end, and where each formula's atoms start."""
+    # A formula's first fragment is all skeleton. Each later fragment is an atom's content, and then more skeleton.
+    fragments, fragment_counts = flattened(contents.str.split("<atom>"))
+    before_end_tag, after_end_tag = fragments.str.splitn("</atom>", 2).struct.unnest()
+    has_atom = after_end_tag.is_not_null()
+    between_atoms = after_end_tag.zip_with(has_atom, before_end_tag)
+    skeletons = nested(between_atoms, fragment_counts).list.join(_STAND_IN)
+    return skeletons, before_end_tag.filter(has_atom), starts_of(fragment_counts - 1).tolist()
 
 
 def _numbered(texts: pl.Series) -> tuple[list[str], list[int]]:

@@ -27,7 +27,7 @@ from xrm.xml.pieces import map_pieces
 from xrm.xml.plain_formulas import FormulaProver
 from xrm.xml.plain_rows import read_plain_runs
 from xrm.xml.refusals import Refusal
-from xrm.xml.structure import ANY_CHILD, TAGS, Vetting, require_xrm, vet
+from xrm.xml.structure import TAGS, Vetting, require_xrm, vet
 from xrm.xml.tree_columns import read_columns
 from xrm.xml.xml_file import Span, XmlFile, open_xml, xml_file_of
 
@@ -55,6 +55,7 @@ class _Piece(NamedTuple):
     declarations: list[tuple[str, object]]
     columns: PieceColumns
     vetting: Vetting
+    is_plain: bool
 
     def counts(self) -> Counter[str]:
         """Count the children of each kind that were kept."""
@@ -84,8 +85,8 @@ def load(file: XmlFile, name: str) -> Loaded:
     findings = Findings()
     with progress(f"Reading {name}", file.size) as advance:
         for span, piece in _pieces(file):
-            findings.merge(_renumbered(piece.vetting.findings, index.total(ANY_CHILD), findings.room))
-            index.add(span, piece.counts(), piece.vetting.rejected)
+            findings.merge(_renumbered(piece.vetting.findings, index.children, findings.room))
+            index.add(span, piece.counts(), piece.vetting.rejected, is_plain=piece.is_plain)
             draft.add(piece.declarations, piece.columns, piece.vetting)
             advance(span.end - span.start)
 
@@ -114,12 +115,12 @@ def _read_tree(atom_cache: AtomCache, root: Element) -> _Piece:
         declarations = [read_declaration(element) for element in root.iterchildren(*_DECLARATION_TAGS)]
     except etree.C14NError as error:
         raise Refusal("not-well-formed", "an extension uses a namespace that is not an absolute URI") from error
-    return _Piece(declarations, read_columns(root, atom_cache), vetting)
+    return _Piece(declarations, read_columns(root, atom_cache), vetting, is_plain=False)
 
 
 def _read_plain(prover: FormulaProver, content: bytes, ends_at_child: bool) -> list[tuple[Span, _Piece]]:
     runs = read_plain_runs(content, ends_at_child, prover)
-    return [(span, _Piece([], columns, Vetting())) for span, columns in runs]
+    return [(span, _Piece([], columns, Vetting(), is_plain=True)) for span, columns in runs]
 
 
 def _renumbered(findings: Findings, children_before: int, room: int) -> Findings:

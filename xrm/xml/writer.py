@@ -75,7 +75,8 @@ def _write(document: Document, file: IO[bytes], label: str) -> None:
     def checked_bytes(batch: _Batch) -> bytes:
         lines = batch.render()
         _refuse_any(_faults(batch, lines, prover), headline)
-        return _joined(lines)
+        content: bytes = lines.str.join("\n").cast(pl.Binary).item()
+        return content
 
     batches = [*_declaration_batches(document), *_row_batches(document, _all_rows)]
     with progress(label, sum(len(batch.rows) for batch in batches)) as advance:
@@ -88,11 +89,6 @@ def _write(document: Document, file: IO[bytes], label: str) -> None:
 
 def _head(version: str) -> bytes:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n<XRM xmlns="{NAMESPACE}" version="{version}">\n'.encode()
-
-
-def _joined(lines: pl.Series) -> bytes:
-    content: bytes = lines.str.join("\n").cast(pl.Binary).item()
-    return content
 
 
 def _refuse_any(findings: Findings, headline: str) -> None:
@@ -146,18 +142,20 @@ def _faults(batch: _Batch, lines: pl.Series, prover: FormulaProver) -> Findings:
     """Give what the XSD rejects in a batch's lines."""
     findings = Findings()
     unproven = unproven_lines(lines, prover)
-    for start in range(0, len(unproven), _LINES_PARSED):
-        positions = unproven[start : start + _LINES_PARSED]
-        for code, place, message in _parsed_faults(lines.gather(positions)):
-            row = batch.rows[positions[place.row]]
+    if not len(unproven):
+        return findings
+    texts = lines.to_list() if len(unproven) == len(lines) else lines.gather(unproven).to_list()
+    for block in blocks(len(texts), _LINES_PARSED):
+        for code, place, message in _parsed_faults(texts[block]):
+            row = batch.rows[unproven[block][place.row]]
             findings.add(Finding(code, Place(batch.kind, row, place.path), plainer(message)))
     return findings
 
 
-def _parsed_faults(lines: pl.Series) -> list[Finding]:
+def _parsed_faults(lines: list[str]) -> list[Finding]:
     """Have libxml2 judge the lines. Each finding's row is a position among the lines."""
     try:
-        root = parse(b"".join([_head(VERSION), _joined(lines), b"\n", _TAIL]))
+        root = parse(_head(VERSION) + "\n".join(lines).encode() + _TAIL)
     except etree.XMLSyntaxError as error:
         code, message = explain(error)
         position = max((error.lineno or 0) - _HEAD_LINES - 1, 0)
