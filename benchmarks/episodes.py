@@ -13,8 +13,9 @@ import xrm
 from xrm.compiling import kernel
 from xrm_miners.episodes import Episodes
 from xrm_miners.episodes.closing import are_closed, is_subgroup, member_bits
-from xrm_miners.episodes.groups import Joiner, events_of
-from xrm_miners.episodes.search import Limits, frequent_episodes
+from xrm_miners.episodes.groups import GroupFinder
+from xrm_miners.episodes.search import EpisodeBounds, frequent_episodes
+from xrm_miners.episodes.traces import read_training_trace
 
 sys.path.append(str(Path(__file__).parent.parent))
 from tests.oracles import episodes as plain_episodes
@@ -52,11 +53,10 @@ def closed_pairwise(episodes, counts, order, bits):
 
 def parts(name, frame, **given):
     options = Episodes(**given)
-    trace = options.training(frame)
+    trace = read_training_trace(frame, options)
     least = options.stated_count(len(trace))
-    events = events_of(trace.symbols, trace.stops, 0, options.piece)
-    members, groups = Joiner(events, trace.resource_of, 0).frequent(least, 10**7, closed=True)
-    limits = Limits(*options.gaps, options.depth, least, 10**7)
+    members, groups = GroupFinder(trace, options).frequent(least, 10**7, closed=True)
+    limits = EpisodeBounds(*options.gaps, options.settled_level, least, 10**7)
     thinned, (episodes, counts) = best(lambda: frequent_episodes(groups, trace.stops, limits))
     whole, _ = best(lambda: frequent_episodes(groups, trace.stops, limits._replace(thin=False)))
     by_tree, found = best(lambda: are_closed(episodes, counts, members))
@@ -82,7 +82,7 @@ def main(data):
     table("Slots", "Episodes", "Plain Python, s", "`xrm.mine`, no rules, s", "Lead")
     for slots in 8_000, 20_000:
         frame = long_trace(traces, slots)
-        states = Episodes().training(frame).symbols.T.tolist()
+        states = read_training_trace(frame, Episodes()).symbols.T.tolist()
         plain, expected = best(lambda: plain_episodes.by_lists(states, 0, 3, 2, 3, slots // 100, 3))
         ours, found = best(lambda: xrm.mine("episodes", frame, rules=False))
         assert sorted(found.query_table["count"]) == sorted(expected.values())

@@ -13,6 +13,8 @@ from harness import XRM, best, command, data_folder, row, table, times
 import xrm
 
 SAMPLE = 300
+# A larger Chinook has more customers, sales and music, but the same genres, media, playlists and staff.
+CHINOOK_IDS = ["CustomerId", "InvoiceId", "InvoiceLineId", "TrackId", "AlbumId", "ArtistId"]
 
 
 def as_sql(document, atoms, table_name, column):
@@ -49,18 +51,30 @@ def by_sql(folder, document, *individuals):
     return min(seconds) * document.query_table.height / SAMPLE
 
 
+def enlarged(folder, copies, ids, scratch):
+    """Write a database whose tables with any of the `ids` columns are repeated, with new ids in each copy."""
+    larger = Path(scratch, f"{folder.name} × {copies}")
+    larger.mkdir()
+    for path in folder.glob("*.csv"):
+        frame = pl.read_csv(path, infer_schema=False)
+        if frame.select(ids).width:
+            frame = pl.concat(frame.with_columns(ids + f"/{copy}") for copy in range(copies))
+        frame.write_csv(larger / path.name)
+    return larger
+
+
 def main(data):
     table("Database", "Queries", "SQL for each, s", "Queries alone, s", "Lead", "Rules", "Whole command, s", "MB")
     with tempfile.TemporaryDirectory() as scratch:
-        larger = Path(scratch, "mutagenesis × 10")
-        larger.mkdir()
-        for path in (data / "relational/mutagenesis").glob("*.csv"):
-            frame, ids = pl.read_csv(path, infer_schema=False), pl.selectors.starts_with("molecule", "atom")
-            pl.concat(frame.with_columns(ids + f"/{copy}") for copy in range(10)).write_csv(larger / path.name)
+        chinook = data / "relational/chinook"
+        mutagenesis = data / "relational/mutagenesis"
+        chinook_ids = pl.selectors.by_name(CHINOOK_IDS, require_all=False)
+        mutagenesis_ids = pl.selectors.starts_with("molecule", "atom")
         for folder, *individuals in [
-            (data / "relational/chinook", "Customer", "CustomerId"),
-            (data / "relational/mutagenesis", "molecule", "molecule"),
-            (larger, "molecule", "molecule"),
+            (chinook, "Customer", "CustomerId"),
+            (enlarged(chinook, 100, chinook_ids, scratch), "Customer", "CustomerId"),
+            (mutagenesis, "molecule", "molecule"),
+            (enlarged(mutagenesis, 10, mutagenesis_ids, scratch), "molecule", "molecule"),
         ]:
             referential = "r(x) :- {}({}: x)".format(*individuals)
             ours, document = best(

@@ -13,8 +13,11 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import open_baskets
 from xrm.data.baskets.spelling import twins
 from xrm.data.tables.cells import means_no_value
+from xrm.data.tables.cuts import cuts_text, parse_cuts, quantile_ends
+from xrm.data.tables.numbers import number_text
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.respelling import respelt, typed_spelling
+from xrm.data.tables.times import Times, find_time_columns, read_times
 from xrm.errors import Ambiguous, Offer
 from xrm.evaluation.database import Database
 from xrm.formats.common.inputs import Input
@@ -112,6 +115,7 @@ __all__ = [
     "SpreadBaskets",
     "Texts",
     "Threshold",
+    "Times",
     "Truth",
     "Variable",
     "View",
@@ -119,20 +123,26 @@ __all__ = [
     "call",
     "conjunction",
     "counted",
+    "cuts_text",
     "default",
     "episode_groups",
+    "find_time_columns",
     "flattened",
     "for_kernel",
     "free_variables",
     "leaves",
     "means_no_value",
     "nested",
+    "number_text",
     "open_baskets",
     "option",
     "options",
     "parallel_map",
+    "parse_cuts",
     "progress",
+    "quantile_ends",
     "quoted",
+    "read_times",
     "respelt",
     "rules_from_counts",
     "starts_of",

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -12,27 +11,31 @@ import xrm
 from xrm.plugin import (
     Atom,
     Constant,
-    DeclaredAtom,
+    DocumentBuilder,
     Function,
+    Ints,
+    Lists,
+    Mask,
     Predicate,
     Provenance,
     Referential,
+    Rows,
     Threshold,
     Variable,
     View,
     conjunction,
-    nested,
+    option,
     rules_from_counts,
 )
 
-from .activity import Transitions
-from .groups import Slots
-from .traces import Trace
+from .activity import Transitions, antecedent_key
+from .groups import NOTHING, Members, events_of
+from .options import TimingOptions
+from .traces import Int32s, Trace
 
-if TYPE_CHECKING:
-    from . import Timing
+log = logging.getLogger("xrm")
 
-_LEAST_RULE_COUNT = 3
+_LEAST_RULE_COUNT = 3  # a transition that was seen once or twice is most likely chance
 _DECLARATIONS = """
 table slot(_)
 table event(_, _, _)
@@ -43,121 +46,186 @@ slots(t) :- slot(t)
 """
 
 
-def facts(trace: Trace, events: Slots, timing: "Timing") -> dict[str, pl.DataFrame]:
-    """Slot numbers skip ahead at a break, by more than any gap, so the logic needs no word about breaks."""
-    numbers = np.arange(len(trace)) + (np.cumsum(~trace.follows) - 1) * timing.gaps[1]
+def facts(trace: Trace, timing: TimingOptions) -> dict[str, pl.DataFrame]:
+    """Give the rows of the base predicates.
+
+    Slot numbers skip ahead at a break, by more than any gap, so the logic needs no word about breaks.
+    """
+    _, max_gap = timing.gaps
+    breaks_so_far = np.cumsum(~trace.follows) - 1
+    numbers = np.arange(len(trace)) + breaks_so_far * max_gap
     pairs = pl.DataFrame(trace.pairs, {"resource": pl.String, "state": pl.String}, orient="row")
 
-    def table(symbols: Slots) -> pl.DataFrame:
-        slot, resource = np.nonzero(symbols >= 0)
+    def rows_of(symbols: Int32s) -> pl.DataFrame:
+        slot, resource = np.nonzero(symbols != NOTHING)
         return pairs[symbols[slot, resource]].with_columns(time=numbers[slot])
 
-    return {"slot": pl.DataFrame({"time": numbers}), "event": table(events), "state": table(trace.symbols)}
+    return {
+        "slot": pl.DataFrame({"time": numbers}),
+        "event": rows_of(events_of(trace, timing)),
+        "state": rows_of(trace.symbols),
+    }
 
 
-def _group_view(symbol: str, pairs: Sequence[tuple[str, str]], epsilon: int) -> View:
-    lo, hi = Variable("lo"), Variable("hi")
-    is_spread = epsilon > 0 and len(pairs) > 1
-    first, *others = times = [Variable(f"t{n}") if is_spread else lo for n in range(1, len(pairs) + 1)]
-    atoms = [Atom("event", (*map(Constant, pair), time)) for pair, time in zip(pairs, times, strict=True)]
+class EpisodeWriter:
+    """Makes a document of episodes, and then of any predictions. Each atom and view is declared when first used."""
 
-    def at_most_after(late: Variable, early: Variable) -> Atom:
+    def __init__(self, trace: Trace, members: Members, timing: TimingOptions) -> None:
+        self._trace = trace
+        self._members = members
+        self._epsilon = timing.epsilon
+        self._view_of_group: dict[int, str] = {}
+        self._queries: list[pl.DataFrame] = []
+        self._rules = pl.DataFrame()
+
+        min_gap, max_gap = timing.gaps
+        declared = xrm.in_form(xrm.parse(_DECLARATIONS.format(min_gap=min_gap, max_gap=max_gap)), "full")
+        self._builder = DocumentBuilder()
+        self._builder.add_predicates(declared.predicates)
+        self._builder.add_views(declared.views)
+
+    def add_episodes(self, episodes: Int32s, counts: Int32s, *, closed: bool) -> None:
+        """Add each episode as a query that counts its spans."""
+        spans = Referential("episodes", None, ("start", "end"), len(self._trace), counting="non-overlapped")
+        referential = self._builder.add_referential(spans)
+        atoms = self._chain_atoms(episodes, is_antecedent=False)
+        self._add_queries(atoms, counts, referential=referential, closed=closed or None)
+
+    def add_predictions(self, episodes: Int32s, found: Transitions, max_rules: int) -> None:
+        """Add the transitions that are worth keeping as rules, with their sides as auxiliary queries over the slots."""
+        referential = self._builder.add_referential(Referential("slots", "slots", size=len(self._trace)))
+        has_no_episode = episodes[found.episode, 0] == NOTHING
+        rows = _worth_keeping(found, has_no_episode, max_rules)
+        kept = Transitions(*(column[rows] for column in found))
+
+        keys = antecedent_key(kept.episode, kept.before, len(self._trace.pairs))
+        _, first_uses, antecedents = np.unique(keys, return_index=True, return_inverse=True)
+        atoms = self._antecedent_atoms(episodes[kept.episode[first_uses]], kept.before[first_uses])
+        antecedents += self._add_queries(atoms, kept.total[first_uses], referential=referential, auxiliary=True)
+
+        outcomes, consequents = np.unique(kept.after, return_inverse=True)
+        atoms = self._state_atoms("state", outcomes)[:, None]
+        outcome_counts = np.bincount(self._trace.symbols.ravel())[outcomes]
+        consequents += self._add_queries(atoms, outcome_counts, referential=referential, auxiliary=True)
+
+        query_counts = np.concatenate([queries["count"].to_numpy() for queries in self._queries])
+        self._rules = rules_from_counts(antecedents, consequents, kept.hits, query_counts, len(self._trace))
+
+    def document(self, minsup: float | None) -> xrm.Document:
+        """Make the document of all that was added."""
+        return self._builder.build(
+            provenance=(Provenance(sources=self._trace.sources, parameters=self._trace.settled),),
+            minsups=() if minsup is None else (Threshold(minsup, "episodes"),),
+            query_table=pl.concat(self._queries, how="diagonal_relaxed"),
+            rule_table=self._rules,
+        )
+
+    def _add_queries(self, atoms: Ints, counts: NDArray[np.integer], **marks: int | None) -> int:
+        """Add a query for each padded row of atoms, and give the row of the first. `marks` are columns of one value."""
+        first_row = sum(queries.height for queries in self._queries)
+        is_atom = atoms != NOTHING
+        columns = {
+            "atoms": Lists.from_lengths(is_atom.sum(axis=1), atoms[is_atom]).to_column(),
+            "count": counts.astype(np.int64),
+            "support": counts / max(len(self._trace), 1),
+        }
+        marked = {name: pl.repeat(value, len(counts), eager=True) for name, value in marks.items()}
+        self._queries.append(pl.DataFrame(columns | marked))
+        return first_row
+
+    def _antecedent_atoms(self, episodes: Int32s, before: Ints) -> Ints:
+        """Give each antecedent's atoms, padded with NOTHING: its episode's, and one for the symbol before."""
+        needs_symbol = before < len(self._trace.pairs)
+        was = np.full(len(before), NOTHING)
+        was[needs_symbol] = self._state_atoms("was", before[needs_symbol])
+        return np.column_stack([self._chain_atoms(episodes, is_antecedent=True), was])
+
+    def _chain_atoms(self, episodes: Int32s, *, is_antecedent: bool) -> Ints:
+        """Give each episode's atoms, padded with NOTHING: a group, a gap, a group, and so on.
+
+        Group n lies from `ln` to `hn`. But an episode on its own runs from `start` to `end`, and an antecedent has a
+        last gap that leads to the slot `t`.
+        """
+        level = episodes.shape[1]
+        group_atoms = np.full(episodes.shape, NOTHING)
+        gap_atoms = np.full(episodes.shape, NOTHING)
+        lengths = (episodes != NOTHING).sum(axis=1)
+        for column in range(level):
+            n = column + 1
+            lo = "start" if n == 1 and not is_antecedent else f"l{n}"
+            ends_here = lengths == n
+            if ends_here.any():
+                hi = f"h{n}" if is_antecedent else "end"
+                group_atoms[ends_here, column] = self._group_atoms(episodes[ends_here, column], lo, hi)
+                if is_antecedent:
+                    gap_atoms[ends_here, column] = self._atom("gap", Variable(hi), Variable("t"))
+            goes_on = lengths > n
+            if goes_on.any():
+                group_atoms[goes_on, column] = self._group_atoms(episodes[goes_on, column], lo, f"h{n}")
+                gap_atoms[goes_on, column] = self._atom("gap", Variable(f"h{n}"), Variable(f"l{n + 1}"))
+        return np.dstack([group_atoms, gap_atoms]).reshape(len(episodes), 2 * level)
+
+    def _group_atoms(self, groups: Int32s, lo: str, hi: str) -> Ints:
+        """Give for each group the atom which says that the group occurs from the variable `lo` to the variable `hi`."""
+        distinct, which = np.unique(groups, return_inverse=True)
+        atoms = [self._atom(self._view(group), Variable(lo), Variable(hi)) for group in distinct.tolist()]
+        return np.array(atoms, np.int64)[which]
+
+    def _state_atoms(self, predicate: str, symbols: Ints) -> Ints:
+        """Give for each symbol the atom of this predicate about the symbol and the slot `t`."""
+        distinct, which = np.unique(symbols, return_inverse=True)
+        pairs = [self._trace.pairs[symbol] for symbol in distinct]
+        atoms = [self._atom(predicate, Constant(resource), Constant(state), Variable("t")) for resource, state in pairs]
+        return np.array(atoms, np.int64)[which]
+
+    def _atom(self, predicate: str, *terms: Variable | Constant) -> int:
+        return self._builder.add_atom(Atom(predicate, terms))
+
+    def _view(self, group: int) -> str:
+        """Give the symbol of a group's view, and declare the view if it is new."""
+        if group not in self._view_of_group:
+            symbol = f"g{len(self._view_of_group) + 1}"
+            pairs = [self._trace.pairs[member] for member in self._members[group]]
+            self._builder.add_predicates([Predicate(symbol, 2)])
+            self._builder.add_views([View(symbol, ("lo", "hi"), conjunction(_occurrence(pairs, self._epsilon)))])
+            self._view_of_group[group] = symbol
+        return self._view_of_group[group]
+
+
+def _occurrence(pairs: Sequence[tuple[str, str]], epsilon: int) -> list[Atom]:
+    """Say in atoms that an event of each resource and state starts from `lo` to `hi`, which are at most ε apart."""
+    lo = Variable("lo")
+    hi = Variable("hi")
+
+    def event(pair: tuple[str, str], time: Variable) -> Atom:
+        return Atom("event", (*map(Constant, pair), time))
+
+    def at_most_epsilon_after(late: Variable, early: Variable) -> Atom:
         return Atom("<=", (late, Function("+", (early, Constant(str(epsilon), is_number=True)))))
 
-    if is_spread:
-        atoms += [at_most_after(*pair) for time in others for pair in ((time, first), (first, time))]
-        for end, function in (lo, "min"), (hi, "max"):
-            atoms += [Atom("slot", (end,)), Atom("=", (end, Function(function, tuple(times))))]
-    atoms.append(at_most_after(hi, lo) if is_spread else Atom("=", (hi, lo)))
-    return View(symbol, ("lo", "hi"), conjunction(atoms))
+    if epsilon == 0 or len(pairs) == 1:
+        return [*(event(pair, lo) for pair in pairs), Atom("=", (hi, lo))]
+
+    times = tuple(Variable(f"t{n}") for n in range(1, len(pairs) + 1))
+    atoms = list(map(event, pairs, times))
+    # These bounds follow from the last atom, but they keep the join small when the view is counted.
+    for time in times[1:]:
+        atoms += [at_most_epsilon_after(time, times[0]), at_most_epsilon_after(times[0], time)]
+    atoms += [Atom("slot", (lo,)), Atom("=", (lo, Function("min", times)))]
+    atoms += [Atom("slot", (hi,)), Atom("=", (hi, Function("max", times)))]
+    atoms.append(at_most_epsilon_after(hi, lo))
+    return atoms
 
 
-def _worth_keeping(found: Transitions, is_basic: NDArray[np.bool_], most: int) -> NDArray[np.intp]:
-    """Rules without an episode all stay, so that there is one behind every state that was seen."""
-    is_kept = (found.hits >= _LEAST_RULE_COUNT) & ~is_basic
-    if is_kept.sum() > most:
-        least = np.partition(found.total[is_kept], -most - 1)[-most - 1] + 1
-        is_kept &= found.total >= least
-        logging.getLogger("xrm").info(f"For --max-rules {most}, a rule's antecedent must hold at {least:,} slots")
-    return np.flatnonzero(is_kept | is_basic)
+def _worth_keeping(found: Transitions, has_no_episode: Mask, max_rules: int) -> Rows:
+    """Choose the transitions that become rules.
 
-
-class Writer:
-    """Declares each atom and view when it is first used."""
-
-    def __init__(self, trace: Trace, members: Sequence[Sequence[int]], timing: "Timing") -> None:
-        self._trace, self._members, self._timing = trace, members, timing
-        self._atoms: dict[Atom, int] = {}
-        self._groups: dict[int, str] = {}
-
-    def _atom(self, symbol: str, *terms: str | Constant) -> int:
-        atom = Atom(symbol, tuple(Variable(term) if isinstance(term, str) else term for term in terms))
-        return self._atoms.setdefault(atom, len(self._atoms))
-
-    def _chains(self, episodes: Slots, *, is_open: bool) -> NDArray[np.int64]:
-        """Each episode's atoms, padded with -1: from start to end or, if it is open, up to a gap before t."""
-        chains = np.full((len(episodes), 2 * episodes.shape[1]), -1)
-        lengths = (episodes >= 0).sum(axis=1)
-        for position in range(1, episodes.shape[1] + 1):
-            for is_last, rows in (True, lengths == position), (False, lengths > position):
-                lo = "start" if position == 1 and not is_open else f"l{position}"
-                hi = "end" if is_last and not is_open else f"h{position}"
-                groups, which = np.unique(episodes[rows, position - 1], return_inverse=True)
-                views = [self._groups.setdefault(group, f"g{len(self._groups) + 1}") for group in groups.tolist()]
-                chains[rows, 2 * position - 2] = np.array([self._atom(view, lo, hi) for view in views])[which]
-                if views and hi != "end":
-                    chains[rows, 2 * position - 1] = self._atom("gap", hi, "t" if is_last else f"l{position + 1}")
-        return chains
-
-    def _about(self, predicate: str, symbols: NDArray[np.intp]) -> NDArray[np.int64]:
-        used, which = np.unique(symbols, return_inverse=True)
-        return np.array([self._atom(predicate, *map(Constant, self._trace.pairs[n]), "t") for n in used], int)[which]
-
-    def _queries(self, atoms: NDArray[np.int64], counts: NDArray[np.integer], **marks: object) -> pl.DataFrame:
-        lists = nested(pl.Series(atoms[atoms >= 0], dtype=pl.UInt32), (atoms >= 0).sum(axis=1))
-        columns = {"atoms": lists, "count": counts.astype(np.int64), "support": counts / max(len(self._trace), 1)}
-        return (
-            pl.DataFrame(columns)
-            .with_columns(pl.lit(value).alias(name) for name, value in marks.items())
-            .head(len(counts))
-        )
-
-    def episodes(self, episodes: Slots, counts: Slots, *, closed: bool) -> pl.DataFrame:
-        return self._queries(self._chains(episodes, is_open=False), counts, referential=0, closed=closed or None)
-
-    def predictions(
-        self, episodes: Slots, found: Transitions, most: int, first_row: int
-    ) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The rules' sides, which will stand from `first_row` of the query table, and the rules."""
-        rows, symbols = _worth_keeping(found, episodes[found.episode, 0] < 0, most), len(self._trace.pairs)
-        episode, before, after, hits, total = (column[rows] for column in found)
-        _, firsts, antecedent = np.unique(episode * (symbols + 1) + before, return_index=True, return_inverse=True)
-        outcomes, consequent = np.unique(after, return_inverse=True)
-        was, has_state = np.full(len(firsts), -1), before[firsts] < symbols
-        was[has_state] = self._about("was", before[firsts][has_state])
-        left = np.column_stack([self._chains(episodes[episode[firsts]], is_open=True), was]), total[firsts]
-        right = self._about("state", outcomes)[:, None], np.bincount(self._trace.symbols.ravel())[outcomes]
-        sides = pl.concat([self._queries(*side, referential=1, auxiliary=True) for side in (left, right)])
-        rules = rules_from_counts(
-            antecedent, consequent + len(firsts), hits, sides["count"].to_numpy(), len(self._trace)
-        )
-        return sides, rules.with_columns(pl.col("antecedent", "consequent") + first_row)
-
-    def document(self, queries: pl.DataFrame, rules: pl.DataFrame | None, minsup: float | None) -> xrm.Document:
-        (min_gap, max_gap), trace = self._timing.gaps, self._trace
-        declared = xrm.in_form(xrm.parse(_DECLARATIONS.format(min_gap=min_gap, max_gap=max_gap)), "full")
-        views = [
-            _group_view(symbol, [trace.pairs[n] for n in self._members[group]], self._timing.epsilon)
-            for group, symbol in self._groups.items()
-        ]
-        spans = Referential("episodes", None, ("start", "end"), len(trace), counting="non-overlapped")
-        return xrm.Document(
-            provenance=(Provenance(sources=trace.sources, parameters=trace.settled),),
-            predicates=(*declared.predicates, *(Predicate(view.symbol, 2) for view in views)),
-            atoms=tuple(DeclaredAtom(f"a{row + 1}", atom) for atom, row in self._atoms.items()),
-            views=(*declared.views, *views),
-            referentials=(spans,) if rules is None else (spans, Referential("slots", "slots", size=len(trace))),
-            minsups=() if minsup is None else (Threshold(minsup, spans.id),),
-            query_table=queries,
-            rule_table=pl.DataFrame() if rules is None else rules,
-        )
+    Transitions without an episode all stay, so that there is a rule behind every state that was seen.
+    """
+    is_kept = (found.hits >= _LEAST_RULE_COUNT) & ~has_no_episode
+    if is_kept.sum() > max_rules:
+        first_too_many = -max_rules - 1  # counted from the commonest antecedent
+        least_total = np.partition(found.total[is_kept], first_too_many)[first_too_many] + 1
+        is_kept &= found.total >= least_total
+        log.info(f"For {option('max_rules', max_rules)}, a rule's antecedent must hold at {least_total:,} slots")
+    return np.flatnonzero(is_kept | has_no_episode)

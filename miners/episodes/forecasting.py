@@ -2,146 +2,171 @@
 
 import logging
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 import xrm
-from xrm.plugin import Atom, Constant, Variable, episode_groups, flattened
+from xrm.plugin import Floats, option, starts_of
 
-from .activity import Patterns, Votes, poll
-from .groups import Joiner, Slots, events_of
-from .traces import Trace, training_slots
+from .activity import Chains, Votes, antecedent_key, poll
+from .groups import NOTHING, GroupFinder
+from .options import ClockOptions, ForecastOptions, TimingOptions
+from .predictions import predicted_states, read_predictions
+from .samples import training_slots
+from .traces import Int32s, Trace, read_trace
 
-if TYPE_CHECKING:
-    from . import Timing
+log = logging.getLogger("xrm")
+
+DEFAULT_HOLDOUT = 0.2
+
+# A rule's score is hits / (total + _PRIOR_SLOTS) ** _TOTAL_EXPONENT, which would be its confidence with 0 and 1.
+_PRIOR_SLOTS = 10  # lowers the score of a rule that was active only a few times
+_TOTAL_EXPONENT = 1.5  # lowers the score of a rule that is active nearly always, and so says little
 
 
-def _score(hits: pl.Series, total: pl.Series) -> pl.Series:
-    """About the confidence, but less for a rule seen only a few times, or active nearly always."""
-    return hits / (total + 10) ** 1.5
+class _Outcome(NamedTuple):
+    """The result of a vote, by slot and resource."""
+
+    symbols: Int32s
+    shares: Floats
+    """The winner's share of the resource's votes, or NaN where nothing voted."""
+
+
+def forecast(document: xrm.Document, data: object, options: ForecastOptions) -> pl.DataFrame:
+    """Read a trace as the document's trace was read, and give the predictions or their scores."""
+    # The step that mined is told by what it recorded, since any tool may have renamed the algorithm.
+    recorded = next(step.parameters for step in document.provenance if "mu" in dict(step.parameters))
+    clock = ClockOptions.from_parameters(options.parameters())
+    timing = replace(TimingOptions.from_parameters(recorded), **vars(clock), ignore=())
+    document = xrm.in_form(document, "short")
+    # A rule may predict a state that the new trace has not reached yet.
+    trace = read_trace(data, timing, predicted_states(document))
+    if not len(trace):
+        raise xrm.InputError("the trace has no complete sample")
+    forecaster = Forecaster(document, trace, timing)
+    if not options.backtest:
+        return forecaster.table(1 if options.steps else len(trace))
+
+    first_scored = training_slots(len(trace), options.holdout or DEFAULT_HOLDOUT)
+    mined_slots = max(referential.size or 0 for referential in document.referentials)
+    if mined_slots > first_scored and ("slots", trace.head(mined_slots).digest) in recorded:
+        fix = f"mine with {option('holdout', f'{DEFAULT_HOLDOUT:.0%}')}"
+        raise xrm.InputError(f"the rules were mined from slots that would be scored; {fix}")
+    return forecaster.backtest(max(first_scored, 1))
 
 
 class Forecaster:
-    def __init__(self, document: xrm.Document, trace: Trace, timing: "Timing") -> None:
-        self._document, self._trace = xrm.in_form(document, "short"), trace
-        if not any(each.view == "slots" for each in document.referentials):
+    """Lets the rules of a short-form document vote on the states of one trace."""
+
+    def __init__(self, document: xrm.Document, trace: Trace, timing: TimingOptions) -> None:
+        if not any(referential.view == "slots" for referential in document.referentials):
             raise xrm.InputError("the document has no prediction rules; they were not mined, or were filtered out")
-        members, paths, before, after = self._rules()
-        usable = np.flatnonzero((before >= 0) & (after >= 0))
-        episodes, episode = np.unique(paths[usable], axis=0, return_inverse=True)
-        keys = episode * (len(trace.pairs) + 1) + before[usable]
-        self._rows = usable[np.argsort(keys, kind="stable")]
-        rules, queries = document.rule_table[self._rows], document.query_table
-        scores = _score(rules["count"], queries["count"].gather(rules["antecedent"]))
+        self._document = document
+        self._trace = trace
+
+        predictions = read_predictions(document, trace)
+        usable = np.flatnonzero(predictions.is_usable)
+        episodes, episode_of_rule = np.unique(predictions.episodes[usable], axis=0, return_inverse=True)
+        keys = antecedent_key(episode_of_rule, predictions.before[usable], len(trace.pairs))
+        rules_per_key = np.bincount(keys, minlength=len(episodes) * (len(trace.pairs) + 1))
+        self._rule_of_vote = usable[np.argsort(keys, kind="stable")]
+        self._votes = Votes(starts_of(rules_per_key), predictions.after[self._rule_of_vote], self._scores())
+
+        groups = GroupFinder(trace, timing).locate(predictions.members)
+        self._chains = Chains(np.ascontiguousarray(episodes), groups, *timing.gaps)
+
+    def _scores(self) -> Floats:
+        document = self._document
+        hits = document.rule_table["count"].gather(self._rule_of_vote)
+        totals = document.query_table["count"].gather(document.antecedents[self._rule_of_vote])
+        scores = hits / (totals + _PRIOR_SLOTS) ** _TOTAL_EXPONENT
         if scores.has_nulls():
             raise xrm.InputError("to vote, every rule and its antecedent need their counts")
-        starts = np.append(0, np.cumsum(np.bincount(keys, minlength=len(episodes) * (len(trace.pairs) + 1))))
-        self._votes = Votes(starts, after[self._rows], scores.to_numpy(writable=True))
-        events = events_of(trace.symbols, trace.stops, timing.epsilon, timing.piece)
-        groups = Joiner(events, trace.resource_of, timing.epsilon).given(members)
-        self._patterns = Patterns(np.ascontiguousarray(episodes), groups, *timing.gaps)
+        return scores.to_numpy(writable=True)
 
-    def _rules(self) -> tuple[list[list[int]], Slots, Slots, Slots]:
-        """The groups' symbols; and for each rule its groups, and its symbols before and after.
-
-        The symbol before is -1 if the rule needs a state that this trace lacks.
-        """
-        document, numbers = self._document, {pair: n for n, pair in enumerate(self._trace.pairs)}
-        pairs = episode_groups(document)
-        known = {view: n for n, view in enumerate(view for view in pairs if numbers.keys() >= set(pairs[view]))}
-        # Where an atom goes in a query's row: the symbol before, the symbol after, nowhere, and then the groups.
-        places, values = np.full(len(document.atoms), -1), np.full(len(document.atoms), -2)
-        for row, declared in enumerate(document.atoms):
-            match declared.atom:
-                case Atom("was" | "state" as symbol, (Constant(resource), Constant(state), _)):
-                    places[row], values[row] = symbol == "state", numbers.get((resource, state), -2)
-                case Atom("gap", _):
-                    places[row], values[row] = 2, 0
-                case Atom(view, (Variable(lo), _)) if view in pairs and lo[1:].isdecimal():
-                    places[row], values[row] = 2 + int(lo[1:3]), known.get(view, -2)
-        atoms, lengths = flattened(document.query_table["atoms"])
-        table = np.full((len(lengths), max(places.max(initial=0), 3) + 2), -1, np.int32)
-        table[np.repeat(np.arange(len(lengths)), lengths), places[atoms.to_numpy()]] = values[atoms.to_numpy()]
-        left, right = (table[document.rule_table[side].to_numpy()] for side in ("antecedent", "consequent"))
-        if (left[:, 1] != -1).any() or (right[:, 1] == -1).any() or (left[:, -1] != -1).any():
-            raise xrm.InputError("not every rule is a prediction as the episodes miner writes it")
-        before = np.where((left == -2).any(axis=1), -1, np.where(left[:, 0] < 0, len(numbers), left[:, 0]))
-        return [[numbers[pair] for pair in pairs[view]] for view in known], left[:, 3:-1], before, right[:, 1]
-
-    def predict(self, first: int) -> tuple[Slots, Slots, NDArray[np.float64]]:
-        """By slot, from `first` to the next one, and by resource: the symbol, its best vote or -1, and its share.
-
-        Ties go to the state before, and then to the lowest.
-        """
-        sums, best = poll(self._patterns, self._trace, self._votes, first)
-        symbols, shares = _winners(sums, self._trace, first)
-        return symbols, np.take_along_axis(best, symbols, axis=1), shares
+    def _predict(self, first: int) -> tuple[_Outcome, Int32s]:
+        """Predict each slot from `first` to the one past the end. Give each winner's best vote too, or NOTHING."""
+        sums, best_votes = poll(self._chains, self._trace, self._votes, first)
+        outcome = _winners(sums, self._trace, first)
+        return outcome, np.take_along_axis(best_votes, outcome.symbols, axis=1)
 
     def table(self, first: int) -> pl.DataFrame:
-        trace, (symbols, votes, shares) = self._trace, self.predict(first)
-        names, width = pl.Series([name for _, name in trace.pairs]), len(trace.resources)
-        rows = pl.Series(np.append(self._rows, -1)[votes.ravel()]).replace(-1, None)
-        used = rows.drop_nulls().unique()
-        if 2 * rows.null_count() > len(rows):
-            cause = "the trace's states may not be those that were mined"
-            logging.getLogger("xrm").warning(f"No rule is behind most of these, so they repeat the last state: {cause}")
-        reasons = (
-            replace(self._document, rule_table=self._document.rule_table[used]).rules["antecedent"].list.join(", ")
-        )
-        frame = pl.DataFrame(
-            {
-                "after": trace.times.gather(np.repeat(np.arange(first - 1, len(trace)), width)),
-                "resource": pl.Series(trace.resources).gather(np.tile(np.arange(width), len(symbols))),
-                "state": names.gather(trace.symbols[first - 1 :].ravel()),
-                "next": names.gather(symbols.ravel()),
-                "votes": pl.Series(shares.ravel(), nan_to_null=True),
-                "rule": rows + 1,
-                "because": rows.replace_strict(used, reasons, default=None, return_dtype=pl.String),
-            }
-        )
-        return frame.filter(np.repeat(np.append(trace.follows[first:], True), width))
-
-    def backtest(self, holdout: float) -> pl.DataFrame:
+        """Give a row for each resource in each slot from `first` to the one past the end, but not after a break."""
         trace = self._trace
-        first = max(training_slots(len(trace), holdout), 1)
+        outcome, votes = self._predict(first)
+        rule_of_vote = np.append(self._rule_of_vote, NOTHING)  # the vote NOTHING picks the last entry
+        rules = pl.Series(rule_of_vote[votes.ravel()]).replace(NOTHING, None)
+        if rules.null_count() > len(rules) / 2:
+            cause = "the trace's states may not be those that were mined"
+            log.warning(f"No rule is behind most of these, so they repeat the last state: {cause}")
+
+        slots, resources = outcome.symbols.shape
+        state_names = pl.Series([state for _, state in trace.pairs])
+        columns = {
+            "after": trace.times.gather(np.repeat(np.arange(first - 1, len(trace)), resources)),
+            "resource": pl.Series(trace.resources).gather(np.tile(np.arange(resources), slots)),
+            "state": state_names.gather(trace.symbols[first - 1 :].ravel()),
+            "next": state_names.gather(outcome.symbols.ravel()),
+            "votes": pl.Series(outcome.shares.ravel(), nan_to_null=True),
+            "rule": rules + 1,
+            "because": self._antecedents_in_words(rules),
+        }
+        is_continued = np.append(trace.follows[first:], True)
+        return pl.DataFrame(columns).filter(np.repeat(is_continued, resources))
+
+    def _antecedents_in_words(self, rules: pl.Series) -> pl.Series:
+        used = rules.drop_nulls().unique()
+        only_used = replace(self._document, rule_table=self._document.rule_table[used])
+        words = only_used.rules["antecedent"].list.join(", ")
+        return rules.replace_strict(used, words, default=None, return_dtype=pl.String)
+
+    def backtest(self, first: int) -> pl.DataFrame:
+        """Score the predictions of the slots from `first` on, beside the predictions of two baselines."""
+        trace = self._trace
         is_scored = trace.follows[first:]
         if not is_scored.any():
             raise xrm.InputError("no slot to be scored follows another: the trace is too short, or has too many breaks")
-        before, actual = trace.symbols[first - 1 : -1][is_scored], trace.symbols[first:][is_scored]
-        predictions = {"persistence": trace.symbols[first - 1 :], "markov": markov(trace, first)}
-        hits = [each[:-1][is_scored] == actual for each in (self.predict(first)[0], *predictions.values())]
-        changed = actual != before
-        return pl.DataFrame(
-            {
-                "steps": changed.size,
-                "accuracy": [each.mean() for each in hits],
-                "changes": changed.sum(),
-                "accuracy-on-changes": [each[changed].mean() if changed.any() else None for each in hits],
-                "predictor": ["episodes", *predictions],
-            }
-        )
+        outcome, _ = self._predict(first)
+        predictions = {
+            "episodes": outcome.symbols,
+            "persistence": trace.symbols[first - 1 :],
+            "markov": _markov(trace, first),
+        }
+        actual = trace.symbols[first:][is_scored]
+        # The last prediction is about the slot past the end.
+        is_right = {name: symbols[:-1][is_scored] == actual for name, symbols in predictions.items()}
+        is_change = ~is_right["persistence"]
+        columns = {
+            "steps": is_change.size,
+            "accuracy": [hits.mean() for hits in is_right.values()],
+            "changes": is_change.sum(),
+            "accuracy-on-changes": [hits[is_change].mean() if is_change.any() else None for hits in is_right.values()],
+            "predictor": list(predictions),
+        }
+        return pl.DataFrame(columns)
 
 
-def _winners(sums: NDArray[np.float64], trace: Trace, first: int) -> tuple[Slots, NDArray[np.float64]]:
-    symbols, rows = trace.symbols[first - 1 :].copy(), np.arange(len(sums))
-    shares, low = np.empty(symbols.shape), 0
-    for resource, names in enumerate(trace.names):
-        own = sums[:, low : low + len(names)]
-        is_beaten = own.max(axis=1) > sums[rows, symbols[:, resource]]
-        symbols[is_beaten, resource] = low + own.argmax(axis=1)[is_beaten]
+def _winners(sums: Floats, trace: Trace, first: int) -> _Outcome:
+    """Choose each resource's symbol of the highest sum. Ties go to the state before, and then to the lowest state."""
+    symbols = trace.symbols[first - 1 :].copy()
+    shares = np.empty(symbols.shape)
+    slots = np.arange(len(sums))
+    for resource, first_symbol in enumerate(trace.first_symbols):
+        own_sums = sums[:, first_symbol : first_symbol + len(trace.names[resource])]
+        highest = own_sums.max(axis=1)
+        is_change = highest > sums[slots, symbols[:, resource]]
+        symbols[is_change, resource] = first_symbol + own_sums.argmax(axis=1)[is_change]
         with np.errstate(invalid="ignore"):
-            shares[:, resource] = own.max(axis=1) / own.sum(axis=1)
-        low += len(names)
-    return symbols, shares
+            shares[:, resource] = highest / own_sums.sum(axis=1)
+    return _Outcome(symbols, shares)
 
 
-def markov(trace: Trace, first: int) -> Slots:
-    """The baseline: what most often followed the same joint state, in the slots before `first`."""
-    joint = pl.DataFrame(trace.symbols).select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy()
+def _markov(trace: Trace, first: int) -> Int32s:
+    """Predict what most often followed the same joint state of all resources, in the slots before `first`."""
+    joint_states = pl.DataFrame(trace.symbols).select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy()
     training = np.flatnonzero(trace.follows[:first])
-    counts = np.zeros((joint.max() + 1, len(trace.pairs)))
-    np.add.at(counts, (joint[training - 1, None], trace.symbols[training]), 1)
-    return _winners(counts[joint[first - 1 :]], trace, first)[0]
+    counts = np.zeros((joint_states.max() + 1, len(trace.pairs)))
+    np.add.at(counts, (joint_states[training - 1, None], trace.symbols[training]), 1)
+    return _winners(counts[joint_states[first - 1 :]], trace, first).symbols

@@ -1,30 +1,80 @@
 """From a trace and options to a document."""
 
 import logging
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 import xrm
 from xrm.plugin import option
 
 from ..thresholds import Attempt, choose_count, least_count, within_limit
-from .activity import Patterns, transitions
+from .activity import Chains, transitions
 from .closing import are_closed
-from .document import Writer
-from .groups import Groups, Joiner, Slots, events_of
-from .search import Limits, frequent_episodes
-from .traces import Trace
-
-if TYPE_CHECKING:
-    from . import Episodes
+from .document import EpisodeWriter
+from .groups import NOTHING, GroupFinder, Groups, Members
+from .options import EpisodeOptions
+from .search import EpisodeBounds, frequent_episodes
+from .traces import Int32s, Trace
 
 log = logging.getLogger("xrm")
+
 DEFAULT_MINSUP = 0.01
 
 
-def _refuse_unused_options(trace: Trace, options: "Episodes") -> None:
+class _Found(NamedTuple):
+    """The result of a search at one threshold."""
+
+    members: Members
+    groups: Groups
+    episodes: Int32s
+    counts: Int32s
+    frequent: int
+    """How many episodes were frequent, closed or not."""
+
+
+def mine(trace: Trace, options: EpisodeOptions) -> xrm.Document:
+    """Find a trace's episodes, and the rules that predict its next state."""
+    _refuse_unused_options(trace, options)
+    size = len(trace)
+    finder = GroupFinder(trace, options)
+    highest_count = int(finder.event_counts().max(initial=0))
+
+    def attempt(min_count: int, budget: int) -> Attempt:
+        found = _search(trace, finder, options, min_count, budget)
+        return Attempt(found.counts.astype(np.int64), found.frequent)
+
+    stated = options.stated_count(size)
+    minsup = options.minsup
+    if stated is None and options.top_k is None:
+        minsup = DEFAULT_MINSUP
+        stated = least_count(minsup, size)
+    with within_limit(options, "episodes", _raise_threshold(), f"lower {option('level')}", "choose fewer columns"):
+        min_count = choose_count(options, stated, attempt, size, highest_count, "episode", size)
+        found = _search(trace, finder, options, min_count, options.max_results)
+    if not len(found.counts):
+        advice = f": {option('min_count', highest_count)} admits one" if highest_count else ""
+        log.warning(f"No episode is frequent{advice}.")
+    is_share_used = minsup is not None and min_count == stated
+    if not is_share_used and min_count <= size:
+        minsup = min_count / size
+
+    writer = EpisodeWriter(trace, found.members, options)
+    writer.add_episodes(found.episodes, found.counts, closed=options.target == "closed")
+    if options.rules:
+        _add_predictions(writer, trace, found, options)
+    min_gap, max_gap = options.gaps
+    return writer.document(minsup).with_parameters(
+        mu=str(options.settled_mu),
+        min_gap=str(min_gap),
+        max_gap=str(max_gap),
+        level=str(options.settled_level),
+        min_count=str(min_count),
+        slots=trace.digest,
+    )
+
+
+def _refuse_unused_options(trace: Trace, options: EpisodeOptions) -> None:
     """Refuse the options that turn out to have no effect on this trace."""
     if options.step is not None and ("timed", "false") in trace.settled:
         raise xrm.InputError(f"{option('step')} has no effect, since the trace has no column of times")
@@ -35,47 +85,32 @@ def _refuse_unused_options(trace: Trace, options: "Episodes") -> None:
             raise xrm.InputError(f"{option(name)} has no effect, since {option('cuts')} is given for every column")
 
 
-def mine(trace: Trace, options: "Episodes") -> xrm.Document:
-    _refuse_unused_options(trace, options)
-    events = events_of(trace.symbols, trace.stops, options.epsilon, options.piece)
-    joiner, size, closed = Joiner(events, trace.resource_of, options.epsilon), len(trace), options.target == "closed"
+def _raise_threshold() -> str:
+    return f"raise {option('minsup')} or {option('min_count')}"
 
-    def find(min_count: int, limit: int) -> tuple[list[tuple[int, ...]], Groups, Slots, Slots, int]:
-        members, groups = joiner.frequent(min_count, limit, closed=closed)
-        episodes, counts = frequent_episodes(
-            groups, trace.stops, Limits(*options.gaps, options.depth, min_count, limit)
-        )
-        kept = are_closed(episodes, counts, members) if closed else slice(None)
-        return members, groups, episodes[kept], counts[kept], len(counts)
 
-    def attempt(min_count: int, budget: int) -> Attempt:
-        *_, counts, met = find(min_count, budget)
-        return Attempt(counts.astype(np.int64), met)
+def _search(trace: Trace, finder: GroupFinder, options: EpisodeOptions, min_count: int, limit: int) -> _Found:
+    closed = options.target == "closed"
+    members, groups = finder.frequent(min_count, limit, closed=closed)
+    bounds = EpisodeBounds(*options.gaps, options.settled_level, min_count, limit)
+    episodes, counts = frequent_episodes(groups, trace.stops, bounds)
+    if not closed:
+        return _Found(members, groups, episodes, counts, len(counts))
+    is_closed = are_closed(episodes, counts, members)
+    return _Found(members, groups, episodes[is_closed], counts[is_closed], len(counts))
 
-    stated, minsup = options.stated_count(size), options.minsup
-    if stated is None and options.top_k is None:
-        stated, minsup = least_count(DEFAULT_MINSUP, size), DEFAULT_MINSUP
-    best = int(np.bincount(events[events >= 0]).max(initial=0))
-    with within_limit(options, "episodes", "raise --minsup or --min-count", "lower --level", "choose fewer columns"):
-        min_count = choose_count(options, stated, attempt, size, best, "episode", size)
-        members, groups, episodes, counts, _ = find(min_count, options.max_results)
-    if not len(counts):
-        log.warning("No episode is frequent" + (f": --min-count {best} admits one." if best else "."))
-    if (minsup is None or min_count != stated) and min_count <= size:
-        minsup = min_count / size
-    writer, rules = Writer(trace, members, options), None
-    queries = writer.episodes(episodes, counts, closed=closed)
-    if options.rules and options.gaps[0] <= 2 * options.epsilon:
-        log.warning(
-            "There are no prediction rules: unless --min-gap is above twice --epsilon, they would see the future."
-        )
-    elif options.rules and size:
-        contexts = np.vstack([np.full(options.depth, -1, np.int32), episodes])
-        with within_limit(options, "transitions", "raise --minsup or --min-count", "add --no-rules"):
-            counted = transitions(Patterns(contexts, groups, *options.gaps), trace, options.max_results)
-        sides, rules = writer.predictions(contexts, counted, options.max_rules, len(counts))
-        queries = pl.concat([queries, sides], how="diagonal_relaxed")
-    settled = {"mu": options.piece, "min_gap": options.gaps[0], "max_gap": options.gaps[1], "level": options.depth}
-    return writer.document(queries, rules, minsup).with_parameters(
-        **{name: str(value) for name, value in (settled | {"min_count": min_count, "slots": trace.digest}).items()}
-    )
+
+def _add_predictions(writer: EpisodeWriter, trace: Trace, found: _Found, options: EpisodeOptions) -> None:
+    min_gap, max_gap = options.gaps
+    # Whether an event starts at a slot is known only ε slots later, and its group may take ε slots more.
+    if min_gap <= 2 * options.epsilon:
+        condition = f"unless {option('min_gap')} is above twice {option('epsilon')}"
+        log.warning(f"There are no prediction rules: {condition}, they would see the future.")
+        return
+    if not len(trace):
+        return
+    no_episode = np.full(options.settled_level, NOTHING, np.int32)  # for rules from one state to the next
+    episodes = np.vstack([no_episode, found.episodes])
+    with within_limit(options, "transitions", _raise_threshold(), f"add {option('rules', False)}"):
+        counted = transitions(Chains(episodes, found.groups, min_gap, max_gap), trace, options.max_results)
+    writer.add_predictions(episodes, counted, options.max_rules)

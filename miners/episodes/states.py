@@ -1,35 +1,30 @@
-"""Cut points, and the names of the states between them."""
+"""A resource's cut points, and the names of the states between them."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from decimal import ROUND_CEILING, Context, Decimal
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 import xrm
-from xrm.plugin import option, quoted
+from xrm.plugin import Floats, number_text, option, parse_cuts, quantile_ends, quoted
 
-if TYPE_CHECKING:
-    from .traces import TraceOptions
+from .options import MAX_STATES, TraceOptions
 
-MAX_STATES = 100
+_DIGITS_SHOWN_IN_FULL = 8  # a cut point this short was probably typed, and is easy to read
+_FEWEST_DIGITS = 5  # enough to recognise a longer cut point by
+_MOST_DIGITS = 17  # enough to tell any two floats apart
 
 
-def given_cuts(table: xrm.Table, chosen: Sequence[int], options: "TraceOptions") -> dict[str, NDArray[np.float64]]:
-    given = {}
-    for entry in options.cuts if table.width else ():
-        name, _, points = entry.rpartition("=")
-        try:
-            cuts = np.unique(np.array(re.findall(r"[^,\s]+", points), np.float64))
-        except ValueError:
-            cuts = np.array([np.nan])
-        if not name or not np.isfinite(cuts).all():
-            raise xrm.InputError(f"--cuts {quoted(entry)}: expected a column and numbers, as cpu=20,80")
-        if options.discrete or table.position(name) not in chosen:
-            raise xrm.InputError(f"--cuts {quoted(entry)}: that column is not one of those being cut into states")
+def given_cuts(table: xrm.Table, resources: Collection[int], options: TraceOptions) -> dict[str, list[float]]:
+    """Give the cut points of the `cuts` option by the name of their column. `resources` are the columns in use."""
+    given: dict[str, list[float]] = {}
+    if not table.width:
+        return given
+    for entry in options.cuts:
+        name, cuts = parse_cuts(entry, example="cpu=20,80")
+        if options.discrete or table.position(name) not in resources:
+            raise xrm.InputError(f"{option('cuts', entry)}: that column is not one of those being cut into states")
         column = table.names[table.position(name)]
         if column in given:
             raise xrm.InputError(f"{option('cuts')} names {quoted(column)} twice; give all its cut points at once")
@@ -37,32 +32,36 @@ def given_cuts(table: xrm.Table, chosen: Sequence[int], options: "TraceOptions")
     return given
 
 
-def fitted_cuts(values: NDArray[np.float64], options: "TraceOptions") -> NDArray[np.float64]:
+def fitted_cuts(values: Floats, options: TraceOptions) -> list[float]:
+    """Choose cut points that divide the values into equally frequent states, or into equally wide ones."""
     if options.states > MAX_STATES:
-        raise xrm.InputError(f"--states {options.states}: expected at most {MAX_STATES}")
+        raise xrm.InputError(f"{option('states', options.states)}: expected at most {MAX_STATES}")
     if not len(values):
-        return values
-    steps = np.arange(1, options.states)
-    if options.binning == "width":
-        return np.unique(values.min() + (values.max() - values.min()) * steps / options.states)
-    ordered = np.sort(values)
-    cuts, lower = np.unique(ordered[-(-len(values) * steps // options.states) - 1]), ordered[ordered < ordered[-1]]
-    # A cut at the maximum has nothing above it. A column that is mostly at its maximum would have just one state.
-    return np.unique(np.minimum(cuts, lower[-1])) if len(lower) else cuts
+        return []
+    if options.binning == "quantile":
+        return quantile_ends(values, options.states)
+    cuts = values.min() + np.ptp(values) * np.arange(1, options.states) / options.states
+    return list(map(float, np.unique(cuts)))
 
 
-def spelt(number: float) -> str:
-    return np.format_float_positional(number + 0.0, trim="-")
+def range_names(cuts: list[float]) -> list[str]:
+    """Name the states between rising cut points, such as ≤20, (20,80] and >80."""
+    if not cuts:
+        return ["any"]
+    for digits in range(_FEWEST_DIGITS, _MOST_DIGITS + 1):
+        ends = [_shortened(cut, digits) for cut in cuts]
+        are_distinct = len(set(ends)) == len(ends)
+        if are_distinct:
+            break
+    inner = [f"({low},{high}]" for low, high in pairwise(ends)]
+    return [f"≤{ends[0]}", *inner, f">{ends[-1]}"]
 
 
-def range_names(cuts: NDArray[np.float64]) -> list[str]:
-    """A long cut point is rounded up for reading, so that a value equal to it is inside."""
-
-    def rounded(cut: float, digits: int) -> str:
-        exact = Decimal(spelt(cut))
-        short = Context(max(digits, exact.adjusted() + 1), ROUND_CEILING).plus(exact)
-        return spelt(cut if len(exact.as_tuple().digits) <= 8 else float(short))
-
-    roundings = ([rounded(cut, digits) for cut in cuts] for digits in range(5, 18))
-    ends = next(each for each in roundings if len(set(each)) == len(cuts))
-    return [f"≤{ends[0]}", *(f"({low},{high}]" for low, high in pairwise(ends)), f">{ends[-1]}"] if ends else ["any"]
+def _shortened(cut: float, digits: int) -> str:
+    """Spell a cut point for reading. A long one is rounded up, so that a value equal to the cut is inside the range."""
+    exact = Decimal(number_text(cut))
+    if len(exact.as_tuple().digits) <= _DIGITS_SHOWN_IN_FULL:
+        return number_text(cut)
+    whole_digits = exact.adjusted() + 1
+    rounded = Context(max(digits, whole_digits), ROUND_CEILING).plus(exact)
+    return number_text(float(rounded))

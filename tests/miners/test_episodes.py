@@ -189,7 +189,7 @@ def test_backtest_on_a_series_that_needs_two_slots_of_memory():
 def test_backtest_refuses_the_slots_that_were_mined():
     trace = pl.read_csv(SERVER)
     model = xrm.mine("episodes", trace.head(1100), forecast=True)
-    with pytest.raises(xrm.InputError, match="--holdout"):
+    with pytest.raises(xrm.InputError, match="holdout='20%'"):
         xrm.apply(model, trace, backtest=True)
     assert xrm.apply(model, trace, backtest=True, holdout=0.05).height == 3
     assert xrm.apply(model, trace.with_columns(pl.col("cpu").reverse()), backtest=True).height == 3

@@ -1,6 +1,5 @@
 """The four layouts. Each turns a sheet into cells, with the basket that each cell belongs to."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,8 +16,9 @@ from xrm.data.baskets.onehot import read_flags
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
 from xrm.data.tables.cells import MISSING_WORDS, as_text
+from xrm.data.tables.cuts import cuts_text, parse_cuts, quantile_starts, ranges
 from xrm.data.tables.delimited import DelimitedSheet
-from xrm.data.tables.numbers import as_numbers, number_text, quantile_cuts, ranges
+from xrm.data.tables.numbers import as_numbers
 from xrm.data.tables.sheet import CodedCells, Sheet, stripped
 from xrm.data.tables.stacks import stacked
 from xrm.errors import InputError, Offer
@@ -161,7 +161,7 @@ def _table(sheet: Sheet, options: BasketOptions) -> Cells:
         if cuts or (cuts is None and have_digits[number]):
             values[number], cuts = _in_ranges(sheet, options, name, columns[number], values[number], cuts)
         if cuts is not None:
-            recorded_cuts.append(f"{name}={','.join(map(number_text, cuts))}")
+            recorded_cuts.append(cuts_text(name, cuts))
         if cuts:
             binned.append(quoted(name))
             is_ranged[number] = True
@@ -225,7 +225,8 @@ def _in_ranges(
         if is_text or has_codes:
             return values, None
         bins = options.bins or DEFAULT_BINS
-        cuts = quantile_cuts(numbers, bins) if numbers.drop_nulls().n_unique() > bins else []
+        known = numbers.drop_nulls()
+        cuts = quantile_starts(known.to_numpy(), bins) if known.n_unique() > bins else []
     elif is_text and numbers.count() < values.count() / 2:
         row = values.is_in(words.implode()).arg_true()[0]
         raise sheet.error(f"{quoted(name)} has cut points, but holds text such as {quoted(values[row])}", row)
@@ -234,17 +235,7 @@ def _in_ranges(
 
 def _given_cuts(sheet: Sheet, options: BasketOptions) -> dict[int, list[float]]:
     """Give the cut points of the `cuts` option by the position of their column."""
-    by_position: dict[int, list[float]] = {}
-    for text in options.cuts:
-        name, equals, points = text.rpartition("=")
-        try:
-            cuts = sorted({float(point) for point in points.split(",")}) if points.strip() else []
-            if not equals or not all(map(math.isfinite, cuts)):
-                raise ValueError
-        except ValueError:
-            raise InputError(f"{option('cuts', text)}: expected a column and numbers, such as age=18,65") from None
-        by_position[sheet.find(name)] = cuts
-    return by_position
+    return {sheet.find(name): cuts for name, cuts in map(parse_cuts, options.cuts)}
 
 
 def _ids(sheet: Sheet, options: BasketOptions, is_basket: Mask) -> pl.DataFrame | None:

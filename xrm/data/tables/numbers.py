@@ -1,6 +1,4 @@
-"""Numeric columns as people write them, and their ranges."""
-
-from itertools import pairwise
+"""Numeric columns as people write them."""
 
 import numpy as np
 import polars as pl
@@ -54,20 +52,5 @@ def _read(text: pl.Series, mark: str) -> pl.Series:
 
 
 def number_text(value: float) -> str:
+    """Spell a number with the fewest digits that give it back, and without an exponent."""
     return np.format_float_positional(value + 0.0, trim="-")
-
-
-def quantile_cuts(numbers: pl.Series, bins: int) -> list[float]:
-    """Values that start ranges of about equal frequency. There are fewer where many values are equal."""
-    ordered = numbers.drop_nulls().sort().to_numpy()
-    cuts = np.unique(ordered[-(-len(ordered) * np.arange(1, bins) // bins)])
-    above_least = cuts[cuts > ordered[0]]
-    return (above_least if len(above_least) else ordered[ordered > ordered[0]][:1]).tolist()  # type: ignore[no-any-return]
-
-
-def ranges(numbers: pl.Series, cuts: list[float]) -> pl.Series:
-    """Each number's range, such as [18,65)."""
-    ends = ["-inf", *map(number_text, cuts), "inf"]
-    labels = pl.Series([f"[{low},{high})" for low, high in pairwise(ends)])
-    found = labels.gather(np.searchsorted(cuts, numbers.fill_null(0).to_numpy(), side="right"))
-    return pl.select(pl.when(numbers.is_not_null()).then(found)).to_series()
