@@ -96,11 +96,14 @@ def test_ids_order_and_form_do_not_matter():
 def test_added_removed_and_changed(cli, tmp_path):
     before = xrm.mine("apriori", [["a", "b"]] * 6 + [["c"]] * 4, min_count=2)
     after = xrm.mine("apriori", [["a", "b"]] * 6 + [["a", "d"]] * 2 + [["e"]] * 2, min_count=2, minconf=0.7)
-    found = [row for row in changes(before, after) if row[0] != "completeness"]
+    found = changes(before, after)
+    claim = "r: complete rules where count >= 2, confidence >= {}, consequent length <= 1"
     assert {row for row in found if row[1] != "changed"} == {
         ("query", "removed", "c", None),
         *(("query", "added", text, None) for text in ("d", "e", "a, d")),
         ("rule", "added", "d => a", None),
+        ("completeness", "removed", claim.format(0.5), None),
+        ("completeness", "added", claim.format(0.7), None),
     }
     assert found[0] == ("threshold", "changed", "minconf of basket(t)", "confidence")
     assert {row[2:] for row in found[1:] if row[1] == "changed"} == {
