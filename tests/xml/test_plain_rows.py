@@ -279,8 +279,18 @@ def test_the_limit_on_depth_is_the_same_either_way(negations, both_ways):
     assert [problem.code for problem in short.problems] == [problem.code for problem in general.problems] == expected
 
 
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_reindented_rows_take_the_short_way(line_break, both_ways):
+    root = etree.fromstring(re.sub("<note/>|<note></note>", "", sample(random.Random(1))).encode())
+    etree.indent(root)
+    loaded = assert_agreement(both_ways, etree.tostring(root, encoding="utf-8").replace(b"\n", line_break.encode()))
+    assert not loaded.problems
+    assert both_ways.plain_rows == loaded.document.query_table.height + loaded.document.rule_table.height - 1
+
+
 def test_white_space_that_is_a_value_stays(both_ways):
     text = re.sub("<note/>|<note></note>", "<note>\n  </note>", sample(random.Random(1)))
+    text = text.replace("></Association-Rule>", ">\n</Association-Rule>")
     text = text.replace("<constant>tea</constant>", "<constant>\n\t</constant>")
     document = assert_agreement(both_ways, text.encode()).document
     assert "\n  " in document.query_table["note"]

@@ -4,6 +4,7 @@ A line is taken apart only after it has matched the pattern. So no value holds a
 holds a quote, and splitting on fixed strings is exact.
 """
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -21,6 +22,8 @@ SHORTEST_RUN = 400
 
 _QUOTES_PER_VALUE = 2
 _INDENTATION = " \t"
+_SAMPLE_BYTES = 2**15  # of a stretch's end, since declarations mostly come first
+_END_TAG_ON_ITS_OWN = re.compile(rf"\n[{_INDENTATION}]*</(?:{QUERY}|{RULE})>".encode())
 _CONTINUATION = rf"^[{_INDENTATION}]*(?:<[a-z]|<Formula>|</(?:{QUERY}|{RULE}|Formula|atom)>)"
 
 
@@ -36,7 +39,10 @@ def read_plain_runs(content: bytes, ends_at_child: bool, prover: FormulaProver) 
     line_starts = starts_of(lines.str.len_bytes().to_numpy() + 1)
     if b"\r" in content:
         lines = lines.str.strip_suffix("\r")
-    rows, first_lines = _unfolded(lines)
+    rows = lines
+    first_lines = np.arange(len(lines))
+    if _seems_folded(content):
+        rows, first_lines = _unfolded(lines)
     is_plain = are_plain(rows).to_numpy(writable=True)
 
     # A run must be followed by a child, so that stray text is reported at the child before the text. So the last of
@@ -71,6 +77,11 @@ def unproven_lines(lines: pl.Series, prover: FormulaProver) -> Rows:
     return np.flatnonzero(~is_plain.to_numpy())
 
 
+def _seems_folded(content: bytes) -> bool:
+    """Tell whether rows seem to span several lines. A wrong guess costs only time."""
+    return bool(_END_TAG_ON_ITS_OWN.search(content, max(len(content) - _SAMPLE_BYTES, 0)))
+
+
 def _unfolded(lines: pl.Series) -> tuple[pl.Series, Rows]:
     """Put each row that another tool has indented back on one line. Also give the line on which each result starts.
 
@@ -80,8 +91,6 @@ def _unfolded(lines: pl.Series) -> tuple[pl.Series, Rows]:
     is_continuation = lines.str.contains(_CONTINUATION).to_numpy(writable=True)
     is_continuation[0] = False
     first_lines = np.flatnonzero(~is_continuation)
-    if len(first_lines) == len(lines):
-        return lines, first_lines
     lengths = np.diff(first_lines, append=len(lines))
     return nested(lines.str.strip_chars_start(_INDENTATION), lengths).list.join(""), first_lines
 
