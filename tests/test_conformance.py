@@ -10,7 +10,7 @@ from lxml import etree
 
 import xrm
 from tests.conftest import ROOT, XSD, need
-from xrm.checks import amounts, figures, formulas, keys
+from xrm.checks import amounts, keys, registry, rules
 from xrm.cli.conformance import cases
 from xrm.mining import plugins
 from xrm.model import schema
@@ -67,30 +67,28 @@ def test_a_case_fails_without_each_key(key, monkeypatch):
     )
 
 
-CHECKS = [
-    *((formulas, name) for name in ["_predicates", "_atoms", "_views", "_recursion", "_dependencies", "_closedness"]),
-    (formulas, "_rule_quantifiers"),
-    (formulas, "_mixed_referentials"),
-    (structure, "_check_function_arities"),
-    (amounts.Amounts, "_settle_sizes"),
-    (figures._Ledger, "_check_antimonotone"),
-    (figures._Ledger, "_check_whole"),
-    (figures._Ledger, "_check_truth"),
-    (figures, "check_thresholds"),
-]
+@pytest.mark.parametrize(
+    ("group", "check"),
+    [(group, check) for group in dir(registry) if group.startswith("OF_") for check in getattr(registry, group)],
+)
+def test_a_case_fails_without_each_registered_check(group, check, monkeypatch):
+    monkeypatch.setattr(registry, group, [each for each in getattr(registry, group) if each is not check])
+    assert next(failures(case for case in CASES if case.level == "meaning" and case.codes), None)
 
 
-@pytest.mark.parametrize(("owner", "name"), CHECKS)
-def test_a_case_fails_without_each_check(owner, name, monkeypatch):
+@pytest.mark.parametrize(
+    ("owner", "name"), [(structure, "_check_function_arities"), (amounts.Amounts, "_settle_sizes")]
+)
+def test_a_case_fails_without_each_other_check(owner, name, monkeypatch):
     monkeypatch.setattr(owner, name, lambda *_: ())
     assert next(failures(case for case in CASES if case.level == "meaning"), None)
 
 
 @pytest.mark.parametrize("fault", ["antecedent", "consequent", "overlap", "confidence", "lift", "union", "whole"])
 def test_a_case_fails_without_each_check_of_a_rule(fault, monkeypatch):
-    faults = figures._Rules.faults.func
+    faults = rules.RuleFigures.faults.func
     monkeypatch.setattr(
-        figures._Rules, "faults", property(lambda self: {k: v for k, v in faults(self).items() if k != fault})
+        rules.RuleFigures, "faults", property(lambda self: {k: v for k, v in faults(self).items() if k != fault})
     )
     assert next(failures(case for case in CASES if case.level == "meaning"), None)
 

@@ -73,6 +73,15 @@ class Lists(NamedTuple):
         """For each cell, the number of the list that holds the cell."""
         return np.repeat(np.arange(self.height), self.lengths)
 
+    def owners_of(self, positions: NDArray[np.integer]) -> Rows:
+        """Give the number of the list that holds the cell at each position. For a few cells, this beats `owners`."""
+        return np.searchsorted(self.starts, positions, side="right") - 1
+
+    def block(self, rows: slice) -> "Lists":
+        """Take some consecutive lists, without copying their cells."""
+        starts = self.starts[rows.start : rows.stop + 1]
+        return Lists(starts - starts[0], self.cells[starts[0] : starts[-1]])
+
     def gather(self, rows: NDArray[np.integer]) -> "Lists":
         """Take the lists with these numbers, in this order."""
         old_starts = self.starts[:-1][rows]

@@ -6,202 +6,135 @@ atom is then a subtraction and a union an addition, so millions of them are comp
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import Mask, flattened, nested
+from xrm.base.lists import Codes, Lists, Mask, Rows
 from xrm.base.threads import blocks, parallel_map
-from xrm.checks.scope import Rows, Scope
-from xrm.figures.intervals import Bounds
-from xrm.logic.formulas import Formula, Truth, free_variables
-from xrm.logic.rewriting import conjuncts
+from xrm.checks.atom_sets import QUERIES_AT_ONCE, AtomSets
+from xrm.checks.hash_index import Hashes, HashIndex
+from xrm.checks.scope import Scope
+from xrm.logic.formulas import free_variables
 
-Hashes: TypeAlias = NDArray[np.uint64]
-_BLOCK = 2**13
-
-
-class _HashIndex:
-    """The first row that holds each hash. Hashes that lose their slot go to a smaller index of the same kind."""
-
-    def __init__(self, hashes: Hashes, rows: Rows, missing: int, multiplier: int = 0x9E3779B97F4A7C15) -> None:
-        """`hashes[missing]` is a spare cell, whose row stands for "not found"."""
-        self.hashes, self.missing, self.multiplier = hashes, missing, np.uint64(multiplier)
-        bits = len(rows).bit_length() + 2
-        self.shift = np.uint64(64 - bits)
-        self.table = np.full(2**bits, missing, dtype=np.int32)
-        own = hashes[rows]
-        slots = self._slots(own)
-        self.table[slots[::-1]] = rows[::-1]
-        winners = self.table.take(slots)
-        crowded = np.flatnonzero(winners != rows)
-        differs = hashes[winners[crowded]] != own[crowded]
-        losers = rows[crowded[differs]]
-        self.overflow = _HashIndex(hashes, losers, missing, (multiplier**2 + 2) % 2**64) if len(losers) else None
-        self.has_repeats: bool = not differs.all() or bool(self.overflow and self.overflow.has_repeats)
-
-    def _slots(self, hashes: Hashes) -> NDArray[np.int64]:
-        slots = hashes * self.multiplier
-        slots >>= self.shift
-        return slots.view(np.int64)
-
-    def find(self, hashes: Hashes) -> Rows:
-        rows = self.table.take(self._slots(hashes)).astype(np.intp)
-        others = np.flatnonzero(self.hashes.take(rows) != hashes)
-        rows[others] = self.overflow.find(hashes[others]) if self.overflow and len(others) else self.missing
-        return rows
-
-
-class AtomSets:
-    """Each query as a set of atom numbers. Equal atoms share a number, whatever their ids or the query's form."""
-
-    def __init__(self, scope: Scope, comparable: Mask) -> None:
-        lists, declared = scope.document.query_table["atoms"], scope.document.atoms
-        numbers: dict[Formula, int] = {Truth(True): 0}
-        renumbered = np.array([numbers.setdefault(each.atom, len(numbers)) for each in declared] + [0], dtype=np.uint32)
-        cells, lengths = flattened(lists)
-        atoms = cells.fill_null(len(declared)).to_numpy()
-        self.comparable = comparable & lists.is_not_null().to_numpy()
-        if atoms.max(initial=0) >= len(declared):
-            self.comparable[np.repeat(np.arange(len(lengths)), lengths)[atoms >= len(declared)]] = False
-        is_renumbered = len(numbers) <= len(declared) or bool(scope.full_form) or atoms.max(initial=0) >= len(declared)
-        self.atoms: list[Formula] = [each.atom for each in declared]
-        if is_renumbered or not _are_sorted(atoms, lengths):
-            sets = nested(pl.Series(renumbered.take(atoms, mode="clip")), lengths)
-            if scope.full_form:
-                sets = sets.zip_with(lists.is_not_null(), self._full_form(scope, numbers, comparable))
-            cells, lengths = flattened(sets.list.unique().list.filter(pl.element() != 0))
-            atoms, self.atoms = cells.to_numpy(), list(numbers)
-        self.cells, self.lengths = atoms, lengths
-        self.starts = np.concatenate([[0], np.cumsum(lengths)])
-
-    def _full_form(self, scope: Scope, numbers: dict[Formula, int], comparable: Mask) -> pl.Series:
-        cells, lengths = list[int](), np.zeros(len(comparable), np.int64)
-        individuals = [scope.individuals[referential] for referential in scope.query_referential.tolist()]
-        for row, formula in scope.full_form.items():
-            if (known := individuals[row]) is not None and (found := conjuncts(formula, known)):
-                cells += [numbers.setdefault(atom, len(numbers)) for atom in found]
-                lengths[row] = len(found)
-        self.comparable |= comparable & (lengths > 0)
-        return nested(pl.Series(cells, dtype=pl.UInt32), lengths)
-
-    def cells_of(self, rows: slice) -> NDArray[np.intp]:
-        return self.cells[self.starts[rows.start] : self.starts[rows.stop]].astype(np.intp)
-
-    def fold(self, operation: np.ufunc, keys: Hashes) -> Hashes:
-        """For each query, the keys of its atoms combined; and a spare cell."""
-
-        def fold_block(rows: slice) -> Hashes:
-            values = np.append(keys.take(self.cells_of(rows)), np.uint64(0))
-            folded: Hashes = operation.reduceat(values, self.starts[rows] - self.starts[rows.start])
-            folded[self.lengths[rows] == 0] = 0
-            return folded
-
-        return np.concatenate([*parallel_map(fold_block, blocks(len(self.lengths), _BLOCK)), np.zeros(1, np.uint64)])
-
-
-def _are_sorted(cells: NDArray[np.uint32], lengths: NDArray[np.int64]) -> bool:
-    """Whether each list rises strictly, which rules out a repeated atom."""
-    rises = np.ones(len(cells) + 1, dtype=bool)
-    np.greater(cells[1:], cells[:-1], out=rises[1:-1])
-    rises[np.cumsum(lengths)] = True
-    return bool(rises.all())
+_RULES_AT_ONCE = 2**16  # so that a block's temporary arrays stay in the processor's cache
+_WORD_BITS = 64
 
 
 class Conjunctions:
-    """Numbers the conjunctions. One that is listed has the row of its first query, and `none` stands for no query."""
+    """Numbers the conjunctions. A listed one has the row of its first query, and later numbers are unlisted unions.
+
+    Attributes:
+        none: The number that stands for no conjunction. It equals the number of queries.
+        count: How many numbers there are.
+        of_query: The number of each query, and then `none`.
+        of_rule: The number of the conjunction that each rule counts: the union of its sides.
+    """
 
     def __init__(self, scope: Scope, sets: AtomSets, seed: int) -> None:
-        self._scope, self._sets = scope, sets
-        self.none = len(sets.lengths)
+        self._scope = scope
+        self.sets = sets
+        self.none = sets.lists.height
         keys = np.random.PCG64(seed).random_raw(len(sets.atoms) + scope.nowhere + 1)
         self._atom_keys, self._referential_keys = np.split(keys, [len(sets.atoms)])
         self._hashes = sets.fold(np.add, self._atom_keys)
         self._hashes[:-1] += self._referential_keys[scope.query_referential]
-        listed = np.flatnonzero(sets.comparable)
-        self._index = _HashIndex(self._hashes, listed, self.none)
+        self._is_comparable = np.append(sets.is_comparable, False)
+
+        comparable = np.flatnonzero(sets.is_comparable)
+        self._index = HashIndex(self._hashes, comparable, self.none)
         self.of_query = np.arange(self.none + 1)
         if self._index.has_repeats:
-            self.of_query[listed] = self._index.find(self._hashes[listed])
-        self.of_rule = np.concatenate(
-            list(parallel_map(self._listed_unions, blocks(len(scope.antecedent), 8 * _BLOCK)))
-        )
-        # Rules can also share a union that no query lists.
-        unlisted = np.flatnonzero(self.of_rule == self.none)
-        unions, is_union = self._unions(unlisted)
-        distinct, numbers = np.unique(unions[is_union], return_inverse=True)
-        self.of_rule[unlisted[is_union]] = self.none + 1 + numbers
-        self.count = self.none + 1 + len(distinct)
+            self.of_query[comparable] = self._index.find(self._hashes[comparable])
+
+        rule_blocks = blocks(len(scope.antecedent), _RULES_AT_ONCE)
+        self.of_rule = np.concatenate(list(parallel_map(self._listed_unions, rule_blocks)))
+        self.count = self.none + 1 + self._number_unlisted_unions()
 
     def _listed_unions(self, rules: slice) -> Rows:
         unions, is_union = self._unions(rules)
         return np.where(is_union, self._index.find(unions), self.none)
 
+    def _number_unlisted_unions(self) -> int:
+        """Give a number to each union that no query lists, since rules can share one. Returns how many there are."""
+        unlisted = np.flatnonzero(self.of_rule == self.none)
+        unions, is_union = self._unions(unlisted)
+        distinct, numbers = np.unique(unions[is_union], return_inverse=True)
+        self.of_rule[unlisted[is_union]] = self.none + 1 + numbers
+        return len(distinct)
+
     def _unions(self, rules: Rows | slice) -> tuple[Hashes, Mask]:
-        """The hash of each rule's two sides together, and whether the rule counts just that conjunction."""
-        scope, sets = self._scope, self._sets
-        left, right, referential = scope.antecedent[rules], scope.consequent[rules], scope.rule_referential[rules]
+        """Give the hash of each rule's two sides together, and tell whether the rule counts just that conjunction."""
+        left = self._scope.antecedent[rules]
+        right = self._scope.consequent[rules]
+        referential = self._scope.rule_referential[rules]
         if not len(left):
-            return np.zeros(0, np.uint64), np.zeros(0, bool)
-        comparable, atom_bits, existential_bits = self._summaries
-        is_union = comparable[left] & comparable[right] & (referential != scope.nowhere)
-        if existential_bits is not None:
-            is_union &= (existential_bits[left] & existential_bits[right]) == 0
+            return np.zeros(0, np.uint64), np.zeros(0, np.bool_)
+        is_union = self._is_comparable[left] & self._is_comparable[right] & (referential != self._scope.nowhere)
+        if self._existential_bits is not None:
+            # A `y` on one side is not the `y` on the other, though it would be in the union.
+            is_union &= (self._existential_bits[left] & self._existential_bits[right]) == 0
+
         unions = self._hashes[left] + self._hashes[right] - self._referential_keys[referential]
-        overlapping = np.flatnonzero(is_union & ((atom_bits[left] & atom_bits[right]) != 0))
-        if len(overlapping):
-            ours, theirs = (self._members(side[overlapping]) for side in (left, right))
-            rule, atom = np.divmod(np.intersect1d(ours, theirs, assume_unique=True), len(sets.atoms))
-            np.subtract.at(unions, overlapping[rule], self._atom_keys[atom])
+        may_overlap = np.flatnonzero(is_union & ((self._atom_bits[left] & self._atom_bits[right]) != 0))
+        if len(may_overlap):
+            positions, atoms = self._shared_atoms(left[may_overlap], right[may_overlap])
+            np.subtract.at(unions, may_overlap[positions], self._atom_keys[atoms])
         return unions, is_union
 
-    def _members(self, queries: Rows) -> NDArray[np.int64]:
-        """Each (position in `queries`, atom) pair as one number."""
-        lengths = self._sets.lengths[queries]
-        cells = np.arange(lengths.sum()) + np.repeat(
-            self._sets.starts[queries] - (np.cumsum(lengths) - lengths), lengths
-        )
-        positions = np.repeat(np.arange(len(queries), dtype=np.int64), lengths)
-        members: NDArray[np.int64] = positions * len(self._sets.atoms) + self._sets.cells[cells]
-        return members
+    def _shared_atoms(self, left: Rows, right: Rows) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Find each atom that the queries `left[n]` and `right[n]` both have, as an array of n and one of atoms."""
+        atom_count = len(self.sets.atoms)
+
+        def pairs(queries: Rows) -> NDArray[np.int64]:
+            sets = self.sets.lists.gather(queries)
+            return sets.owners * atom_count + sets.cells
+
+        return np.divmod(np.intersect1d(pairs(left), pairs(right), assume_unique=True), atom_count)
 
     @cached_property
-    def _summaries(self) -> tuple[Mask, Hashes, Hashes | None]:
-        """Per query: whether it is comparable, a bit for each of its atoms, and a bit for each existential variable.
+    def _atom_bits(self) -> Hashes:
+        """For each query, a bit for each of its atoms. Bits are shared past 64, which only costs a closer look."""
+        bit_numbers = np.arange(len(self.sets.atoms), dtype=np.uint64) % np.uint64(_WORD_BITS)
+        return self.sets.fold(np.bitwise_or, np.uint64(1) << bit_numbers)
 
-        Bits are shared past 64. For atoms that costs a closer look; for variables, a comparison that is left out.
+    @cached_property
+    def _existential_bits(self) -> Hashes | None:
+        """For each query, a bit for each of its existential variables; or None if no query has one.
+
+        Bits are shared past 64, which only leaves out a comparison.
         """
-        scope, sets = self._scope, self._sets
-        one = np.uint64(1)
-        atom_bits = sets.fold(np.bitwise_or, one << (np.arange(len(sets.atoms), dtype=np.uint64) % np.uint64(64)))
-        variables = [free_variables(atom) for atom in sets.atoms]
-        names = sorted(set[str]().union(*variables))
-        if all(each is not None and each.issuperset(names) for each in scope.individuals[:-1]):
-            return np.append(sets.comparable, False), atom_bits, None
-        bit = {name: 1 << number % 64 for number, name in enumerate(names)}
+        scope = self._scope
+        variables_of_atoms = [free_variables(atom) for atom in self.sets.atoms]
+        names = set[str]().union(*variables_of_atoms)
+        if all(each is not None and each >= names for each in scope.individuals[:-1]):
+            return None
+        bit_of = {name: 1 << (number % _WORD_BITS) for number, name in enumerate(sorted(names))}
 
-        def bits(of: Iterable[str]) -> int:
-            return sum({bit[name] for name in of})
+        def bits(groups: Iterable[Iterable[str]]) -> Hashes:
+            return np.array([sum({bit_of[name] for name in group}) for group in groups], np.uint64)
 
-        used = sets.fold(np.bitwise_or, np.array([bits(each) for each in variables], dtype=np.uint64))
-        outside = [bits(name for name in names if name not in (each or ())) for each in scope.individuals]
-        used[:-1] &= np.array(outside, dtype=np.uint64)[scope.query_referential]
-        return np.append(sets.comparable, False), atom_bits, used
+        used = self.sets.fold(np.bitwise_or, bits(variables_of_atoms))
+        existential = bits(names.difference(individuals or ()) for individuals in scope.individuals)
+        used[:-1] &= existential[scope.query_referential]
+        return used
 
-    def above_a_subset(self, counts: Bounds) -> tuple[Rows, Rows]:
-        """The pairs of listed conjunctions where the first has one atom more and yet the greater count."""
-        sets = self._sets
-        lows = np.where(sets.comparable, counts.low[: self.none], np.nan)
+    @cached_property
+    def subsets(self) -> Lists:
+        """For each atom of each query, the first query that has just the query's other atoms; or `none`."""
+        starts = self.sets.lists.starts
+        found = np.empty(starts[-1], np.uint32)
 
-        def search(rows: slice) -> tuple[Rows, Rows]:
-            lengths = sets.lengths[rows]
-            probes = np.repeat(self._hashes[rows], lengths)
-            probes -= self._atom_keys.take(sets.cells_of(rows))
-            subsets = self._index.find(probes)
-            cells = np.flatnonzero(counts.high.take(subsets) < np.repeat(lows[rows], lengths))
-            return np.searchsorted(sets.starts, sets.starts[rows.start] + cells, side="right") - 1, subsets[cells]
+        def search(rows: slice) -> None:
+            sets = self.sets.lists.block(rows)
+            hashes = np.repeat(self._hashes[rows], sets.lengths)
+            hashes -= self._atom_keys.take(sets.cells)
+            found[starts[rows.start] : starts[rows.stop]] = self._index.find(hashes)
 
-        supersets, subsets = zip(*parallel_map(search, blocks(self.none, _BLOCK)), strict=True)
-        return np.concatenate(supersets), np.concatenate(subsets)
+        list(parallel_map(search, blocks(self.none, QUERIES_AT_ONCE)))
+        return Lists(starts, found)
+
+    def with_atoms(self, queries: Rows, atoms: Codes, referential: int) -> Rows:
+        """Find the first query that has the atoms of `queries[n]` and also `atoms[n]`. `none` has no atoms."""
+        hashes = np.where(queries == self.none, self._referential_keys[referential], self._hashes[queries])
+        return self._index.find(hashes + self._atom_keys[atoms])

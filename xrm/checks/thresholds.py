@@ -4,21 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.base.lists import Floats
+from xrm.base.lists import Floats, Rows
+from xrm.base.threads import blocks
+from xrm.checks.amounts import ROWS_AT_ONCE
 from xrm.checks.findings import Finding, Findings, Place
-from xrm.checks.scope import Rows, Scope
+from xrm.checks.ledger import Ledger
+from xrm.checks.scope import Scope
 from xrm.figures.thresholds import FIGURE_OF, in_force, is_below, threshold_values, thresholds_of
 from xrm.model.tags import QUERY, RULE
 
 _FEWEST_TO_BLAME_A_THRESHOLD = 3  # one or two figures below a threshold are more likely slips of their own
-
-
-class Reach(NamedTuple):
-    """The highest value that each figure can have; NaN where it is unknown or already reported."""
-
-    query_support: Floats
-    rule_support: Floats
-    rule_confidence: Floats
 
 
 class _Column(NamedTuple):
@@ -27,16 +22,23 @@ class _Column(NamedTuple):
     kind: str
     referentials: Rows
     highest: Floats
+    """The highest value that each figure can have; NaN where the figure is unknown or already reported."""
 
 
-def check_thresholds(scope: Scope, reach: Reach, findings: Findings) -> None:
+def check_thresholds(ledger: Ledger, findings: Findings) -> None:
     """Report the figures that cannot reach their threshold."""
-    supports = [
-        _Column(QUERY, scope.query_referential, reach.query_support),
-        _Column(RULE, scope.rule_referential, reach.rule_support),
-    ]
-    _check(scope, "minsup", supports, findings)
-    _check(scope, "minconf", [_Column(RULE, scope.rule_referential, reach.rule_confidence)], findings)
+    scope = ledger.scope
+    amounts = ledger.amounts
+    query_blocks = blocks(len(scope.query_referential), ROWS_AT_ONCE)
+    query_supports = [amounts.highest_support(amounts.queries, rows, ledger.stated[rows]) for rows in query_blocks]
+    queries = _Column(QUERY, scope.query_referential, np.concatenate(query_supports))
+    rules = _Column(RULE, scope.rule_referential, ledger.highest_rule_support)
+    confidences = _Column(RULE, scope.rule_referential, ledger.highest_confidence)
+    queries.highest[ledger.faulty_queries] = np.nan
+    rules.highest[ledger.faulty_rules] = np.nan
+    confidences.highest[ledger.faulty_rules] = np.nan
+    _check(scope, "minsup", [queries, rules], findings)
+    _check(scope, "minconf", [confidences], findings)
 
 
 def _check(scope: Scope, tag: str, columns: list[_Column], findings: Findings) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -37,8 +38,11 @@ class Items:
 
     def make_up(self, sets: Lists) -> Mask:
         """Tell for each set of atoms whether all its atoms are items."""
-        is_other = np.array([name is None for name in self.names], np.bool_)
-        return ~sets.holds_any(is_other) if is_other.any() else np.ones(sets.height, np.bool_)
+        return ~sets.holds_any(self._is_other) if self._is_other.any() else np.ones(sets.height, np.bool_)
+
+    @cached_property
+    def _is_other(self) -> Mask:
+        return np.array([name is None for name in self.names], np.bool_)
 
     def fit(self, bounds: Bounds, *parts: Lists, may_be_empty: bool = False) -> Mask:
         """Tell for each set whether its length and its items are within the bounds.
@@ -88,6 +92,7 @@ class Losses:
     def __init__(self, document: Document, *, queries: Mask, rules: Mask) -> None:
         self._document = in_form(document, "short") if document.query_formulas else document
         self._atoms = [declared.atom for declared in self._document.atoms]
+        self._items = cache(partial(Items.among, self._atoms))  # many referentials share their items
         self._sets = self._as_sets()
         self._counts = stated_counts(document.query_table)
         count = len(document.referentials)
@@ -104,7 +109,7 @@ class Losses:
     def spare(self, claim: Completeness) -> bool:
         """Tell whether every dropped result is surely outside the claim. A count that is not stated shows nothing."""
         row, referential = referential_of(self._document, claim)
-        items = Items.among(self._atoms, claim.symbol, self._document.individuals(referential))
+        items = self._items(claim.symbol, self._document.individuals(referential))
         size = referential.size or 0
 
         def may_reach(bounds: Bounds, counts: Floats) -> Mask:

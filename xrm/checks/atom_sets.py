@@ -1,0 +1,93 @@
+"""Each query as a set of atom numbers. Equal atoms share a number, whatever their ids or the query's form."""
+
+import numpy as np
+
+from xrm.base.lists import Lists, Mask, flattened
+from xrm.base.threads import blocks, parallel_map
+from xrm.checks.hash_index import Hashes
+from xrm.checks.scope import Scope
+from xrm.logic.formulas import Formula, Truth
+from xrm.logic.rewriting import conjuncts
+from xrm.model.bounding import Items
+
+QUERIES_AT_ONCE = 2**13  # so that a block's temporary arrays stay in the processor's cache
+_TRUE = 0  # the number of `true`, which adds nothing to a conjunction
+
+
+class AtomSets:
+    """The queries of a document as sets.
+
+    Attributes:
+        atoms: The atom that each number stands for.
+        lists: For each query, its atoms' numbers in rising order.
+        is_comparable: For each query, whether the query is a conjunction that is counted exactly.
+    """
+
+    def __init__(self, scope: Scope) -> None:
+        self.atoms: list[Formula] = [declared.atom for declared in scope.document.atoms]
+        self._items: dict[tuple[str, tuple[str, ...]], Items] = {}
+        column = scope.document.query_table["atoms"]
+        cells, lengths = flattened(column)
+        dangling = len(self.atoms)
+        self.lists = Lists.from_lengths(lengths, cells.fill_null(dangling).to_numpy())
+
+        is_exact = ~scope.is_estimated[scope.query_referential]
+        self.is_comparable: Mask = is_exact & column.is_not_null().to_numpy()
+        has_dangling = self.lists.cells.max(initial=0) >= dangling
+        if has_dangling:
+            self.is_comparable[self.lists.owners[self.lists.cells >= dangling]] = False
+
+        # A miner's queries are sets already, and then nothing needs to be sorted.
+        has_synonyms = len({Truth(True), *self.atoms}) <= len(self.atoms)
+        if has_dangling or has_synonyms or scope.full_form or not _all_rise(self.lists):
+            self._renumber(scope, is_exact)
+
+    def _renumber(self, scope: Scope, is_exact: Mask) -> None:
+        """Give equal atoms one number, add the conjunctions that are in the full form, and sort each set."""
+        numbers: dict[Formula, int] = {Truth(True): _TRUE}
+        declared_numbers = [numbers.setdefault(atom, len(numbers)) for atom in self.atoms]
+        short_cells = np.array([*declared_numbers, _TRUE], np.uint32).take(self.lists.cells, mode="clip")
+
+        full_owners: list[int] = []
+        full_cells: list[int] = []
+        for row, formula in scope.full_form.items():
+            individuals = scope.individuals[scope.query_referential[row]]
+            atoms = None if individuals is None else conjuncts(formula, individuals)
+            if atoms:
+                full_owners += [row] * len(atoms)
+                full_cells += [numbers.setdefault(atom, len(numbers)) for atom in atoms]
+        self.is_comparable[full_owners] = is_exact[full_owners]
+
+        owners = np.append(self.lists.owners, np.array(full_owners, np.intp))
+        cells = np.append(short_cells, np.array(full_cells, np.uint32))
+        sets = Lists.sets_from_pairs(owners, cells, self.lists.height)
+        self.lists = sets.keeping_cells(sets.cells != _TRUE)
+        self.atoms = list(numbers)
+
+    def items(self, symbol: str, individuals: tuple[str, ...]) -> Items:
+        """Give the item that each number stands for, under this predicate of items and these variables."""
+        if (symbol, individuals) not in self._items:
+            self._items[symbol, individuals] = Items.among(self.atoms, symbol, individuals)
+        return self._items[symbol, individuals]
+
+    def fold(self, operation: np.ufunc, keys: Hashes) -> Hashes:
+        """Combine for each query the keys of its atoms. The result ends in a spare cell, which is 0."""
+        spare_cell = np.zeros(1, np.uint64)
+
+        def fold_block(rows: slice) -> Hashes:
+            sets = self.lists.block(rows)
+            # `reduceat` needs a value at every start, even at that of an empty last set.
+            values = np.append(keys.take(sets.cells), spare_cell)
+            folded: Hashes = operation.reduceat(values, sets.starts[:-1])
+            folded[sets.lengths == 0] = 0
+            return folded
+
+        return np.concatenate([*parallel_map(fold_block, blocks(self.lists.height, QUERIES_AT_ONCE)), spare_cell])
+
+
+def _all_rise(lists: Lists) -> bool:
+    """Tell whether each list rises strictly, which rules out a repeated atom."""
+    is_above_previous = np.ones(len(lists.cells) + 1, np.bool_)
+    np.greater(lists.cells[1:], lists.cells[:-1], out=is_above_previous[1:-1])
+    is_above_previous[lists.starts] = True  # a list's first cell has no previous one
+    return bool(is_above_previous.all())
