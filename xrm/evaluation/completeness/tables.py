@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from xrm.base.lists import Codes, Ints, Lists, Mask
-from xrm.compiling import kernel, signed, span
+from xrm.compiling import kernel, prefetch, signed, span
 
 ABSENT = -1
 """The row, or the count, of a set that a table does not have."""
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, which spreads neighbouring numbers far apart
 _HALF_WORD = np.uint64(32)
+_ROW_BITS = 2**32 - 1
+_TAG_BITS = 2**63 - 2**32  # without the sign, so that no taken slot is ABSENT
+_ROWS_AHEAD = 16  # about as many loads as a processor can have under way
 
 
 class Counted(NamedTuple):
@@ -71,13 +74,11 @@ class SetTable:
         self._sets = sets.for_kernel()
         # At most half of the slots are taken, so that a free slot is always near.
         self._slots = np.full(2 ** (2 * sets.height).bit_length(), ABSENT, np.int64)
-        _insert_all(self._slots, self._sets)
+        _look_up(self._slots, self._sets, self._sets, inserts=True)
 
     def find(self, sets: Lists) -> Ints:
         """Give for each set the row of the table's first equal set, or ABSENT."""
-        rows = np.empty(sets.height, np.int64)
-        _find_all(self._slots, self._sets, sets.for_kernel(), rows)
-        return rows
+        return _look_up(self._slots, self._sets, sets.for_kernel(), inserts=False)
 
 
 class KnownCounts(SetTable):
@@ -93,37 +94,45 @@ class KnownCounts(SetTable):
 
 
 @kernel
-def _insert_all(slots: Ints, stored: Lists) -> None:
-    for row in range(len(stored.starts) - 1):
-        slot = _slot_for(slots, stored, stored, row)
-        if slots[slot] == ABSENT:
-            slots[slot] = row
+def _hashes(sets: Lists) -> Ints:
+    starts, cells = sets
+    hashes = np.empty(len(starts) - 1, np.int64)
+    for row in range(len(hashes)):
+        mixed = _MIXER
+        for at in span(starts, row):
+            mixed = (mixed ^ np.uint64(cells[at])) * _MIXER
+            mixed ^= mixed >> _HALF_WORD
+        hashes[row] = signed(mixed)
+    return hashes
 
 
 @kernel
-def _find_all(slots: Ints, stored: Lists, sought: Lists, rows: Ints) -> None:
-    for row in range(len(rows)):
-        rows[row] = slots[_slot_for(slots, stored, sought, row)]
+def _look_up(slots: Ints, stored: Lists, sought: Lists, inserts: bool) -> Ints:
+    """Give the stored row of each sought set, or ABSENT. With `inserts`, a set that is absent takes a slot.
 
-
-@kernel
-def _slot_for(slots: Ints, stored: Lists, sought: Lists, row: int) -> int:
-    """Give the slot that has one of the sought sets, or else the free slot where that set belongs."""
-    mixed = _MIXER
-    for at in span(sought.starts, row):
-        mixed = (mixed ^ np.uint64(sought.cells[at])) * _MIXER
-        mixed ^= mixed >> _HALF_WORD
+    A slot has a row in its low bits and a part of that set's hash in its high bits, so that most other sets are told
+    apart without a visit to their items.
+    """
+    stored_starts, stored_cells = stored
+    starts, cells = sought
+    hashes = _hashes(sought)
+    rows = np.full(len(hashes), ABSENT, np.int64)
     last_slot = len(slots) - 1
-    slot = signed(mixed) & last_slot
-    start = sought.starts[row]
-    length = sought.starts[row + 1] - start
-    while slots[slot] != ABSENT:
-        other_start = stored.starts[slots[slot]]
-        if stored.starts[slots[slot] + 1] - other_start == length:
-            agreeing = 0
-            while agreeing < length and stored.cells[other_start + agreeing] == sought.cells[start + agreeing]:
-                agreeing += 1
-            if agreeing == length:
-                break
-        slot = (slot + 1) & last_slot
-    return slot
+    for row in range(len(hashes)):
+        prefetch(slots, hashes[min(row + _ROWS_AHEAD, len(hashes) - 1)] & last_slot)
+        slot = hashes[row] & last_slot
+        tag = hashes[row] & _TAG_BITS
+        length = starts[row + 1] - starts[row]
+        while slots[slot] != ABSENT:
+            other = slots[slot] & _ROW_BITS
+            if slots[slot] & _TAG_BITS == tag and stored_starts[other + 1] - stored_starts[other] == length:
+                is_equal = True
+                for position in range(length):
+                    is_equal &= stored_cells[stored_starts[other] + position] == cells[starts[row] + position]
+                if is_equal:
+                    rows[row] = other
+                    break
+            slot = (slot + 1) & last_slot
+        if inserts and rows[row] == ABSENT:
+            slots[slot] = tag | row
+    return rows
