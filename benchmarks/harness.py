@@ -25,10 +25,10 @@ def data_folder(description):
     return parser.parse_args().data
 
 
-def best(work, runs=5):
-    """The least seconds that `work` took, and its result. A slow job is run fewer times."""
+def best(work, runs=5, seconds=3):
+    """The least seconds that `work` took, and its result. No run starts after `seconds` have passed."""
     times = []
-    while len(times) < runs and sum(times) < 3:
+    while len(times) < runs and sum(times) < seconds:
         result = None
         gc.collect()
         start = time.perf_counter()

@@ -1,29 +1,48 @@
-"""Itemsets and rules, from the file, beside pyfim, rusket and mlxtend."""
+"""Itemsets and rules beside pyfim, rusket and mlxtend: from files, from Python's objects, and as whole commands."""
 
 import math
 import sys
 import tempfile
+from collections import defaultdict
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import fim
 import numpy as np
 import pandas as pd
 import polars as pl
 import rusket
-from harness import XRM, best, command, data_folder, geometric_mean, row, table, times
+from harness import XRM, best, command, data_folder, geometric_mean, row, statement, table, times
 from scipy.sparse import csr_matrix
 
 import xrm
 import xrm_miners
 
-CASES = {
-    "chess": (0.5, 0.7),
-    "mushroom": (0.05, 0.15),
-    "connect": (0.85, 0.75),
-    "retail": (0.0002, 0.001),
-    "T10I4D100K": (0.0002, 0.00005),
-    "BMS-WebView-2": (0.0002, 0.001),
+# The least support for each file of the FIMI repository.
+SUPPORTS = {
+    "chess": 0.5,
+    "mushroom": 0.05,
+    "connect": 0.85,
+    "retail": 0.0002,
+    "T10I4D100K": 0.0002,
+    "BMS-WebView-2": 0.0002,
 }
+OTHER_SUPPORTS = {
+    "chess": 0.7,
+    "mushroom": 0.15,
+    "connect": 0.75,
+    "retail": 0.001,
+    "T10I4D100K": 0.00005,
+    "BMS-WebView-2": 0.001,
+}
+# Higher where there would be many millions of rules, which take pyfim a minute.
+RULE_SUPPORTS = SUPPORTS | {"chess": 0.6, "mushroom": 0.1, "BMS-WebView-2": 0.0003}
+# A file, a support and the consequent. In mushroom, the item 1 is one of the two classes.
+FIXED_CONSEQUENTS = [("mushroom", 0.05, "1"), ("retail", 0.0001, "41"), ("T10I4D100K", 0.00005, "368")]
+
+ONE_HOT_SHAPE = (10_000, 3000)
+ATTRIBUTES_SHAPE = (2000, 2000)
 
 MLXTEND = """
 import sys, pandas as pd
@@ -35,39 +54,50 @@ itemsets = fpgrowth(pd.DataFrame(encoder.transform(baskets), columns=encoder.col
 association_rules(itemsets, min_threshold=0.1).to_csv(sys.argv[2])
 """
 
+timed = partial(best, seconds=0.5)
 
-def lines(path):
+
+class Case(NamedTuple):
+    """A file at one threshold."""
+
+    label: str
+    path: Path
+    min_count: int
+
+
+def read_lines(path):
     return [line.split() for line in path.read_text().splitlines()]
 
 
-def pyfim(path, count, target="s", **options):
-    """The faster of its two algorithms."""
-    runs = (
-        best(lambda: len(way(lines(path), target=target, supp=-count, **options)), 3)
-        for way in (fim.eclat, fim.fpgrowth)
+def case_of(data, name, support):
+    path = data / "fimi" / f"{name}.dat"
+    baskets = len(path.read_bytes().splitlines())
+    return Case(f"{name} {support * 100:g}%", path, math.ceil(round(support * baskets, 6)))
+
+
+def cases(data, supports):
+    return [case_of(data, name, support) for name, support in supports.items()]
+
+
+def time_pyfim(read_baskets, min_count, target="s", **options):
+    """Give the seconds and the number of results of the faster of pyfim's two algorithms."""
+    return min(
+        timed(lambda: len(algorithm(read_baskets(), target=target, supp=-min_count, **options)))
+        for algorithm in (fim.eclat, fim.fpgrowth)
     )
-    return min(runs)
 
 
-def with_rusket(path, count):
-    """Its documented call on lists; and the best we can do for it, a sparse matrix of numbers built with polars."""
-
-    def usual():
-        baskets = lines(path)
-        return len(rusket.fpgrowth(rusket.from_transactions(baskets), (count - 0.5) / len(baskets)))
-
-    def sparse():
-        rows = pl.read_lines(path).to_series().str.strip_chars().str.split(" ").cast(pl.List(pl.Int32))
-        cells, starts = rows.explode().to_numpy(writable=True), np.append(0, rows.list.len().cum_sum())
-        return len(rusket.fpgrowth(csr_matrix((np.ones(len(cells), bool), cells, starts)), (count - 0.5) / len(rows)))
-
-    return best(usual, 3), best(sparse, 3)
+def rusket_itemsets(matrix, min_count):
+    """Count the itemsets of a one-hot frame or matrix. Half a basket keeps the threshold clear of rounding."""
+    return len(rusket.fpgrowth(matrix, (min_count - 0.5) / matrix.shape[0]))
 
 
-def cases(data, column):
-    for name, supports in CASES.items():
-        path = data / "fimi" / f"{name}.dat"
-        yield f"{name} {supports[column] * 100:g}%", path, math.ceil(round(supports[column] * len(lines(path)), 6))
+def read_sparse(path):
+    """Read a file of integers as fast as we can for rusket: into a sparse matrix, with polars."""
+    baskets = pl.read_lines(path).to_series().str.strip_chars().str.split(" ").cast(pl.List(pl.Int32))
+    cells = baskets.explode().to_numpy(writable=True)
+    starts = np.append(0, baskets.list.len().cum_sum())
+    return csr_matrix((np.ones(len(cells), bool), cells, starts))
 
 
 def frequent(data):
@@ -83,81 +113,153 @@ def frequent(data):
         "`xrm.mine`",
         "Lead on pyfim",
     )
-    for column in 0, 1:
+    for supports in SUPPORTS, OTHER_SUPPORTS:
         leads = []
-        for name, path, count in cases(data, column):
-            ours, found = best(lambda: len(xrm_miners.itemsets(path, min_count=count)))
-            checked, _ = best(lambda: xrm.mine("apriori", path, min_count=count, rules=False))
-            (first, theirs), ((second, others), (tuned, _)) = pyfim(path, count), with_rusket(path, count)
-            assert found == others and found - theirs in (0, 1)  # pyfim leaves out an item that is in every row
-            leads.append(min(first, second) / ours)
-            row(
-                name,
-                found,
-                ours,
-                first,
-                second,
-                times(leads[-1]),
-                tuned,
-                times(tuned / ours),
-                checked,
-                times(first / checked),
-            )
+        for label, path, min_count in cases(data, supports):
+            ours, found = timed(lambda: len(xrm_miners.itemsets(path, min_count=min_count)))
+            checked, _ = timed(lambda: xrm.mine("apriori", path, min_count=min_count, rules=False))
+            pyfim, pyfim_found = time_pyfim(partial(read_lines, path), min_count)
+            usual, rusket_found = timed(lambda: rusket_itemsets(rusket.from_transactions(read_lines(path)), min_count))
+            tuned, _ = timed(lambda: rusket_itemsets(read_sparse(path), min_count))
+            assert found == rusket_found
+            assert found - pyfim_found in (0, 1)  # pyfim leaves out an item that is in every basket
+            leads.append(min(pyfim, usual) / ours)
+            beside_peers = [ours, pyfim, usual, times(leads[-1]), tuned, times(tuned / ours)]
+            row(label, found, *beside_peers, checked, times(pyfim / checked))
         row("geometric mean", "", "", "", "", times(geometric_mean(leads)), "", "", "", "")
 
 
 def rules(data):
     table("Set", "Rules", "`xrm.mine`", "pyfim", "Lead")
-    for name, path, count in cases(data, 0):
-        ours, found = best(
-            lambda: xrm.mine("apriori", path, min_count=count, minconf=0.9, max_results=10**8).rule_table.height
-        )
-        theirs, _ = pyfim(path, count, "r", conf=90, zmin=2, report="aCl")
-        row(name, found, ours, theirs, times(theirs / ours))
+    for label, path, min_count in cases(data, RULE_SUPPORTS):
+        ours, document = timed(lambda: xrm.mine("apriori", path, min_count=min_count, minconf=0.9))
+        pyfim, _ = time_pyfim(partial(read_lines, path), min_count, "r", conf=90, zmin=2, report="aCl")
+        row(label, document.rule_table.height, ours, pyfim, times(pyfim / ours))
+
+
+def fixed_consequent(data):
+    table("Set", "Consequent", "Rules", "`xrm.mine`", "pyfim", "Lead")
+    for name, support, item in FIXED_CONSEQUENTS:
+        label, path, min_count = case_of(data, name, support)
+        ours, document = timed(lambda: xrm.mine("apriori", path, min_count=min_count, minconf=0.9, consequent_has=item))
+        roles = {None: "antecedent", item: "consequent"}
+        pyfim, _ = time_pyfim(partial(read_lines, path), min_count, "r", conf=90, zmin=2, report="aCl", appear=roles)
+        row(label, item, document.rule_table.height, ours, pyfim, times(pyfim / ours))
 
 
 def condensed(data):
     table("Set", "Closed", "`itemsets`", "pyfim", "Lead", "Maximal", "`itemsets`", "pyfim", "Lead")
-    for name, path, count in cases(data, 0):
+    for label, path, min_count in cases(data, SUPPORTS):
         cells = []
-        for target in "closed", "maximal":
-            ours, found = best(lambda: len(xrm_miners.itemsets(path, min_count=count, target=target)))
-            peer, theirs = pyfim(path, count, target[0])
-            assert found - theirs in (0, 1)
-            cells += [found, ours, peer, times(peer / ours)]
-        row(name, *cells)
+        for target, pyfim_target in ("closed", "c"), ("maximal", "m"):
+            ours, found = timed(lambda: len(xrm_miners.itemsets(path, min_count=min_count, target=target)))
+            pyfim, pyfim_found = time_pyfim(partial(read_lines, path), min_count, pyfim_target)
+            assert found - pyfim_found in (0, 1)
+            cells += [found, ours, pyfim, times(pyfim / ours)]
+        row(label, *cells)
 
 
 def top_k(data):
     table("Set", "Top 1,000 rules", "Given the threshold", "Cost", "Top 100,000 rules", "Given the threshold", "Cost")
-    for name in CASES:
-        path, cells = data / "fimi" / f"{name}.dat", []
+    for name in SUPPORTS:
+        path = data / "fimi" / f"{name}.dat"
+        cells = []
         for k in 1000, 100_000:
-            searched, document = best(lambda: xrm.mine("apriori", path, top_k=k))
-            count = dict(document.provenance[0].parameters)["min-count"]
-            told, _ = best(lambda: xrm.mine("apriori", path, min_count=count))
+            searched, document = timed(lambda: xrm.mine("apriori", path, top_k=k))
+            min_count = dict(document.provenance[0].parameters)["min-count"]
+            told, _ = timed(lambda: xrm.mine("apriori", path, min_count=min_count))
             cells += [searched, told, times(searched / told)]
         row(name, *cells)
+
+
+def one_hot_frame():
+    """Make baskets of about ten items, a few of which are far more popular than the others."""
+    popularity = 0.3 / np.arange(1, ONE_HOT_SHAPE[1] + 1) ** 0.7
+    is_set = np.random.default_rng(0).random(ONE_HOT_SHAPE) < popularity
+    return pd.DataFrame(is_set).add_prefix("product ")
+
+
+def attribute_frame():
+    """Make a survey whose every question has five answers."""
+    answers = np.random.default_rng(0).choice(list("abcde"), ATTRIBUTES_SHAPE)
+    return pl.DataFrame(answers, schema=[f"question {number}" for number in range(ATTRIBUTES_SHAPE[1])])
+
+
+def baskets_of_attributes(frame):
+    names = frame.columns
+    return [[f"{name}={value}" for name, value in zip(names, case, strict=True)] for case in frame.rows()]
+
+
+def baskets_of_records(records):
+    baskets = defaultdict(list)
+    for record in records:
+        baskets[record["order"]].append(record["item"])
+    return list(baskets.values())
+
+
+def python_objects(data):
+    """Each peer gets the object as it is if the peer takes such objects, and otherwise through plain Python."""
+
+    def compare(label, given, min_count, peer, peer_run, **options):
+        ours, found = timed(lambda: len(xrm_miners.itemsets(given, min_count=min_count, **options)))
+        theirs, peer_found = peer_run
+        assert found == peer_found
+        row(label, found, ours, peer, theirs, times(theirs / ours))
+
+    def time_rusket(matrix, min_count):
+        return timed(lambda: rusket_itemsets(matrix, min_count))
+
+    table("Data", "Itemsets", "`itemsets`", "Peer", "Seconds", "Lead")
+    flags = one_hot_frame()
+    label = "pandas, one-hot, {:,} × {:,}".format(*flags.shape)
+    compare(label, flags, 5, "rusket", time_rusket(flags, 5))
+
+    survey = attribute_frame()
+    label = "polars, attributes, {:,} × {:,}".format(*survey.shape)
+    compare(label, survey, 440, "pyfim", time_pyfim(partial(baskets_of_attributes, survey), 440), layout="table")
+
+    label, path, min_count = case_of(data, "retail", SUPPORTS["retail"])
+    matrix = read_sparse(path)
+    compare(f"sparse matrix, {label}", matrix, min_count, "rusket", time_rusket(matrix, min_count))
+    lists = read_lines(path)
+    compare(f"lists, {label}", lists, min_count, "pyfim", time_pyfim(lambda: lists, min_count))
+    records = [{"order": order, "item": item} for order, basket in enumerate(lists) for item in basket]
+    compare(
+        f"records, {label}", records, min_count, "pyfim", time_pyfim(partial(baskets_of_records, records), min_count)
+    )
+
+
+def cold_call(data):
+    path = data / "baskets" / "groceries.csv"
+    imports = "import xrm, xrm_miners\nxrm.mine"
+    call = f"xrm.mine('apriori', {str(path)!r}, minsup=0.01)"
+    table("`xrm.mine` on groceries at 1%", "Seconds")
+    row("the first call of a process", statement(imports, call).seconds)
+    row("the second call", statement(f"{imports}\n{call}", call).seconds)
 
 
 def whole_command(data):
     groceries = data / "baskets" / "groceries.csv"
     with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "out.xrm")
-        mine = [*XRM, "mine", "apriori", groceries, "-o", out]
-        ours = command(*mine, "--minsup", "0.0005", "--minconf", "0.1", "--max-consequent", "99")
-        found = xrm.read(out).rule_table.height
-        theirs = command(sys.executable, "-c", MLXTEND, groceries, Path(folder, "out.csv"))
+        output = Path(folder, "out.xrm")
+        mlxtend_output = Path(folder, "out.csv")
+        mine = [*XRM, "mine", "apriori", groceries, "-o", output]
         table("Whole command, groceries", "Rules", "Seconds", "Peak MB", "Lead")
-        row("xrm, 0.05% and 0.1, any consequent", found, *ours, times(theirs.seconds / ours.seconds))
-        row("mlxtend, the same", len(pd.read_csv(Path(folder, "out.csv"))), *theirs, "")
+
+        ours = command(*mine, "--minsup", "0.0005", "--minconf", "0.1", "--max-consequent", "99")
+        mlxtend = command(sys.executable, "-c", MLXTEND, groceries, mlxtend_output, runs=1)
+        lead = times(mlxtend.seconds / ours.seconds)
+        row("xrm, 0.05% and 0.1, any consequent", xrm.read(output).rule_table.height, *ours, lead)
+        row("mlxtend, the same", len(pd.read_csv(mlxtend_output)), *mlxtend, "")
+
         small = command(*mine, "--minsup", "0.01")
-        row("xrm, 1% and 0.5", xrm.read(out).rule_table.height, *small, "")
-        first = command("env", f"NUMBA_CACHE_DIR={folder}/cache", *mine, "--minsup", "0.01", runs=1)
-        row("the same, first run after installing", xrm.read(out).rule_table.height, *first, "")
+        row("xrm, 1% and 0.5", xrm.read(output).rule_table.height, *small, "")
+        uncompiled = command("env", f"NUMBA_CACHE_DIR={folder}/cache", *mine, "--minsup", "0.01", runs=1)
+        row("the same, first run after installing", xrm.read(output).rule_table.height, *uncompiled, "")
 
 
 if __name__ == "__main__":
     folder = data_folder(__doc__)
-    for section in frequent, rules, condensed, top_k, whole_command:
+    xrm.mine("apriori", folder / "fimi" / "chess.dat", top_k=10)  # loads the kernels, which `cold_call` times
+    for section in frequent, rules, fixed_consequent, condensed, top_k, python_objects, cold_call, whole_command:
         section(folder)
