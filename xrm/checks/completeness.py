@@ -86,7 +86,8 @@ class _ClaimAudit:
             minsup = self._ledger.scope.minsups[self._row]
             is_claimed &= bool(size and minsup)
             is_claimed &= claim.itemset.least_count(size) >= Bounds(minsup=minsup).least_count(size)
-        return is_claimed & is_marked.to_numpy()
+        is_claimed &= is_marked.to_numpy()
+        return is_claimed
 
     def _spread(self, is_chosen: Mask) -> Mask:
         """Turn a mask of the referential's queries into a mask of all conjunctions."""
@@ -212,7 +213,7 @@ def _first_absent(keys: Rows, present: Rows) -> Rows:
     # Searching for sorted keys is several times as fast as searching in any order.
     wanted = np.sort(keys)
     present = np.append(np.sort(present), np.iinfo(np.intp).max)
-    absent = wanted[present[np.searchsorted(present, wanted)] != wanted]
+    absent: Rows = wanted[present[np.searchsorted(present, wanted)] != wanted]
     if not len(absent):
         return absent
     positions = np.flatnonzero(np.isin(keys, absent))

@@ -24,8 +24,8 @@ def check_dependencies(scope: Scope, findings: Findings) -> None:
                         findings.add(Finding("unknown-attribute", place, lacks_attribute(predicate, name)))
     for row, inclusion in enumerate(scope.document.inclusions):
         if len(inclusion.attributes) != len(inclusion.target_attributes):
-            attributes = counted(len(inclusion.attributes), "attribute")
-            message = f"the inclusion {quoted(inclusion.id)} pairs {attributes} with {len(inclusion.target_attributes)}"
+            included = counted(len(inclusion.attributes), "attribute")
+            message = f"the inclusion {quoted(inclusion.id)} pairs {included} with {len(inclusion.target_attributes)}"
             findings.add(Finding("arity-mismatch", Place("Inclusion", row), message))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,8 +35,6 @@ FIELDS = {
 }
 """The field of `Document` that holds each kind of declaration, in the order that they are written."""
 
-Item = TypeVar("Item")
-
 
 class Place(NamedTuple):
     """The root's child number `row` of a kind, from 0, and an XPath from there."""
@@ -47,10 +45,14 @@ class Place(NamedTuple):
 
     @property
     def xpath(self) -> str:
-        return f"/XRM/{self.kind}[{self.row + 1}]" + (f"/{self.path}" if self.path else "")
+        """The whole XPath, from the document's root."""
+        child = f"/XRM/{self.kind}[{self.row + 1}]"
+        return f"{child}/{self.path}" if self.path else child
 
 
 class Finding(NamedTuple):
+    """One fault, under a code of docs/codes.md."""
+
     code: str
     place: Place
     message: str
@@ -65,9 +67,11 @@ class Findings:
 
     @property
     def room(self) -> int:
+        """How many more findings can be listed."""
         return MAX_PROBLEMS - len(self.listed)
 
     def add(self, finding: Finding) -> None:
+        """Count a finding, and list the finding if there is room."""
         self.extend([finding])
 
     def add_first(self, finding: Finding) -> None:
@@ -76,25 +80,28 @@ class Findings:
         self.total += 1
 
     def extend(self, findings: Iterable[Finding]) -> None:
+        """Add several findings."""
         for finding in findings:
             self.total += 1
             if self.room:
                 self.listed.append(finding)
 
     def add_rows(self, rows: NDArray[np.integer], describe: Callable[[int], Finding]) -> None:
+        """Count a finding for each row. `describe` words a row's finding, and is called only while there is room."""
         self.listed += map(describe, rows[: self.room].tolist())
         self.total += len(rows)
 
     def merge(self, other: "Findings") -> None:
+        """Add all the other's findings, listed or only counted."""
         self.extend(other.listed)
         self.total += other.total - len(other.listed)
 
     def unlocated(self, name: str) -> list[Problem]:
-        """As problems of a document that is not in a file."""
+        """Give the findings as problems of a document that is not in a file."""
         return self.capped([Problem(name, None, place.xpath, code, message) for code, place, message in self.listed])
 
     def capped(self, problems: list[Problem]) -> list[Problem]:
-        """The problems for the listed findings, and one more that counts the rest."""
+        """Give the problems of the listed findings, and one more that counts the rest."""
         if self.total == len(self.listed):
             return problems
         message = f"{counted(self.total - len(self.listed), 'more problem')} not listed"

@@ -1,6 +1,6 @@
 """Decision lists and weighted models against the rules and the queries that they name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 
@@ -19,7 +19,11 @@ def check_predictors(scope: Scope, findings: Findings) -> None:
         return
     query_rows = _rows_by_id(document.query_table["id"], [id for each in document.predictors for id in each.outcomes])
     rule_rows = _rows_by_id(document.rule_table["id"], [id for each in document.predictors for id in each.rules])
-    for tag, predictors in (DECISION_LIST, document.decision_lists), (WEIGHTED_MODEL, document.weighted_models):
+    by_tag: dict[str, Sequence[Predictor]] = {
+        DECISION_LIST: document.decision_lists,
+        WEIGHTED_MODEL: document.weighted_models,
+    }
+    for tag, predictors in by_tag.items():
         for row, predictor in enumerate(predictors):
             for code, fault in _faults(scope, predictor, query_rows, rule_rows):
                 findings.add(Finding(code, Place(tag, row), f"the {predictor.noun} {quoted(predictor.id)} {fault}"))
