@@ -163,9 +163,16 @@ def nested(values: pl.Series, lengths: Ints) -> pl.Series:
         return pl.Series(values.name, dtype=pl.List(values.dtype))
     if lengths[0] and (lengths == lengths[0]).all():  # reshaping copies nothing
         return values.reshape((-1, int(lengths[0]))).arr.to_list()
-    bounds = pl.DataFrame({"start": starts_of(lengths)[:-1], "length": lengths})
-    all_values = pl.lit(values.implode()).first()
-    return bounds.select(all_values.list.slice("start", "length").alias(values.name)).to_series()
+
+    # Grouping by a key that is known to be sorted is several times as fast as slicing out each list.
+    owners = pl.Series(np.repeat(np.arange(len(lengths), dtype=np.uint32), lengths)).set_sorted()
+    groups = pl.DataFrame({"owner": owners, "value": values}).group_by("owner", maintain_order=True).agg("value")
+    lists = groups["value"].alias(values.name)
+    if len(lists) == len(lengths):
+        return lists
+    has_members = lengths > 0
+    positions = np.where(has_members, has_members.cumsum() - 1, len(lists))
+    return pl.concat([lists, values.clear().implode()]).gather(positions)
 
 
 def first_equal(keys: NDArray[np.integer] | pl.Series) -> Rows:

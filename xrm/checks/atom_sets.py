@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from xrm.base.lists import Lists, Mask, flattened
+from xrm.base.lists import Codes, Lists, Mask, Rows, flattened
 from xrm.base.threads import blocks, parallel_map
 from xrm.checks.hash_index import Hashes
 from xrm.checks.scope import Scope
-from xrm.logic.formulas import Formula, Truth
-from xrm.logic.rewriting import conjuncts
+from xrm.logic.formulas import Atom, Formula, Truth
 from xrm.model.bounding import Items
 
 QUERIES_AT_ONCE = 2**13  # so that a block's temporary arrays stay in the processor's cache
@@ -46,20 +45,14 @@ class AtomSets:
         """Give equal atoms one number, add the conjunctions that are in the full form, and sort each set."""
         numbers: dict[Formula, int] = {Truth(True): _TRUE}
         declared_numbers = [numbers.setdefault(atom, len(numbers)) for atom in self.atoms]
-        short_cells = np.array([*declared_numbers, _TRUE], np.uint32).take(self.lists.cells, mode="clip")
+        cells = np.array([*declared_numbers, _TRUE], np.uint32).take(self.lists.cells, mode="clip")
 
-        full_owners: list[int] = []
-        full_cells: list[int] = []
-        for row, formula in scope.full_form.items():
-            individuals = scope.individuals[scope.query_referential[row]]
-            atoms = None if individuals is None else conjuncts(formula, individuals)
-            if atoms:
-                full_owners += [row] * len(atoms)
-                full_cells += [numbers.setdefault(atom, len(numbers)) for atom in atoms]
-        self.is_comparable[full_owners] = is_exact[full_owners]
-
-        owners = np.append(self.lists.owners, np.array(full_owners, np.intp))
-        cells = np.append(short_cells, np.array(full_cells, np.uint32))
+        owners = self.lists.owners
+        if scope.full_form:
+            full_owners, full_cells = _full_form_pairs(scope, numbers)
+            self.is_comparable[full_owners] = is_exact[full_owners]
+            owners = np.append(owners, full_owners)
+            cells = np.append(cells, full_cells)
         sets = Lists.sets_from_pairs(owners, cells, self.lists.height)
         self.lists = sets.keeping_cells(sets.cells != _TRUE)
         self.atoms = list(numbers)
@@ -83,6 +76,22 @@ class AtomSets:
             return folded
 
         return np.concatenate([*parallel_map(fold_block, blocks(self.lists.height, QUERIES_AT_ONCE)), spare_cell])
+
+
+def _full_form_pairs(scope: Scope, numbers: dict[Formula, int]) -> tuple[Rows, Codes]:
+    """Give a row and a number for each atom of the full-form queries that are conjunctions. New atoms get numbers."""
+    conjuncts, lists = scope.full_form_conjuncts
+    rows = np.fromiter(scope.full_form, np.intp, lists.height)
+    is_compound = np.array([not isinstance(conjunct, Atom | Truth) for conjunct in conjuncts])
+    has_individuals = np.array([individuals is not None for individuals in scope.individuals])
+    is_conjunction = has_individuals[scope.query_referential[rows]] & ~lists.holds_any(is_compound)
+    is_kept = is_conjunction[lists.owners]
+    positions = lists.cells[is_kept]
+
+    atom_numbers = np.zeros(len(conjuncts), np.uint32)
+    for position in np.flatnonzero(np.bincount(positions)).tolist():
+        atom_numbers[position] = numbers.setdefault(conjuncts[position], len(numbers))
+    return rows[lists.owners[is_kept]], atom_numbers[positions]
 
 
 def _all_rise(lists: Lists) -> bool:

@@ -70,6 +70,8 @@ class _Target:
     def report_duplicates(self, findings: Findings) -> None:
         """Report each declaration whose key an earlier declaration has."""
         names = self.values.names
+        if len(names) - names.null_count() < 2:
+            return
         # Sorting hashes is much faster than comparing names, and distinct hashes prove distinct names.
         hashes = np.sort(names.drop_nulls().hash().to_numpy())
         if np.diff(hashes).all():

@@ -7,15 +7,17 @@ other check passes over it, which keeps one cause to one problem.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats, Mask, Rows
+from xrm.base.lists import Floats, Lists, Mask, Rows, first_equal
 from xrm.checks.findings import Place
 from xrm.figures.thresholds import in_force, threshold_values
-from xrm.logic.formulas import Atom, Formula, conjunction, leaves
+from xrm.logic.formulas import Atom, Formula, Quantified, conjunction, conjuncts_of, leaves
+from xrm.logic.rewriting import conjuncts
 from xrm.model.declarations import AtomRefs, Query
 from xrm.model.document import Document
 from xrm.model.tags import DECLARED_ATOM, FACT, QUERY
@@ -89,27 +91,55 @@ class Scope:
     def full_form(self) -> dict[int, Formula]:
         """The formula of each full-form query, by its row."""
         table = self.document.query_table
-        formulas = self.document.query_formulas
         rows = table["atoms"].is_null().arg_true()
-        return {row: formulas[id] for row, id in zip(rows, table["id"].gather(rows), strict=True) if id in formulas}
+        formulas = map(self.document.query_formulas.__getitem__, table["id"].gather(rows).to_list())
+        return dict(zip(rows.to_list(), formulas, strict=True))
+
+    @cached_property
+    def full_form_conjuncts(self) -> tuple[list[Formula], Lists]:
+        """The conjuncts that occur in `full_form`, and for each of its formulas the positions of its own conjuncts.
+
+        A quantifier that the short form would imply is looked through. Equal conjuncts may be listed several times.
+        """
+        groups = [
+            self._quantified_conjuncts(row, formula) if isinstance(formula, Quantified) else conjuncts_of(formula)
+            for row, formula in self.full_form.items()
+        ]
+        occurrences = list(chain.from_iterable(groups))
+        # A million formulas share a few objects as their atoms, and an object's identity is far quicker than its hash.
+        firsts = first_equal(np.fromiter(map(id, occurrences), np.uint64, len(occurrences)))
+        is_first = firsts == np.arange(len(firsts))
+        positions = np.cumsum(is_first)[firsts] - 1
+        lengths = np.fromiter(map(len, groups), np.int64, len(groups))
+        distinct = [occurrences[first] for first in np.flatnonzero(is_first).tolist()]
+        return distinct, Lists.from_lengths(lengths, positions)
+
+    def _quantified_conjuncts(self, row: int, formula: Quantified) -> tuple[Formula, ...]:
+        individuals = self.individuals[self.query_referential[row]]
+        atoms = None if individuals is None else conjuncts(formula, individuals)
+        return atoms or (formula,)
 
     @cached_property
     def distinct_atoms(self) -> set[Atom]:
         """Each atom once. Checks look at these, and ask for places only where one is at fault."""
-        return {leaf for _, _, formula in self._formulas() for leaf in leaves(formula) if isinstance(leaf, Atom)}
+        formulas = [formula for _, _, formula in self._declared_formulas()]
+        if self.full_form:
+            formulas += self.full_form_conjuncts[0]
+        return {leaf for formula in formulas for leaf in leaves(formula) if isinstance(leaf, Atom)}
 
     def places_of(self, atoms: set[Atom]) -> Iterator[tuple[Atom, Place]]:
         """Give every place at which one of these atoms stands."""
         if not atoms:
             return
-        for kind, row, formula in self._formulas():
+        queries = ((QUERY, row, formula) for row, formula in self.full_form.items())
+        for kind, row, formula in chain(self._declared_formulas(), queries):
             for number, leaf in enumerate(leaves(formula), 1):
                 if isinstance(leaf, Atom) and leaf in atoms:
                     path = "" if kind in (DECLARED_ATOM, FACT) else f"descendant::atom[{number}]"
                     yield leaf, Place(kind, row, path)
 
-    def _formulas(self) -> Iterator[tuple[str, int, Formula]]:
-        """Give each formula that the document spells out, after the kind and the row of its element."""
+    def _declared_formulas(self) -> Iterator[tuple[str, int, Formula]]:
+        """Give each formula of a declaration, after the kind and the row of its element."""
         document = self.document
         holders: dict[str, Iterable[tuple[int, Query]]] = {
             DECLARED_ATOM: enumerate(each.atom for each in document.atoms),
@@ -118,7 +148,6 @@ class Scope:
             "Constraint": enumerate(each.formula for each in document.constraints),
             "Formula": enumerate(document.loose_formulas),
             "Query": enumerate(document.loose_queries),
-            QUERY: self.full_form.items(),
         }
         for kind, queries in holders.items():
             yield from ((kind, row, query) for row, query in queries if not isinstance(query, AtomRefs))
