@@ -157,7 +157,9 @@ class Finder:
 
     def _count_in_all_baskets(self, sets: Matrices, fixed: Codes, longest: int) -> Ints:
         """Count each set, and then the empty set, together with the fixed items. Sets longer than `longest` get 0."""
-        asked = [extended(self.search.ranking.order[matrix], fixed) for matrix in sets[:longest]]
+        items = self.search.ranking.order
+        # Read backwards, each set starts as the set before does, which is the order that is counted soonest.
+        asked = [extended(items.take(matrix), fixed)[:, ::-1] for matrix in sets[:longest]]
         if len(fixed):
             asked.append(fixed.reshape(1, -1))
         answers = self.baskets.count(as_column(asked)) if any(map(len, asked)) else np.empty(0, np.int64)

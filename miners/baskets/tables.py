@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from xrm.plugin import Codes, Ints, Lists, Mask, rules_from_counts
+from xrm.plugin import Codes, Ints, Mask, rules_from_counts
 
-from ..sets.table import Matrices, as_column, as_lists, extended, first_rows
+from ..sets.table import Matrices, as_column, extended, first_rows
 from .finding import Finder, Found, FoundRules
 
 
@@ -15,7 +15,7 @@ def tables_of(found: Found, finder: Finder) -> tuple[pl.DataFrame, pl.DataFrame]
     if rules is None:
         return _queries(as_column(sets.matrices), sets.counts, None, finder), pl.DataFrame()
     if finder.constraints.narrow_the_search:
-        return _with_used_itemsets(sets.matrices, rules, finder)
+        return _with_used_itemsets(rules, finder)
     if rules.own_rows is not None:
         return _with_used_sides(rules, rules.own_rows, finder)
     queries = _queries(as_column(sets.matrices), sets.counts, None, finder)
@@ -36,60 +36,69 @@ def _with_used_sides(rules: FoundRules, own_rows: Ints, finder: Finder) -> tuple
     return queries, _rules(new_rows[antecedents], new_rows[consequents], rules.counts, counts[is_used], finder)
 
 
-def _with_used_itemsets(sets: Matrices, rules: FoundRules, finder: Finder) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """List only each rule's itemset and sides, with their fixed items, the shorter itemsets first."""
+class _Family:
+    """The itemsets that rules use, among those that have the same fixed items. They are known by their sides' rows."""
+
+    def __init__(self, fixed: Codes, height: int) -> None:
+        self.fixed = fixed
+        self.counts = np.zeros(height, np.int64)
+        """An itemset that no rule uses has the count 0."""
+        self.is_result = np.zeros(height, np.bool_)
+        self.first_query = 0
+
+    def queries_of(self, rows: Codes | Ints) -> Ints:
+        """Give the number of each row's itemset among all the queries."""
+        numbers: Ints = self.first_query + np.cumsum(self.counts > 0) - 1
+        return numbers[rows]
+
+    def atoms(self, side_sets: Matrices, finder: Finder) -> Matrices:
+        """Spell out the used itemsets, as rising numbers of atoms."""
+        atom_of_item = finder.overall.ranks().astype(np.uint32)
+        atom_of_free_item = atom_of_item[finder.search.ranking.order]
+        matrices = [*side_sets, np.empty((1, 0), np.uint32)]  # the row after the last is the empty set
+        are_used = np.split(self.counts > 0, first_rows(side_sets)[1:])
+        spelt = []
+        for matrix, is_used in zip(matrices, are_used, strict=True):
+            atoms = extended(atom_of_free_item.take(matrix[is_used]), atom_of_item[self.fixed])
+            atoms.sort(axis=1)
+            spelt.append(atoms)
+        return spelt
+
+
+def _with_used_itemsets(rules: FoundRules, finder: Finder) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """List only each rule's two sides and their union, with their fixed items."""
     constraints = finder.constraints
-    wholes, whole_rows, _ = _distinct_itemsets(sets, rules.splits.itemset, constraints.fixed, finder)
-    antecedents, antecedent_rows, antecedent_of_rule = _distinct_itemsets(
-        rules.side_sets, rules.splits.antecedent, constraints.in_antecedent, finder
-    )
-    consequents, consequent_rows, consequent_of_rule = _distinct_itemsets(
-        rules.side_sets, rules.splits.consequent, constraints.in_consequent, finder
-    )
-    set_counts = np.zeros(first_rows(sets)[-1] + 1, np.int64)
-    set_counts[rules.splits.itemset] = rules.counts
-    itemsets = Lists.concat([wholes, antecedents, consequents]).as_sets()
-    counts = np.concatenate(
-        [
-            set_counts[whole_rows],
-            rules.sides.antecedent_counts[antecedent_rows],
-            rules.sides.consequent_counts[consequent_rows],
-        ]
-    )
+    index, antecedent_counts, consequent_counts = rules.sides
+    itemsets, antecedents, consequents = rules.splits
+    if rules.own_rows is not None:
+        itemsets = np.append(rules.own_rows, index.empty_set)[itemsets]
 
-    # One itemset can have several roles. The first of equal itemsets is kept, and so a whole before a side.
-    firsts = itemsets.first_equal()
-    kept = np.flatnonzero(firsts == np.arange(itemsets.height))
-    kept = kept[np.argsort(itemsets.lengths[kept], kind="stable")]
-    place_of_kept = np.empty(itemsets.height, np.int64)
-    place_of_kept[kept] = np.arange(len(kept))
-    _, antecedent_places, consequent_places = np.split(
-        place_of_kept[firsts], [wholes.height, wholes.height + antecedents.height]
-    )
+    # Roles with the same fixed items share a family, so an itemset that has several roles is listed once.
+    families: dict[bytes, _Family] = {}
 
-    is_result = None if finder.options.target == "frequent" else kept < wholes.height
-    queries = _queries(itemsets.gather(kept).to_column(), counts[kept], is_result, finder)
-    rule_table = _rules(
-        antecedent_places[antecedent_of_rule], consequent_places[consequent_of_rule], rules.counts, counts[kept], finder
-    )
-    return queries, rule_table
+    def family_with(fixed: Codes) -> _Family:
+        return families.setdefault(fixed.tobytes(), _Family(fixed, index.empty_set + 1))
 
+    of_consequents = family_with(constraints.in_consequent)
+    of_consequents.counts[consequents] = consequent_counts[consequents]
+    of_antecedents = family_with(constraints.in_antecedent)
+    of_antecedents.counts[antecedents] = antecedent_counts[antecedents]
+    of_unions = family_with(constraints.fixed)
+    of_unions.counts[itemsets] = rules.counts
+    of_unions.is_result[itemsets] = True
 
-def _distinct_itemsets(sets: Matrices, rows: Codes, fixed: Codes, finder: Finder) -> tuple[Lists, Mask, Ints]:
-    """Spell out the sets in these rows, once each, as atoms and with the fixed items.
-
-    The results are the itemsets, which rows were used, and for each given row the number of its itemset.
-    """
-    matrices = [*sets, np.empty((1, 0), np.uint32)]  # the row after the last is the empty set
-    starts = first_rows(matrices)
-    is_used = np.zeros(starts[-1], np.bool_)
-    is_used[rows] = True
-    itemsets = []
-    for matrix, is_row_used in zip(matrices, np.split(is_used, starts[1:-1]), strict=True):
-        free_items = finder.search.ranking.order[matrix[is_row_used]]
-        itemsets.append(extended(free_items, fixed))
-    numbers = np.cumsum(is_used) - 1
-    return as_lists(itemsets).renumbered(finder.overall.ranks()), is_used, numbers[rows]
+    atoms: Matrices = []
+    for family in families.values():
+        family.first_query = sum(map(len, atoms))
+        atoms += family.atoms(rules.side_sets, finder)
+    counts = np.concatenate([family.counts[family.counts > 0] for family in families.values()])
+    is_result = None
+    if finder.options.target != "frequent":
+        is_result = np.concatenate([family.is_result[family.counts > 0] for family in families.values()])
+    queries = _queries(as_column(atoms), counts, is_result, finder)
+    antecedent_queries = of_antecedents.queries_of(antecedents)
+    consequent_queries = of_consequents.queries_of(consequents)
+    return queries, _rules(antecedent_queries, consequent_queries, rules.counts, counts, finder)
 
 
 def _queries(atoms: pl.Series, counts: Ints, is_result: Mask | None, finder: Finder) -> pl.DataFrame:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from xrm.plugin import Codes, Ints, Lists, parallel_map, starts_of
+from xrm.plugin import Codes, Ints, parallel_map, starts_of
 
 Matrices: TypeAlias = list[Codes]
 """A matrix of sets for each length from 1. A set is a row of item numbers, rising. Rows are numbered throughout."""
@@ -60,14 +60,6 @@ def as_column(matrices: Matrices, names: pl.Enum | None = None) -> pl.Series:
     if sum(map(len, filled)) > SETS_WORTH_THREADS:
         return pl.concat(parallel_map(convert, filled))
     return pl.concat(map(convert, filled))
-
-
-def as_lists(matrices: Matrices) -> Lists:
-    """Give the rows of all the matrices as lists."""
-    widths = [matrix.shape[1] for matrix in matrices]
-    heights = [len(matrix) for matrix in matrices]
-    cells = np.concatenate([matrix.ravel() for matrix in matrices])
-    return Lists.from_lengths(np.repeat(widths, heights), cells)
 
 
 def extended(matrix: Codes, items: Codes) -> Codes:

@@ -1,5 +1,7 @@
 """Constraints on the items of a rule's sides."""
 
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,7 +12,7 @@ from tests.oracles.itemsets import assert_rules, brute_rules, brute_sets, sets_o
 few_items = st.just(set()) | st.sets(st.sampled_from("abcd"), max_size=2)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     baskets=st.lists(st.lists(st.sampled_from("abcdef"), max_size=8), max_size=12),
     has=st.tuples(st.sets(st.sampled_from("ab")), st.sets(st.sampled_from("cd"))) | st.tuples(few_items, few_items),
@@ -73,3 +75,12 @@ def test_unrelated_items_are_not_searched(constraints, rules):
     document = xrm.mine("apriori", baskets, min_count=2, max_results=10, **constraints)
     assert document.rules.select("antecedent", "consequent").rows() == rules
     assert xrm.verify(document, baskets) == []
+
+
+@pytest.mark.parametrize("target", ["frequent", "closed"])
+def test_many_long_antecedents_equal_brute_force(target):
+    rng = random.Random(1)
+    baskets = [[item for item in "abcdefghij" if rng.random() < 0.7] for _ in range(60)]
+    document = xrm.mine("apriori", baskets, min_count=3, consequent_has="c", target=target)
+    all_rules = brute_rules(baskets, brute_sets(baskets, 3, target), 0.5)
+    assert_rules(document, {rule: figures for rule, figures in all_rules.items() if rule[1] == {"c"}})

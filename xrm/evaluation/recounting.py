@@ -16,7 +16,7 @@ from xrm.base.lists import Floats, Ints, Lists, Rows
 from xrm.base.messages import quoted
 from xrm.checks.findings import Place
 from xrm.compiling import kernel
-from xrm.data.baskets.counting import counter_of
+from xrm.data.baskets.counting import SetCounter
 from xrm.evaluation.engines import Engines
 from xrm.kinds.itemsets import are_itemsets, item_names, lists_baskets
 from xrm.logic.formulas import And, Atom, Formula, Variable, conjunction, free_variables
@@ -259,7 +259,7 @@ def _count_distinct(group: _Group, size: float) -> _Counted:
     keys = ", ".join(f"k{position}" for position in range(len(group.variables)))
     satisfied = group.engine.fetch(f"SELECT list(q::UINTEGER) FROM {table} GROUP BY {keys}").to_series()
     baskets = Lists.from_column(satisfied)
-    counts = counter_of(sets, len(parts))(baskets.starts, baskets.cells).astype(np.float64)
+    counts = SetCounter.of(sets, len(parts)).count(baskets).astype(np.float64)
     counts[(sets.list.len() == 0).to_numpy()] = size  # the empty set also holds where no part is satisfied
     if not refused_parts:
         return _Counted(counts, {})

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib.metadata import EntryPoint
+from functools import cache
+from importlib.metadata import Distribution, EntryPoint
 from typing import Any, overload
 
 from xrm.base.front_end import option
@@ -116,12 +117,18 @@ def _with_provenance(document: Document, miner: Miner, name: str, entry: EntryPo
     settled = {parameter for parameter, _ in step.parameters}
     given = [(parameter, value) for parameter, value in miner.parameters() if parameter not in settled]
 
-    package = entry.dist if entry else None
+    tool, version = _name_and_version(entry.dist) if entry and entry.dist else (None, None)
     step = replace(
         step,
-        tool=package.name if package else None,
-        version=package.version if package else None,
+        tool=tool,
+        version=version,
         algorithm=name,
         parameters=(*given, *step.parameters),
     )
     return replace(document, provenance=(*earlier_steps, step))
+
+
+@cache
+def _name_and_version(package: Distribution) -> tuple[str, str]:
+    """Read a package's metadata once, since parsing it takes as long as mining a small input."""
+    return package.name, package.version

@@ -1,14 +1,15 @@
 """Counting given itemsets in baskets, all at once. Sorted sets share their prefixes, so each costs about one AND."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
+from os.path import commonprefix
 from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import Codes, Ints, Lists, Rows, for_kernel
+from xrm.base.lists import Ints, Lists, Rows, for_kernel
 from xrm.base.progress import progress
 from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import intersect, kernel, signed, span
@@ -22,15 +23,19 @@ _FEWEST_BASKETS_AT_ONCE = 512
 _MATRIX_BITS = 2**29  # bounds a thread's memory where the sets use very many items
 _SETS_AT_ONCE = 2**19
 
+# Sorting takes longer than counting, and is left out for sets whose own order would cost few ANDs more.
+_SETS_SAMPLED = 64
+_FEW_NEW_ITEMS = 3
+
 
 @dataclass(frozen=True)
 class SetCounter:
     """Sets, made ready for counting in any baskets. A cluster sends one such object to all its workers."""
 
     sets: Lists
-    """The sets in sorted order. A cell is an item's row in the bit matrix."""
+    """The sets, with those that start alike together. A cell is an item's row in the bit matrix."""
     given_rows: Rows
-    """Where each sorted set stood among the given sets."""
+    """Where each set stood among the given sets."""
     row_of_item: Ints
     """Only the items that some set uses have rows of their own. All other items share the row after those."""
     used_items: int
@@ -38,13 +43,16 @@ class SetCounter:
     @classmethod
     def of(cls, sets: pl.Series, items: int) -> "SetCounter":
         """Prepare lists of item numbers. A number past the last item is in no basket."""
-        unsorted = Lists.from_column(sets).as_sets().to_column()
-        table = unsorted.to_frame("set").with_row_index("row").sort("set")
-        ordered = Lists.from_column(table["set"])
+        ordered = Lists.from_column(sets)
+        given_rows = np.arange(ordered.height)
+        if not _start_alike(ordered):
+            table = ordered.as_sets().to_column().to_frame("set").with_row_index("row").sort("set")
+            ordered = Lists.from_column(table["set"])
+            given_rows = table["row"].to_numpy()
         is_used = np.bincount(ordered.cells, minlength=items) > 0
         used_items = int(is_used.sum())
         row_of_item = np.where(is_used, np.cumsum(is_used) - 1, used_items)
-        return cls(ordered.renumbered(row_of_item), table["row"].to_numpy(), row_of_item, used_items)
+        return cls(ordered.renumbered(row_of_item), given_rows, row_of_item, used_items)
 
     def count(self, baskets: Lists) -> Ints:
         """Count the baskets that hold each of the given sets."""
@@ -73,10 +81,19 @@ class SetCounter:
         return in_given_order
 
 
-def counter_of(sets: pl.Series, items: int) -> Callable[[Ints, Codes], Ints]:
-    """Give a function that counts the sets in baskets, which are given as their starts and their cells."""
-    counter = SetCounter.of(sets, items)
-    return lambda starts, cells: counter.count(Lists(starts, cells))
+def _start_alike(sets: Lists) -> bool:
+    """Tell from a sample whether a set mostly starts with all but a few items of the set before."""
+    if sets.height <= _SETS_SAMPLED:
+        return False
+    rows = np.linspace(1, sets.height - 1, _SETS_SAMPLED, dtype=np.int64)
+    new_items = 0
+    shared_items = 0
+    for row in rows:
+        earlier, later = (sets.cells[start:end].tolist() for start, end in pairwise(sets.starts[row - 1 : row + 2]))
+        shared = len(commonprefix([earlier, later]))
+        shared_items += shared
+        new_items += len(later) - shared
+    return new_items <= min(_FEW_NEW_ITEMS * _SETS_SAMPLED, shared_items)
 
 
 def _window(lists: Lists, rows: slice) -> Lists:
@@ -96,7 +113,7 @@ def _fill(baskets: Lists, row_of_item: Ints, bits: _Bits) -> None:
 
 @kernel
 def _count(sets: Lists, bits: _Bits, used_items: int, size: int) -> Ints:
-    """Count sorted sets in `size` baskets. A set starts from the longest prefix that it shares with the set before.
+    """Count the sets in `size` baskets. A set starts from the longest prefix that it shares with the set before.
 
     Invariant: for each k below `known`, the row `used_items + k` has the baskets that hold the first k + 1 items of the
     set before, and `of_prefix[k + 1]` is their number. A prefix that is in no basket is not continued.

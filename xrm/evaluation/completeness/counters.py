@@ -13,7 +13,7 @@ import numpy as np
 from xrm.base.lists import Codes, Ints, Lists, Mask, Rows
 from xrm.base.threads import blocks, parallel_map
 from xrm.cluster.baskets import SpreadBaskets
-from xrm.data.baskets.counting import counter_of
+from xrm.data.baskets.counting import SetCounter
 from xrm.evaluation.completeness import projections
 from xrm.evaluation.completeness.projections import WORD_BITS, Index, scratch_for, transposed
 from xrm.evaluation.completeness.tables import Counted, lists_of, united, with_items
@@ -113,7 +113,7 @@ class LocalCounter(Counter):
         projecting = self._cost_of_projecting[np.unique(firsts)].sum()
         in_projections = projecting + (sets.lengths * self.item_counts[firsts]).sum() / WORD_BITS
         if in_projections > self._cost_in_all_baskets(sets.height):
-            return counter_of(sets.to_column(), len(self.item_counts))(*self.index.baskets)
+            return SetCounter.of(sets.to_column(), len(self.item_counts)).count(self.index.baskets)
 
         def count_some(rows: Rows) -> Ints:
             return projections.count_sets(self.index, sets.gather(rows), scratch_for(self.index))
