@@ -73,12 +73,14 @@ declare function xrm:csv-cell($text as xs:string) as xs:string {
   '"' || (if (matches($text, "^\s*[=+\-@]")) then "'" else "") || replace($text, '"', '""') || '"'
 };
 
-(:~ A valid document with just these rules, their queries, and all the declarations. :)
+(:~ A valid document with just these rules, their queries, and the declarations. What speaks of all the rules is
+    left out: claims of completeness, decision lists and weighted models. :)
 declare function xrm:keep($document as node(), $rules as element()*) as element() {
   let $root := $document/descendant-or-self::XRM[1]
   let $used := map:merge($rules/(antecedent, consequent) ! map:entry(normalize-space(), true()))
-  let $declarations := $root/*[not(self::Frequent-Query or self::Association-Rule)]
-  return <XRM version="1.0">{
+  let $of-all-rules := $root/(Complete | Decision-List | Weighted-Model)
+  let $declarations := $root/*[not(self::Frequent-Query or self::Association-Rule)] except $of-all-rules
+  return <XRM version="{$root/@version}">{
     ($declarations, $root/Frequent-Query[$used(normalize-space(@id))], $rules) ! (text { "&#10;  " }, .), text { "&#10;" }
   }</XRM>
 };
