@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Literal, Unpack
 
@@ -210,6 +210,9 @@ def _recognised_or_as(source: object, format: str | None) -> Document:
     if isinstance(source, str | os.PathLike) and not _is_file_with_contents(Path(source)):
         with ExitStack() as stack:
             return _valid_document(_load_file(source, format, ResultOptions(), stack, may_be_xrm=True))
+    if format is not None and format.lower() == "amie":  # AMIE can imitate AnyBURL, and only the user can say so.
+        with suppress(InputError):
+            return read(source, format)
     try:
         return as_document(source)
     except Unrecognised:

@@ -125,3 +125,20 @@ def test_amies_own_inequality(file, rule):
     path = file(AMIE.format(rule), "rules.txt")
     assert 'f != "bob"' in xrm.read(path).rules["antecedent"][0]
     assert xrm.verify(path, file(GRAPH, "graph.tsv")) == []
+
+
+def test_a_diff_takes_the_users_word_for_the_imitation():
+    path = RESULTS / "amie-ofmt-anyburl.txt"
+    assert xrm.diff(path, xrm.read(path, "amie"), format="amie").is_empty()
+
+
+def test_a_lone_figure_is_asked_about(file):
+    path = file("?a  p  ?b   => ?a  q  ?b\t0.75\n", "rules.txt")
+    with pytest.raises(xrm.InputError, match="figures='PCA Confidence'"):
+        xrm.read(path)
+    assert xrm.read(path, figures="PCA Confidence").rules.select("confidence", "pca-confidence").row(0) == (None, 0.75)
+
+
+def test_an_arrow_in_the_log_is_no_rule(file):
+    text = "Mining keys such as p(x,y)=> equals(x,y)\nUsing 1 threads\n" + AMIE.format("?a <p> ?b => ?a equals ?b")
+    assert xrm.read(file(text, "rules.txt")).rules["consequent"].to_list() == [["a = b"]]

@@ -18,9 +18,11 @@ class ResultKeywords(TypedDict, total=False):
     sheet: str | None
     """The sheet of a workbook."""
     figures: str | None
-    """For Borgelt's output: its -v format, such as '(%a/%b, %C)'. For pyfim: its report."""
+    """Borgelt's -v format, such as '(%a/%b, %C)'; pyfim's report; or AMIE's column titles."""
     arff: str | None
     """For Weka's output: the ARFF file, to tell names from values."""
+    names: str | None
+    """For SPMF's or Borgelt's output: the data that was mined, to tell where names end."""
     antecedent: GivenTexts
     """The column of antecedents, by name or number; or each item's column."""
     consequent: GivenTexts

@@ -17,7 +17,7 @@ from functools import cache
 import polars as pl
 
 from xrm.base.front_end import option
-from xrm.errors import Ambiguous, Offer, Unrecognised
+from xrm.errors import Offer
 from xrm.formats.amie.reading import has_log
 from xrm.formats.common import head_first
 from xrm.formats.common.head_first import BETWEEN_ATOMS
@@ -25,13 +25,10 @@ from xrm.formats.common.horn import by_counted_variables, head_variables
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
+from xrm.formats.common.questions import UnknownLayout
 from xrm.logic.formulas import Atom, Constant, Term, Variable
 
 _SELF = Constant("me_myself_i")
-
-
-class _WhichTool(Ambiguous, Unrecognised):
-    """A question that is answered by naming the format."""
 
 
 class Anyburl(Format):
@@ -58,7 +55,7 @@ class Anyburl(Format):
 def _settle_tool(source: Input, *, has_figures: bool) -> None:
     """Say that rules with figures are taken as AnyBURL's, and ask about rules without figures, which anyone writes."""
     if not has_figures:
-        raise _WhichTool(
+        raise UnknownLayout(
             f"{source.name}: nothing tells whether two terms of a rule may stand for the same entity",
             [
                 Offer({"format": "amie"}, "they may, as in AMIE, Prolog and plain logic"),

@@ -32,6 +32,7 @@ from xrm.model.declarations import Provenance
 
 log = logging.getLogger("xrm")
 _ALL = frozenset(each.spelling for each in declared_options(BasketOptions))
+_FLAG = "=t"
 _ITEMS = frozenset({"fold-case", "trim", "split", "missing", "skip-empty"})
 _COLUMNS = _ITEMS | {"layout", "id", "item", "column", "ignore", "cuts", "quantities", "skip-missing-ids", "fill-ids"}
 
@@ -80,9 +81,12 @@ def options_for(path: str, step: Provenance | None, given: BasketOptions, items:
 def _in_known_spellings(baskets: Baskets, known: pl.Series) -> Baskets:
     """Rename the items that the document has under another spelling of the same value, such as True for true."""
     is_typed = baskets.options.separator is None
-    if not is_typed and baskets.options.layout != "table":  # among a text file's items, 17850.0 is not 17850
-        return baskets
-    names = respelt(baskets.items, known, is_typed=is_typed)
+    names = baskets.items
+    if is_typed or baskets.options.layout == "table":  # among a text file's items, 17850.0 is not 17850
+        names = respelt(names, known, is_typed=is_typed)
+    if _are_flags(known) and not _are_flags(names.filter(names.is_in(known.implode()))):
+        as_flags = names + _FLAG
+        names = as_flags.zip_with(as_flags.is_in(known.implode()), names)
     changed = (names != baskets.items).arg_true()
     if changed.is_empty():
         return baskets
@@ -90,6 +94,11 @@ def _in_known_spellings(baskets: Baskets, known: pl.Series) -> Baskets:
     log.info(f"The data's {quoted(baskets.items[changed[0]])} is the results' {quoted(names[changed[0]])}{more}")
     items = names.sort()
     return replace(baskets, items=items, cells=items.search_sorted(names).to_numpy()[baskets.cells])
+
+
+def _are_flags(items: pl.Series) -> bool:
+    """Tell whether there are items, and all are like `bread=t`, which is how Weka says that a basket has bread."""
+    return len(items) > 0 and items.str.ends_with(_FLAG).all()
 
 
 def _distinct(items: Sequence[str | None]) -> pl.Series:
@@ -181,7 +190,8 @@ def _compare_readings(
     if by_items := _as_the_items_show(recorded, step, given, known):
         with suppress(InputError):  # then the data is no such table, and one of the other ways will say what it is
             reader.read(by_items, needed_columns=())
-        if reader.readings:
+        has_other_flags = _are_flags(known) and not any(map(reader.known_cells, reader.readings.values()))
+        if reader.readings and not has_other_flags:
             refuse_overlapping_ranges(known)
             return reader.best()
 

@@ -7,11 +7,14 @@ from string import ascii_lowercase
 
 import polars as pl
 
+from xrm.base.unused import refuse_unused
+from xrm.errors import Offer
 from xrm.formats.amie import atoms
 from xrm.formats.common import head_first
 from xrm.formats.common.horn import by_counted_variables, head_variables
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.questions import OpenQuestion
 
 POSITION = "functional-position"
 """The measure that says on which of the head's variables, the first or the second, the PCA figures rest."""
@@ -36,6 +39,7 @@ _ONLY_PCA = [name for name in _USUAL if name not in ("confidence", "antecedent_c
 _EARLY = [_SHARE_OF_GRAPH, *_USUAL]
 _BOUNDS = ["std.-lower-bound", "pca-lower-bound", "pca-conf-estimation"]
 _COLUMN_SETS = [_USUAL, _USUAL + _BOUNDS, _ONLY_PCA, _ONLY_PCA + _BOUNDS, _EARLY, _EARLY + _BOUNDS]
+_KEPT_ALONE = ("PCA Confidence", "Std Confidence")  # what people keep when they cut the table down
 _DENOMINATOR_OF = {"confidence": "antecedent_count", "pca-confidence": "pca-body-size"}
 _LEAST_DECIMALS = 6  # AMIE prints six decimals, or nine without the last zeros
 
@@ -68,6 +72,7 @@ def read(source: Input) -> Iterator[Listing]:
     rows, log = _rules_and_log(source)
     is_as_anyburl = rows.height and not re.search(atoms.VARIABLE, rows["text"][0])
     if is_as_anyburl:  # with -ofmt anyburl, the ratio and its denominator are the PCA figures
+        refuse_unused({"figures": source.options.figures}, "on AnyBURL's layout, whose columns are fixed")
         rules = head_first.rules_in(source, rows, ("pca-body-size", "count", "pca-confidence"))
         listing = Listing(head_first.split_atoms, atom_of=head_first.parse_atom, least_decimals=_LEAST_DECIMALS)
     else:
@@ -88,6 +93,9 @@ def _rules_and_log(source: Input) -> tuple[pl.DataFrame, pl.DataFrame]:
     lines = source.lines()
     is_rule = lines["text"].str.contains_any(["=> ", ") <="])
     is_header = _TEXT.str.contains("Rule\t", literal=True)
+    headers = lines.filter(is_header)
+    if headers.height:  # the log may show a rule as an example
+        is_rule &= (lines["line"] > headers["line"][0]) | lines["text"].str.contains("\t", literal=True)
     rows = lines.filter(is_rule)
     log = lines.filter(~is_rule)
 
@@ -109,7 +117,12 @@ def _cut_into_columns(source: Input, rows: pl.DataFrame, log: pl.DataFrame) -> p
     """Give the sides and the figures of rules that are followed by their figures."""
     cells = rows["text"].str.split("\t")
     headers = log.filter(_TEXT.str.contains("Rule\t", literal=True))["text"]
-    names = _names_in_header(headers[0]) if len(headers) else _names_by_shape(source, rows)
+    if source.options.figures:
+        names = _names_of(source.options.figures.split(","))
+    elif len(headers):
+        names = _names_of(headers[0].partition("Rule\t")[2].split("\t"))
+    else:
+        names = _names_by_shape(source, rows)
     source.refuse(rows, cells.list.len() != len(names) + 1, f"does not have {len(names) + 1} cells between tabs")
     sides = _sides(cells.list.first())
     source.refuse(rows, sides["antecedent"].is_null() | sides["consequent"].is_null(), "is not a rule")
@@ -127,8 +140,8 @@ def _sides(rules: pl.Series) -> pl.DataFrame:
     return sides.select(pl.all().str.strip_chars())
 
 
-def _names_in_header(header: str) -> list[str]:
-    titles = [title.strip() for title in header.partition("Rule\t")[2].lower().split("\t")]
+def _names_of(titles: list[str]) -> list[str]:
+    titles = [title.strip().lower() for title in titles]
     name_of_title = dict(_NAME_OF_ANY_TITLE)
     if "positive examples" in titles:
         name_of_title["support"] = _SHARE_OF_GRAPH
@@ -143,11 +156,16 @@ def _names_by_shape(source: Input, rows: pl.DataFrame) -> list[str]:
     for names in _COLUMN_SETS:
         if len(names) == len(figures) and re.fullmatch(rf"{atoms.VARIABLE}|-\d+", figures[names.index(POSITION)]):
             return names
-    raise source.error("without AMIE's header, it is not clear what these columns are", rows["line"][0])
+    doubt = f"{source.name}, line {rows['line'][0]}: without AMIE's header, it is not clear what the columns are"
+    if len(figures) == 1:
+        offers = [Offer({"figures": title}, f"the figure is the {title}") for title in _KEPT_ALONE]
+    else:
+        offers = [Offer({"figures": "TITLES"}, "TITLES are AMIE's titles of the figures, with commas between")]
+    raise OpenQuestion(doubt, offers)
 
 
 def _without_uncomputed(rules: pl.DataFrame) -> pl.DataFrame:
-    """Take out the figures that AMIE did not compute. It prints such a size as -1 or 0, and divides by that."""
+    """Take out the figures that AMIE did not compute. AMIE prints such a size as -1 or 0, and divides by that."""
     for ratio, size in _DENOMINATOR_OF.items():
         if ratio in rules and size in rules:
             is_computed = ~pl.col(size).is_in(["-1", "-1.0", "0", "0.0"])

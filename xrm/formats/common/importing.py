@@ -83,7 +83,7 @@ def _conversion_step(source: Input, format: str) -> Provenance:
     """Record where the results came from, how they were read, and how many lines were left out."""
     parameters = [("from", format)]
     for name, value in source.options.parameters():
-        parameters.append((f"source-{name}", Path(value).name if name == "arff" else printable(value)))
+        parameters.append((f"source-{name}", Path(value).name if name in ("arff", "names") else printable(value)))
     if source.passed_over:
         parameters.append(("lines-passed-over", str(sum(lines for lines, _ in source.passed_over))))
     files = {} if source.frame is not None else source.parts or {Path(source.name).name: source.content}

@@ -16,7 +16,7 @@ from xrm.formats.common import figures
 from xrm.formats.common.inputs import Input
 from xrm.kinds.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
 from xrm.logic.formulas import Atom, Formula
-from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential
+from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential, View
 from xrm.model.document import Document
 from xrm.model.tables import has_values
 from xrm.model.tags import RULE
@@ -46,6 +46,8 @@ class Listing:
     """The sides that are not conjunctions, by their text."""
     individuals: tuple[str, ...] | None = None
     """The variables that are counted, unless baskets are."""
+    view: View = BASKET_VIEW
+    """The baskets that are counted, unless `individuals` are."""
     counting: Counting = "distinct"
     size: int | None = None
     minsup: float | None = None
@@ -153,19 +155,26 @@ def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
     sides = pl.DataFrame(dict(zip(SIDES, np.split(query_of[queries.height :], 2), strict=True)))
     variables = listing.individuals or ()
     document = Document(
-        predicates=tuple(dict.fromkeys(Predicate(each.symbol, len(each.terms)) for each in atoms))
-        if variables
-        else BASKET_PREDICATES,
+        predicates=_predicates(listing, atoms),
         atoms=tuple(DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms, 1)),
-        views=() if variables else (BASKET_VIEW,),
+        views=() if variables else (listing.view,),
         referentials=(
-            Referential("r", None if variables else "basket", variables, listing.size, None, listing.counting),
+            Referential(
+                "r", None if variables else listing.view.symbol, variables, listing.size, None, listing.counting
+            ),
         ),
         query_table=table.with_columns(pl.when(~is_full).then("atoms")).drop("line", "items"),
         query_formulas={f"q{row + 1}": listing.formulas[table["items"][row]] for row in is_full.arg_true()},
         rule_table=sides.hstack(rules.drop("line", pl.selectors.starts_with(*SIDES)).get_columns()),
     )
     return Assembled(document, table["line"].to_numpy(), rules["line"].to_numpy(), findings)
+
+
+def _predicates(listing: Listing, atoms: list[Atom]) -> tuple[Predicate, ...]:
+    if listing.individuals:
+        return tuple(dict.fromkeys(Predicate(atom.symbol, len(atom.terms)) for atom in atoms))
+    of_data = [predicate for predicate in BASKET_PREDICATES if predicate.symbol != BASKET_VIEW.symbol]
+    return (*of_data, Predicate(listing.view.symbol, 1))
 
 
 def _in_order_met(keys: pl.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -28,7 +28,7 @@ COLUMN_OPTIONS = (
     "antecedent_support",
 )
 TABLE_OPTIONS = (*COLUMN_OPTIONS, "percent", "split", "separator")
-LAYOUT_OPTIONS = (*TABLE_OPTIONS, "line")
+LAYOUT_OPTIONS = (*TABLE_OPTIONS, "line", "names")
 """The options that only some formats take. Each format lists its own."""
 
 
@@ -40,9 +40,13 @@ class ResultOptions(Options):
     encoding: Annotated[str | None, Option("The source's text encoding, if it is not UTF-8.")] = None
     sheet: Annotated[str | None, Option("The sheet of a workbook.")] = None
     figures: Annotated[
-        str | None, Option("For Borgelt's output: its -v format, such as '(%a/%b, %C)'. For pyfim: its report.")
+        str | None,
+        Option("Borgelt's -v format, such as '(%a/%b, %C)'; pyfim's report; or AMIE's column titles."),
     ] = None
     arff: Annotated[str | None, Option("For Weka's output: the ARFF file, to tell names from values.")] = None
+    names: Annotated[
+        str | None, Option("For SPMF's or Borgelt's output: the data that was mined, to tell where names end.")
+    ] = None
     antecedent: Annotated[Texts, Option("The column of antecedents, by name or number; or each item's column.")] = (
         default(())
     )

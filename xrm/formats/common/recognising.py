@@ -48,8 +48,8 @@ def refuse_options_of_other_formats(source: Input, name: str, taken: tuple[str, 
     settings = source.options
     others = {option: getattr(settings, option) for option in LAYOUT_OPTIONS if option not in taken}
     refuse_unused(others, f"on {source.name}, which is read as {name}")
-    if name not in ("borgelt", "pyfim"):
-        refuse_unused({"figures": settings.figures}, f"on {source.name}, which is not Borgelt's output")
+    if name not in ("borgelt", "pyfim", "amie"):
+        refuse_unused({"figures": settings.figures}, f"on {source.name}, which is not Borgelt's or AMIE's output")
     if name != "weka":
         refuse_unused({"arff": settings.arff}, f"on {source.name}, which is not Weka's output")
     if source.container != "workbook":
