@@ -3,6 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
+from dataclasses import replace
 
 import duckdb
 import polars as pl
@@ -84,6 +85,7 @@ def test_a_database_of_the_other_engine_is_left_alone(tmp_path):
 
 
 def test_measures_of_any_name(path):
-    figures = {"confidence": [0.5], "rule": [2.5], 'x" real); --': [3.5]}
-    xrm.convert(pl.DataFrame({"antecedents": [["a"]], "consequents": [["b"]], **figures}), path)
+    document = xrm.read(BASKETS)
+    measures = pl.Series([[{"name": "rule", "value": 2.5}, {"name": 'x" real); --', "value": 3.5}]])
+    replace(document, rule_table=document.rule_table.with_columns(measures=measures)).write(path)
     assert run(path, 'SELECT rule, "measure:rule", "x"" real); --" FROM rules') == [(1, 2.5, 3.5)]

@@ -14,7 +14,7 @@ from xrm.formats.common.plugins import Format
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
 from xrm.model.tables import has_values
-from xrm.xml.markup import ESCAPES
+from xrm.xml.value_markup import ESCAPES
 
 _START = '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
 _OWN_ATTRIBUTES = ("label", "kind")

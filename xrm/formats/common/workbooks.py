@@ -25,7 +25,8 @@ _MOST_PERCENT_DECIMALS = 6
 _WIDEST_COLUMN = 60  # characters; longer text wraps
 _NARROWEST_COLUMN = 10
 _FILTER_BUTTON_WIDTH = 4
-_FACT_WIDTHS = (32, 90)
+_BOLD_WIDENING = 1.15
+_FACT_WIDTHS = (32, 76)
 _CREATED = datetime.datetime(1980, 1, 1)  # a fixed time, so that equal results give equal bytes
 _TEXT = {"num_format": "@", "text_wrap": True, "valign": "top", "align": "left"}
 _HEADER = {"num_format": "@", "bold": True, "font_color": "white", "bg_color": "#1F3864"}
@@ -94,7 +95,6 @@ def _require_short(place: str, text: str) -> None:
 
 def _write_table(book: Any, name: str, table: pl.DataFrame) -> None:
     sheet = book.add_worksheet(name)
-    header = book.add_format(_HEADER)
     writers: list[Callable[..., object]] = []
     styles = []
     for position, column in enumerate(table):
@@ -103,9 +103,10 @@ def _write_table(book: Any, name: str, table: pl.DataFrame) -> None:
         styles.append(style)
         writers.append(_writer_for(sheet, column))
         content_width = _longest(column) + 1 if is_text else 0
-        width = max(content_width, len(column.name) + _FILTER_BUTTON_WIDTH, _NARROWEST_COLUMN)
+        width = max(content_width, len(column.name) * _BOLD_WIDENING + _FILTER_BUTTON_WIDTH, _NARROWEST_COLUMN)
         sheet.set_column(position, position, min(width, _WIDEST_COLUMN))
         _require_short(f"the header of the sheet {quoted(name)}", column.name)
+        header = book.add_format(_HEADER | {"align": "left" if is_text else "center"})
         _write_text(sheet, 0, position, column.name, header)
 
     for row, values in enumerate(table.iter_rows(), 1):
@@ -166,6 +167,7 @@ def _write_facts(book: Any, groups: Sequence[Sequence[Fact]]) -> None:
     sheet = book.add_worksheet(FACTS_SHEET)
     sheet.hide_gridlines(2)  # on the screen and on paper
     sheet.ignore_errors({"number_stored_as_text": "A1:B1048576"})
+    sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     for position, width in enumerate(_FACT_WIDTHS):
         sheet.set_column(position, position, width)
