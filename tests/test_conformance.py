@@ -52,8 +52,14 @@ def test_the_suite_is_complete():
     assert {code for case in CASES for code in case.codes} == documented - {"too-many-problems"}
 
 
+@pytest.fixture(scope="module")
+def key_messages():
+    of_keys = [case for case in CASES if case.codes in (["dangling-reference"], ["duplicate-key"])]
+    return [(case, xrm.validate(case.document)[0].message) for case in of_keys]
+
+
 @pytest.mark.parametrize("key", schema.identity_constraints(), ids=lambda key: key.name)
-def test_a_case_fails_without_each_key(key, monkeypatch):
+def test_a_case_fails_without_each_key(key, key_messages, monkeypatch):
     if key.refers_to:
         monkeypatch.setattr(
             keys, "identity_constraints", lambda: [each for each in schema.identity_constraints() if each != key]
@@ -61,10 +67,8 @@ def test_a_case_fails_without_each_key(key, monkeypatch):
     else:  # keyrefs still need the key's values
         report = keys._Target.report_duplicates
         monkeypatch.setattr(keys._Target, "report_duplicates", lambda self, to: self.key == key or report(self, to))
-    assert next(
-        failures(case for case in CASES if case.codes == ["dangling-reference" if key.refers_to else "duplicate-key"]),
-        None,
-    )
+    monkeypatch.setattr(registry, "OF_SOUND_DOCUMENTS", ())  # these checks rely on the keys
+    assert next(failures(case for case, message in key_messages if f"({key.name}" in message), None)
 
 
 @pytest.mark.parametrize(
