@@ -64,7 +64,10 @@ class Draft:
             return rules
         # Both sides are looked up at once, so that the queries' ids are hashed once.
         query_ids = columns.queries.get_column("id", default=pl.Series(dtype=pl.String))
-        both_sides = _rows_named(pl.concat([rules[side] for side in _SIDES]), query_ids)
+        names = pl.concat([rules[side] for side in _SIDES])
+        both_sides = _rows_numbered(names, query_ids)
+        if both_sides is None:
+            both_sides = _rows_named(names, query_ids)
         linked = [both_sides.head(rules.height).alias("antecedent"), both_sides.tail(rules.height).alias("consequent")]
         for side in linked:
             self._note_unlinked(f"{RULE}/{side.name}", rules[side.name], side)
@@ -76,6 +79,18 @@ class Draft:
     def _note_unlinked(self, path: str, names: pl.Series, rows: pl.Series) -> None:
         if rows.has_nulls():
             self._unlinked[path] = names.filter(rows.is_null())
+
+
+def _rows_numbered(names: pl.Series, query_ids: pl.Series) -> pl.Series | None:
+    """Give the row of each name without hashing the names, if the ids are q1, q2, ... as xrm's are; or else None."""
+    if query_ids.is_empty() or query_ids[-1] != f"q{len(query_ids)}":
+        return None
+    # The number in a name is only a guess at the row, until the row's id is seen to be that very name.
+    number = pl.col("name").str.strip_prefix("q").cast(pl.UInt32, strict=False)
+    guesses = names.to_frame("name").lazy().select(number.clip(1, len(query_ids)) - 1).collect().to_series()
+    if query_ids.gather(guesses).eq_missing(names).all() and query_ids.n_unique() == len(query_ids):
+        return guesses
+    return None
 
 
 def _rows_named(names: pl.Series, keys: pl.Series) -> pl.Series:
