@@ -1,25 +1,30 @@
-"""The windowed plugin: sets of symbols that fall within a few frames of each other, and mark an example as positive."""
+"""The windowed plugin: sets of symbols that fall within a few frames of each other, and mark an example as positive.
+
+Each window of an example is a basket of symbols (windows.py). The search counts the examples that have a window with a
+set, and not the windows (search.py). On new data, the rules' responses say where a pattern is (locating.py).
+
+A module that has kernels is imported only when it is needed, because importing numba takes time.
+"""
 
 import csv
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
 
 import polars as pl
 
 import xrm
-from xrm.plugin import Applier, Miner, Option, OptionalShare, Share, default
+from xrm.plugin import Applier, Miner
 
-from ..thresholds import SupportOptions
-from .examples import ExampleOptions, read_examples
+from .examples import read_examples
+from .options import ExampleOptions, LocateOptions, WindowedOptions
+
+_SAMPLE_COPIES = 3
+_SAMPLE_EXAMPLES = [("yes", None), ("no", 4), ("no", 2)]
+"""Each kind of example's label, and how many of the names it has. Only the positives have every name."""
 
 
-class Locate(ExampleOptions, Applier):
-    responses: Annotated[bool, Option("Give every window's response, not just each example's peak.")] = False
-
-    def unused_options(self) -> dict[str, str]:
-        unused = dict.fromkeys(["label", "label_separator", "unlabelled"], "on new data, whose labels are not read")
-        return super().unused_options() | unused
+class Locate(LocateOptions, Applier):
+    """Finds where in each example a document's rules hold."""
 
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
         from . import locating
@@ -28,7 +33,7 @@ class Locate(ExampleOptions, Applier):
         return windows if self.responses else locating.peaks(windows)
 
 
-class Windowed(SupportOptions, ExampleOptions, Miner):
+class Windowed(WindowedOptions, Miner):
     """Rules "these symbols within one window ⇒ positive", from labelled sequences.
 
     Without a threshold, it takes the one that gives about a thousand rules.
@@ -39,22 +44,13 @@ class Windowed(SupportOptions, ExampleOptions, Miner):
         True
     """
 
-    positive: Annotated[str, Option("The label of the positive examples.")]
-    min_positives: Annotated[
-        OptionalShare,
-        Option("The least share of the positive examples that a rule covers.", share=True),
-    ] = default(None)
-    minconf: Annotated[Share, Option("The least confidence.", share=True)] = default(0.5)
-    balanced: Annotated[bool, Option("Hold the confidence with both classes weighted equally to --minconf.")] = False
-    max_length: Annotated[int | None, Option("The most symbols in a set.", least=1)] = None
-
     applier = Locate
     reading = ExampleOptions
 
     def mine(self, data: object) -> xrm.Document:
-        from .rules import WindowedRules
+        from .mining import mine
 
-        return WindowedRules(read_examples(data, self, self.positive), self).document()
+        return mine(read_examples(data, self, self.positive), self)
 
     @classmethod
     def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, pl.DataFrame]:
@@ -63,12 +59,10 @@ class Windowed(SupportOptions, ExampleOptions, Miner):
 
     @classmethod
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:
-        rows = [
-            (x, frame, name, "no" if x % 3 else "yes")
-            for x in range(9)
-            for frame, name in enumerate(names)
-            if (x % 3) * frame < 4
-        ]
-        with (folder / "examples.csv").open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("example", "frame", "symbol", "label"), *rows])
-        return folder / "examples.csv", ["--positive", "yes", "--window", "3"]
+        path = folder / "examples.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(["example", "frame", "symbol", "label"])
+            for example, (label, length) in enumerate(_SAMPLE_EXAMPLES * _SAMPLE_COPIES):
+                writer.writerows((example, frame, name, label) for frame, name in enumerate(names[:length]))
+        return path, ["--positive", "yes", "--window", "3"]

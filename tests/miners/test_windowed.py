@@ -120,9 +120,9 @@ def test_symbols_further_apart_than_the_window_give_no_rule():
     [
         ("a,1,A,yes\n\nb,1.5,A,no", {}, "line 4: the frame '1.5'"),
         ("a,1,A,yep", {}, "no example has the label 'yes'; the commonest are 'yep'"),
-        ("a,1,A,yes\nb,1,A,no\nc,1,A,", {}, "line 4: the example 'c' has no label.*--unlabelled"),
-        ("a,2024-03-01 10:00,A,yes", {}, "--by-row"),
-        ("a,1,A,yes sir", {}, "--label-separator"),
+        ("a,1,A,yes\nb,1,A,no\nc,1,A,", {}, "line 4: the example 'c' has no label.*unlabelled='skip'"),
+        ("a,2024-03-01 10:00,A,yes", {}, "by_row=True"),
+        ("a,1,A,yes sir", {}, "label_separator="),
         ("a,1,A,yes", {"frame": "time"}, "no column 'time'"),
         (
             "".join(f"a,1,{n},yes\nb,1,{n},no\n" for n in range(40)),

@@ -1,0 +1,48 @@
+"""The options of the windowed miner, and of locating its rules in new data."""
+
+from typing import Annotated, Literal
+
+from xrm.plugin import FileOptions, Option, OptionalShare, Share, default, option
+
+from ..thresholds import SupportOptions
+
+
+class ExampleOptions(FileOptions):
+    """The options that turn a table into examples and their windows."""
+
+    window: Annotated[int, Option("How many consecutive frame numbers a window spans.", least=1)] = 10
+    example: Annotated[str, Option("The column that tells examples apart.")] = "example"
+    frame: Annotated[str, Option("The column of frame numbers.")] = "frame"
+    symbol: Annotated[str, Option("The column of symbols.")] = "symbol"
+    label: Annotated[str, Option("The column of labels.")] = "label"
+    label_separator: Annotated[str | None, Option("What separates several labels inside one cell.")] = None
+    by_row: Annotated[bool, Option("Take each example's rows as its frames, in the order of the data.")] = False
+    unlabelled: Annotated[
+        Literal["negative", "skip"] | None, Option("What to make of an example that has no label.")
+    ] = None
+
+    def unused_options(self) -> dict[str, str]:
+        return {"frame": f"with {option('by_row', True)}"} if self.by_row else {}
+
+
+class WindowedOptions(SupportOptions, ExampleOptions):
+    """All the options of the windowed miner."""
+
+    positive: Annotated[str, Option("The label of the positive examples.")]
+    min_positives: Annotated[
+        OptionalShare,
+        Option("The least share of the positive examples that a rule covers.", share=True),
+    ] = default(None)
+    minconf: Annotated[Share, Option("The least confidence.", share=True)] = default(0.5)
+    balanced: Annotated[bool, Option("Weight both classes equally in the confidence that a rule needs.")] = False
+    max_length: Annotated[int | None, Option("The most symbols in a set.", least=1)] = None
+
+
+class LocateOptions(ExampleOptions):
+    """The options of locating stored rules in new examples."""
+
+    responses: Annotated[bool, Option("Give every window's response, not just each example's peak.")] = False
+
+    def unused_options(self) -> dict[str, str]:
+        unused = dict.fromkeys(["label", "label_separator", "unlabelled"], "on new data, whose labels are not read")
+        return super().unused_options() | unused
