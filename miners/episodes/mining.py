@@ -8,7 +8,8 @@ import numpy as np
 import xrm
 from xrm.plugin import option
 
-from ..thresholds import Attempt, choose_count, least_count, within_limit
+from ..default_support import settled_minsup, stated_or_default
+from ..thresholds import Attempt, choose_count, within_limit
 from .activity import Chains, transitions
 from .closing import are_closed
 from .document import EpisodeWriter
@@ -44,20 +45,14 @@ def mine(trace: Trace, options: EpisodeOptions) -> xrm.Document:
         found = _search(trace, finder, options, min_count, budget)
         return Attempt(found.counts.astype(np.int64), found.frequent)
 
-    stated = options.stated_count(size)
-    minsup = options.minsup
-    if stated is None and options.top_k is None:
-        minsup = DEFAULT_MINSUP
-        stated = least_count(minsup, size)
+    stated = stated_or_default(options, DEFAULT_MINSUP, size)
     with within_limit(options, "episodes", _raise_threshold(), f"lower {option('level')}", "choose fewer columns"):
         min_count = choose_count(options, stated, attempt, size, highest_count, "episode", size)
         found = _search(trace, finder, options, min_count, options.max_results)
     if not len(found.counts):
         advice = f": {option('min_count', highest_count)} admits one" if highest_count else ""
         log.warning(f"No episode is frequent{advice}.")
-    is_share_used = minsup is not None and min_count == stated
-    if not is_share_used and min_count <= size:
-        minsup = min_count / size
+    minsup = settled_minsup(options, DEFAULT_MINSUP, min_count, size)
 
     writer = EpisodeWriter(trace, found.members, options)
     writer.add_episodes(found.episodes, found.counts, closed=options.target == "closed")

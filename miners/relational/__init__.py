@@ -1,19 +1,26 @@
-"""The relational plugin: frequent conjunctive queries over a referential, and rules between them."""
+"""The relational plugin: frequent conjunctive queries over a referential, and rules between them.
+
+The options and the data settle which queries may be asked (task.py, language.py). A query is a set of parts, and a part
+is a set of atoms that existential variables link (skeletons.py, parts.py). Only parts need joins: each gives a bit set
+of the individuals that it holds of, and queries and rules are counted from those bit sets (queries.py, rules.py).
+"""
 
 import csv
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
 import xrm
-from xrm.plugin import FileOptions, Miner, Option, Share, Texts, default, option
+from xrm.plugin import FileOptions, Miner, option
 
-from ..thresholds import SupportOptions
+from .options import MAX_ATOMS, RelationalOptions
 
-MAX_ATOMS = 8
+# The sample's numbers share no factor, so that buyers differ in what they buy.
+_SAMPLE_SALES = 20
+_SAMPLE_BUYERS = 7
+_SAMPLE_PRODUCTS = 6
 
 
-class Relational(SupportOptions, FileOptions, Miner):
+class Relational(RelationalOptions, Miner):
     """Frequent queries that join tables, and rules between them. DATA is a folder of tables, a database, or triples.
 
     Without a threshold, a query must hold of 10% of the individuals.
@@ -24,47 +31,21 @@ class Relational(SupportOptions, FileOptions, Miner):
         []
     """
 
-    referential: Annotated[str, Option("Who is counted, such as 'buyer(x) :- Sale(cid: x)'.")]
-    max_atoms: Annotated[int, Option("The most atoms in a query.", least=1)] = 2
-    max_rule_atoms: Annotated[
-        int | None,
-        Option("The most atoms in a rule's two sides. By default, as many as give few enough rules.", least=2),
-    ] = None
-    minconf: Annotated[Share, Option("The least confidence: 0.5 or 50%.", share=True)] = default(0.5)
-    minlift: Annotated[float | None, Option("The least lift.", least=0)] = None
-    consequent: Annotated[str | None, Option("The one consequent, such as 'Cust(cid: x, job: \"nurse\")'.")] = None
-    join: Annotated[Texts, Option("Columns that join, as Sale.pid=Prod.id; 'auto' for those assumed.")] = default(())
-    constant: Annotated[Texts, Option("A column that supplies constants; 'auto' for those assumed.")] = default(())
-    max_values: Annotated[int, Option("By default, columns with at most N values supply constants.", least=0)] = 50
-    ignore: Annotated[Texts, Option("Leave this table, or this Table.column, out.")] = default(())
-    rules: Annotated[bool, Option("Find rules as well as queries.")] = True
-
     reading = FileOptions
 
-    def unused_options(self) -> dict[str, str]:
-        unused = {}
-        if self.consequent is not None:
-            unused["max_rule_atoms"] = f"with {option('consequent')}, where {option('max_atoms')} bounds the antecedent"
-        if self.constant and "auto" not in self.constant:
-            unused["max_values"] = f"where {option('constant')} names the columns, and none is 'auto'"
-        if not self.rules:
-            about_rules = ["minconf", "minlift", "max_rule_atoms", "consequent"]
-            unused |= dict.fromkeys(about_rules, f"with {option('rules', False)}")
-        return unused
-
     def mine(self, data: object) -> xrm.Document:
-        from .mining import mine
+        from .mining import mine  # imports numba, which takes time
 
         if self.max_atoms > MAX_ATOMS:
-            raise xrm.InputError(f"--max-atoms {self.max_atoms}: expected at most {MAX_ATOMS}")
+            raise xrm.InputError(f"{option('max_atoms', self.max_atoms)}: expected at most {MAX_ATOMS}")
         return mine(data, self)
 
     @classmethod
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:
-        tables = {
-            "Sale": [("buyer", "product"), *((f"b{n % 7}", f"p{n * n % 6}") for n in range(20 if names else 0))],
-            "Product": [("product", "kind"), *((f"p{n}", name) for n, name in enumerate(names))],
-        }
+        sale_numbers = range(_SAMPLE_SALES if names else 0)
+        sales = [(f"b{n % _SAMPLE_BUYERS}", f"p{n * n % _SAMPLE_PRODUCTS}") for n in sale_numbers]
+        products = [(f"p{n}", name) for n, name in enumerate(names)]
+        tables = {"Sale": [("buyer", "product"), *sales], "Product": [("product", "kind"), *products]}
         for table, rows in tables.items():
             with (folder / f"{table}.csv").open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows(rows)

@@ -2,181 +2,144 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Sequence
 
-import polars as pl
+from xrm.plugin import option
 
-import xrm
-from xrm.plugin import quoted, suggestion
-
-if TYPE_CHECKING:
-    from . import Relational
+from .columns import Column, Columns
+from .joins import Link, declared_links, given_links, links_by_name, merged, scopes_of, spelt_link
+from .options import AUTO, RelationalOptions
 
 log = logging.getLogger("xrm")
 
-
-class Column(NamedTuple):
-    table: str
-    name: str
-
-    def __str__(self) -> str:
-        return f"{self.table}.{self.name}"
+_COLUMNS_SHOWN = 12  # of one join; triples can have hundreds
+_LOOKUP_TABLE_WIDTH = 2  # an id and what the id stands for
+_ABBREVIATION_LETTERS = 3  # dept_name and departments agree on so many
 
 
 class Language:
-    """`anchors` has the columns where each of the referential's variables stands, and `targets` the consequent's."""
+    """The joins and the constants that queries may use.
+
+    Args:
+        columns: The database's columns.
+        foreign_keys: The keys that the database declares, each as pairs of names.
+        anchors: For each of the referential's variables, the columns where the variable stands.
+        targets: The columns that a fixed consequent is about.
+        options: The options that name joins, constants, and what to leave out.
+
+    Attributes:
+        joins: The groups of columns that hold the same kind of value.
+        anchors: For each of the referential's variables, its group of `joins`; or nothing, if its columns are left out.
+        tables: The tables that joins reach from the anchors.
+        constants: The columns that supply constants.
+        keys: The columns of `joins` and `constants` in which no value repeats.
+        scopes: For each later column of a composite key, the key's first column.
+    """
 
     def __init__(
         self,
-        tables: Mapping[str, pl.DataFrame],
+        columns: Columns,
         foreign_keys: Iterable[Sequence[tuple[str, str]]],
-        anchors: Sequence[Sequence[Column]],
+        anchors: Sequence[Link],
         targets: Sequence[Column],
-        options: "Relational",
+        options: RelationalOptions,
     ) -> None:
-        self._all = [Column(table, name) for table, frame in tables.items() for name in frame.columns]
-        ignored = {each for text in options.ignore for each in self._named(text, "--ignore", tables_too=True)}
-        self._values = {each: tables[each.table][each.name] for each in self._all if each not in ignored}
-        self._distinct = {each: values.drop_nulls().unique() for each, values in self._values.items()}
-        self.keys = {each for each, values in self._values.items() if len(self._distinct[each]) == values.count()}
+        self._columns = columns
+        ignored = {each for text in options.ignore for each in columns.named_by_option("ignore", text, tables_too=True)}
+        self._used = [column for column in columns.all if column not in ignored]
+
+        links = given_links(columns, self._used, options.join)
         self.scopes: dict[Column, Column] = {}
-        """A column of a composite key that means nothing without the first, as a line's number without its order."""
-        classes = _classes(
-            [
-                [each for each in link if each in self._values]
-                for link in (*self._links(foreign_keys, options.join), *anchors)
-            ]
-        )
-        self.anchors = [next((each for each in classes if set(each) & set(columns)), []) for columns in anchors]
-        reached, size = {column.table for each in self.anchors for column in each}, -1
-        while size < (size := len(reached)):
-            reached |= {
-                column.table for each in classes if any(one.table in reached for one in each) for column in each
-            }
-        self.tables = [table for table in tables if table in reached]
-        self.joins = [each for each in classes if each[0].table in reached]
-        chosen = {each for text in options.constant if text != "auto" for each in self._named(text, "--constant")}
-        if not options.constant or "auto" in options.constant:
-            few = {each for each in self._values if 1 < len(self._distinct[each]) <= options.max_values}
-            labels = {each for each in few if tables[each.table].width == 2 or _names_rows(each)}.difference(*classes)
-            ids = {each for one in classes for each in one if _is_id(each) and not self.keys.isdisjoint(one)}
-            chosen |= ((few - self.keys - ids) | labels).difference(targets, *self.anchors)
-        self.constants = [each for each in self._values if each in chosen and each.table in reached]
-        self._say(list(dict.fromkeys(each.table for each in self._values if each.table not in reached)))
+        if options.assumes_joins:
+            declared = [declared_links(columns, key) for key in foreign_keys]
+            links += [link for key in declared for link in key] or links_by_name(columns, self._used)
+            self.scopes = scopes_of(declared, self._used)
+        all_joins = merged([column for column in link if column not in ignored] for link in [*links, *anchors])
 
-    def _links(self, foreign_keys: Iterable[Sequence[tuple[str, str]]], given: Sequence[str]) -> list[list[Column]]:
-        links = [
-            [each for name in text.split("=") for each in self._named(name, "--join")]
-            for text in given
-            if text != "auto"
-        ]
-        for link in links:
-            if (
-                len(link) > 1
-                and set(link) <= self._values.keys()
-                and not any(self._shared(*pair) for pair in combinations(link, 2))
-            ):
-                samples = ", ".join(
-                    f"{each} has {quoted(next(iter(self._distinct[each].sort()), ''))}" for each in link[:2]
-                )
-                log.warning(f"--join {'='.join(map(str, link))}: these share no value, as text; {samples}")
-        if not given or "auto" in given:
-            keys = [[self._named(own, "") + self._named(other, "") for own, other in key] for key in foreign_keys]
-            links += [link for key in keys for link in key] or list(self._by_name())
-            firsts = {column for key in keys for column in key[0]}
-            self.scopes = {
-                column: scope
-                for first, *others in keys
-                for link in others
-                for column, scope in zip(link, first, strict=False)
-                if column not in firsts and scope in self._values
-            }
-        return links
+        self.anchors = [_join_with_any(all_joins, anchor) for anchor in anchors]
+        reached = _reached_tables(all_joins, self.anchors)
+        self.tables = [table for table in columns.tables if table in reached]
+        self.joins = [join for join in all_joins if join[0].table in reached]
 
-    def _shared(self, first: Column, second: Column) -> int:
-        return int(self._distinct[first].is_in(self._distinct[second].implode()).sum())
+        named = [text for text in options.constant if text != AUTO]
+        chosen = {column for text in named for column in columns.named_by_option("constant", text)}
+        if options.assumes_constants:
+            chosen |= self._assumed_constants(options.max_values).difference(targets, *self.anchors)
+        self.constants = [column for column in self._used if column in chosen and column.table in reached]
 
-    def _named(self, text: str, flag: str, *, tables_too: bool = False) -> list[Column]:
-        def names(column: Column) -> list[str]:
-            return [str(column), column.name, *[column.table] * tables_too]
+        in_queries = set(self.constants).union(*self.joins)
+        self.keys = [column for column in self._used if column in in_queries and columns.is_key(column)]
 
-        whole = [each for each in self._all if tables_too and each.table == text.strip()]
-        found = whole or [each for each in self._all if text.strip().casefold() in map(str.casefold, names(each))]
-        if not found and flag:
-            raise xrm.InputError(f"{flag}: there is no column {quoted(text)}{suggestion(text, map(str, self._all))}")
-        return found
-
-    def _by_name(self) -> Iterator[list[Column]]:
-        """Columns of one name join if the values bear it out. Equal prices or codes are no link."""
-        stems: dict[str, list[Column]] = {}
-        for column in self._values:
-            for stem in _stems(column):
-                stems.setdefault(stem, []).append(column)
-        for stem, columns in stems.items():
-            for pair in combinations(columns, 2):
-                fewer, is_id = (
-                    min((self._distinct[each] for each in pair), key=len),
-                    stem.endswith(("id", "key", "subject")),
-                )
-                is_link = is_id or not self.keys.isdisjoint(pair) or fewer.cast(pl.Float64, strict=False).has_nulls()
-                if is_link and self._shared(*pair) > (0 if is_id else max(len(fewer) / 2, 1)):
-                    yield list(pair)
+    def _assumed_constants(self, max_values: int) -> set[Column]:
+        """Choose the columns with few values. A key or an id says nothing of a row, unless it is the row's label."""
+        columns = self._columns
+        joined = {column for join in self.joins for column in join}
+        ids = {column for join in self.joins if any(map(columns.is_key, join)) for column in join if _is_id(column)}
+        chosen = set()
+        for column in self._used:
+            if column.table not in self.tables or not columns.has_few_values(column, max_values):
+                continue
+            is_in_lookup_table = columns.tables[column.table].width == _LOOKUP_TABLE_WIDTH
+            is_label = column not in joined and (is_in_lookup_table or _names_rows(column))
+            if is_label or not (columns.is_key(column) or column in ids):
+                chosen.add(column)
+        return chosen
 
     @property
     def parameters(self) -> list[tuple[str, str]]:
-        return [
-            *(("join", "=".join(map(str, each))) for each in self.joins),
-            *(("constant", str(each)) for each in self.constants),
-        ]
+        """The joins and the constants, as a provenance records them."""
+        joins = [("join", spelt_link(join)) for join in self.joins]
+        constants = [("constant", str(column)) for column in self.constants]
+        return joins + constants
 
-    def _say(self, unreached: list[str]) -> None:
-        keys = [
-            str(each)
-            for each in self._values
-            if each in self.keys and any(each in one for one in (self.constants, *self.joins))
-        ]
-        joins = [
-            "=".join(map(str, each[:12])) + f" and {len(each) - 12} more" * (len(each) > 12)
-            for each in self.joins
-            if len(each) > 1 or each[0] not in self.keys
-        ]
-        bare = [each.table for each in self._all if each.name == "column1"]
+    def announce(self) -> None:
+        """Tell the user what was given or assumed, and which option changes each choice."""
+        # A key that is linked to no other column joins a row only to itself.
+        joins = [_shortened(join) for join in self.joins if len(join) > 1 or join[0] not in self.keys]
         lines = [
-            f"Joins (--join): {', '.join(joins) or 'none'}",
-            f"Constants (--constant): {', '.join(map(str, self.constants)) or 'none'}",
-            *([f"Keys, since no value repeats: {', '.join(keys)}"] if keys else []),
-            *([f"Read without a header (--header): {', '.join(bare)}"] if bare else []),
-            *([f"No join reaches: {', '.join(unreached)}"] if unreached else []),
+            f"Joins ({option('join')}): {', '.join(joins) or 'none'}",
+            f"Constants ({option('constant')}): {', '.join(map(str, self.constants)) or 'none'}",
         ]
+        if self.keys:
+            lines.append(f"Keys, since no value repeats: {', '.join(map(str, self.keys))}")
+        headerless = [column.table for column in self._columns.all if column.name == "column1"]
+        if headerless:
+            lines.append(f"Read without a header ({option('header')}): {', '.join(headerless)}")
+        unreached = dict.fromkeys(column.table for column in self._used if column.table not in self.tables)
+        if unreached:
+            lines.append(f"No join reaches: {', '.join(unreached)}")
         log.info("\n".join(lines))
 
 
-def _stems(column: Column) -> set[str]:
-    """Its name without a last number. A bare `id` is its table's own: customers.id is a customer_id."""
-    name, table = (re.sub(r"[\W_]|\d+$", "", each.casefold()) for each in (column.name, column.table))
-    if name in ("id", "key"):
-        return {
-            each + name
-            for each in (table, table.removesuffix("s"), table.removesuffix("es"), re.sub("ies$", "y", table))
-        }
-    return {"subject" if name == "object" else name} - {"", "column"}
+def _join_with_any(joins: Sequence[Link], columns: Link) -> Link:
+    """Give the first join that has one of the columns, or nothing."""
+    return next((join for join in joins if not set(join).isdisjoint(columns)), [])
+
+
+def _reached_tables(joins: Sequence[Link], anchors: Sequence[Link]) -> set[str]:
+    """Give the tables of the anchors, and all that a chain of joins leads to from those tables."""
+    tables_of_joins = [{column.table for column in join} for join in joins]
+    reached: set[str] = set()
+    frontier = {column.table for anchor in anchors for column in anchor}
+    while frontier:
+        reached |= frontier
+        neighbours = {table for tables in tables_of_joins if tables & frontier for table in tables}
+        frontier = neighbours - reached
+    return reached
+
+
+def _shortened(join: Link) -> str:
+    text = spelt_link(join[:_COLUMNS_SHOWN])
+    if len(join) > _COLUMNS_SHOWN:
+        text += f" and {len(join) - _COLUMNS_SHOWN} more"
+    return text
 
 
 def _names_rows(column: Column) -> bool:
-    """As `name` or `dept_name` does in a table of departments, and `last_name` does not."""
-    found = re.fullmatch(r"(\w*?)[\W_]?(?:name|title|label)", column.name.casefold())
-    return found is not None and column.table.casefold().startswith(found[1][:3])
+    """Tell whether a column names its table's rows, as `name` or `dept_name` does, and `last_name` does not."""
+    found = re.fullmatch(r"(?P<owner>\w*?)[\W_]?(?:name|title|label)", column.name.casefold())
+    return found is not None and column.table.casefold().startswith(found["owner"][:_ABBREVIATION_LETTERS])
 
 
 def _is_id(column: Column) -> bool:
-    return bool(re.search(r"(?i)(?:id|key)[\W_]*\d*$", column.name))
-
-
-def _classes(links: Iterable[Sequence[Column]]) -> list[list[Column]]:
-    classes: list[set[Column]] = []
-    for link in map(set, filter(None, links)):
-        touching = [each for each in classes if each & link]
-        classes = [each for each in classes if not each & link] + [link.union(*touching)]
-    return sorted(map(sorted, classes))
+    return re.search(r"(?i)(?:id|key)[\W_]*\d*$", column.name) is not None

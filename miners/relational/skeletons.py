@@ -1,225 +1,151 @@
-"""The parts of queries: atoms linked by existential variables.
+"""Skeletons: the parts of queries, without their constants.
 
-A skeleton is a part without its constants. Each frequent one is joined once, and that join gives every frequent way to
-fill in the constants. Skeletons with a redundant atom are kept, since constants can make the atom matter.
+A skeleton starts as one atom about the individual, and is refined a step at a time. No step makes a skeleton hold of
+more individuals, so only frequent skeletons are refined. A redundant atom stays, since constants can make it matter.
 """
 
 from collections.abc import Iterator
-from functools import cache
-from itertools import combinations, permutations, product
-from typing import NamedTuple
+from itertools import chain, combinations, permutations, product
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
-import xrm
-from xrm.plugin import conjunction, parallel_map, progress
+from .coding import OPEN, TABLE, Coding, Place, existential
 
-from ..thresholds import TooMany
-from .coding import OPEN, Atoms, Coding, variable
-from .kernels import Background, Parts, fillings, sound_parts
-
-Skeleton = tuple[tuple[int, ...], ...]
-MAX_JOINED_ROWS = 50_000_000
-MAX_SKELETONS = 50_000
-MAX_WORDS = 2**28
+AtomRow: TypeAlias = tuple[int, ...]
+Skeleton: TypeAlias = tuple[AtomRow, ...]
+_Order: TypeAlias = tuple[int, ...]
 
 
-class TooLarge(Exception):
-    """A limit other than that on results was met. The message says which."""
+class _Cell(NamedTuple):
+    """A place of a skeleton's atom where a variable may stand."""
+
+    atom: int
+    at: int
+    join: int
 
 
-class _Filled(NamedTuple):
-    atoms: Atoms
-    bits: NDArray[np.uint64]
-    tried: int
+def first_skeletons(coding: Coding) -> list[Skeleton]:
+    """List the atoms that have one of the referential's variables, and nothing else."""
+    return [
+        (_lone_atom(coding, place, variable),)
+        for place, join in coding.join_of.items()
+        for variable, anchor in enumerate(coding.anchors)
+        if anchor == join
+    ]
 
 
-class PartSearch:
-    def __init__(self, coding: Coding, background: Background, max_atoms: int) -> None:
-        self._coding, self._background, self._max_atoms = coding, background, max_atoms
-        self._projection = cache(self._project)
+def refinements(skeleton: Skeleton, coding: Coding, max_atoms: int) -> Iterator[Skeleton]:
+    """Give the skeletons that tie one more column to a variable, be the column in a new atom."""
+    cells = [
+        _Cell(n, at, coding.join_of[Place(atom[TABLE], at)])
+        for n, atom in enumerate(skeleton)
+        for at in range(1, len(atom))
+        if (atom[TABLE], at) in coding.join_of
+    ]
+    open_cells = [cell for cell in cells if skeleton[cell.atom][cell.at] == OPEN]
+    terms = [(skeleton[cell.atom][cell.at], cell.join) for cell in cells]
+    join_of_existential = {term: join for term, join in terms if term < OPEN}
+    new_variable = existential(len(join_of_existential))
 
-    def run(self, min_count: int, limit: int) -> Parts:
-        coding, found, seen = self._coding, list[_Filled](), set[Skeleton]()
-        level: list[Skeleton] = [
-            (self._atom(table, at, who),)
-            for (table, at), kind in coding.kind_of.items()
-            for who, anchor in enumerate(coding.anchors)
-            if anchor == kind
-        ]
-        words, parts = (coding.size + 63) // 64, 0
-        most = min(limit, MAX_WORDS // max(words, 1))
+    # An open cell takes a variable that is there already.
+    variables = [*join_of_existential.items(), *enumerate(coding.anchors)]
+    for cell, (variable, join) in product(open_cells, variables):
+        if cell.join == join:
+            yield _with_term(skeleton, variable, cell)
 
-        def fill(skeleton: Skeleton) -> _Filled | None:
-            return self._filled(skeleton, min_count, most)
+    # Two open cells share a new variable.
+    for first, second in combinations(open_cells, 2):
+        if first.join == second.join:
+            yield _with_term(skeleton, new_variable, first, second)
 
-        for skeleton in level[:1]:  # compiled here, and not in two threads at once
-            self._filled(skeleton, 1, 0, is_trial=True)
-        with progress("Joining") as advance:
-            while level:
-                fresh = {
-                    form: each for each in level if self._is_allowed(each) and (form := _canonical(each)) not in seen
-                }
-                seen |= fresh.keys()
-                if len(seen) > MAX_SKELETONS:
-                    raise TooLarge(f"the tables can be joined in over {MAX_SKELETONS:,} ways")
-                level = []
-                for skeleton, filled in zip(fresh.values(), parallel_map(fill, fresh.values()), strict=True):
-                    advance(1)
-                    if filled is not None:
-                        found.append(filled)
-                        level += self._refined(skeleton)
-                        if filled.tried > most or (parts := parts + len(filled.atoms)) > most:
-                            raise (
-                                TooMany if most == limit else TooLarge(f"over {most:,} queries would not fit in memory")
-                            )
-        atoms = np.concatenate(
-            [np.empty((0, self._max_atoms, coding.width), np.int32), *(each.atoms for each in found)]
-        )
-        bits = np.concatenate([np.empty((0, words), np.uint64), *(each.bits for each in found)])
-        sizes = (atoms[:, :, 0] >= 0).sum(axis=1)
-        order = np.argsort(sizes, kind="stable")
-        return Parts(atoms[order], sizes[order], bits[order])
-
-    def _atom(self, table: int, at: int, term: int) -> tuple[int, ...]:
-        return (table, *(term if column == at else OPEN for column in range(1, self._coding.width)))
-
-    def _is_allowed(self, skeleton: Skeleton) -> bool:
-        """Two atoms that agree on a key are one row, and so one atom says the same."""
-        return not any(
-            first[0] == second[0]
-            and any(first[at] == second[at] != OPEN for at in np.flatnonzero(self._coding.is_key[first[0]]))
-            for first, second in combinations(skeleton, 2)
-        )
-
-    def _joins_whole_keys(self, skeleton: Skeleton) -> bool:
-        """A variable in a later column of a composite key has one and the same beside it in the first."""
-        coding, beside = self._coding, dict[int, int]()
-        for atom, ((table, at), first) in product(skeleton, coding.scope_of.items()):
-            if atom[0] == table and atom[at] != OPEN:
-                is_counted = atom[at] >= 0 and coding.kind_of[table, first] in coding.anchors
-                if is_counted and atom[first] < 0:
-                    return False
-                if atom[at] < 0 and (atom[first] == OPEN or beside.setdefault(atom[at], atom[first]) != atom[first]):
-                    return False
-        return True
-
-    def _refined(self, skeleton: Skeleton) -> Iterator[Skeleton]:
-        """With one more column tied to a variable, be it in a new atom."""
-        kind_of = self._coding.kind_of
-        cells = [
-            (n, at, kind_of[atom[0], at])
-            for n, atom in enumerate(skeleton)
-            for at in range(1, len(atom))
-            if (atom[0], at) in kind_of
-        ]
-        free = [(n, at, kind) for n, at, kind in cells if skeleton[n][at] == OPEN]
-        existing = dict.fromkeys((skeleton[n][at], kind) for n, at, kind in cells if skeleton[n][at] < OPEN)
-        fresh = variable(len(existing))
-
-        def tied(term: int, *places: tuple[int, int]) -> Skeleton:
-            return tuple(
-                (atom[0], *(term if (n, at) in places else atom[at] for at in range(1, len(atom))))
-                for n, atom in enumerate(skeleton)
-            )
-
-        for (n, at, kind), (term, own) in product(free, [*existing, *enumerate(self._coding.anchors)]):
-            if kind == own:
-                yield tied(term, (n, at))
-        for first, second in combinations(free, 2):
-            if first[2] == second[2]:
-                yield tied(fresh, first[:2], second[:2])
-        hooks = [(skeleton, term, kind) for term, kind in existing] + [
-            (tied(fresh, (n, at)), fresh, kind) for n, at, kind in free
-        ]
-        for (start, term, kind), ((table, at), own) in product(
-            hooks if len(skeleton) < self._max_atoms else (), kind_of.items()
-        ):
-            if kind == own:
-                yield (*start, self._atom(table, at, term))
-
-    def _project(self, atom: tuple[int, ...]) -> pl.DataFrame:
-        """The distinct rows of an atom: a column for each variable, and one for each place that may take a constant."""
-        coding, columns, tests = self._coding, dict[str, pl.Series](), [pl.lit(True)]
-        for at, term in enumerate(atom[1:], 1):
-            if term != OPEN:
-                tests.append(
-                    pl.lit(columns.setdefault(str(term), coding.rows[atom[0], at])) == coding.rows[atom[0], at]
-                )
-            elif (atom[0], at) in coding.constants:
-                columns[f"c{at}"] = coding.rows[atom[0], at].fill_null(OPEN)
-        return pl.DataFrame(columns).filter(tests).unique()
-
-    def _joined(self, skeleton: Skeleton, min_count: int) -> pl.DataFrame | None:
-        rows = self._coding.individuals
-        for n, atom in enumerate(skeleton):
-            own = self._projection(atom)
-            own = own.rename({name: f"{n}{name}" for name in own.columns if name[0] == "c"})
-            shared = [name for name in own.columns if name in rows]
-            if rows.height * own.height > MAX_JOINED_ROWS:
-                left, right = (each.group_by(shared).len() for each in (rows, own))
-                if (
-                    left.join(right, shared).select((pl.col("len").cast(pl.Int64) * pl.col("len_right")).sum()).item()
-                    > MAX_JOINED_ROWS
-                ):
-                    atoms = xrm.format_formula(conjunction(map(self._coding.decoded, skeleton)))
-                    raise TooLarge(f"joining {atoms} gives over {MAX_JOINED_ROWS:,} rows")
-            rows = rows.join(own, shared)
-            if rows.height < min_count:
-                return None
-            later = {str(term) for each in skeleton[n + 1 :] for term in each[1:]}
-            if done := [name for name in rows.columns if name != "who" and "c" not in name and name not in later]:
-                rows = rows.drop(done).unique() if any(name[0] == "-" for name in done) else rows.drop(done)
-        return rows.sort("who")
-
-    def _filled(self, skeleton: Skeleton, min_count: int, most: int, *, is_trial: bool = False) -> _Filled | None:
-        rows = self._joined(skeleton, 0 if is_trial else min_count)
-        if rows is None or (rows["who"].n_unique() < min_count and not is_trial):
-            return None
-        names = [name for name in rows.columns if "c" in name]
-        is_whole = self._joins_whole_keys(skeleton)  # or else it is only a step on the way to one that does
-        columns = [np.unique(np.append(OPEN, rows[name].to_numpy()), return_inverse=True) for name in names]
-        cells = np.array([codes[1:] for _, codes in columns], np.int32).reshape(len(names), rows.height)
-        chosen, bits = fillings(rows["who"].to_numpy().astype(np.int32), cells, self._coding.size, min_count, most)
-        atoms = np.full((len(chosen), self._max_atoms, self._coding.width), OPEN, np.int32)
-        atoms[:, : len(skeleton)] = skeleton
-        for number, (name, (values, _)) in enumerate(zip(names, columns, strict=True)):
-            atoms[:, int(name.partition("c")[0]), int(name.partition("c")[2])] = values[chosen[:, number]]
-        # Where a skeleton is symmetric, each query has several fillings; the greatest stands for them.
-        is_kept, constants = (
-            sound_parts(atoms, self._background) & is_whole,
-            np.maximum(atoms[:, : len(skeleton)], OPEN),
-        )
-        for order in _symmetries(skeleton):
-            differences = (constants - constants[:, order]).reshape(len(atoms), -1)
-            is_kept &= differences[np.arange(len(atoms)), (differences != 0).argmax(axis=1)] >= 0
-        return _Filled(atoms[is_kept], bits[is_kept], len(chosen))
+    # A new atom hangs from an existential variable, which may be new too.
+    if len(skeleton) == max_atoms:
+        return
+    hooks = [(skeleton, variable, join) for variable, join in join_of_existential.items()]
+    hooks += [(_with_term(skeleton, new_variable, cell), new_variable, cell.join) for cell in open_cells]
+    for start, variable, join in hooks:
+        for place, join_of_place in coding.join_of.items():
+            if join_of_place == join:
+                yield (*start, _lone_atom(coding, place, variable))
 
 
-def _renumbered(skeleton: Skeleton, order: tuple[int, ...]) -> Skeleton:
-    numbers: dict[int, int] = {}
-    return tuple(
-        tuple([numbers.setdefault(term, variable(len(numbers))) if term < OPEN else term for term in skeleton[n]])
-        for n in order
-    )
+def _lone_atom(coding: Coding, place: Place, term: int) -> AtomRow:
+    """Make an atom that is open but for one place."""
+    atom = [OPEN] * coding.width
+    atom[TABLE] = place.table
+    atom[place.at] = term
+    return tuple(atom)
 
 
-def _orders(skeleton: Skeleton) -> Iterator[tuple[int, ...]]:
-    """The orders that sort the atoms, their existential variables apart."""
-    alike: dict[tuple[int, ...], list[int]] = {}
-    for n, atom in enumerate(skeleton):
-        alike.setdefault(tuple([max(term, OPEN - 1) for term in atom]), []).append(n)
-    return (sum(choice, ()) for choice in product(*(permutations(alike[key]) for key in sorted(alike))))
+def _with_term(skeleton: Skeleton, term: int, *cells: _Cell) -> Skeleton:
+    atoms = [list(atom) for atom in skeleton]
+    for cell in cells:
+        atoms[cell.atom][cell.at] = term
+    return tuple(map(tuple, atoms))
 
 
-def _canonical(skeleton: Skeleton) -> Skeleton:
-    return min(_renumbered(skeleton, order) for order in _orders(skeleton))
+def names_a_row_twice(skeleton: Skeleton, coding: Coding) -> bool:
+    """Tell whether two atoms agree on a key. Such atoms are one row, and so one atom says the same."""
+    for first, second in combinations(skeleton, 2):
+        if first[TABLE] == second[TABLE]:
+            keys = np.flatnonzero(coding.is_key[first[TABLE]])
+            if any(first[at] == second[at] != OPEN for at in keys):
+                return True
+    return False
 
 
-def _symmetries(skeleton: Skeleton) -> Iterator[list[int]]:
-    first, *others = _orders(skeleton)
+def joins_whole_keys(skeleton: Skeleton, coding: Coding) -> bool:
+    """Tell whether each variable in a later column of a composite key always has one term beside it in the first."""
+    scope_of_variable: dict[int, int] = {}
+    for atom, (place, first_at) in product(skeleton, coding.scope_of.items()):
+        if atom[TABLE] != place.table or atom[place.at] == OPEN:
+            continue
+        variable = atom[place.at]
+        scope = atom[first_at]
+        if variable >= 0:
+            # Where both columns identify the individual, both need the referential's variables.
+            is_scope_counted = coding.join_of[Place(place.table, first_at)] in coding.anchors
+            if is_scope_counted and scope < 0:
+                return False
+        elif scope == OPEN or scope_of_variable.setdefault(variable, scope) != scope:
+            return False
+    return True
+
+
+def canonical(skeleton: Skeleton) -> Skeleton:
+    """Give the one spelling of all the skeletons that differ only in their atoms' order and their variables' names."""
+    return min(_renumbered(skeleton, order) for order in _sorting_orders(skeleton))
+
+
+def symmetries(skeleton: Skeleton) -> Iterator[list[int]]:
+    """Give each other order of the atoms that leaves the skeleton as it is, but for its variables' names."""
+    first, *others = _sorting_orders(skeleton)
     for order in others:
         if _renumbered(skeleton, order) == _renumbered(skeleton, first):
-            yield [order[first.index(n)] for n in range(len(skeleton))]
+            counterpart = dict(zip(first, order, strict=True))
+            yield [counterpart[n] for n in range(len(skeleton))]
+
+
+def _sorting_orders(skeleton: Skeleton) -> Iterator[_Order]:
+    """Give every order that sorts the atoms, when all existential variables count as equal."""
+    any_variable = existential(0)
+    alike: dict[AtomRow, list[int]] = {}
+    for n, atom in enumerate(skeleton):
+        outline = tuple([max(term, any_variable) for term in atom])
+        alike.setdefault(outline, []).append(n)
+    orders_of_alike = [permutations(alike[outline]) for outline in sorted(alike)]
+    for choice in product(*orders_of_alike):
+        yield tuple(chain.from_iterable(choice))
+
+
+def _renumbered(skeleton: Skeleton, order: _Order) -> Skeleton:
+    """Put the atoms in this order, and number the existential variables as they then appear."""
+    new_terms: dict[int, int] = {}
+    atoms = []
+    for n in order:
+        for term in skeleton[n]:
+            if term < OPEN and term not in new_terms:
+                new_terms[term] = existential(len(new_terms))
+        atoms.append(tuple([new_terms.get(term, term) for term in skeleton[n]]))
+    return tuple(atoms)

@@ -307,7 +307,7 @@ def test_a_lookup_table_gives_its_names_and_ids_saved_by_pandas_join(file, tmp_p
     view, quit = "e(x) :- employees(id: x)", 'employees(id: x, quit: "yes")'
     best = xrm.mine("relational", tmp_path, referential=view, consequent=quit).rules.sort("lift").row(-1, named=True)
     assert ('name: "Sales"' in "".join(best["antecedent"]), best["confidence"], best["count"]) == (True, 1, 4)
-    with pytest.raises(xrm.InputError, match='--referential: yes is a variable there; for the value, write "yes"'):
+    with pytest.raises(xrm.InputError, match='referential=: yes is a variable there; for the value, write "yes"'):
         xrm.mine("relational", tmp_path, referential="e(x) :- employees(id: x, quit: yes)")
 
 

@@ -15,6 +15,9 @@ UNSET = frozenset(
 )
 _PLAIN_FLAGS = (SET | UNSET) - {"yes", "y", "no", "n"}  # answers such as these may be attributes worth mining
 
+NUMBER_MARK = "#"
+"""Stands for a number in the shape of a cell."""
+
 GLANCE = 40
 """Rows enough to tell what kind of cell a column holds."""
 CLOSE_LOOK = 400
@@ -64,7 +67,7 @@ def column(rows: Sequence[Row], position: int) -> list[str]:
 
 def shape(cell: str) -> str:
     """Replace each number in the cell by one mark, so that c1 and c20 are alike."""
-    return re.sub(r"\d+", "#", cell)
+    return re.sub(r"\d+", NUMBER_MARK, cell)
 
 
 def list_mark(cells: Sequence[str], marks: str = ",;|") -> str | None:

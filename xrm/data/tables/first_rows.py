@@ -124,7 +124,12 @@ def _is_nameless_header(first: Row, rest: list[Row]) -> bool:
 
 def _is_like_its_column(cell: str, below: list[str]) -> bool:
     """Tell whether the cell is a number or a date, recurs below, or is a numbered code like the cells below."""
-    return clues.is_number(cell) or clues.is_date(cell) or clues.shape(cell) in set(map(clues.shape, below))
+    if clues.is_number(cell) or clues.is_date(cell):
+        return True
+    shape = clues.shape(cell)
+    if clues.NUMBER_MARK not in shape:  # only the cell itself has this shape, so no other shape is needed
+        return cell in below
+    return shape in map(clues.shape, below)
 
 
 def _labels_its_column(cell: str, below: list[str]) -> bool:
