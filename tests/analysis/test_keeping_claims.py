@@ -90,6 +90,11 @@ def test_a_result_without_claims_does_not_differ_from_the_same_with_claims():
     assert xrm.diff(replace(document, completeness=()), document).is_empty()
 
 
+def test_a_changed_threshold_is_not_also_a_changed_claim():
+    stricter = mined_with_claims(BASKETS, min_count=3, minconf=0.7)
+    assert set(xrm.diff(mined_with_claims(BASKETS), stricter)["kind"]) == {"threshold", "query", "rule"}
+
+
 def test_an_export_says_what_it_leaves_out(cli, tmp_path):
     xrm.parse(EVERYTHING).write(tmp_path / "all.xrm")
     said = cli("convert", tmp_path / "all.xrm", tmp_path / "all.csv").err

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
+from xrm.analysis.claims import MINCONF, MINSUP
 from xrm.analysis.declared_changes import Change
 from xrm.analysis.identity import Meanings
 from xrm.base.lists import Rows
@@ -19,30 +20,48 @@ def completeness_changes(old: Meanings, new: Meanings, partners: dict[int, int])
 
     A side without a claim is silent, as a side without a figure is: XRM 1.0 and other formats have no place for one.
     """
-    old_claims = _claims_by_meaning(old)
-    for (new_row, noun), after in _claims_by_meaning(new).items():
+    old_claims = _claims_by_subject(old)
+    for (new_row, noun), after in _claims_by_subject(new).items():
         before = old_claims.get((partners.get(new_row, -1), noun))
         if before is None:
             continue
         for change, ours, theirs in ("removed", before, after), ("added", after, before):
-            for meaning, claim in ours.items():
-                if meaning not in theirs:
+            said = set[Hashable]().union(*theirs.values())
+            for claim, meanings in ours.items():
+                if said.isdisjoint(meanings):
                     yield Change("completeness", change, f"{claim.referential}: {completeness_text(claim)}")
 
 
-def _claims_by_meaning(meanings: Meanings) -> dict[tuple[int, str], dict[Hashable, Completeness]]:
-    """Group a document's claims by the referential's row and the kind of result."""
-    claims: dict[tuple[int, str], dict[Hashable, Completeness]] = defaultdict(dict)
-    for claim in meanings.document.completeness:
-        row, referential = referential_of(meanings.document, claim)
-        sets = [claim.itemset]
-        ratios = None
-        if claim.rules is not None:
-            sets += [claim.rules.antecedent, claim.rules.consequent]
-            ratios = claim.rules.minconf, claim.rules.minlift
-        bounds = tuple(_in_one_spelling(each, referential.size) for each in sets)
+def _claims_by_subject(meanings: Meanings) -> dict[tuple[int, str], dict[Completeness, set[Hashable]]]:
+    """Group a document's claims by the referential's row and the kind of result, and give each claim's meanings.
+
+    A claim that goes down to the referential's thresholds has a second meaning, without those numbers. A changed
+    threshold is then one difference, and not three.
+    """
+    document = meanings.document
+    minsups = MINSUP.values(document)
+    minconfs = MINCONF.values(document)
+    claims: dict[tuple[int, str], dict[Completeness, set[Hashable]]] = defaultdict(dict)
+    for claim in document.completeness:
+        row, referential = referential_of(document, claim)
+        itemset = _in_one_spelling(claim.itemset, referential.size)
+        frequent = _in_one_spelling(Bounds(minsup=minsups[row] or 0), referential.size)
+        thresholds = [itemset.min_count, itemset.minsup]
+        own_thresholds = [frequent.min_count, frequent.minsup]
         among = None if claim.target == "frequent" else claim.among
-        claims[row, claim.noun][meanings.of_symbol(claim.symbol), claim.target, among, bounds, ratios] = claim
+        rest: list[Hashable] = [meanings.of_symbol(claim.symbol), claim.target, among]
+        rest.append(replace(itemset, min_count=1, minsup=0))
+        if claim.rules is not None:
+            thresholds.append(claim.rules.minconf)
+            own_thresholds.append(minconfs[row] or 0)
+            rest.append(claim.rules.minlift)
+            rest += [
+                _in_one_spelling(side, referential.size) for side in (claim.rules.antecedent, claim.rules.consequent)
+            ]
+        own_meanings: set[Hashable] = {(*rest, *thresholds)}
+        if thresholds == own_thresholds:
+            own_meanings.add(tuple(rest))
+        claims[row, claim.noun][claim] = own_meanings
     return claims
 
 

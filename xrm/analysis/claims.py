@@ -167,4 +167,5 @@ def _lowest(values: Sequence[float | None]) -> float | None:
 
 
 MINSUP = Bound("minsup", "minsups", "support", _lowest)
-BOUNDS = (MINSUP, Bound("minconf", "minconfs", "confidence", _lowest))
+MINCONF = Bound("minconf", "minconfs", "confidence", _lowest)
+BOUNDS = (MINSUP, MINCONF)

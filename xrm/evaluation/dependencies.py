@@ -93,7 +93,7 @@ class TableChecker:
         if determinants:
             extent = f"for {counted(clashes.height, 'value')} of {', '.join(determinants)}"
         first_clash = clashes.bottom_k(1, by="first_row").select("first_row", "last_class_row").row(0)
-        return _Breach(errors, extent, rows[list(first_clash)])
+        return _Breach(errors, extent, rows[list(first_clash)].sort(all_columns))
 
     def _strays(self, claim: Inclusion, rows: pl.DataFrame) -> _Breach | None:
         """Find the rows whose values are in no row of the target."""
