@@ -1,13 +1,15 @@
-"""Recounting: basket rules beside reading them, join rules beside SQLite, and the paper's R2 on many sales."""
+"""Recounting: basket rules beside reading them, completeness, join rules beside SQLite, and the paper's R2 on many sales."""
 
 import sqlite3
 import tempfile
+import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from harness import XRM, best, command, row, table, times
+from harness import XRM, best, command, data_folder, row, table, times
 from samples import long_table, mined
 
 import xrm
@@ -17,6 +19,20 @@ BODIES = {
     "{0}(m, a), {1}(m, b)": "SELECT DISTINCT x.o s, y.o FROM t x, t y WHERE x.p = ? AND y.p = ? AND x.s = y.s",
     "{0}(a, m), {1}(b, m)": "SELECT DISTINCT x.s, y.s o FROM t x, t y WHERE x.p = ? AND y.p = ? AND x.o = y.o",
 }
+
+# The data set, the miner's options, and whether only the rules are claimed and listed.
+CLAIMS = [
+    ("retail", {"minsup": "0.02%"}, False),
+    ("retail", {"minsup": "0.02%"}, True),
+    ("retail", {"minsup": "0.02%", "target": "closed"}, False),
+    ("retail", {"minsup": "0.02%", "target": "maximal"}, False),
+    ("T10I4D100K", {"minsup": "0.01%"}, False),
+    ("chess", {"minsup": "62.5%"}, False),
+    ("chess", {"minsup": "40%", "target": "maximal", "rules": False}, False),
+    ("mushroom", {"minsup": "2%", "target": "closed"}, False),
+    ("connect", {"minsup": "70%", "target": "closed", "rules": False}, False),
+    ("connect", {"minsup": "40%", "target": "maximal", "rules": False}, False),
+]
 
 
 def basket_rules(folder):
@@ -32,6 +48,49 @@ def basket_rules(folder):
             verifying,
             times(verifying / reading),
             *command(*XRM, "verify", path, data, runs=1),
+        )
+
+
+def processor_seconds(work):
+    """Run a job once, and give the time that it took on all cores together, and its result."""
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
+
+
+def only_rules(document):
+    queries = document.query_table.with_columns(auxiliary=True)
+    claims = [claim for claim in document.completeness if claim.rules]
+    return replace(document, query_table=queries, completeness=claims)
+
+
+def completeness(folder, public):
+    """The budget for frequent sets is twice the recount alone, and one mining run."""
+    table("CPU seconds", "Itemsets", "Rules", "`xrm.mine`", "Recount alone", "With claims and flags", "Of the budget")
+    path = folder / "claims.xrm"
+    for target in "frequent", "closed", "maximal":  # loads the kernels
+        chess = public / "fimi" / "chess.dat"
+        xrm.verify(xrm.mine("apriori", chess, minsup=0.9, target=target), chess)
+    for name, options, has_only_rules in CLAIMS:
+        data = public / "fimi" / f"{name}.dat"
+        mining, document = processor_seconds(lambda: xrm.mine("apriori", data, **options))
+        if has_only_rules:
+            document = only_rules(document)
+        document.write(path)
+        checking, verdict = processor_seconds(lambda: xrm.verify(path, data))
+        assert not verdict and verdict.coverage.completeness.endswith(" complete")
+        without_flags = document.query_table.drop("closed", "maximal")
+        replace(document, completeness=(), query_table=without_flags).write(path)
+        recounting, _ = processor_seconds(lambda: xrm.verify(path, data))
+        kind = "only rules" if has_only_rules else options.get("target", "frequent")
+        row(
+            f"{name} at {options['minsup']}, {kind}",
+            int(document.is_listed.sum()),
+            document.rule_table.height,
+            mining,
+            recounting,
+            checking,
+            f"{checking / (2 * recounting + mining):.0%}",
         )
 
 
@@ -108,6 +167,9 @@ def professors(folder):
 
 
 if __name__ == "__main__":
+    public_folder = data_folder(__doc__)
     with tempfile.TemporaryDirectory() as name:
-        for section in basket_rules, join_rules, professors:
-            section(Path(name))
+        basket_rules(Path(name))
+        completeness(Path(name), public_folder)
+        join_rules(Path(name))
+        professors(Path(name))

@@ -1,10 +1,12 @@
 """Real worker processes, on loopback."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -14,6 +16,8 @@ from distributed import Client, LocalCluster
 
 import xrm
 from tests.conftest import EXAMPLES
+from tests.evaluation.test_completeness import assert_gaps_are_found, random_baskets
+from tests.evaluation.test_flags import assert_flips_are_found
 from xrm.base.front_end import CommandLine, option, speaking_as
 from xrm.cluster import baskets as cluster_baskets
 from xrm.cluster.connecting import spread
@@ -73,6 +77,26 @@ def test_it_equals_one_machine(client, tmp_path, orders, how, options):
     whole = xrm.mine("apriori", EXAMPLES / "bike-shop.csv", **options)
     assert document.query_table.equals(whole.query_table)
     assert document.rule_table.equals(whole.rule_table)
+
+
+def test_a_claim_of_the_workers_is_checked_by_the_workers(client, tmp_path, orders):
+    pattern = partitioned(tmp_path, orders, "skewed")
+    document = xrm.mine("apriori", pattern, client=client, minsup=0.03, target="closed")
+    assert xrm.verify(document, pattern, client=client).coverage.completeness == "itemsets and rules complete"
+    damaged = replace(document, rule_table=document.rule_table[1:])
+    assert [problem.code for problem in xrm.verify(damaged, pattern, client=client)] == ["missing-rule"]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_workers_find_the_gaps_and_flags_that_brute_force_finds(client, tmp_path, seed):
+    rng = random.Random(seed)
+    baskets = random_baskets(rng)
+    path = tmp_path / "baskets.parquet"
+    pl.DataFrame({"items": baskets}).write_parquet(path)
+    with spread(path, None, client) as data:
+        assert_flips_are_found(rng, baskets, data)
+        for _ in range(4):
+            assert_gaps_are_found(rng, baskets, data)
 
 
 def test_counting_in_many_blocks(client, tmp_path, orders, monkeypatch):
