@@ -9,7 +9,8 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 import xrm
-from xrm.plugin import Ints, Option, OptionalShare, Options, counted, default, option
+from xrm.plugin import Ints, Option, OptionalShare, ResultLimit, counted, default, option
+from xrm.plugin import TooMany as TooMany
 
 log = logging.getLogger("xrm")
 
@@ -34,13 +35,8 @@ _OVERSHOOT = 1.5  # aiming past the wanted number makes it likely that the next 
 _SLOPE_FACTOR = 4  # the slope is read from how far the threshold must rise to leave a quarter of the results
 
 
-class TooMany(Exception):
-    """A search went past its limit."""
-
-
-class LimitOptions(Options):
+class LimitOptions(ResultLimit):
     top_k: Annotated[int | None, Option("Take the threshold that gives the K results of most support.", least=1)] = None
-    max_results: Annotated[int, Option("Stop with an error beyond this many results.", least=1)] = 20_000_000
 
 
 class SupportOptions(LimitOptions):

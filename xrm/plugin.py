@@ -7,7 +7,7 @@ from xrm.base.messages import counted, quoted, suggestion
 from xrm.base.options import GivenShare, GivenTexts, Option, OptionalShare, Options, Share, Texts, default
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
-from xrm.base.threads import parallel_map, thread_count
+from xrm.base.threads import parallel_map, thread_count, until_stopped
 from xrm.cluster.baskets import SpreadBaskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import open_baskets
@@ -40,6 +40,7 @@ from xrm.logic.formulas import (
     free_variables,
     leaves,
 )
+from xrm.mining.options import ResultLimit, RuleOptions, TooMany
 from xrm.mining.plugins import Applier, Miner
 from xrm.model.builder import DocumentBuilder
 from xrm.model.completeness import Bounds, Completeness, RuleBounds
@@ -108,14 +109,17 @@ __all__ = [
     "Provenance",
     "Quantified",
     "Referential",
+    "ResultLimit",
     "Rows",
     "RuleBounds",
+    "RuleOptions",
     "Share",
     "Source",
     "SpreadBaskets",
     "Texts",
     "Threshold",
     "Times",
+    "TooMany",
     "Truth",
     "Variable",
     "View",
@@ -151,4 +155,5 @@ __all__ = [
     "thread_count",
     "twins",
     "typed_spelling",
+    "until_stopped",
 ]

@@ -12,16 +12,24 @@ import numpy as np
 
 import xrm
 from xrm.plugin import Codes, Ints, Lists, SpreadBaskets
+from xrm.splitting import (
+    Demands,
+    ItemConstraints,
+    Matrices,
+    Sets,
+    Sides,
+    Splits,
+    as_column,
+    extended,
+    find_rules,
+    index_of,
+    with_sides,
+)
 
 from ..sets.levels import LevelSearch
-from ..sets.lookup import index_of
 from ..sets.ranking import Ranking
-from ..sets.rules import Demands, Sides, Splits, find_rules
 from ..sets.search import DepthFirstSearch
-from ..sets.sides import with_sides
-from ..sets.table import Matrices, Sets, as_column, extended
 from ..thresholds import Attempt
-from .constraints import ItemConstraints
 from .options import ItemsetOptions
 
 _NO_ITEMS = np.empty(0, np.uint32)

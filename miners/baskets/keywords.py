@@ -9,10 +9,6 @@ from xrm.plugin import BasketKeywords, GivenShare, GivenTexts
 
 
 class ItemsetKeywords(BasketKeywords, total=False):
-    top_k: int | None
-    """Take the threshold that gives the K results of most support."""
-    max_results: int
-    """Stop with an error beyond this many results."""
     minconf: GivenShare
     """The least confidence: 0.5 or 50%."""
     minlift: float | None
@@ -21,8 +17,6 @@ class ItemsetKeywords(BasketKeywords, total=False):
     """The most items in an itemset, and so in a rule."""
     max_consequent: int
     """The most items in a consequent."""
-    target: Literal["frequent", "closed", "maximal"]
-    """Which itemsets to find."""
     antecedent_has: GivenTexts
     """An item that every antecedent must have."""
     antecedent_lacks: GivenTexts
@@ -31,6 +25,12 @@ class ItemsetKeywords(BasketKeywords, total=False):
     """An item that every consequent must have."""
     consequent_lacks: GivenTexts
     """An item that no consequent may have."""
+    max_results: int
+    """Stop with an error beyond this many results."""
+    top_k: int | None
+    """Take the threshold that gives the K results of most support."""
+    target: Literal["frequent", "closed", "maximal"]
+    """Which itemsets to find."""
     minsup: GivenShare | None
     """The least support: 0.01 or 1%."""
     min_count: int | None

@@ -7,8 +7,8 @@ import polars as pl
 
 import xrm
 from xrm.plugin import SpreadBaskets, Threshold, option
+from xrm.splitting import as_column
 
-from ..sets.table import as_column
 from ..thresholds import announce_choice, choose_count, choose_unasked, within_limit
 from .advice import advice_on
 from .claims import claims_of

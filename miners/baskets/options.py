@@ -2,30 +2,23 @@
 
 from typing import Annotated, Any, Literal, cast
 
-from xrm.plugin import BasketOptions, Option, OptionalShare, Share, Texts, default, option
+from xrm.plugin import Option, OptionalShare, RuleOptions, Texts, default, option
 
 from ..thresholds import LimitOptions
 from .curve import Curve
 
 
-class ItemsetOptions(LimitOptions, BasketOptions):
+class ItemsetOptions(LimitOptions, RuleOptions):
     """What both plugins can be asked, apart from the support threshold."""
 
-    minconf: Annotated[Share, Option("The least confidence: 0.5 or 50%.", share=True)] = default(0.5)
-    minlift: Annotated[float | None, Option("The least lift.", least=0)] = None
-    max_length: Annotated[int | None, Option("The most items in an itemset, and so in a rule.", least=1)] = None
-    max_consequent: Annotated[int, Option("The most items in a consequent.", least=1)] = 1
     target: Annotated[Literal["frequent", "closed", "maximal"], Option("Which itemsets to find.")] = "frequent"
     rules: Annotated[bool, Option("Find rules as well as itemsets.")] = True
-    antecedent_has: Annotated[Texts, Option("An item that every antecedent must have.")] = default(())
-    antecedent_lacks: Annotated[Texts, Option("An item that no antecedent may have.")] = default(())
-    consequent_has: Annotated[Texts, Option("An item that every consequent must have.")] = default(())
-    consequent_lacks: Annotated[Texts, Option("An item that no consequent may have.")] = default(())
 
     def unused_options(self) -> dict[str, str]:
         if self.rules:
             return {}
-        return dict.fromkeys(["minconf", "minlift", "max_consequent"], f"with {option('rules', False)}")
+        of_sides = ["antecedent_has", "antecedent_lacks", "consequent_has", "consequent_lacks"]
+        return dict.fromkeys(["minconf", "minlift", "max_consequent", *of_sides], f"with {option('rules', False)}")
 
 
 class AdaptiveOptions(ItemsetOptions):

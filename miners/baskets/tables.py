@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from xrm.plugin import Codes, Ints, Mask, rules_from_counts
+from xrm.splitting import Matrices, as_column, extended, first_rows
 
-from ..sets.table import Matrices, as_column, extended, first_rows
 from .finding import Finder, Found, FoundRules
 
 

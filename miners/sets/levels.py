@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from xrm.plugin import Codes, Ints, Mask, SpreadBaskets, starts_of
+from xrm.splitting import Sets, as_column, extended
 
 from ..thresholds import TooMany
 from .ranking import Ranking
-from .table import Sets, as_column, extended
 
 _CANDIDATES_AT_ONCE = 2**21
 

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from xrm.plugin import Codes, Lists
+from xrm.splitting import Sets
 
 from .holders import LEFT_OUT, baskets_of, bit_matrix, count_holders, holders_of
 from .job import CLOSED, FREQUENT, MAXIMAL, Job
 from .projecting import Projection, search
 from .ranking import Ranking
-from .table import Sets
 from .trees import Settings, grow, laid_out
 
 _TARGETS = {"frequent": FREQUENT, "closed": CLOSED, "maximal": MAXIMAL}

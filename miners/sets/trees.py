@@ -1,26 +1,22 @@
 """Running a search kernel on every core, and laying the trees that it writes out as a table of sets."""
 
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from xrm.compiling import kernel, signed
-from xrm.plugin import Codes, Ints, parallel_map, progress, starts_of, thread_count
+from xrm.plugin import Codes, Ints, parallel_map, progress, starts_of, thread_count, until_stopped
+from xrm.splitting import SETS_WORTH_THREADS, Sets
 
 from ..thresholds import TooMany
 from .job import COUNT, DEPTH, FREQUENT, ITEM, SIZE, SPARE, TREE_COLUMNS, Job
-from .table import SETS_WORTH_THREADS, Sets
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _BRANCHES_PER_THREAD = 12  # branches differ in size, and many small ones let the cores finish together
 _FIRST_ROOM = 2**22  # nodes; memory that is never written costs nothing
-ROOM_GROWTH = 8  # a kernel that runs out of room starts again, which a large factor makes rare
+_ROOM_GROWTH = 8  # a kernel that runs out of room starts again, which a large factor makes rare
 _NODES_PER_SET = 4  # allowed on average where nodes can be mere prefixes
 _ROOM_WORTH_FREEING = 64  # a tree is copied out of a buffer that is this many times its size
 
@@ -46,14 +42,6 @@ class Branch(NamedTuple):
     """How many sets there are of each length from 0."""
     passed_over: int
     """How many sets were met and not written."""
-
-
-def until_stopped(
-    work: Callable[[Task, Ints], Result], tasks: Iterable[Task]
-) -> closing[Generator[Result, None, None]]:
-    """Run kernels on every core. They watch a flag, so an error or Ctrl-C does not wait for them to finish."""
-    stop = np.zeros(1, np.int64)
-    return closing(parallel_map(lambda task: work(task, stop), tasks, on_exit=lambda: stop.fill(1)))
 
 
 def grow(search_items: Callable[[Job, int, int], bool], settings: Settings) -> list[Branch]:
@@ -93,7 +81,7 @@ def _grow_branch(
             break
         if stop[0] or room == most_room or job.state[SPARE] < 0:
             raise TooMany
-        room = min(ROOM_GROWTH * room, most_room)
+        room = min(_ROOM_GROWTH * room, most_room)
     nodes = job.tree[: job.state[SIZE]]
     if _ROOM_WORTH_FREEING * len(nodes) < room:
         nodes = nodes.copy()

@@ -16,8 +16,8 @@ from xrm.plugin import (
     Variable,
     rules_from_counts,
 )
+from xrm.splitting import as_column
 
-from ..sets.table import as_column
 from ..thresholds import least_count
 from .examples import Examples
 from .options import WindowedOptions

@@ -7,9 +7,9 @@ import polars as pl
 
 from xrm.compiling import kernel, signed, span
 from xrm.plugin import Codes, Ints, Mask
+from xrm.splitting import Sets
 
 from ..sets.job import COUNT, DEPTH, FREQUENT, SHARED, SIZE, SPARE, TREE_COLUMNS, Job, write_path
-from ..sets.table import Sets
 from ..sets.trees import Settings, grow, laid_out
 from .examples import Examples
 from .options import WindowedOptions

@@ -4,9 +4,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from contextvars import copy_context
 from itertools import chain, islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from xrm.base.lists import Ints
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -52,6 +56,16 @@ def parallel_map(
             if on_exit:
                 on_exit()
             pool.shutdown(cancel_futures=True)
+
+
+def until_stopped(
+    work: Callable[[Task, "Ints"], Result], tasks: Iterable[Task]
+) -> closing[Generator[Result, None, None]]:
+    """Run kernels on every core. They watch a flag, so an error or Ctrl-C does not wait for them to finish."""
+    import numpy as np
+
+    stop = np.zeros(1, np.int64)
+    return closing(parallel_map(lambda task: work(task, stop), tasks, on_exit=lambda: stop.fill(1)))
 
 
 def result_of(future: Future[Result]) -> Result:

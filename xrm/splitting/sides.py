@@ -5,10 +5,9 @@ from math import comb
 
 import numpy as np
 
-from xrm.plugin import Codes, Ints
-
-from ..thresholds import TooMany
-from .table import Matrices, first_rows
+from xrm.base.lists import Codes, Ints
+from xrm.mining.options import TooMany
+from xrm.splitting.table import Matrices, first_rows
 
 _CELLS_PER_RESULT = 25  # with the limit on results, this bounds memory where sets are long
 

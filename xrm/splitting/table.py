@@ -6,7 +6,8 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from xrm.plugin import Codes, Ints, parallel_map, starts_of
+from xrm.base.lists import Codes, Ints, starts_of
+from xrm.base.threads import parallel_map
 
 Matrices: TypeAlias = list[Codes]
 """A matrix of sets for each length from 1. A set is a row of item numbers, rising. Rows are numbered throughout."""

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-import xrm
-from xrm.plugin import Codes, Mask, option, quoted, suggestion
-
-from .options import ItemsetOptions
+from xrm.base.front_end import option
+from xrm.base.lists import Codes, Mask
+from xrm.base.messages import quoted, suggestion
+from xrm.errors import InputError
+from xrm.mining.options import RuleOptions
 
 
 @dataclass(frozen=True)
@@ -28,17 +29,17 @@ class ItemConstraints:
     """How many free items a consequent has room for."""
 
     @classmethod
-    def of(cls, options: ItemsetOptions, items: pl.Series) -> "ItemConstraints":
-        """Look up the items that the options name. Raises InputError for an unknown item."""
-        in_antecedent = _named_items(options, "antecedent_has", items)
+    def of(cls, options: RuleOptions, items: pl.Series, source: str = "the data") -> "ItemConstraints":
+        """Look up the items that the options name. Raises InputError for an item that the source lacks."""
+        in_antecedent = _named_items(options, "antecedent_has", items, source)
         can_stay = np.ones(len(items), np.bool_)
-        can_stay[_named_items(options, "antecedent_lacks", items)] = False
-        in_consequent = _named_items(options, "consequent_has", items)
+        can_stay[_named_items(options, "antecedent_lacks", items, source)] = False
+        in_consequent = _named_items(options, "consequent_has", items, source)
         can_move = np.ones(len(items), np.bool_)
-        can_move[_named_items(options, "consequent_lacks", items)] = False
+        can_move[_named_items(options, "consequent_lacks", items, source)] = False
         needed = len(in_consequent)
         if needed > options.max_consequent:
-            raise xrm.InputError(f"a consequent that has {needed} items needs {option('max_consequent', needed)}")
+            raise InputError(f"a consequent that has {needed} items needs {option('max_consequent', needed)}")
         can_stay[in_consequent] = False
         can_move[in_antecedent] = False
         return cls(in_antecedent, in_consequent, can_stay, can_move, options.max_consequent - needed)
@@ -65,15 +66,13 @@ class ItemConstraints:
         return len(self.fixed) > 0 or len(self.useless) > 0
 
 
-def _named_items(options: ItemsetOptions, name: str, items: pl.Series) -> Codes:
+def _named_items(options: RuleOptions, name: str, items: pl.Series, source: str) -> Codes:
     """Give the distinct items that the option of this name lists."""
     positions = set()
     for item in getattr(options, name):
-        if not options.rules:
-            raise xrm.InputError(f"{option(name)} is about rules, so it cannot go with {option('rules', False)}")
         spelling = item.strip().lower() if options.fold_case else item.strip()
         position = items.index_of(spelling)
         if position is None:
-            raise xrm.InputError(f"{option(name)} {quoted(item)}: the data has no such item{suggestion(item, items)}")
+            raise InputError(f"{option(name)} {quoted(item)}: {source} has no such item{suggestion(item, items)}")
         positions.add(position)
     return np.array(sorted(positions), np.uint32)

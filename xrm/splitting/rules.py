@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xrm.base.lists import Codes, Ints, Mask
+from xrm.base.progress import progress
+from xrm.base.threads import until_stopped
 from xrm.compiling import kernel, signed
-from xrm.plugin import Codes, Ints, Mask, progress
-
-from ..thresholds import TooMany
-from .lookup import SetIndex, child_of
-from .table import Sets, first_rows
-from .trees import ROOM_GROWTH, until_stopped
+from xrm.mining.options import TooMany
+from xrm.splitting.lookup import SetIndex, child_of
+from xrm.splitting.table import Sets, first_rows
 
 _SETS_PER_TASK = 2**14
 _NO_ROOM = -1
+_ROOM_GROWTH = 8  # a block that runs out of room is split again, which a large factor makes rare
 
 # The rows of the array that the kernel writes rules into.
 _ITEMSET = 0
@@ -80,7 +81,7 @@ def find_rules(sets: Sets, empty_set_count: int, sides: Sides, demands: Demands,
                 return rules[:, :found]
             if stop[0] or room == limit:
                 raise TooMany
-            room = min(ROOM_GROWTH * room, limit)
+            room = min(_ROOM_GROWTH * room, limit)
 
     shortest = demands.fewest_staying + demands.fewest_moved
     blocks = [block for block in _blocks(sets, empty_set_count) if block.sets.shape[1] >= shortest]

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xrm.base.lists import Codes, Ints
 from xrm.compiling import kernel, signed
-from xrm.plugin import Codes, Ints
-
-from .table import Matrices, first_rows
+from xrm.splitting.table import Matrices, first_rows
 
 
 class SetIndex(NamedTuple):

@@ -1,0 +1,26 @@
+"""Splitting itemsets into rules, for the miners of baskets and for `xrm.rules`.
+
+This module is public, and apart from `xrm.plugin` because importing numba takes time.
+"""
+
+from xrm.splitting.constraints import ItemConstraints
+from xrm.splitting.lookup import index_of
+from xrm.splitting.rules import Demands, Sides, Splits, find_rules
+from xrm.splitting.sides import with_sides
+from xrm.splitting.table import SETS_WORTH_THREADS, Matrices, Sets, as_column, extended, first_rows
+
+__all__ = [
+    "SETS_WORTH_THREADS",
+    "Demands",
+    "ItemConstraints",
+    "Matrices",
+    "Sets",
+    "Sides",
+    "Splits",
+    "as_column",
+    "extended",
+    "find_rules",
+    "first_rows",
+    "index_of",
+    "with_sides",
+]
