@@ -8,6 +8,8 @@ import numpy as np
 
 from xrm.base.lists import Codes, Floats, Lists, Mask, Rows
 from xrm.base.messages import quoted
+from xrm.base.threads import blocks, parallel_map
+from xrm.checks.atom_sets import QUERIES_AT_ONCE
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
 from xrm.model.bounding import referential_of
@@ -198,14 +200,24 @@ class _ClaimAudit:
             consequents = consequents[are_disjoint]
 
         counts = self._ledger.counts
-        shorter = conjunctions.subsets.gather(antecedents)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            confidences = np.repeat(counts[unions], shorter.lengths) / counts.take(shorter.cells)
-        cells = np.flatnonzero(confidences >= bounds.minconf)
-        steps = shorter.owners[cells]
-        moved = conjunctions.sets.lists.gather(antecedents).cells[cells]
-        longer = conjunctions.with_atoms(consequents[steps], moved, self._row)
-        return unions[steps], shorter.cells[cells].astype(np.intp), longer
+        subsets = conjunctions.subsets
+
+        def take_steps(rows: slice) -> tuple[Rows, Rows, Rows]:
+            shorter = subsets.gather(antecedents[rows])
+            with np.errstate(divide="ignore", invalid="ignore"):
+                confidences = np.repeat(counts[unions[rows]], shorter.lengths) / counts.take(shorter.cells)
+            cells = np.flatnonzero(confidences >= bounds.minconf)
+            owners = shorter.owners[cells]
+            steps = rows.start + owners
+            # A query's atoms lie in the same places as its subsets.
+            places = subsets.starts[antecedents[steps]] + cells - shorter.starts[owners]
+            longer = conjunctions.with_atoms(consequents[steps], conjunctions.sets.lists.cells[places], self._row)
+            is_listed = longer != conjunctions.none
+            return unions[steps[is_listed]], shorter.cells[cells[is_listed]].astype(np.intp), longer[is_listed]
+
+        parts = parallel_map(take_steps, blocks(len(unions), QUERIES_AT_ONCE))
+        split_unions, split_antecedents, split_consequents = map(np.concatenate, zip(*parts, strict=True))
+        return split_unions, split_antecedents, split_consequents
 
 
 def _first_absent(keys: Rows, present: Rows) -> Rows:
@@ -213,6 +225,8 @@ def _first_absent(keys: Rows, present: Rows) -> Rows:
     # Searching for sorted keys is several times as fast as searching in any order.
     wanted = np.sort(keys)
     present = np.append(np.sort(present), np.iinfo(np.intp).max)
+    if np.array_equal(wanted, present[:-1]):  # as in a miner's own result
+        return wanted[:0]
     absent: Rows = wanted[present[np.searchsorted(present, wanted)] != wanted]
     if not len(absent):
         return absent

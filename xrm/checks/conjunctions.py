@@ -136,5 +136,7 @@ class Conjunctions:
 
     def with_atoms(self, queries: Rows, atoms: Codes, referential: int) -> Rows:
         """Find the first query that has the atoms of `queries[n]` and also `atoms[n]`. `none` has no atoms."""
+        if len(atoms) > len(self._atom_keys) and (queries == self.none).all():  # then each atom is looked up once
+            return self._index.find(self._referential_keys[referential] + self._atom_keys).take(atoms)
         hashes = np.where(queries == self.none, self._referential_keys[referential], self._hashes[queries])
         return self._index.find(hashes + self._atom_keys[atoms])

@@ -68,7 +68,8 @@ def _conformed_column(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.
     if column.dtype.is_float() and dtype.is_integer() and (column != column.floor()).any():
         raise ValueError(f"the column {quoted(name)} must hold whole numbers")
     try:
-        column = column.cast(dtype)
+        if column.dtype != dtype:  # casting a column of lists to its own type takes time too
+            column = column.cast(dtype)
     except pl.exceptions.PolarsError as error:
         raise ValueError(f"the column {quoted(name)} cannot be read as {dtype}") from error
     if dtype in (MEASURES, QUANTIFIERS) and has_values(column):

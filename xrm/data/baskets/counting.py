@@ -1,8 +1,8 @@
 """Counting given itemsets in baskets, all at once. Sorted sets share their prefixes, so each costs about one AND."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
+from operator import eq
 from typing import TypeAlias
 
 import numpy as np
@@ -90,7 +90,7 @@ def _start_alike(sets: Lists) -> bool:
     shared_items = 0
     for row in rows:
         earlier, later = (sets.cells[start:end].tolist() for start, end in pairwise(sets.starts[row - 1 : row + 2]))
-        shared = len(commonprefix([earlier, later]))
+        shared = len(list(takewhile(bool, map(eq, earlier, later))))
         shared_items += shared
         new_items += len(later) - shared
     return new_items <= min(_FEW_NEW_ITEMS * _SETS_SAMPLED, shared_items)
