@@ -59,6 +59,14 @@ def test_merging_keeps_each_claim_with_its_own_data():
         assert all(claimed(claim, baskets) == listed(part, claim) for claim in part.completeness)
 
 
+@pytest.mark.parametrize(("target", "claims"), [("frequent", 2), ("closed", 2), ("maximal", 4)])
+def test_merging_drops_a_claim_that_another_implies(target, claims):
+    documents = [mined_with_claims(BASKETS, min_count=count, target=target) for count in (4, 2)]
+    merged = xrm.merge(*documents, same_data=True)
+    assert len(merged.completeness) == claims
+    assert set(documents[1].completeness) <= set(merged.completeness)
+
+
 def test_merging_follows_renamed_rules_and_keeps_labels_apart():
     document = xrm.parse(EVERYTHING)
     assert xrm.diff(document, xrm.merge(document, document, same_data=True)).is_empty()

@@ -99,16 +99,19 @@ def pooled_claims(inputs: Sequence[Meanings], symbols: Sequence[Mapping[str, str
 def pooled_completeness(
     documents: Sequence[Document], referential_ids: Sequence[Sequence[str]], symbols: Sequence[Mapping[str, str]]
 ) -> tuple[Completeness, ...]:
-    """Give each completeness claim once. Merging only adds results, so every claim stays true.
+    """Give the completeness claims that no other implies. Merging only adds results, so every claim stays true.
 
     `referential_ids` gives, for each document, the id that each of its referentials has in the merged document.
     """
-    claims = []
+    by_referential: dict[str, list[Completeness]] = {}
     for document, new_ids, new_symbols in zip(documents, referential_ids, symbols, strict=True):
         for claim in document.completeness:
             referential = new_ids[document.referential_rows[claim.referential]]
-            claims.append(replace(claim, referential=referential, symbol=new_symbols.get(claim.symbol, claim.symbol)))
-    return tuple(dict.fromkeys(claims))
+            moved = replace(claim, referential=referential, symbol=new_symbols.get(claim.symbol, claim.symbol))
+            kept = by_referential.get(referential, [])
+            if not any(each.implies(moved) for each in kept):
+                by_referential[referential] = [*(each for each in kept if not moved.implies(each)), moved]
+    return tuple(claim for claims in by_referential.values() for claim in claims)
 
 
 def pooled_predictors(

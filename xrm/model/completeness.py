@@ -41,6 +41,20 @@ class Bounds:
             count += 1
         return max(count, self.min_count)
 
+    def cover(self, other: "Bounds") -> bool:
+        """Tell whether each of these bounds is as loose as the other's, so that every set within those is in these."""
+        allows_as_long = self.max_length is None or (
+            other.max_length is not None and other.max_length <= self.max_length
+        )
+        return (
+            self.min_count <= other.min_count
+            and self.minsup <= other.minsup
+            and self.min_length <= other.min_length
+            and allows_as_long
+            and set(self.has) <= set(other.has)
+            and set(self.lacks) <= set(other.lacks)
+        )
+
 
 @dataclass(frozen=True)
 class RuleBounds:
@@ -76,3 +90,21 @@ class Completeness:
     def noun(self) -> str:
         """What the claim is about: "itemset" or "rule"."""
         return "itemset" if self.rules is None else "rule"
+
+    def implies(self, other: "Completeness") -> bool:
+        """Tell whether the bounds alone show that this claim covers every result that the other covers."""
+        if (self.referential, self.symbol, self.target) != (other.referential, other.symbol, other.target):
+            return False
+        # Here the bounds decide which sets are closed or maximal, so looser bounds do not just add sets.
+        bounds_decide = self.target == "maximal" or (self.target == "closed" and "bounded" in (self.among, other.among))
+        if bounds_decide and (self.itemset, self.among) != (other.itemset, other.among):
+            return False
+        if self.rules is None or other.rules is None:
+            return self.rules == other.rules and self.itemset.cover(other.itemset)
+        return (
+            self.itemset.cover(other.itemset)
+            and self.rules.minconf <= other.rules.minconf
+            and self.rules.minlift <= other.rules.minlift
+            and self.rules.antecedent.cover(other.rules.antecedent)
+            and self.rules.consequent.cover(other.rules.consequent)
+        )
