@@ -11,12 +11,15 @@ A line says less than AnyBURL means, so the reader adds the rest:
 import logging
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
 import polars as pl
 
 from xrm.base.front_end import option
+from xrm.base.lists import Lists, flattened
 from xrm.errors import Offer
 from xrm.formats.amie.reading import has_log
 from xrm.formats.common import head_first
@@ -88,30 +91,39 @@ def _spelt(term: Term) -> str:
 
 def _with_inequalities(rules: pl.DataFrame, atom_of: Callable[[str], Atom]) -> pl.DataFrame:
     """Add to each body that each of the rule's variables differs from each of the rule's other terms."""
-    whole_rule = pl.concat_str("consequent", "antecedent", separator=BETWEEN_ATOMS)
-    uses = rules.select("line", atom=whole_rule.str.split(BETWEEN_ATOMS)).explode("atom")
-    terms_of_atoms = _terms_of(uses["atom"].unique(), atom_of)
-    terms = uses.lazy().join(terms_of_atoms.lazy(), "atom").select("line", "term").unique()
+    if rules.is_empty():
+        return rules
+    spellings, term_sets = _term_sets(rules, atom_of)
+    # Many rules have the same terms, so the inequalities are spelt once for each distinct set.
+    distinct_rows, set_of_rule = np.unique(term_sets.first_equal(), return_inverse=True)
+    tests = _inequalities(spellings, term_sets.gather(distinct_rows)).gather(set_of_rule)
+    return rules.with_columns(pl.concat_str("antecedent", pl.lit(tests), separator=BETWEEN_ATOMS, ignore_nulls=True))
 
+
+def _term_sets(rules: pl.DataFrame, atom_of: Callable[[str], Atom]) -> tuple[pl.Series, Lists]:
+    """Give the spellings of all terms, and for each rule the set of the numbers of its terms."""
+    whole_rules = rules["consequent"] + BETWEEN_ATOMS + rules["antecedent"]
+    atoms, lengths = flattened(whole_rules.str.split(BETWEEN_ATOMS))
+    distinct_atoms = atoms.unique()
+    numbers: dict[str, int] = {}
+    terms_of_atom = np.zeros((len(distinct_atoms), 2), np.uint32)
+    for row, text in enumerate(distinct_atoms):
+        with suppress(ValueError):  # the atom is refused later, with its line
+            terms_of_atom[row] = [numbers.setdefault(_spelt(term), len(numbers)) for term in atom_of(text).terms]
+    atom_rows = atoms.cast(pl.Enum(distinct_atoms)).to_physical().to_numpy()
+    return pl.Series(list(numbers)), Lists.from_lengths(2 * lengths, terms_of_atom[atom_rows].ravel()).as_sets()
+
+
+def _inequalities(spellings: pl.Series, term_sets: Lists) -> pl.Series:
+    """Give the inequalities of each set of terms as text, or null for a set of one term."""
+    terms = pl.LazyFrame({"set": term_sets.owners, "term": spellings.gather(term_sets.cells)})
     term = pl.col("term")
     other = pl.col("term_right")
     # Constants start with <, which sorts before the letters. So each pair is taken once, with a variable first.
-    pairs = terms.filter(~term.str.starts_with("<")).join(terms, "line").filter(other < term)
-    lists = pairs.group_by("line").agg(tests=pl.format("!=({},{})", term, other))
-    tests = lists.with_columns(pl.col("tests").list.sort().list.join(BETWEEN_ATOMS)).collect()
-    body = pl.concat_str("antecedent", "tests", separator=BETWEEN_ATOMS, ignore_nulls=True)
-    return rules.join(tests, "line", "left", maintain_order="left").with_columns(antecedent=body).drop("tests")
-
-
-def _terms_of(atoms: pl.Series, atom_of: Callable[[str], Atom]) -> pl.DataFrame:
-    """Give a row for each `term` of each `atom`."""
-    rows = []
-    for text in atoms:
-        try:
-            rows += [(text, _spelt(term)) for term in atom_of(text).terms]
-        except ValueError:
-            continue  # the atom is refused later, with its line
-    return pl.DataFrame(rows, {"atom": pl.String, "term": pl.String}, orient="row")
+    pairs = terms.filter(~term.str.starts_with("<")).join(terms, "set").filter(other < term)
+    lists = pairs.group_by("set").agg(tests=pl.format("!=({},{})", term, other)).collect()
+    texts = lists["tests"].list.sort().list.join(BETWEEN_ATOMS)
+    return texts.clear(term_sets.height).scatter(lists["set"], texts)
 
 
 def _as_shares(rules: pl.DataFrame, atom_of: Callable[[str], Atom]) -> pl.DataFrame:

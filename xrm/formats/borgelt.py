@@ -42,6 +42,7 @@ _RULE_CODES = _ITEMSET_CODES | {
 _PERCENT_CODES = "SXYCL"
 _USUAL_FIGURES = r"(?:^| )\([\d.e+%-]+(?:(?:, |/)[\d.e+%-]+)*\)\s*$"
 _OTHER_ARROW = r"(?:^| )(?:[-=]+>|<[-=]+|→)(?: |$)"
+_OTHER_SEPARATORS = [",", ";", "\t", "|"]  # what -k is set to, in place of a space
 _SAMPLE_LINES = 20
 _LEAST_DECIMALS = 3  # old versions print a percentage with one decimal
 
@@ -108,7 +109,8 @@ def _cut_off_figures(source: Input, rows: pl.DataFrame, layout: _Layout, names: 
     rows = rows.with_columns(items=_TEXT.str.strip_suffix(layout.closer).str.strip_chars_end())
     # Items may hold any mark, so the figures are found from the end of the line.
     pieces = 1 + "".join(layout.openers[1:]).count(first_opener)
-    rows = rows.with_columns(rest=pl.col("items").str.split(first_opener).list.tail(pieces).list.join(first_opener))
+    parts = pl.col("items").str.split(first_opener)
+    rows = rows.with_columns(rest=parts.list.last() if pieces == 1 else parts.list.tail(pieces).list.join(first_opener))
     rows = rows.with_columns(pl.col("items").str.strip_suffix(first_opener + pl.col("rest")))
     is_other_format = ~_TEXT.str.ends_with(layout.closer) | ~_TEXT.str.contains(first_opener, literal=True)
     if not source.options.figures:  # the usual figures follow a space
@@ -168,8 +170,9 @@ def _splitter(source: Input, sets: pl.Series, heads: pl.Series) -> Callable[[pl.
         return partial(words.split_by_names, names=words.mined_items(source.options.names))
     if source.options.split:
         return _split_at_spaces if source.options.split == "space" else partial(_split_at, source.options.split)
-    for separator in ",", ";", "\t", "|":  # as -k may have set
-        joined = sets.filter(sets.str.contains(separator, literal=True))
+    marked = sets.filter(sets.str.contains_any(_OTHER_SEPARATORS))
+    for separator in _OTHER_SEPARATORS:
+        joined = marked.filter(marked.str.contains(separator, literal=True))
         if len(joined):
             single_items = pl.concat([sets, heads]).implode()
             if joined.str.split(separator).explode().str.strip_chars().is_in(single_items).any():

@@ -21,9 +21,10 @@ _NAR_ROUNDING = 0.00005  # NAR-Miner prints four decimals
 
 def columns_of(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     """Give `line` and a column of text for each key. In `rows`, `pairs` is the text after a line's first #."""
+    if rows["pairs"].head(1).str.contains("IS_GENERATOR ", literal=True).any():  # Pascal once wrote no colon
+        rows = rows.with_columns(pl.col("pairs").str.replace("IS_GENERATOR ", "IS_GENERATOR:", literal=True))
     pairs = rows.select("line", "text", pl.col("pairs").str.split("#")).with_row_index("row").explode("pairs")
-    with_colon = pl.col("pairs").str.replace("IS_GENERATOR ", "IS_GENERATOR:", literal=True)  # as Pascal once wrote
-    key_and_value = with_colon.str.splitn(":", 2).struct.rename_fields(["key", "value"])
+    key_and_value = pl.col("pairs").str.splitn(":", 2).struct.rename_fields(["key", "value"])
     pairs = pairs.with_columns(key_and_value.struct.unnest())
     source.refuse(pairs, pl.col("value").is_null(), "has a # that is not followed by KEY: value")
 
@@ -32,7 +33,8 @@ def columns_of(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     for key in keys:
         own = pairs.filter(key=key)
         name = _NAME_OF_ANY_KEY.get(key.strip().upper(), key.strip().lower())
-        source.refuse(own, pl.lit(name == "sid"), "lists sequences, so it is a sequential pattern or rule")
+        if name == "sid":
+            raise source.fault(own, "lists sequences, so it is a sequential pattern or rule", "text")
         is_odd_key = len(keys) > _MOST_KEYS or name in columns or name in _RESERVED
         is_twice_on_line = pl.col("row").diff() == 0
         source.refuse(own, is_twice_on_line | is_odd_key, f"cannot have the key {quoted(key)} there")

@@ -51,7 +51,7 @@ def read(source: Input) -> Listing:
     is_rule = rows["pattern"].str.contains("==>", literal=True)
     sides = _sides(rows["pattern"].filter(is_rule))
     rules = table.filter(is_rule).hstack(sides) if is_rule.any() else None
-    itemsets = table.with_columns(items=_plain(rows["pattern"])).filter(~is_rule)
+    itemsets = table.filter(~is_rule).with_columns(items=_plain(rows["pattern"].filter(~is_rule)))
 
     texts = pl.concat([itemsets["items"], *sides])
     negations = _negations(texts)
@@ -95,7 +95,7 @@ def _with_patterns(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     lacks_figures = rows.filter(pl.col("pairs").is_null())
     is_default_class = _TEXT.str.starts_with("DEFAULT ==>")
     source.refuse(lacks_figures, is_default_class, "ends a classifier, whose rules hold only in their order")
-    source.refuse(lacks_figures, pl.lit(True), "has no figure such as #SUP: 3")
+    source.refuse(lacks_figures, ~is_default_class, "has no figure such as #SUP: 3")
 
     odd = rows.filter(pl.col("pattern").str.contains_any(["-", "{", ",", "."]))
     for pattern, cause in _OTHER_PATTERNS.items():

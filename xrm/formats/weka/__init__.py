@@ -52,8 +52,9 @@ class Weka(Format):
 
     def read(self, source: Input) -> Iterator[Listing]:
         lines = _with_runs(_with_parts(source.lines()))
+        odd_lines = lines.filter((_PART != _RULES) | _TEXT.str.contains("/*", literal=True))
         for pattern, cause in _NOT_READ.items():
-            source.refuse(lines, _TEXT.str.contains(pattern), cause)
+            source.refuse(odd_lines, _TEXT.str.contains(pattern), cause)
         if not lines.select(((pl.col("run") > 0) | (_PART != _PROSE)).any()).item():
             raise source.error("there is no report of Weka's Apriori, PredictiveApriori or FPGrowth here")
 
@@ -130,8 +131,8 @@ def _cut(column: str, mark: str, names: list[str]) -> pl.Expr:
 
 def _rules(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     """Read lines such as `1. a=x b=y 4 ==> c=z 3    <conf:(0.75)> lift:(1.5)`."""
-    keys = [key for key in _NAME_OF_METRIC if rows["text"].str.contains(f"{key}:(", literal=True).any()]
-    first_metric = "acc:(" if "acc" in keys else "conf:("
+    keys = [key for key in _NAME_OF_METRIC if f"{key}:(".encode() in source.text]
+    first_metric = "acc:(" if rows["text"].head(1).str.contains("acc:(", literal=True).any() else "conf:("
     metrics = [
         pl.col("metrics").str.splitn(f"{key}:(", 2).struct[1].str.splitn(")", 2).struct[0].alias(_NAME_OF_METRIC[key])
         for key in keys
