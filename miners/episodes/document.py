@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -46,6 +47,12 @@ slots(t) :- slot(t)
 """
 
 
+@lru_cache
+def _declarations(min_gap: int, max_gap: int) -> xrm.Document:
+    """Give the base predicates and the views of every result. Parsing them takes as long as mining a short trace."""
+    return xrm.in_form(xrm.parse(_DECLARATIONS.format(min_gap=min_gap, max_gap=max_gap)), "full")
+
+
 def facts(trace: Trace, timing: TimingOptions) -> dict[str, pl.DataFrame]:
     """Give the rows of the base predicates.
 
@@ -78,8 +85,7 @@ class EpisodeWriter:
         self._queries: list[pl.DataFrame] = []
         self._rules = pl.DataFrame()
 
-        min_gap, max_gap = timing.gaps
-        declared = xrm.in_form(xrm.parse(_DECLARATIONS.format(min_gap=min_gap, max_gap=max_gap)), "full")
+        declared = _declarations(*timing.gaps)
         self._builder = DocumentBuilder()
         self._builder.add_predicates(declared.predicates)
         self._builder.add_views(declared.views)

@@ -1,6 +1,7 @@
 """From sets of symbols to a document whose logic states the window."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -39,7 +40,7 @@ def as_document(
 ) -> xrm.Document:
     """Make a document with a query for each set, and a rule from that query to the positive label."""
     size = len(examples.names)
-    declared = xrm.parse(_DECLARATIONS.format(reach=options.window - 1))
+    declared = _declarations(options.window)
     builder = DocumentBuilder(atom_prefix="s")
     builder.add_predicates(declared.predicates)
     builder.add_views(declared.views)
@@ -61,6 +62,12 @@ def as_document(
         return document  # without the label's query, which may be below the threshold when no rule needs it
     queries, rules = _tables(found, label_atom, positives, size)
     return replace(document, query_table=queries, rule_table=rules)
+
+
+@lru_cache
+def _declarations(window: int) -> xrm.Document:
+    """Give the base predicates and the views of every result. Parsing them takes as long as mining a small table."""
+    return xrm.parse(_DECLARATIONS.format(reach=window - 1))
 
 
 def _tables(found: Found, label_atom: int, positives: int, size: int) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -97,8 +97,9 @@ def test_equals_exhaustive_enumeration(epsilon, data):
     columns, timing, min_count, _ = data.draw(problems(epsilon))
     frequent = enumerated([columns], timing, min_count)
     assert found(mine(*columns, min_count=min_count, target="frequent", rules=False, **timing)) == spelt(frequent)
-    assert found(mine(*columns, min_count=min_count, **timing)) == spelt(plain.closed_among(frequent))
-    assert plain.by_lists(columns, min_count=min_count, **timing) == plain.closed_among(frequent)
+    closed = plain.closed_among(frequent)
+    assert found(mine(*columns, min_count=min_count, **timing)) == spelt(closed)
+    assert plain.by_lists(columns, min_count=min_count, **timing) == closed
 
 
 @pytest.mark.parametrize("epsilon", [0, 1])
@@ -166,9 +167,13 @@ def test_the_forecast_is_the_vote_of_the_rules_that_sql_finds_active(tmp_path):
     trace = frame_of(dice.choices("012", k=40), dice.choices("01", k=40))
     xrm.mine("episodes", trace, discrete=True, forecast=True, min_count=11).write(tmp_path / "model.xrm")
     model, votes = xrm.read(tmp_path / "model.xrm"), {}
+    slots_of_antecedent = {}
     for number, rule in enumerate(model.rules.iter_rows(named=True), 1):
-        explained = xrm.explain(model, number, trace)
-        active = [*explained.supporting["t"], *explained.contradicting["t"]]
+        antecedent = model.antecedents[number - 1]
+        if antecedent not in slots_of_antecedent:
+            explained = xrm.explain(model, number, trace)
+            slots_of_antecedent[antecedent] = [*explained.supporting["t"], *explained.contradicting["t"]]
+        active = slots_of_antecedent[antecedent]
         resource, state = rule["consequent"][0].removeprefix("next ").split("=")
         for slot in active:
             votes.setdefault((int(slot), resource), {})[number] = state, rule["count"] / (len(active) + 10) ** 1.5

@@ -2,6 +2,7 @@ import random
 import re
 import sqlite3
 from contextlib import closing
+from functools import cache
 from itertools import combinations_with_replacement, permutations, product
 
 import duckdb
@@ -106,22 +107,26 @@ def as_atoms(document, row, columns):
     )
 
 
+SCHEMAS = [
+    ({"P": [("person", ""), ("town", "012")], "K": [("person", ""), ("person", "")]}, 3),
+    ({"P": [("person", ""), ("town", "")], "S": [("town", ""), (None, "012")]}, 3),
+    ({"P": [("person", ""), ("town", "012"), (None, "012")], "K": [("person", ""), ("town", "012"), ("town", "")]}, 2),
+]
+"""Each schema, with the most atoms in a query."""
+
+
+@cache
+def distinct_queries(schema_number):
+    """List one spelling of each query. The list does not depend on the rows, so all examples share it."""
+    return [list(atoms) for atoms in sorted(set(map(canonical, every_query(*SCHEMAS[schema_number]))))]
+
+
 @settings(max_examples=24)
 @given(st.integers(0, 2**32))
 def test_equals_exhaustive_enumeration(seed):
     dice = random.Random(seed)
-    schemas = [
-        ({"P": [("person", ""), ("town", "012")], "K": [("person", ""), ("person", "")]}, 3),
-        ({"P": [("person", ""), ("town", "")], "S": [("town", ""), (None, "012")]}, 3),
-        (
-            {
-                "P": [("person", ""), ("town", "012"), (None, "012")],
-                "K": [("person", ""), ("town", "012"), ("town", "")],
-            },
-            2,
-        ),
-    ]
-    schema, most = dice.choice(schemas)
+    number = dice.randrange(len(SCHEMAS))
+    schema, most = SCHEMAS[number]
     rows = {
         table: [
             tuple(str(dice.randrange(4 if kind == "person" else 3)) for kind, _ in cells)
@@ -151,8 +156,10 @@ def test_equals_exhaustive_enumeration(seed):
         if len({row[n] for row in cells}) == len(cells)
     ]
     expected = {}
-    for atoms in every_query(schema, most):
+    for atoms in distinct_queries(number):
         holders = {x for x in people if next(mappings(atoms, rows, {"x": x}), None)}
+        if len(holders) < min_count:
+            continue
         is_redundant = any(implies(background + atoms[:n] + atoms[n + 1 :], atoms) for n in range(len(atoms)))
         is_one_row = any(
             a[0] == b[0] == table and a[1][n] == b[1][n] for a, b in permutations(atoms, 2) for table, n in keys
@@ -161,8 +168,8 @@ def test_equals_exhaustive_enumeration(seed):
         repeats = (
             any(terms[0] == "x" and terms[1] == known[1] for terms in own) and ("P", 0) in keys and ("P", 1) not in keys
         )
-        if len(holders) >= min_count and not is_redundant and not is_one_row and not repeats:
-            expected[canonical(atoms)] = holders
+        if not is_redundant and not is_one_row and not repeats:
+            expected[tuple(atoms)] = holders
     queries = [as_atoms(document, row, columns) for row in document.query_table["atoms"].to_list()]
     assert sorted(zip(queries, document.query_table["count"], strict=True)) == sorted(
         (each, len(holders)) for each, holders in expected.items()

@@ -32,11 +32,10 @@ def in_window(own, start, width):
 
 def brute_rules(examples, width, min_count, minconf, balanced=False, max_length=5):
     positives = sum(is_positive for _, is_positive in examples)
+    windows = [([in_window(own, start, width) for start in range(-12, 13)], label) for own, label in examples]
     rules = {}
     for symbols in (frozenset(each) for size in range(max_length) for each in combinations("ABCDE", size + 1)):
-        holders = [
-            label for own, label in examples if any(symbols <= in_window(own, start, width) for start in range(-12, 13))
-        ]
+        holders = [label for own, label in windows if any(symbols <= window for window in own)]
         if sum(holders) >= min_count:
             of_positives, of_negatives = (
                 Fraction(sum(holders), positives),
