@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 from harness import row, statement, table, times
+from layouts import LAYOUTS
 from samples import horn_rules, mined, write_as
 
 import xrm
@@ -16,8 +17,8 @@ import xrm
 SETUP = "import xrm, logging; xrm.read; logging.disable()"
 
 
-def reading(path, format=None):
-    return statement(SETUP, f"xrm.read('{path}', {format!r})", runs=2)
+def reading(path, format=None, **options):
+    return statement(SETUP, f"xrm.read('{path}', {format!r}, **{options!r})", runs=2)
 
 
 def main(folder, rules):
@@ -41,6 +42,13 @@ def main(folder, rules):
                 read = reading(path, format)
                 row(format, document.rule_table.height, *read, as_xrm, times(read.seconds / as_xrm), written)
             path.unlink()
+
+    table("Layout", "Rules", "Read, s", "MB", "As XRM, s", "Ratio")
+    as_xrm = reading(folder / "baskets.xrm").seconds
+    for layout in LAYOUTS:
+        path = folder / layout.__name__
+        read = reading(path, **layout(baskets.rules, path))
+        row(path.name.replace("_", " "), baskets.rule_table.height, *read, as_xrm, times(read.seconds / as_xrm))
 
     table("Two documents of", "Reading both, s", "Diff with reading, s", "Ratio", "Merge with reading, s")
     for name, document in ("baskets", baskets), ("horn", horn):
