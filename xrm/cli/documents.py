@@ -60,7 +60,8 @@ def convert(
 ) -> None:
     """Convert results between XRM and other tools' formats.
 
-    Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, csv, parquet, jsonl, xlsx.
+    Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, efficient-apriori, apyori, csv, parquet, jsonl,
+    xlsx; any other table by its columns, and any other text by a template.
     Written: pmml, spmf, arules, mlxtend, amie, prolog, csv, parquet, jsonl, xlsx, graphml, sqlite, duckdb.
     """
     from xrm import io

@@ -23,10 +23,9 @@ _STRING = rf"'(?:[^'\\]|\\.)*'|{_IN_DOUBLE_QUOTES}"
 _LITERAL = rf"{_STRING}|[-+]?[0-9][0-9.e+-]*|True|False|None|nan"
 _ITEM = rf"np\.[a-z_0-9]+\((?:{_LITERAL})\)|u?(?:{_STRING})|{_LITERAL}"
 _LITERALS = rf"\s*(?:(?:{_ITEM})\s*(?:,\s*(?:{_ITEM})\s*)*,?)?"
-_LITERAL_SET = (
-    rf"^(?:(?:frozen)?set\(\)|(?:(?:frozen)?set\()?[\[{{(]{_LITERALS}[\]}})]\)?"
-    rf"|\[\s*(?:{_ITEM})(?:\s+(?:{_ITEM}))+\s*\])$"
-)
+_IN_BRACKETS = rf"\[{_LITERALS}\]|\{{{_LITERALS}\}}|\({_LITERALS}\)"
+_NUMPY_ARRAY = rf"\[\s*(?:{_ITEM})(?:\s+(?:{_ITEM}))+\s*\]"
+_LITERAL_SET = rf"^(?:(?:frozen)?set\((?:{_IN_BRACKETS})?\)|{_IN_BRACKETS}|{_NUMPY_ARRAY})$"
 _LITERALS_ALONE = rf"^'(?:[^'\\]|\\.)*'(?:,\s*(?:{_STRING}))*,?$"
 
 # Names without quotes. A comma in parentheses or in an interval, as in age=[18,65), is part of a name.
@@ -80,6 +79,9 @@ def listing_of(source: Input, *tables: pl.DataFrame, separator: str | None = Non
         sides = SIDES if "antecedent" in table else ("items",)
         table = table.with_columns(pl.col(sides).cast(pl.String))
         refuse_other_kinds(source, table, sides[-1])
+        if sides == SIDES and separator is None:  # Such a row is a total, or is damaged.
+            is_empty = pl.col("consequent").fill_null("") == ""
+            source.refuse(table, is_empty, "has an empty consequent", "antecedent")
         for side in sides:
             table = _with_empty_sets(source, table, side)
         if separator is None:

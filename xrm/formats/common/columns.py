@@ -10,6 +10,7 @@ from xrm.formats.common import arrows, cells, opening, units
 from xrm.formats.common.headers import NAMES, PERCENT_SIGN, SETS, key_of
 from xrm.formats.common.inputs import Input, spelt
 from xrm.formats.common.listing import Listing
+from xrm.formats.common.printouts import NotATable
 from xrm.formats.common.roles import roles_in
 from xrm.formats.common.table import Table
 from xrm.formats.common.units import InUnits
@@ -27,7 +28,7 @@ def results_in(source: Input) -> list[InUnits]:
         found = _results_of(source, table)
         if any(("items" in found.rows) == ("items" in earlier.rows) for earlier in results):
             line = table.lines[0] if len(table.lines) else None
-            raise source.error("a second table of the same kind starts here; save each table apart", line)
+            raise NotATable(str(source.error("a second table of the same kind starts here", line)))
         results.append(found)
     units.refuse_absent_percentages(source, *(each.rows for each in results))
     return results

@@ -104,9 +104,11 @@ def names_results(names: Sequence[str], separator: str) -> bool:
     roles = known_roles(names)
     if separator != " ":
         return are_enough(roles) or any(name in ("itemsets", "antecedents") for name in names)
+    if "..." in names:  # pandas has left columns out, which the reader will say.
+        return key_of(names[0]) in _KNOWN and any(role in roles for role in SETS)
     starts_with_known_names = all(key_of(name) in _KNOWN for name in names[:2] if not name.startswith("Unnamed"))
     is_prose = any(name.endswith(":") or re.fullmatch(r"[\d.=%]+", name) for name in names)
-    is_wrapped_early = list(names) in (["rules"], ["items"], ["antecedents"], ["itemsets"], ["lhs"])
+    is_wrapped_early = list(names) in (["rules"], ["items"], ["antecedents"], ["itemsets"])  # by a long first column
     return is_wrapped_early or (are_enough(roles) and starts_with_known_names and not is_prose)
 
 

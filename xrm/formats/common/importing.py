@@ -9,24 +9,23 @@ from pathlib import Path
 
 import numpy as np
 
-from xrm.base.front_end import call, option
+from xrm.base.front_end import call
 from xrm.base.lists import Ints
 from xrm.base.messages import counted, printable, quoted
 from xrm.base.progress import progress
 from xrm.checks import check
 from xrm.checks.findings import Findings
 from xrm.errors import Ambiguous, PluginError, Problem, Unrecognised, XrmError
-from xrm.figures.completing import completed, size_does_not_apply, with_size
-from xrm.figures.intervals import floats
-from xrm.figures.precision import slack_for
-from xrm.figures.thresholds import is_below
+from xrm.figures.completing import with_size
 from xrm.formats.common import plugins
+from xrm.formats.common.checking import checked
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import Assembled, Listing, assemble, finer_columns, precisions
+from xrm.formats.common.listing import Assembled, Listing, finer_columns
+from xrm.formats.common.printouts import NotATable
 from xrm.formats.common.questions import OpenQuestion, UnknownLayout
-from xrm.formats.common.recognising import recognised, refuse_options_of_other_formats
+from xrm.formats.common.recognising import as_home_made, recognised, refuse_options_of_other_formats
 from xrm.kinds import readable
-from xrm.model.declarations import Provenance, Source, Threshold, own_step
+from xrm.model.declarations import Provenance, Source, own_step
 from xrm.model.document import Document
 from xrm.model.joining import side_by_side
 from xrm.model.tags import QUERY, RULE
@@ -51,7 +50,10 @@ def imported_from(source: Input, format: str | None, path: str | None = None) ->
     try:
         name = format or recognised(source)
         refuse_options_of_other_formats(source, name, plugins.find(name, "read").options)
-        return imported(source, name)
+        try:
+            return imported(source, name)
+        except NotATable as misfit:
+            raise misfit if source.is_named else as_home_made(source, misfit) from None
     except Ambiguous as question:
         if all(offer.options.keys() == {"format"} for offer in question.offers):  # Every command takes a format.
             raise
@@ -108,7 +110,10 @@ def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Lo
     parts: list[Assembled] = []
     stated_parts: list[Document] = []
     for listing in listings:
-        part, stated, findings = _checked(source, listing)
+        part, stated, findings = checked(source, listing)
+        precision = part.document.referentials[0].precision
+        if precision is not None and source.options.precision is None and not findings.total:
+            log.info(f"{source.name}: its ratios are taken as rounded to {counted(precision, 'decimal')}")
         parts.append(part)
         stated_parts.append(stated)
         problems += [replace(each, xpath="/XRM") for each in _located(source, part.findings, {})]
@@ -179,58 +184,12 @@ def _reworded(findings: Findings, document: Document) -> Findings:
     return replace(findings, listed=listed)
 
 
-def _checked(source: Input, listing: Listing) -> tuple[Assembled, Document, Findings]:
-    """Check a listing under the first rounding that makes its figures agree, or else the coarsest that it allows.
-
-    Returns the listing with its figures completed, the document of the stated figures alone, and the findings.
-    """
-    size = source.options.size
-    given = source.options.precision
-    if size and listing.individuals is not None:
-        raise source.error(size_does_not_apply())
-    if size and listing.size not in (None, size):
-        raise source.error(f"it states a size of {listing.size:,}, which contradicts {option('size', size)}")
-    candidates = precisions(listing) if given is None else [given]
-    coarsest = np.inf if candidates[-1] is None else candidates[-1]
-    part = assemble(source, replace(listing, size=size or listing.size), float(slack_for(coarsest)))
-    for precision in candidates:
-        referential = replace(part.document.referentials[0], precision=precision)
-        stated = replace(part.document, referentials=(referential,))
-        document = completed(stated)
-        findings = check(document)
-        if not findings.total:
-            break
-    if findings.total:
-        # A derived figure is not in the file, so the stated figures are blamed wherever they show the contradiction.
-        of_stated = check(stated)
-        return part._replace(document=document), stated, of_stated if of_stated.total else findings
-    precision = document.referentials[0].precision
-    if precision is not None and given is None:
-        log.info(f"{source.name}: its ratios are taken as rounded to {counted(precision, 'decimal')}")
-    document = _with_thresholds(document, listing)
-    stated = replace(stated, minsups=document.minsups, minconfs=document.minconfs)
-    return part._replace(document=document), stated, findings
-
-
-def _with_thresholds(document: Document, listing: Listing) -> Document:
-    """Tools hold a threshold to different figures, so it is claimed only if every figure meets it."""
-    for tag, value in ("minsups", listing.minsup), ("minconfs", listing.minconf):
-        if value is not None:
-            claiming = replace(document, **{tag: (Threshold(value, "r"),)})  # type: ignore[arg-type]
-            document = claiming if _meets(claiming, tag, value) else document
-    return document
-
-
-def _meets(document: Document, tag: str, value: float) -> bool:
-    rules = document.rule_table
-    columns = [rules["confidence"]] if tag == "minconfs" else [rules["support"], document.query_table["support"]]
-    return 0 <= value <= 1 and not any(is_below(floats(column), value).any() for column in columns)
-
-
 def _unmet(listings: Iterable[Listing], parts: Iterable[Assembled]) -> list[tuple[str, str]]:
-    return [
-        (tag, str(getattr(listing, tag)))
-        for listing, part in zip(listings, parts, strict=True)
-        for tag in ("minsup", "minconf")
-        if getattr(listing, tag) is not None and not getattr(part.document, f"{tag}s")
-    ]
+    """Give the thresholds that the source states and the document does not claim, as provenance parameters."""
+    unmet = []
+    for listing, part in zip(listings, parts, strict=True):
+        if listing.minsup is not None and not part.document.minsups:
+            unmet.append(("minsup", str(listing.minsup)))
+        if listing.minconf is not None and not part.document.minconfs:
+            unmet.append(("minconf", str(listing.minconf)))
+    return unmet

@@ -19,7 +19,12 @@ _NUMBER = r"(?<![\w.])-?\d+(?:\.\d+|,\d+(?![.,]\d))?(?:[eE][-+]?\d+)?(?!\w)"
 _LABEL = rf"(?:{'|'.join(FIGURE_WORDS.values())})\w*\W{{0,5}}\d"
 _INSIDE = r"""(?:'[^']*'|"[^"]*"|[^\[\]{}()])*+"""
 _GROUP = re.compile(rf"(?:frozen)?set\([\[{{]{_INSIDE}[\]}}]\)|\{{[^{{}}]*\}}|\[{_INSIDE}\]|\({_INSIDE}\)")
-_NUMBERING = re.compile(r"(?i)(?:(?:rule|regla|regra|itemset|aturan)s? *#?\d* *[:.)] *|\d+[.):] +|[-*] +)?")
+_NUMBERING = re.compile(
+    r"(?i)(?:(?:rule|regla|regra|itemset|aturan)s? *#?\d* *[:.)] *|\d+[.):] +|[-*] +)?(?:\d+\.\d+\s+)*"
+)
+_LABELLED_SIDES = re.compile(
+    r"(?i).*?\b(?:(?:anteced\w+|lhs|premise) *[:=] *|if +)(.+?)[ ,;|]+(?:(?:conse\w+|rhs|conclusion) *[:=] *|then +)"
+)
 _COUNT_AFTER_SIDE = r",? *\(\d[\d.]*\)"
 _AFTER_PLAIN_SIDE = re.compile(
     rf"{_COUNT_AFTER_SIDE}|[\s,;:|(\[#-]+(?:with |has )?{_LABEL}|[\s,;:|(\[=]+\d+\.\d|\s*[:|\t]\s*\d|$", re.IGNORECASE
@@ -83,8 +88,10 @@ def _draft(lines: list[str], field: str) -> str | None:
     template = ""
     done = 0
     for span in spans:
-        # Only the numbers after the last set can be the figures of the whole result.
-        template += _with_fields(text[done : span.start], fields, are_figures=False) + f"{{{span.field}}}"
+        # A whole number before a set numbers the line, and a number between the sets counts one side.
+        before = text[done : span.start]
+        are_figures = done == 0 and re.search(r"\d\.\d", before) is not None
+        template += _with_fields(before, fields, are_figures=are_figures) + f"{{{span.field}}}"
         done = span.end
     template += _with_fields(text[done:].removesuffix(","), fields, are_figures=True)
     if not fields and not re.search(FORWARD, text):
@@ -138,6 +145,10 @@ def _sets_in_brackets(line: str) -> list[re.Match[str]]:
 def _sides(line: str) -> list[_Span]:
     arrow = re.search(rf"(?<=[\s\]}})]){FORWARD}", line) or re.search(FORWARD, line)
     groups = _sets_in_brackets(line)
+    labelled = _LABELLED_SIDES.match(line)
+    if labelled and arrow is None:
+        start = labelled.end()
+        return [_Span(*labelled.span(1), "antecedent"), _Span(start, _end_of_plain_set(line, start), "consequent")]
     if arrow is None:
         if len(groups) != 2:
             return []
@@ -156,7 +167,7 @@ def _sides(line: str) -> list[_Span]:
 
 
 def _itemset(line: str) -> list[_Span]:
-    if re.search(FORWARD, line):
+    if re.search(FORWARD, line) or re.search(rf"(?i)(?:{FIGURE_WORDS['confidence']})\w*\W{{0,5}}\d", line):
         return []
     groups = [group for group in _sets_in_brackets(line) if not re.fullmatch(r"\(\d+\)", group[0])]
     if groups:

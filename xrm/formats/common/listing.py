@@ -23,6 +23,9 @@ from xrm.model.tags import RULE
 
 SIDES = ("antecedent", "consequent")
 _TRUSTED_DECIMALS = 5  # beside rounded figures, a longer one may have been computed from them
+_ROUNDED_AMONG_SHORT = 2  # decimals; a column of 0.5 and 1.0 is often exact
+_ROUNDED_BESIDE_LONG = 3  # a tool that prints other figures in full has seldom rounded to fewer
+_ROUNDED_SUPPORT_BESIDE_LONG = 6  # an exact support out of a round number, such as 10,000 baskets, is short
 _NOT_MEASURES = {"line", "id", "items", "auxiliary", *SIDES}
 
 
@@ -72,75 +75,100 @@ class Assembled(NamedTuple):
 
 
 def precisions(listing: Listing) -> list[int | None]:
-    """The roundings to try in turn. Too coarse a guess only loosens the checks, so the first errs that way."""
+    """Give the roundings to try in turn. Too coarse a guess only loosens the checks, so the first errs that way."""
     if listing.precision is not None:
         return [listing.precision]
     if listing.is_exact:  # unless the figures contradict each other, as they do if the user has rounded them
         return [None, *precisions(replace(listing, is_exact=False))]
-    columns = [
-        (name, figures.decimals(table[name]))
-        for table in (listing.rules, listing.queries)
-        if table is not None
-        for name in figures.RATIOS
-        if name in table and has_values(table[name])
-    ]
-    short = [
-        (name, max(places + 2 * (name in listing.percentages), listing.least_decimals or 0))
-        for name, places in columns
-        if places is not None
-    ]
-    # Beside long figures, short ones are often exact: a support is, out of a round number.
-    has_long = len(short) < len(columns)
-    rounded = [places for name, places in short if places >= (2 if not has_long else 6 if "support" in name else 3)]
+    short, has_long = _short_columns(listing)
+    rounded = [places for name, places in short if places >= _fewest_rounded_decimals(name, has_long=has_long)]
     if rounded and not has_long and listing.rules is not None and ("lift", 1) in short:
         rounded.append(max(figures.least_decimals(listing.rules["lift"]), 0))
-    if not rounded and not has_long:  # every figure is as short as 0.8, which is how a rounded one looks too
+    if not rounded and not has_long:  # Every figure is as short as 0.8, which is how a rounded figure looks too.
         rounded = [places for _, places in short if places == 1]
-    coarser = {places for _, places in short if 1 + has_long <= places < min(rounded, default=99)}
-    return [min(rounded, default=None), *sorted(coarser, reverse=True)]
+    first = min(rounded, default=None)
+    coarsest = 2 if has_long else 1
+    coarser = {places for _, places in short if places >= coarsest and (first is None or places < first)}
+    return [first, *sorted(coarser, reverse=True)]
+
+
+def _short_columns(listing: Listing) -> tuple[list[tuple[str, int]], bool]:
+    """Give the name and the decimals of each ratio that has fewer digits than a float; and whether any has all."""
+    short = []
+    has_long = False
+    for table in (listing.rules, listing.queries):
+        for name in figures.RATIOS:
+            if table is None or name not in table or not has_values(table[name]):
+                continue
+            places = figures.decimals(table[name])
+            if places is None:
+                has_long = True
+            else:
+                short.append((name, max(_as_fraction(listing, name, places), listing.least_decimals or 0)))
+    return short, has_long
+
+
+def _as_fraction(listing: Listing, name: str, places: int) -> int:
+    """Give the decimals that a figure has as a fraction: 12.5% has three."""
+    return places + 2 if name in listing.percentages else places
+
+
+def _fewest_rounded_decimals(name: str, *, has_long: bool) -> int:
+    """Give the decimals from which a short column is taken as rounded, and not as exact."""
+    if not has_long:
+        return _ROUNDED_AMONG_SHORT
+    return _ROUNDED_SUPPORT_BESIDE_LONG if "support" in name else _ROUNDED_BESIDE_LONG
 
 
 def finer_columns(listing: Listing, precision: int | None) -> list[tuple[str, str]]:
-    """A referential has one precision, that of its coarsest figure. These parameters keep those of the others."""
-    if precision is None or listing.precision is not None or (rules := listing.rules) is None or not rules.height:
+    """Give parameters that keep the decimals of each figure which is finer than the referential's one precision."""
+    rules = listing.rules
+    if precision is None or listing.precision is not None or rules is None or rules.is_empty():
         return []
-    places = {
-        name: min(figures.least_decimals(rules[name]) + 2 * (name in listing.percentages), _TRUSTED_DECIMALS)
-        for name in ("support", "confidence", "lift")
-        if name in rules and not rules[name].has_nulls()
-    }
-    return [(SOURCE_DECIMALS, f"{name}={own}") for name, own in places.items() if own > precision]
+    parameters = []
+    for name in ("support", "confidence", "lift"):
+        if name in rules and not rules[name].has_nulls():
+            places = min(_as_fraction(listing, name, figures.least_decimals(rules[name])), _TRUSTED_DECIMALS)
+            if places > precision:
+                parameters.append((SOURCE_DECIMALS, f"{name}={places}"))
+    return parameters
 
 
 def _typed(source: Input, listing: Listing, table: pl.DataFrame | None, texts: tuple[str, ...]) -> pl.DataFrame:
+    """Turn a table's figures into numbers, and its further columns into named measures. `texts` hold the sets."""
     if table is None or not table.height:
         return pl.DataFrame(schema={"line": pl.Int64} | dict.fromkeys(texts, pl.String))
-    own = (*figures.RATIOS, *figures.COUNTS) if texts == SIDES else ("support", "count")
+    are_rules = texts == SIDES
+    own = (*figures.RATIOS, *figures.COUNTS) if are_rules else ("support", "count")
     columns = [
         figures.numbers(source, table, name, in_percent=name in listing.percentages) for name in own if name in table
     ]
     not_measures = (*own, *_NOT_MEASURES, *listing.annotations)
     named = figures.measures(source, table, [name for name in table.columns if name not in not_measures])
-    kept = [
-        pl.col("line").cast(pl.Int64),
-        *(name for name in (*texts, "id" if texts == SIDES else "auxiliary") if name in table),
-        *(name for name in listing.annotations if name in table),
-    ]
-    return table.select(kept).hstack([*columns, *([] if named is None else [named])])
+    if named is not None:
+        columns.append(named)
+    as_they_are = (*texts, "id" if are_rules else "auxiliary", *listing.annotations)
+    kept = [name for name in as_they_are if name in table]
+    return table.select(pl.col("line").cast(pl.Int64), *kept).hstack(columns)
+
+
+def _mentions(queries: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
+    """List every mention of a set with the set's figures: the queries, then the antecedents, then the consequents."""
+    tables = [queries]
+    for side in SIDES:
+        of_side = rules.select("line", pl.col(side).alias("items"), pl.selectors.starts_with(f"{side}_"))
+        tables.append(of_side.rename(lambda name: name.rpartition("_")[2]).with_columns(auxiliary=True))
+    blank = pl.DataFrame(schema={"count": pl.Int64, "support": pl.Float64, "auxiliary": pl.Boolean})
+    return pl.concat([*tables, blank], how="diagonal")
 
 
 def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
-    """Each set of atoms becomes one query, whichever lines mention it."""
-    queries, rules = _typed(source, listing, listing.queries, ("items",)), _typed(source, listing, listing.rules, SIDES)
-    as_sides = [
-        rules.select("line", pl.col(side).alias("items"), pl.selectors.starts_with(f"{side}_"), auxiliary=True).rename(
-            lambda name: name.rpartition("_")[2]
-        )
-        for side in SIDES
-    ]
-    blank = pl.DataFrame(schema={"count": pl.Int64, "support": pl.Float64, "auxiliary": pl.Boolean})
-    mentions = pl.concat([queries, *as_sides, blank], how="diagonal")
+    """Make the document, in which each set of atoms is one query, whichever lines mention the set."""
+    queries = _typed(source, listing, listing.queries, ("items",))
+    rules = _typed(source, listing, listing.rules, SIDES)
+    mentions = _mentions(queries, rules)
     source.refuse(mentions, pl.col("items").is_null(), "is not a set of items", "items")
+
     spelt_first, text_of = _in_order_met(mentions["items"])
     atoms, lists, set_of = _sets(source, listing, mentions[spelt_first])
     keys = pl.Series(set_of[text_of])
@@ -151,18 +179,17 @@ def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
     findings = Findings()
     for name, allowed in ("count", 0), ("support", 2 * slack):
         table = table.with_columns(_agreed(mentions, name, query_of, len(firsts), allowed, findings))
+
     is_full = table["items"].is_in(list(listing.formulas))
-    sides = pl.DataFrame(dict(zip(SIDES, np.split(query_of[queries.height :], 2), strict=True)))
+    antecedents, consequents = np.split(query_of[queries.height :], 2)
+    sides = pl.DataFrame({"antecedent": antecedents, "consequent": consequents})
     variables = listing.individuals or ()
+    view = None if variables else listing.view.symbol
     document = Document(
         predicates=_predicates(listing, atoms),
         atoms=tuple(DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms, 1)),
         views=() if variables else (listing.view,),
-        referentials=(
-            Referential(
-                "r", None if variables else listing.view.symbol, variables, listing.size, None, listing.counting
-            ),
-        ),
+        referentials=(Referential("r", view, variables, listing.size, None, listing.counting),),
         query_table=table.with_columns(pl.when(~is_full).then("atoms")).drop("line", "items"),
         query_formulas={f"q{row + 1}": listing.formulas[table["items"][row]] for row in is_full.arg_true()},
         rule_table=sides.hstack(rules.drop("line", pl.selectors.starts_with(*SIDES)).get_columns()),
@@ -178,19 +205,21 @@ def _predicates(listing: Listing, atoms: list[Atom]) -> tuple[Predicate, ...]:
 
 
 def _in_order_met(keys: pl.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Where each distinct key first stands, and for each key its number among those."""
+    """Give where each distinct key first stands, and for each key its number among the distinct keys."""
     firsts = first_equal(keys)
     is_first = firsts == np.arange(len(keys))
     return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[firsts]
 
 
 def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Atom], pl.Series, NDArray[np.intp]]:
-    """The atoms, each row's list of them, and a number that is equal for rows with equal sets."""
+    """Give the atoms, each row's list of them, and a number that is equal for rows with equal sets."""
     texts = rows["items"]
     items = listing.split(texts) if len(texts) else pl.Series(dtype=pl.List(pl.String))
     source.refuse(rows, items.is_null(), "cannot be read as a set of items", "items")
     cells, lengths = flattened(items)
-    spellings, atoms, numbers = cells.unique(maintain_order=True), dict[Atom, int](), []
+    spellings = cells.unique(maintain_order=True)
+    atoms: dict[Atom, int] = {}
+    numbers = []
     for spelling in spellings:
         try:
             numbers.append(atoms.setdefault(listing.atom_of(spelling), len(atoms)))
@@ -211,7 +240,7 @@ def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Ato
 def _agreed(
     mentions: pl.DataFrame, name: str, query_of: NDArray[np.intp], queries: int, allowed: float, findings: Findings
 ) -> pl.Series:
-    """For each query, the figure of the first line that states it. A finding's row here is a line."""
+    """Give each query's figure from the first line that states one. A finding's row here is a line."""
     rows = mentions[name].is_not_null().arg_true().to_numpy()
     first = np.full(queries, mentions.height)
     np.minimum.at(first, query_of[rows], rows)

@@ -1,15 +1,21 @@
 """The ways to read a file that no format recognises. Each way is tried before it is offered."""
 
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
 import polars as pl
 
 from xrm.base.front_end import Settings
 from xrm.data.tables.sheet import listing as names_listed
 from xrm.errors import Ambiguous, InputError, Offer
 from xrm.formats.common import column_guesses, figures, line_guesses, opening, plugins
+from xrm.formats.common.checking import checked
+from xrm.formats.common.columns import ROW_LABELS
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import Listing
+from xrm.formats.common.listing import SIDES, Listing
 from xrm.formats.common.plugins import ResultOptions
-from xrm.kinds.itemsets import item_name
+from xrm.model.document import Document
 
 _TABLE_FORMATS = {"parquet": "parquet", "json": "jsonl"}
 _MOST_QUESTIONS = 3  # in a row: the units of the rules, the units of the itemsets, and what separates items
@@ -18,15 +24,26 @@ _MOST_COLUMNS_SHOWN = 30
 _ITEMS_SHOWN = 4
 
 
+class _Reading(NamedTuple):
+    """An offer that reads the source, and whether the figures then agree with each other."""
+
+    offer: Offer
+    is_consistent: bool
+
+
 def offers_for(source: Input) -> tuple[str, list[Offer]]:
     """Say what the source looks like, and give the options that read the source."""
     looks, offers = _as_table(source)
     if not offers and source.is_text:
-        for guess in line_guesses.guesses(source.lines()):
-            offers += _tried(source, "line", guess)
+        offers = template_offers(source)
         if offers:
             looks = "Its lines can be read by a template"
     return looks, offers[:_MOST_OFFERS]
+
+
+def template_offers(source: Input) -> list[Offer]:
+    """Give the templates that read a text."""
+    return [offer for guess in line_guesses.guesses(source.lines()) for offer in _tried(source, "line", guess)]
 
 
 def _as_table(source: Input) -> tuple[str, list[Offer]]:
@@ -36,14 +53,14 @@ def _as_table(source: Input) -> tuple[str, list[Offer]]:
         return "", []
     if table.width < 2:
         return "", []
-    has_names = bool(table.header) and not all(name.isdecimal() for name in table.names)
+    has_names = sum(not ROW_LABELS.fullmatch(name) and not name.isdecimal() for name in table.names) > 1
     if source.is_text and not has_names and _is_cut_inside_sets(table.columns(range(table.width))):
         return "", []
     offers = []
     format = _TABLE_FORMATS.get(source.container, "csv")
     for guess in column_guesses.guesses(table):
         offers += _tried(source, format, guess)
-    if has_names:
+    if has_names and (offers or not any(re.search(r"[={]", name) for name in table.names)):
         return f"Its columns are {names_listed(table.names, _MOST_COLUMNS_SHOWN)}", offers
     return f"It has {table.width} columns without names" if offers else "", offers
 
@@ -57,46 +74,80 @@ def _is_cut_inside_sets(columns: list[pl.Series]) -> bool:
     return False
 
 
-def _tried(source: Input, format: str, settings: Settings, questions: int = 0) -> list[Offer]:
-    """Read the source with these options. A question that the reader then asks gives an offer for each answer."""
+def _tried(source: Input, format: str, settings: Settings) -> list[Offer]:
+    """Give the offers that a guess leads to. A support that cannot be the rule's is tried as the antecedent's."""
+    readings = _readings(source, format, settings)
+    if not any(reading.is_consistent for reading in readings):
+        others = _readings(source, format, _with_support_of_antecedent(settings))
+        readings = [reading for reading in others if reading.is_consistent] or readings
+    return [reading.offer for reading in sorted(readings, key=lambda reading: not reading.is_consistent)]
+
+
+def _with_support_of_antecedent(settings: Settings) -> Settings:
+    changed = {("antecedent_support" if name == "support" else name): value for name, value in settings.items()}
+    templates = settings.get("line")
+    if isinstance(templates, list):
+        changed["line"] = [templates[0].replace("{support}", "{antecedent_support}"), *templates[1:]]
+    return settings if "items" in settings else changed
+
+
+def _readings(source: Input, format: str, settings: Settings, answers: tuple[str, ...] = ()) -> list[_Reading]:
+    """Read the source with these options. A question that the reader then asks gives a reading for each answer.
+
+    `answers` are the meanings of the offers that were taken on the way.
+    """
     trial = source.with_options(ResultOptions.of(vars(source.options) | dict(settings)))
     try:
         (listing,) = plugins.find(format, "read").read(trial)  # type: ignore[misc]
-        return [Offer(settings, _first_result(trial, listing))]
+        part, stated, findings = checked(trial, _without_measures(listing))
     except Ambiguous as question:
-        if questions == _MOST_QUESTIONS:
+        if len(answers) == _MOST_QUESTIONS:
             return []
-        answers = [{**settings, **offer.options} for offer in question.offers]
-        return [offer for answer in answers for offer in _tried(source, format, answer, questions + 1)]
+        readings = []
+        for offer in question.offers:
+            readings += _readings(source, format, {**settings, **offer.options}, (*answers, offer.meaning))
+        return readings
     except InputError:
         return []
+    if stated.query_table.is_empty() or _has_an_item_on_both_sides(stated):
+        return []
+    return [
+        _Reading(
+            Offer(settings, "; ".join([*answers, _first_result(stated)])),
+            not findings.total and not part.findings.total,
+        )
+    ]
 
 
-def _first_result(source: Input, listing: Listing) -> str:
+def _without_measures(listing: Listing) -> Listing:
+    """Keep only the columns that bear on the reading, so that a trial says nothing about the other columns."""
+    kept = pl.selectors.by_name("line", "items", *SIDES, *figures.RATIOS, *figures.COUNTS, require_all=False)
+    rules = None if listing.rules is None else listing.rules.select(kept)
+    queries = None if listing.queries is None else listing.queries.select(kept)
+    return replace(listing, rules=rules, queries=queries)
+
+
+def _has_an_item_on_both_sides(document: Document) -> bool:
+    """Tell whether the supposed rules are something else, such as itemsets beside the baskets that hold them."""
+    atoms = document.query_table["atoms"]
+    shared = atoms.gather(document.antecedents).list.set_intersection(atoms.gather(document.consequents))
+    return bool((shared.list.len() > 0).any())
+
+
+def _first_result(document: Document) -> str:
     """Spell out the first result as it was read, so that the user can judge the offer."""
-    rows = listing.queries if listing.rules is None else listing.rules
-    if rows is None or rows.is_empty():
-        raise source.error("there are no results")
-    first = rows.head(1)
-    if listing.rules is None:
-        result = f"the first itemset is {_set(source, listing, rows['items'])}"
+    if document.rule_table.is_empty():
+        first = document.queries.row(0, named=True)
+        words = [f"the first itemset is {_set(first['items'])}"]
     else:
-        sides = [_set(source, listing, rows[side]) for side in ("antecedent", "consequent")]
-        result = f"the first rule is {' => '.join(sides)}"
-    for name in ("count", "support", "confidence", "lift"):
-        if name in first:
-            value = figures.numbers(source, rows, name, in_percent=name in listing.percentages)[0]
-            result += "" if value is None else f", {name} {value:.6g}"
-    return result
+        first = replace(document, rule_table=document.rule_table.head(1)).rules.row(0, named=True)
+        first["antecedent's support"] = document.query_table["support"][int(document.antecedents[0])]
+        words = [f"the first rule is {_set(first['antecedent'])} => {_set(first['consequent'])}"]
+    for name in ("count", "support", "antecedent's support", "confidence", "lift"):
+        if first.get(name) is not None:
+            words.append(f"{name} {first[name]:.6g}")
+    return ", ".join(words)
 
 
-def _set(source: Input, listing: Listing, texts: pl.Series) -> str:
-    """Spell the first of the sets. Raise InputError unless all of the sets can be read."""
-    sets = listing.split(texts.unique(maintain_order=True))
-    try:
-        if sets.has_nulls():
-            raise ValueError("not a set")
-        names = [item_name(listing.atom_of(spelling)) or "" for spelling in sets[0]]
-    except ValueError as error:
-        raise source.error(str(error)) from None
+def _set(names: list[str]) -> str:
     return "{" + names_listed(names, _ITEMS_SHOWN) + "}"

@@ -16,7 +16,9 @@ from xrm.formats.common.table import Table
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)? ?%?"
 
 _RULING = re.compile(rb"(?m)^[ \t]*[|+][-=+:| ]*[-=][-=+:| ]*$")  # between the rows of Markdown and of Spark's show()
-_ROWS_LOOKED_AT = 50
+_ESCAPED_QUOTE = re.compile(rb'\\"(?![,;\t\n])')
+_STARTS_SET = r"(?:^|[,;]) ?{quote}(?:frozenset\()?[\[{{(]"
+_ROWS_LOOKED_AT = 50  # to find a table's usual width
 
 
 def tables_in(source: Input) -> list[Table]:
@@ -46,20 +48,17 @@ def _lines_with_figures_above(source: Input, line: int) -> pl.DataFrame:
 
 def _defeats_csv(source: Input, header: Header) -> bool:
     """Tell whether the sets stand without the quotes that CSV needs, or hold quotes that R escaped with a backslash."""
-    if header.separator not in ",;" or not header.below:
+    if not header.below:
         return False
     first_row = header.below[0]
-    has_bare_set = re.match(r'[^"]*(?:^|[,;]) ?(?:frozenset\()?[\[{(]', first_row)
-    has_quoted_set = re.search(r'(?:^|[,;]) ?"(?:frozenset\()?[\[{(]', "\n".join(header.below))
-    if has_quoted_set:
-        return '"{' in first_row and re.search(rb'\\"(?![,;\n])', source.text) is not None
-    return has_bare_set is not None and _has_separator_in_a_set(source, header.separator)
-
-
-def _has_separator_in_a_set(source: Input, separator: str) -> bool:
-    text = source.lines()["text"]
-    is_any_set_quoted = text.str.contains(r'(?:^|[,;]) ?"(?:frozenset\()?[\[{(]').any()
-    return not is_any_set_quoted and text.str.contains(rf"[\[{{(][^\]}})]*{separator}").any()
+    if re.search(r'"\{(?![\'"])', first_row):  # arules' braces, and not Python's
+        return _ESCAPED_QUOTE.search(source.text) is not None
+    if header.separator not in ",;" or not re.search(_STARTS_SET.format(quote=""), first_row):
+        return False
+    rows = source.lines()["text"]
+    if rows.str.contains(_STARTS_SET.format(quote='"')).any():
+        return False
+    return rows.str.contains(rf"[\[{{(][^\]}})]*{header.separator}").any()
 
 
 def _table_of_container(source: Input, header: Header | None) -> Table:

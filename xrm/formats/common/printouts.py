@@ -4,7 +4,6 @@ The header gives a pattern for a whole row. The figures at a row's end then show
 hold. A table that is too wide for the screen is printed in blocks, each with the rows' labels and some of the columns.
 """
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import polars as pl
 
 from xrm.base.messages import quoted
+from xrm.errors import InputError
 from xrm.formats.common.headers import NAMES, SETS, Header, key_of, names_in, names_results
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.table import Table
@@ -32,6 +32,10 @@ _SHORTENED = (
 )
 _ROWS_TRIED = 100  # to see whether the rows have labels
 _TEXT = pl.col("text")
+
+
+class NotATable(InputError):
+    """The lines below a header are not that header's rows, so the text may have a layout of its own."""
 
 
 class _Block(NamedTuple):
@@ -61,7 +65,7 @@ def tables_in(source: Input, header: Header) -> list[Table]:
         block = _read_block(source, header.names, lines[1:], header.separator)
         return [_as_table(source, [block])]
     refuse_shortened(source, lines)
-    lines = _with_sets_on_one_line(lines)
+    lines = _with_sets_on_one_line(lines.with_columns(_TEXT.str.replace_all("\t", "  ", literal=True)))
     return [_read_printed(source, part) for part in _cut_at(lines, _table_starts(lines))]
 
 
@@ -120,7 +124,9 @@ def _read_block(source: Input, names: list[str], rows: pl.DataFrame, separator: 
     has_row_below = (~is_unfit).cum_sum(reverse=True) > 0
     looks_like_row = rows["text"].str.contains(rf'^(?:{_LABEL}[\s,;]|["\[{{(]|frozenset)')
     is_fault = is_unfit & (has_row_below | looks_like_row | pl.Series([is_unfit.all()]))
-    source.refuse(rows, is_fault, f"is not a row of the columns {', '.join(map(quoted, names))}")
+    if is_fault.any():
+        cause = f"is not a row of the columns {', '.join(map(quoted, names))}"
+        raise NotATable(str(source.fault(rows.filter(is_fault), cause)))
     source.pass_over(rows.filter(is_unfit), "below the table")
     cells = cells.filter(~is_unfit)
     return _Block(names, cells.with_columns(_unquoted(column) for column in cells.drop("line", "label")))
@@ -137,7 +143,7 @@ def _unquoted(cells: pl.Series) -> pl.Series:
 def _row_pattern(names: list[str], separator: str, *, has_labels: bool) -> str:
     """Make the regular expression of a row, with a group for the label and one for each column."""
     is_spaced = separator == " "
-    gap = " +" if is_spaced else f" *{re.escape(separator)} *"
+    gap = " +" if is_spaced else f" *{pl.escape_regex(separator)} *"
     pattern = f"^(?P<label>{_LABEL}){gap}" if has_labels else "^(?P<label>)"
     keys = [key_of(name) for name in names]
     for position, key in enumerate(keys):
@@ -156,8 +162,8 @@ def _cell_pattern(key: str, separator: str) -> str:
     if key not in _SET_NAMES:
         # Among spaces, any other cell must be a figure: a word could as well belong to the items beside it.
         figure = r"[-+.\d][^ ]*|NaN|NA|<NA>|-?[Ii]nf|None|True|False|TRUE|FALSE"
-        return f"{_QUOTED}|{figure}" if is_spaced else f'{_QUOTED}|[^"{re.escape(separator)}]*'
-    side = f"{_BRACKETED}|{_WORDS}" if is_spaced else f'{_BRACKETED}|[^"{{{re.escape(separator)}]*'
+        return f"{_QUOTED}|{figure}" if is_spaced else f'{_QUOTED}|[^"{pl.escape_regex(separator)}]*'
+    side = f"{_BRACKETED}|{_WORDS}" if is_spaced else f'{_BRACKETED}|[^"{{{pl.escape_regex(separator)}]*'
     if key in NAMES["rule"]:
         side = f"(?:{side}) *{_ARROW} *(?:{side})"
     return f"{_QUOTED}|{side}"

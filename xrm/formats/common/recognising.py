@@ -2,9 +2,10 @@
 
 from xrm.base.front_end import call, option
 from xrm.base.unused import refuse_unused
-from xrm.errors import Unrecognised
+from xrm.errors import InputError, Unrecognised
 from xrm.formats.common import plugins
 from xrm.formats.common.inputs import Input
+from xrm.formats.common.offers import offers_for, template_offers
 from xrm.formats.common.plugins import LAYOUT_OPTIONS, Format
 from xrm.formats.common.questions import UnknownLayout
 
@@ -28,8 +29,6 @@ def recognised(source: Input) -> str:
 
 
 def _unknown(source: Input, readers: dict[str, Format]) -> Unrecognised:
-    from xrm.formats.common.offers import offers_for
-
     looks, offers = offers_for(source)
     doubt = f"{source.name}: this is not in a format that xrm recognises"
     if looks:
@@ -41,6 +40,12 @@ def _unknown(source: Input, readers: dict[str, Format]) -> Unrecognised:
         f"For any other table, run {call('convert', antecedent='COLUMN', consequent='COLUMN')}; "
         f"for any other text, {call('convert', line='{antecedent} -> {consequent}')}"
     )
+
+
+def as_home_made(source: Input, misfit: InputError) -> InputError:
+    """Add the templates that read a text to the error that the text is no table, if there are any such templates."""
+    offers = [] if source.options.columns else template_offers(source)
+    return UnknownLayout(f"{misfit}. The lines can be read by a template", offers) if offers else misfit
 
 
 def refuse_options_of_other_formats(source: Input, name: str, taken: tuple[str, ...] = ()) -> None:

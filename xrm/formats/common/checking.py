@@ -1,0 +1,69 @@
+"""Whether a listing's figures agree with each other, and under which rounding."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from xrm.base.front_end import option
+from xrm.checks import check
+from xrm.checks.findings import Findings
+from xrm.figures.completing import completed, size_does_not_apply
+from xrm.figures.intervals import floats
+from xrm.figures.precision import slack_for
+from xrm.figures.thresholds import is_below
+from xrm.formats.common.inputs import Input
+from xrm.formats.common.listing import Assembled, Listing, assemble, precisions
+from xrm.model.declarations import Threshold
+from xrm.model.document import Document
+
+
+class Checked(NamedTuple):
+    """What checking a listing gave."""
+
+    part: Assembled
+    """Its document also has the figures that follow from the stated figures."""
+    stated: Document
+    findings: Findings
+
+
+def checked(source: Input, listing: Listing) -> Checked:
+    """Check a listing under the first rounding that makes its figures agree, or else the coarsest that it allows."""
+    size = source.options.size
+    given = source.options.precision
+    if size and listing.individuals is not None:
+        raise source.error(size_does_not_apply())
+    if size and listing.size not in (None, size):
+        raise source.error(f"it states a size of {listing.size:,}, which contradicts {option('size', size)}")
+    candidates = precisions(listing) if given is None else [given]
+    coarsest = np.inf if candidates[-1] is None else candidates[-1]
+    part = assemble(source, replace(listing, size=size or listing.size), float(slack_for(coarsest)))
+    for precision in candidates:
+        referential = replace(part.document.referentials[0], precision=precision)
+        stated = replace(part.document, referentials=(referential,))
+        document = completed(stated)
+        findings = check(document)
+        if not findings.total:
+            break
+    if findings.total:
+        # A derived figure is not in the file, so the stated figures are blamed wherever they show the contradiction.
+        of_stated = check(stated)
+        return Checked(part._replace(document=document), stated, of_stated if of_stated.total else findings)
+    document = _with_thresholds(document, listing)
+    stated = replace(stated, minsups=document.minsups, minconfs=document.minconfs)
+    return Checked(part._replace(document=document), stated, findings)
+
+
+def _with_thresholds(document: Document, listing: Listing) -> Document:
+    """Claim each threshold only if every figure meets the threshold, since tools hold different figures to one."""
+    rules = document.rule_table
+    if listing.minsup is not None and _all_meet(listing.minsup, rules["support"], document.query_table["support"]):
+        document = replace(document, minsups=(Threshold(listing.minsup, "r"),))
+    if listing.minconf is not None and _all_meet(listing.minconf, rules["confidence"]):
+        document = replace(document, minconfs=(Threshold(listing.minconf, "r"),))
+    return document
+
+
+def _all_meet(threshold: float, *columns: pl.Series) -> bool:
+    return 0 <= threshold <= 1 and not any(is_below(floats(column), threshold).any() for column in columns)
