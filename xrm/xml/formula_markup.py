@@ -36,11 +36,11 @@ def content(value: Formula) -> str:
     if isinstance(value, (Atom, Truth)):
         return atom(value)
     if isinstance(value, Not):
-        return f"<unary-connective>not</unary-connective>{_OPEN}{formula(value.operand)}{_CLOSE}"
+        return f"<unary-connective>not</unary-connective>{_OPEN}<Formula>{content(value.operand)}</Formula>{_CLOSE}"
     if isinstance(value, Quantified):
         pairs = [names("quantifier", [kind]) + names("variable", [variable]) for kind, variable in value.prefix]
-        return f"{_OPEN}{''.join(pairs)}{_CLOSE}{formula(value.body)}"
-    operands = tuple([content(operand) for operand in parts(value)])
+        return f"{_OPEN}{''.join(pairs)}{_CLOSE}<Formula>{content(value.body)}</Formula>"
+    operands = tuple(map(content, parts(value)))
     return _template(_CONNECTIVES[type(value)], len(operands)) % operands
 
 
