@@ -100,6 +100,14 @@ def read_sparse(path):
     return csr_matrix((np.ones(len(cells), bool), cells, starts))
 
 
+def warm_up(data):
+    """Load the kernels, which `cold_call` times. Some are compiled apart for few items and for many."""
+    path = data / "fimi" / "retail.dat"
+    for min_count in 100, 1000:
+        xrm_miners.itemsets(path, min_count=min_count)
+    xrm.mine("apriori", path, min_count=100, consequent_has="41")
+
+
 def frequent(data):
     table(
         "Set",
@@ -260,6 +268,6 @@ def whole_command(data):
 
 if __name__ == "__main__":
     folder = data_folder(__doc__)
-    xrm.mine("apriori", folder / "fimi" / "chess.dat", top_k=10)  # loads the kernels, which `cold_call` times
+    warm_up(folder)
     for section in frequent, rules, fixed_consequent, condensed, top_k, python_objects, cold_call, whole_command:
         section(folder)

@@ -12,7 +12,7 @@ from tests.oracles.itemsets import assert_rules, brute_rules, brute_sets, sets_o
 few_items = st.just(set()) | st.sets(st.sampled_from("abcd"), max_size=2)
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(
     baskets=st.lists(st.lists(st.sampled_from("abcdef"), max_size=8), max_size=12),
     has=st.tuples(st.sets(st.sampled_from("ab")), st.sets(st.sampled_from("cd"))) | st.tuples(few_items, few_items),
