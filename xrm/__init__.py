@@ -9,6 +9,7 @@ _watch_forks()
 
 if TYPE_CHECKING:
     from xrm import plugin as plugin
+    from xrm import testing as testing
     from xrm.api import *  # noqa: F403
     from xrm.earlier_names import *  # noqa: F403
 else:
@@ -18,8 +19,8 @@ else:
             return import_module("importlib.metadata").version("xrm")
         if name == "__all__":
             return import_module("xrm.api").__all__
-        if name == "plugin":
-            return import_module("xrm.plugin")
+        if name in ("plugin", "testing"):
+            return import_module(f"xrm.{name}")
         if not name.startswith("_"):
             for module in map(import_module, ["xrm.api", "xrm.earlier_names"]):
                 if name in module.__all__:
@@ -27,4 +28,4 @@ else:
         raise AttributeError(f"module 'xrm' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return [*__getattr__("__all__"), "plugin"]
+        return [*__getattr__("__all__"), "plugin", "testing"]

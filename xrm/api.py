@@ -13,6 +13,7 @@ from xrm.data.tables.table import Table, read_table
 from xrm.display.report import report
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
 from xrm.evaluation.counting import count, parse
+from xrm.evaluation.drift.job import drift
 from xrm.evaluation.explaining import Explanation, explain
 from xrm.evaluation.refreshing import recount
 from xrm.evaluation.verifying import verify
@@ -47,6 +48,7 @@ __all__ = [
     "convert",
     "count",
     "diff",
+    "drift",
     "explain",
     "filter",
     "format_document",

@@ -12,7 +12,9 @@ import xrm_miners
 from tests.conftest import EXAMPLES
 
 PUBLIC = {
-    f"{package.__name__}.{name}": getattr(package, name) for package in (xrm, xrm_miners) for name in package.__all__
+    f"{package.__name__}.{name}": getattr(package, name)
+    for package in (xrm, xrm.testing, xrm_miners)
+    for name in package.__all__
 }
 FUNCTIONS = [name for name, value in PUBLIC.items() if inspect.isfunction(value)]
 CLASSES = [name for name, value in PUBLIC.items() if inspect.isclass(value) and not issubclass(value, Exception)]

@@ -69,6 +69,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         documents.show,
         validation.validate,
         with_flags(evaluation.verify, StatedBounds, BasketOptions),
+        with_flags(evaluation.drift, BasketOptions),
         with_flags(evaluation.count, BasketOptions),
         with_flags(evaluation.explain, BasketOptions),
         with_flags(documents.convert, ResultOptions),

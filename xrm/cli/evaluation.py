@@ -1,4 +1,4 @@
-"""`xrm verify`, `xrm count` and `xrm explain`."""
+"""`xrm verify`, `xrm drift`, `xrm count` and `xrm explain`."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -64,6 +64,28 @@ def verify(
     )
     outcome = Outcome(display_name(file), verdict, scope=str(verdict.coverage or ""))
     raise typer.Exit(report([outcome], format, "matches the data"))
+
+
+def drift(
+    file: File,
+    data: Annotated[str, typer.Argument(metavar="NEW_DATA", help="New data, of the kind that was mined.")],
+    level: Annotated[
+        str, typer.Option(metavar="SHARE", help="The greatest chance of any alarm, where nothing has changed.")
+    ] = "5%",
+    size: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="How many baskets were mined, if the results do not say.")
+    ] = None,
+    format: FormatFlag = "text",
+    source_format: From = None,
+    scheduler: Scheduler = None,
+    **options: Any,
+) -> None:
+    """Test new data for rules that have changed, and for rules that are new. The exit status is 1 if there are any."""
+    from xrm.evaluation.drift import job
+
+    found = job.drift(file, data, level=level, size=size, format=source_format, scheduler=scheduler, **given(options))
+    outcome = Outcome(display_name(file), found, scope=found.scope)
+    raise typer.Exit(report([outcome], format, "no drift"))
 
 
 def count(

@@ -1,6 +1,7 @@
 """The job `recount`: a document with the true figures, and without the claims that held only of the old figures."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Unpack
 
@@ -21,6 +22,7 @@ from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.measures import refreshed_measures
 from xrm.figures.thresholds import FIGURE_OF, is_below, thresholds_of
 from xrm.io import opened
+from xrm.model.completeness import Completeness
 from xrm.model.declarations import Referential, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.tags import QUERY, RULE
@@ -67,7 +69,7 @@ def require_all_counted(evidence: Evidence, problems: list[Problem]) -> None:
         raise CannotEvaluate("\n  ".join(["not everything could be counted:", *refusals]))
 
 
-def refreshed(evidence: Evidence, job: str) -> Document:
+def refreshed(evidence: Evidence, job: str, stated: Sequence[Completeness] = ()) -> Document:
     """Give the document with the true figures. The provenance gains a step that is named after the job.
 
     The data must still be open, since flags and claims of completeness are checked on it.
@@ -89,7 +91,7 @@ def refreshed(evidence: Evidence, job: str) -> Document:
         referentials=tuple(map(_counted_exactly, document.referentials, evidence.true_counts.sizes)),
         minsups=minsups,
         minconfs=minconfs,
-        completeness=claims_that_hold(evidence),
+        completeness=claims_that_hold(evidence, stated),
         query_table=query_table,
         rule_table=rule_table,
     )

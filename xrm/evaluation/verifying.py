@@ -135,8 +135,8 @@ def verify(
             return Verdict(loaded.problems)
         # A derived figure is true if the stated figures are, and a problem with one would blame what no file says.
         stated = loaded.as_stated
+        claims = stated_claims(stated, bounds, name) if complete else []
         if tolerance is None:
-            claims = stated_claims(stated, bounds, name) if complete else []
             checks = (*checks, partial(check_completeness, stated=claims))
         with Engines(stated, data, options) as engines:
             evidence = Evidence.gather(engines, tolerance)
@@ -145,5 +145,5 @@ def verify(
             note_repeats(stated, name)
             if output is not None:
                 require_all_counted(evidence, problems)
-                refreshed(evidence, "verify").write(output)
+                refreshed(evidence, "verify", claims).write(output)
     return Verdict(problems, evidence.coverage)

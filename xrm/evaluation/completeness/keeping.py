@@ -17,8 +17,8 @@ from xrm.model.tables import FLAGS
 log = logging.getLogger("xrm")
 
 
-def claims_that_hold(evidence: Evidence) -> tuple[Completeness, ...]:
-    """Give the document's claims that the data proves, and say which claims are dropped."""
+def claims_that_hold(evidence: Evidence, stated: Sequence[Completeness] = ()) -> tuple[Completeness, ...]:
+    """Give the claims that the data proves, the document's and the user's. Say which of the document's are dropped."""
     kept = []
     for claim in evidence.document.completeness:
         gap = evidence.auditor.gap_of(claim)
@@ -27,7 +27,8 @@ def claims_that_hold(evidence: Evidence) -> tuple[Completeness, ...]:
             continue
         cause = "some are missing" if gap.missing.sets.height else gap.stopped_because
         log.warning(f"The {claim.noun}s of {quoted(claim.referential)} are no longer claimed to be complete: {cause}")
-    return tuple(kept)
+    kept += [claim for claim in stated if evidence.auditor.gap_of(claim).proves_the_claim]
+    return tuple(dict.fromkeys(kept))
 
 
 def with_true_flags(

@@ -1,0 +1,64 @@
+"""How the risk of a false alarm is shared among all the rules that could have been chosen.
+
+Half of the risk goes to the rules of two items, a quarter to the rules of three, and so on. Among the rules of one
+length, a rule's share follows its support in both data sets together, since only common rules can show a change. That
+is sound because the test takes the two data sets' total as given.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from xrm.base.lists import Floats, Ints
+from xrm.data.baskets.reading import Baskets
+from xrm.evaluation.drift.chances import Tallies
+from xrm.evaluation.evidence import Evidence
+
+_LARGEST_FLOAT = 10**300
+
+
+class Candidates(NamedTuple):
+    """What the data shows of the rules that could be formed."""
+
+    atoms: int
+    baskets_by_length: Ints | None
+    """How many of the new baskets have each length; None if the data is not baskets on this machine."""
+
+    @classmethod
+    def of(cls, evidence: Evidence) -> "Candidates":
+        """Look at the document and at the new data, whose baskets stand in for the old baskets too."""
+        document = evidence.document
+        sources = map(evidence.engines.data_for, document.referentials)
+        found = [source.baskets for source in sources if source.baskets is not None]
+        atoms = max([len(document.atoms), *(len(baskets.items) for baskets in found)])
+        if len(found) != 1 or not isinstance(found[0], Baskets) or not len(found[0]):
+            return cls(atoms, None)
+        return cls(atoms, np.bincount(np.diff(found[0].starts)))
+
+    def sharing_with(self, lengths: Ints, old: Tallies, new: Tallies) -> Floats:
+        """Give for each result of these lengths the number by which the risk is divided."""
+        distinct, positions = np.unique(np.maximum(lengths, 2), return_inverse=True)
+        equal_shares = np.array([self._rules_of_length(length) for length in distinct.tolist()])[positions]
+        if self.baskets_by_length is None:
+            return equal_shares
+        total_supports = np.array([self._total_support(length) for length in distinct.tolist()])[positions]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            by_support = total_supports * (old.size + new.size) / (old.both + new.both)
+        return np.where(np.isnan(by_support), equal_shares, by_support)
+
+    def _rules_of_length(self, length: int) -> float:
+        return _weighed(math.comb(max(self.atoms, length), length), length)
+
+    def _total_support(self, length: int) -> float:
+        """Add up the supports of all itemsets of this length: that is how many such itemsets a basket has."""
+        assert self.baskets_by_length is not None
+        histogram = self.baskets_by_length.tolist()
+        itemsets = sum(baskets * math.comb(items, length) for items, baskets in enumerate(histogram) if baskets)
+        return _weighed(itemsets, length) / sum(histogram)
+
+
+def _weighed(itemsets: int, length: int) -> float:
+    """Count each way to split the itemsets into a rule, and allow for this length's part of the risk."""
+    splits = 2**length - 1
+    return float(min(itemsets * splits * 2 ** (length - 1), _LARGEST_FLOAT))

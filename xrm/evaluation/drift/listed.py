@@ -1,0 +1,137 @@
+"""The rules that a document lists, or else its queries, on the old data and on the new."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from xrm.base.front_end import option
+from xrm.base.lists import Floats, Rows
+from xrm.base.messages import counted, quoted
+from xrm.errors import InputError
+from xrm.evaluation.drift.candidates import Candidates
+from xrm.evaluation.drift.chances import FIGURES, Choice, Tallies, surest_change
+from xrm.evaluation.evidence import Counts, Evidence
+from xrm.figures.intervals import floats
+from xrm.figures.precision import slacks
+from xrm.kinds import readable
+from xrm.model.completeness import Completeness
+from xrm.model.pruning import is_of_rules
+from xrm.model.tags import QUERY, RULE
+
+
+class ListedResults:
+    """The results that are tested: the rules or, in a document without rules, the queries."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.document = document = evidence.document
+        self.kind = RULE if is_of_rules(document) else QUERY
+        self.noun = ("rule", "rules") if self.kind == RULE else ("query", "queries")
+        if self.kind == RULE:
+            self.rows: Rows = np.arange(document.rule_table.height)
+            self.referentials = document.rule_referentials
+        else:
+            self.rows = np.flatnonzero(document.is_listed)
+            self.referentials = document.query_referentials[self.rows]
+        self.candidates = Candidates.of(evidence)
+        self._table = evidence.table(self.kind)[self.rows]
+
+    @cached_property
+    def claims(self) -> list[Completeness]:
+        """The claims which show that thresholds alone chose these results."""
+        return [
+            claim
+            for claim in self.document.completeness
+            if claim.target == "frequent" and (claim.rules is not None) == (self.kind == RULE)
+        ]
+
+    def changes(self) -> pl.DataFrame:
+        """Test every result. Give its `row`, the `figure` that changed most surely, and that figure's values."""
+        self._require_distinct_counts()
+        new = self._tallies(self.evidence.true_counts)
+        old = self._old_tallies(new)
+        self._require_old_counts(old)
+        figure, p_value = surest_change(old, new, self._choice(old, new))
+        return pl.DataFrame(
+            {
+                "row": self.rows,
+                "figure": pl.Series(FIGURES).gather(figure),
+                "before": np.choose(figure, [self._stated_share(name, old) for name in FIGURES]),
+                "after": np.choose(figure, [new.share(name) for name in FIGURES]),
+                "p_value": p_value,
+            },
+            nan_to_null=True,
+        )
+
+    def texts(self, rows: pl.Series) -> pl.Series:
+        """Spell the results in these rows of their table."""
+        return readable.texts(self.document, self.evidence.table(self.kind)[rows])
+
+    def _tallies(self, counts: Counts) -> Tallies:
+        sizes = counts.sizes[self.referentials]
+        if self.kind == QUERY:
+            return Tallies(counts.queries[self.rows], np.full(len(self.rows), np.nan), sizes)
+        return Tallies(counts.rules, counts.queries[self.document.antecedents], sizes)
+
+    def _stated(self, figure: str) -> Floats:
+        return floats(self._table[figure]) if figure in self._table else np.full(len(self.rows), np.nan)
+
+    def _stated_share(self, figure: str, old: Tallies) -> Floats:
+        return _or_else(self._stated(figure), old.share(figure))
+
+    def _old_tallies(self, new: Tallies) -> Tallies:
+        """Give the stated counts. Where only rounded shares are stated, take the counts nearest to the new data's."""
+        stated = self._tallies(Counts.stated_in(self.document))
+
+        def nearest_share(figure: str) -> Floats:
+            slack = slacks(self.document, self._table, figure)
+            share = self._stated(figure)
+            return np.clip(_or_else(new.share(figure), share), share - slack, share + slack)
+
+        both = _or_else(stated.both, np.round(nearest_share("support") * stated.size))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            by_confidence = np.maximum(np.round(both / nearest_share("confidence")), both)
+        by_confidence[np.isinf(by_confidence)] = np.nan
+        return Tallies(both, _or_else(stated.antecedent, by_confidence), stated.size)
+
+    def _choice(self, old: Tallies, new: Tallies) -> Choice:
+        document = self.document
+        lengths = document.query_atoms.lengths
+        if self.kind == RULE:
+            lengths = lengths[document.antecedents] + lengths[document.consequents]
+        else:
+            lengths = lengths[self.rows]
+        least_count = np.full(len(self.rows), np.nan)
+        least_confidence = np.zeros(len(self.rows))
+        for claim in self.claims:
+            row = document.referential_rows[claim.referential]
+            is_covered = self.referentials == row
+            least_count[is_covered] = claim.itemset.least_count(document.referentials[row].size or 0)
+            if claim.rules is not None:
+                consequent_supports = floats(document.query_table["support"])[document.consequents[is_covered]]
+                least_confidence[is_covered] = np.fmax(claim.rules.minconf, claim.rules.minlift * consequent_supports)
+        # A result that is listed although it misses the thresholds was chosen by something else.
+        least_count[(old.both < least_count) | (old.share("confidence") < least_confidence)] = np.nan
+        return Choice(self.candidates.sharing_with(lengths, old, new), len(self.rows), least_count, least_confidence)
+
+    def _require_distinct_counts(self) -> None:
+        for row in np.unique(self.referentials).tolist():
+            referential = self.document.referentials[row]
+            if referential.counting != "distinct":
+                raise InputError(
+                    f"the counts of {quoted(referential.id)} are {referential.counting}, "
+                    "and only counts of distinct individuals can be tested for drift"
+                )
+
+    def _require_old_counts(self, old: Tallies) -> None:
+        lacking = np.count_nonzero(np.isnan(old.both + np.fmin(old.antecedent, old.size)))
+        if lacking:
+            raise InputError(
+                f"a test needs the old counts, which are not known for {counted(int(lacking), *self.noun)}. "
+                f"Add {option('size')} with the number of baskets that were mined, or recount on the old data first"
+            )
+
+
+def _or_else(values: Floats, others: Floats) -> Floats:
+    return np.where(np.isnan(values), others, values)
