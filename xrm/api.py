@@ -4,6 +4,7 @@ from xrm.analysis.applying import apply
 from xrm.analysis.diffing import diff
 from xrm.analysis.editing import add_query, add_rule, remove
 from xrm.analysis.filtering import filter
+from xrm.analysis.inducing import rules
 from xrm.analysis.measuring import measures
 from xrm.analysis.merging import merge
 from xrm.analysis.to_pandas import to_mlxtend, to_pandas
@@ -65,6 +66,7 @@ __all__ = [
     "recount",
     "remove",
     "report",
+    "rules",
     "schema_text",
     "to_mlxtend",
     "to_pandas",

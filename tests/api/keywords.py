@@ -8,6 +8,7 @@ from xrm.base.options import Declared, declared_options
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables.options import FileOptions
 from xrm.formats.common.plugins import ResultOptions
+from xrm.mining.options import InductionOptions
 from xrm_miners.baskets.apriori import Apriori
 from xrm_miners.episodes import Forecast
 from xrm_miners.windowed import Locate
@@ -69,6 +70,9 @@ def generated() -> dict[Path, str]:
         typed_dict("FilterKeywords", fields_of(Criteria)),
         typed_dict("FileKeywords", fields_of(FileOptions)),
         typed_dict("BasketKeywords", fields_of(BasketOptions), "FileKeywords", without=(*fields_of(FileOptions),)),
+        typed_dict(
+            "InductionKeywords", fields_of(InductionOptions), "BasketKeywords", without=(*fields_of(BasketOptions),)
+        ),
         typed_dict(
             "ApplyKeywords",
             fields_of(Recommending, Forecast, Locate),

@@ -136,6 +136,33 @@ class BasketKeywords(FileKeywords, total=False):
     """Cut points, as age=18,65. With none, as zip=, values stay as they are."""
 
 
+class InductionKeywords(BasketKeywords, total=False):
+    minconf: GivenShare
+    """The least confidence: 0.5 or 50%."""
+    minlift: float | None
+    """The least lift."""
+    max_length: int | None
+    """The most items in an itemset, and so in a rule."""
+    max_consequent: int
+    """The most items in a consequent."""
+    antecedent_has: GivenTexts
+    """An item that every antecedent must have."""
+    antecedent_lacks: GivenTexts
+    """An item that no antecedent may have."""
+    consequent_has: GivenTexts
+    """An item that every consequent must have."""
+    consequent_lacks: GivenTexts
+    """An item that no consequent may have."""
+    max_results: int
+    """Stop with an error beyond this many results."""
+    closed: bool
+    """The file has every closed itemset above its threshold, so other counts follow."""
+    subsets: bool
+    """Make rules from the listed itemsets' subsets too."""
+    size: int | None
+    """How many baskets were counted, if the file does not say."""
+
+
 class ApplyKeywords(BasketKeywords, total=False):
     top: int
     """For baskets: the most items to recommend for each."""

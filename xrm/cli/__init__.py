@@ -17,6 +17,7 @@ from xrm.cli.terminal import attached
 from xrm.data.baskets.options import BasketOptions
 from xrm.evaluation.completeness.options import StatedBounds
 from xrm.formats.common.plugins import ResultOptions
+from xrm.mining.options import InductionOptions
 
 # At Python's default of 700, searching the libraries for garbage took a quarter of a small job's time.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
@@ -76,6 +77,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         analysis.diff,
         analysis.merge,
         with_flags(analysis.filter, Criteria),
+        with_flags(analysis.rules, InductionOptions),
         analysis.measures,
         analysis.apply_command(with_options=command_name == "apply"),
         analysis.report,

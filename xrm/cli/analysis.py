@@ -10,7 +10,7 @@ from xrm.base.unused import refuse_unused
 from xrm.cli import statuses
 from xrm.cli.escaping import respelt_json
 from xrm.cli.flags import MOST_ROWS, File, From, Output, given, with_flags
-from xrm.cli.outputs import announce, deliver, deliver_table
+from xrm.cli.outputs import announce, deliver, deliver_table, document_format
 from xrm.cli.printing import print_data, writing_data
 from xrm.cli.problems import print_json
 
@@ -102,6 +102,22 @@ def filter(file: File, output: Output = None, source_format: From = None, **crit
     if by is None and is_listing_top_rules and measuring.Figures(kept).first_stated() == "lift":
         by = "lift"  # the rules are listed by the measure that chose them
     deliver(kept, output, by=by)
+
+
+def rules(
+    file: File,
+    data: Annotated[
+        str | None, typer.Argument(metavar="DATA", help="The baskets, for the counts that FILE does not give.")
+    ] = None,
+    output: Output = None,
+    source_format: From = None,
+    **options: Any,
+) -> None:
+    """Make rules from any tool's frequent, closed or maximal itemsets."""
+    from xrm.analysis import inducing
+
+    document_format(output)
+    deliver(inducing.rules(file, data, format=source_format, **given(options)), output)
 
 
 def measures(
