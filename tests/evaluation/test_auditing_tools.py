@@ -86,3 +86,9 @@ def test_arules_lists_everything_up_to_its_length(tmp_path):
     assert audit(tmp_path / "short.csv", minsup=0.02, minconf=0.8, max_length=2) == "rules complete"
     cut_off = xrm.read(tmp_path / "rules.csv").rules.height - xrm.read(tmp_path / "short.csv").rules.height
     assert audit(tmp_path / "short.csv", minsup=0.02, minconf=0.8) == f"{cut_off} rules missing"
+
+
+def test_an_item_is_not_taken_for_a_query_of_the_same_name(file):
+    listed = file("support,itemsets\n1,frozenset({'tea'})\n", "sets.csv")
+    (problem,) = xrm.verify(listed, [["tea", "q1"]], complete=True, minsup=1, max_length=1)
+    assert "{'q1'}" in problem.message

@@ -177,7 +177,9 @@ def _reworded(findings: Findings, document: Document) -> Findings:
 
     listed = []
     for finding in findings.listed:
-        message = re.sub(r"'(q\d+)'", spell_query, finding.message)
+        message = finding.message
+        if not finding.code.startswith("missing-"):  # such a message names items, and an item may be called q1
+            message = re.sub(r"'(q\d+)'", spell_query, message)
         if finding.code == "impossible-count" and finding.place.xpath.endswith("@support"):
             message += f". A precision is stated with {call('convert', precision=...)}"
         listed.append(finding._replace(message=message))
