@@ -174,8 +174,14 @@ def test_one_stray_figure_does_not_make_percentages(file):
         xrm.read(file("lhs,rhs,confidence\na,b,0.5\na,c,0.5\na,d,1.5\n", "r.csv"))
 
 
-def test_old_mlxtend_printed_the_antecedents_support(cli, file):
-    text = "antecedants,consequents,support,confidence\nfrozenset({'quill'}),frozenset({'ink'}),0.8,0.75\n"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "antecedants,consequents,support,confidence\nfrozenset({'quill'}),frozenset({'ink'}),0.8,0.75\n",
+        "Consequent,Antecedent,Support %,Confidence %\nink,quill,80.0,75.0\n",
+    ],
+)
+def test_tools_whose_support_is_the_antecedents(cli, file, text):
     assert_true_of_the_baskets(following_the_message(cli, file(text, "r.csv"))[0])
 
 
@@ -266,3 +272,10 @@ def test_data_gets_no_offer():
     with pytest.raises(xrm.InputError, match="not in a format") as refused:
         xrm.read(pl.DataFrame({"order": [1, 1, 2], "item": BASKETS[0], "price": [2.5, 3.5, 2.5]}))
     assert not isinstance(refused.value, Ambiguous)
+
+
+def test_items_are_not_lost_to_a_further_column_or_run_together(cli, file):
+    path = file("Antecedent,Antecedent 2,Consequent,Support\nquill,,ink,0.6\nquill,ink,wax,0.4\n", "r.csv")
+    assert sides(following_the_message(cli, path)[0]) == ONE_AND_TWO
+    path = file("items,support\nquill ink,0.6\nquill ink wax,0.4\n", "sets.csv")
+    assert_true_of_the_baskets(following_the_message(cli, path)[0])

@@ -27,8 +27,20 @@ from xrm.model.declarations import Referential, Threshold, own_step
 from xrm.model.document import Document
 from xrm.model.tags import QUERY, RULE
 from xrm.sql.sources import CannotEvaluate
+from xrm.xml.writer import require_valid
 
 log = logging.getLogger("xrm")
+
+_FAULTS_OF_FIGURES = {
+    "support-mismatch",
+    "confidence-mismatch",
+    "lift-mismatch",
+    "impossible-count",
+    "conflicting-counts",
+    "not-antimonotone",
+    "below-threshold",
+    "too-many-problems",  # Any other fault past the cap shows when the recounted document is checked.
+}
 
 
 @takes(BasketOptions)
@@ -44,7 +56,7 @@ def recount(document: Document | StrPath, data: object = None, /, **options: Unp
 
     Raises:
         InputError: The data cannot be read, or some result cannot be counted.
-        InvalidDocument: The results fail a check.
+        InvalidDocument: The results fail a check that is not about their figures.
 
     Example:
         >>> doc = xrm.mine("apriori", [["tea", "jam"], ["tea", "jam"]], min_count=2, rules=False)
@@ -52,13 +64,21 @@ def recount(document: Document | StrPath, data: object = None, /, **options: Unp
         [(['jam'], 1), (['tea'], 3), (['jam', 'tea'], 1)]
     """
     with opened(document) as loaded:
-        if loaded.problems:
+        if not are_mended_by_recounting(loaded.problems):
             raise InvalidDocument(loaded.problems)
         with Engines(loaded.as_stated, data, options) as engines:
             evidence = Evidence.gather(engines)
             problems = loaded.located(run_checks(evidence, check_all_counted, check_claims))
             require_all_counted(evidence, problems)
-            return refreshed(evidence, "verify")
+            recounted = refreshed(evidence, "verify")
+            if loaded.problems:
+                require_valid(recounted)
+            return recounted
+
+
+def are_mended_by_recounting(problems: list[Problem]) -> bool:
+    """Tell whether the only faults of a document are figures that contradict each other."""
+    return all(problem.code in _FAULTS_OF_FIGURES for problem in problems)
 
 
 def require_all_counted(evidence: Evidence, problems: list[Problem]) -> None:

@@ -21,7 +21,7 @@ from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Check, Evidence, run_checks
 from xrm.evaluation.measures import check_measures, require_known_measures
 from xrm.evaluation.notes import note_repeats
-from xrm.evaluation.refreshing import refreshed, require_all_counted
+from xrm.evaluation.refreshing import are_mended_by_recounting, refreshed, require_all_counted
 from xrm.evaluation.tolerance import check_within_tolerance
 from xrm.evaluation.verdict import Verdict
 from xrm.figures.precision import warn_of_rounding
@@ -131,7 +131,7 @@ def verify(
         opened(document, format) as loaded,
         spread(data, scheduler, client) as data,
     ):
-        if loaded.problems:
+        if loaded.problems and not (output is not None and are_mended_by_recounting(loaded.problems)):
             return Verdict(loaded.problems)
         # A derived figure is true if the stated figures are, and a problem with one would blame what no file says.
         stated = loaded.as_stated
@@ -140,7 +140,7 @@ def verify(
             checks = (*checks, partial(check_completeness, stated=claims))
         with Engines(stated, data, options) as engines:
             evidence = Evidence.gather(engines, tolerance)
-            problems = loaded.located(run_checks(evidence, *checks))
+            problems = loaded.problems + loaded.located(run_checks(evidence, *checks))
             warn_of_rounding(loaded.document, name)
             note_repeats(stated, name)
             if output is not None:

@@ -163,13 +163,15 @@ def _ask_for_separator(source: Input, cells: pl.Series) -> None:
 
 
 def _do_parts_recur(marked: pl.Series, mark: str, cells: pl.Series) -> bool:
-    """Tell whether most of the marked cells fall into parts that are numbers, or that are cells of their own."""
+    """Tell whether most marked cells fall into numbers or other cells, or are another cell with one part more."""
     part = pl.element().str.strip_chars()
     is_item = part.is_in(cells.implode())
     if mark == " ":
         is_item |= part.str.contains(r"^\d+$")
     falls_into_items = marked.str.split(mark).list.eval(is_item).list.all()
-    return 2 * falls_into_items.sum() > len(marked)
+    without_last_part = marked.str.extract(f"^(.*){pl.escape_regex(mark)}")
+    extends_a_set = without_last_part.is_in(marked.implode())
+    return 2 * falls_into_items.sum() > len(marked) or 2 * extends_a_set.sum() >= len(marked)
 
 
 def _items(separator: str | None, texts: pl.Series) -> pl.Series:

@@ -1,5 +1,6 @@
 """Which column of a table holds which part of a result: as the user says, or else as the names show."""
 
+import re
 from typing import TypeAlias
 
 from xrm.base.front_end import option
@@ -28,6 +29,9 @@ def roles_in(source: Input, table: Table) -> Roles:
     roles = by_name | chosen
     shape = _shape(source, table, roles, chosen)
     roles = {role: positions for role, positions in roles.items() if role in shape or role not in SETS}
+    for role in shape:
+        if role not in chosen:
+            _ask_about_further_columns(source, table, role, roles[role][0])
     if shape != ("items",) and "support" in roles and "support" not in chosen and "antecedent_support" not in roles:
         _settle_whose_support(source, table, roles)
     return roles
@@ -44,17 +48,36 @@ def _shape(source: Input, table: Table, roles: Roles, chosen: Roles) -> tuple[st
     raise source.error(f"it is not clear which of the columns {listing(table.names)} hold the items. Give {ways}")
 
 
+def _ask_about_further_columns(source: Input, table: Table, role: str, position: int) -> None:
+    """Raise a question if a set may go on in other columns, as `antecedent` may in `antecedent 2`."""
+    first = table.names[position]
+    further = [name for name in table.names if re.fullmatch(rf"{re.escape(key_of(first))} ?\d+", key_of(name))]
+    if further and role != "rule":
+        raise source.question(
+            f"the items may stand in {quoted(further[0])} too",
+            Offer({role: [first, *further]}, "each of these columns holds one item"),
+            Offer({role: [first]}, f"{quoted(first)} holds all the items"),
+        )
+
+
 def _settle_whose_support(source: Input, table: Table, roles: Roles) -> None:
     """Deal with the tables in which `support` may be the antecedent's."""
     keys = [key_of(name) for name in table.names]
     support = roles["support"][0]
-    if keys[support] == "rule support" and "support" in keys:
-        roles["antecedent_support"] = [keys.index("support")]
+    if keys[support] == "rule support":
+        if "support" in keys:
+            roles["antecedent_support"] = [keys.index("support")]
+        return
     # mlxtend printed the antecedent's support until version 0.9, and mended its spelling some versions later.
-    elif "antecedants" in keys:
-        name = table.names[support]
-        raise source.question(
-            f"in a table with the column 'antecedants', {quoted(name)} has had two meanings",
-            Offer({"antecedent_support": name}, "it counts the antecedent alone, as in mlxtend before 0.9"),
-            Offer({"support": name}, "it counts both sides, as in later versions"),
-        )
+    if "antecedants" in keys:
+        tool = "mlxtend before 0.9"
+    elif keys[:2] == ["consequent", "antecedent"] and "%" in table.names[support]:
+        tool = "SPSS Modeler"
+    else:
+        return
+    name = table.names[support]
+    raise source.question(
+        f"in a table with these columns, {quoted(name)} has two meanings",
+        Offer({"antecedent_support": name}, f"it counts the antecedent alone, as in {tool}"),
+        Offer({"support": name}, "it counts both sides"),
+    )
