@@ -71,7 +71,7 @@ def document_of(baskets, itemsets=(), rules=(), claims=()):
 
 
 def found_missing(document, data):
-    """Give each missing result's counts. The document need not be valid, so that `validate` hides no gap."""
+    """Give each missing result's counts."""
     (claim,) = document.completeness
     with Engines(document, data, {}) as engines:
         auditor = Evidence.gather(engines).auditor
@@ -159,7 +159,7 @@ def test_a_mined_document_is_complete_until_any_one_result_is_deleted(seed):
             kept_queries = [each for each in queries if document.is_listed[each] and (each != row or claim.rules)]
             damaged = replace(keeping(document, rules=kept_rules, queries=kept_queries), completeness=[claim])
             assert list(found_missing(damaged, data)) == [results[row]]
-            assert xrm.verify(damaged, data)
+            assert xrm.verify(damaged, data).coverage.completeness == f"1 {claim.noun} missing"
 
 
 @pytest.fixture(scope="module")
@@ -171,7 +171,7 @@ def without_last_rules(document, number):
     return replace(document, rule_table=document.rule_table.head(-number))
 
 
-def test_a_missing_rule_is_reported_at_the_claim_with_its_figures(cli, tmp_path):
+def test_a_missing_rule_is_reported_at_the_claim_with_its_figures(tmp_path):
     baskets = [["tea", "jam"], ["tea", "jam"], ["tea"], ["bun"]]
     document = xrm.mine("apriori", baskets, min_count=2, minconf=1)
     xrm.convert(document, tmp_path / "whole.xrm")
@@ -243,6 +243,13 @@ def test_a_claim_is_about_the_individuals_of_its_view_and_the_items_of_its_symbo
 def test_a_threshold_is_compared_exactly(minsup, missing):
     baskets = [["a"]] * 18 + [["b"]] * 7
     assert len(xrm.verify(document_of(baskets, [frozenset("a")]), baskets, complete=True, minsup=minsup)) == missing
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("baskets", [[[], []], [["a"]], [["a"], []]])
+def test_data_with_hardly_any_items(baskets, target):
+    verdict = xrm.verify(document_of(baskets), baskets, complete=True, min_count=1, target=target)
+    assert len(verdict) == len(baskets[0])
 
 
 def test_a_file_is_held_only_to_the_kind_of_result_that_it_lists(mined, tmp_path, cli):

@@ -36,10 +36,10 @@ def assert_flips_are_found(rng, baskets, data):
         true = {"closed": best < counts[items], "maximal": best < least}
         flips = {flag for flag in true if rng.random() < 0.5}
         flags[items] = [value != (flag in flips) for flag, value in true.items()]
-        flipped |= {(f"wrong-{flag}", row) for flag in flips}
+        flipped |= {("wrong-flag", row, f"@{flag}") for flag in flips}
     with Engines(flagged(baskets, flags, least / len(baskets)), data, {}) as engines:
         findings = run_checks(Evidence.gather(engines), check_flags)
-    assert {(finding.code, finding.place.row) for finding in findings.listed} == flipped
+    assert {(finding.code, finding.place.row, finding.place.path) for finding in findings.listed} == flipped
 
 
 @pytest.mark.parametrize("seed", range(15))
@@ -71,7 +71,7 @@ def test_a_mined_closed_set_that_is_called_maximal_is_caught():
     maximal = xrm.mine("apriori", shop, minsup=0.03, target="maximal", max_length=1, rules=False)
     damaged = replace(document, query_table=document.query_table.with_columns(maximal=True))
     codes = [problem.code for problem in xrm.verify(damaged, shop)]
-    assert codes == ["wrong-maximal"] * (document.queries.height - maximal.queries.height)
+    assert codes == ["wrong-flag"] * (document.queries.height - maximal.queries.height)
     assert codes
 
 
@@ -79,6 +79,18 @@ def test_without_a_minsup_maximal_is_refuted_only_where_a_set_is_not_closed():
     verdict = xrm.verify(flagged(BASKETS, {"a": (None, True), "b": (None, True)}), BASKETS)
     assert [problem.xpath for problem in verdict] == ["/XRM/Frequent-Query[2]/@maximal"]
     assert verdict.coverage.unchecked == ["1 flag"]
+
+
+def test_a_flag_that_the_document_itself_refutes_is_refreshed_too(tmp_path):
+    document = flagged(BASKETS, {"a": (True, True), "ab": (True, True)}, minsup=0.5)
+    (problem,) = xrm.verify(document, BASKETS, output=tmp_path / "out.xrm")
+    assert problem.message == "'q1' states that it is maximal, but with 'b' it still has count 2"
+    assert xrm.read(tmp_path / "out.xrm").query_table["maximal"].to_list() == [False, True]
+
+
+def test_a_flag_that_only_the_document_refutes_still_fails():
+    document = flagged(BASKETS, {"a": (None, True), "ab": (None, True)})
+    assert [problem.code for problem in xrm.verify(document, BASKETS)] == ["wrong-flag"]
 
 
 def test_flags_are_not_checked_on_new_data():

@@ -17,6 +17,7 @@ from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
 from xrm.evaluation.completeness.keeping import claims_that_hold, with_true_flags
+from xrm.evaluation.completeness.reporting import are_settled_by_data
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.measures import refreshed_measures
@@ -64,7 +65,7 @@ def recount(document: Document | StrPath, data: object = None, /, **options: Unp
         [(['jam'], 1), (['tea'], 3), (['jam', 'tea'], 1)]
     """
     with opened(document) as loaded:
-        if not are_mended_by_recounting(loaded.problems):
+        if not are_mended_by_recounting(loaded.problems) and not are_settled_by_data(loaded.problems):
             raise InvalidDocument(loaded.problems)
         with Engines(loaded.as_stated, data, options) as engines:
             evidence = Evidence.gather(engines)

@@ -15,7 +15,12 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures, check_thresholds, tally_figures
 from xrm.evaluation.completeness.options import StatedBounds
-from xrm.evaluation.completeness.reporting import check_completeness, check_flags, note_unchecked_on_new_data
+from xrm.evaluation.completeness.reporting import (
+    are_settled_by_data,
+    check_completeness,
+    check_flags,
+    note_unchecked_on_new_data,
+)
 from xrm.evaluation.completeness.stating import stated_claims
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Check, Evidence, run_checks
@@ -131,8 +136,9 @@ def verify(
         opened(document, format) as loaded,
         spread(data, scheduler, client) as data,
     ):
-        if loaded.problems and not (output is not None and are_mended_by_recounting(loaded.problems)):
-            return Verdict(loaded.problems)
+        faults = [] if are_settled_by_data(loaded.problems) else loaded.problems
+        if faults and not (output is not None and are_mended_by_recounting(faults)):
+            return Verdict(faults)
         # A derived figure is true if the stated figures are, and a problem with one would blame what no file says.
         stated = loaded.as_stated
         claims = stated_claims(stated, bounds, name) if complete else []
@@ -140,7 +146,9 @@ def verify(
             checks = (*checks, partial(check_completeness, stated=claims))
         with Engines(stated, data, options) as engines:
             evidence = Evidence.gather(engines, tolerance)
-            problems = loaded.problems + loaded.located(run_checks(evidence, *checks))
+            problems = faults + loaded.located(run_checks(evidence, *checks))
+            if not problems and tolerance is None:
+                problems = loaded.problems  # a document can refute a flag that the data leaves undecided
             warn_of_rounding(loaded.document, name)
             note_repeats(stated, name)
             if output is not None:

@@ -14,6 +14,7 @@ import polars as pl
 from xrm.base.lists import Lists
 from xrm.base.messages import counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
+from xrm.errors import Problem
 from xrm.evaluation.comparing import figure_text
 from xrm.evaluation.evidence import Evidence
 from xrm.model.completeness import Completeness
@@ -26,6 +27,12 @@ if TYPE_CHECKING:  # these modules load numba
     from xrm.evaluation.completeness.listed import RankedBaskets
 
 _NOUNS = ("itemset", "rule")
+_SETTLED_BY_THE_DATA = frozenset({"missing-query", "missing-rule", "wrong-flag", "too-many-problems"})
+
+
+def are_settled_by_data(problems: Sequence[Problem]) -> bool:
+    """Tell whether validation found at most gaps and false flags. The data shows all of those, and their figures."""
+    return all(problem.code in _SETTLED_BY_THE_DATA for problem in problems)
 
 
 def check_completeness(evidence: Evidence, findings: Findings, stated: Sequence[Completeness] = ()) -> None:
@@ -151,7 +158,7 @@ def _describe_flag(ids: pl.Series, true: "TrueFlags", flag: str, position: int) 
             further = quoted(true.names[true.best.items[position]])
             fact = f"with {further} it still has count {kept:,}"
     message = f"{quoted(ids[row])} states that it is {claim}, but {fact}"
-    return Finding(f"wrong-{flag}", Place(QUERY, row, f"@{flag}"), message)
+    return Finding("wrong-flag", Place(QUERY, row, f"@{flag}"), message)
 
 
 def note_unchecked_on_new_data(evidence: Evidence, findings: Findings) -> None:
