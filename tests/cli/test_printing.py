@@ -71,6 +71,7 @@ RUNS = [
     ("show rules.xrm ##[error]extra", 2),
     *((f"validate ::error::broken.xrm --format {format}", 1) for format in ["text", "json", "sarif", "junit"]),
     ("verify rules.xrm new.json", 1),
+    ("drift rules.xrm new.json", 0),
     ("count rules.txt data.json", 0),
     ("explain rules.xrm 1 data.json", 0),
     ("explain rules.xrm 1 data.json --sql", 0),
