@@ -227,6 +227,14 @@ def test_pairs_missing_values_and_triples(file):
     assert xrm.verify(document, graph) == []
 
 
+def test_packing_rows_into_numbers_changes_no_query(monkeypatch):
+    options = {"referential": JUNE, "minsup": 0.25, "max_atoms": 3, "rules": False}
+    hashed = xrm.mine("relational", SHOP, **options)
+    monkeypatch.setattr("xrm_miners.relational.joining._ROWS_WORTH_PACKING", 1)
+    assert xrm.mine("relational", SHOP, **options) == hashed
+    assert hashed.query_table.height > 100
+
+
 def test_a_bare_id_joins_the_column_that_names_its_table():
     tables = {
         "customers": pl.DataFrame({"id": [1, 2, 3], "job": list("aab")}),
