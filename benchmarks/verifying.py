@@ -1,4 +1,4 @@
-"""Recounting: basket rules beside reading them, completeness, join rules beside SQLite, and the paper's R2 on many sales."""
+"""Recounting: basket rules, their completeness, join rules beside SQLite, and the paper's R2 on many sales."""
 
 import sqlite3
 import tempfile

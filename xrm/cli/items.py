@@ -15,8 +15,8 @@ from xrm.display.summary import shown as shown_rows
 from xrm.errors import InvalidDocument, Problem
 from xrm.kinds import readable
 from xrm.model.document import Document
-from xrm.model.schema import NAMESPACE
-from xrm.model.tags import QUERY, RULE
+from xrm.model.schema import NAMESPACE, VERSION
+from xrm.model.tags import COMPLETE, DECISION_LIST, QUERY, RULE, WEIGHTED_MODEL
 from xrm.querying.trees import Tree
 from xrm.xml.parsing import Element, local_name, qualified, token
 from xrm.xml.reader import load
@@ -73,9 +73,10 @@ def _excerpt(tree: Tree, matches: dict[Element, None]) -> tuple[Document, dict[E
     queries = [
         query for query in root.iterchildren(qualified(QUERY)) if token(query.get("id")) in sides or query in matches
     ]
-    declarations = root.iterchildren(*map(qualified, TAGS - {QUERY, RULE, "minsup", "minconf"}))
+    about_all_results = {"minsup", "minconf", COMPLETE, DECISION_LIST, WEIGHTED_MODEL}
+    declarations = root.iterchildren(*map(qualified, TAGS - {QUERY, RULE} - about_all_results))
     children = "".join(map(_xml, [*declarations, *queries, *rules]))
-    data = f'<x:XRM xmlns:x="{NAMESPACE}" version="1.0">{children}</x:XRM>'.encode()
+    data = f'<x:XRM xmlns:x="{NAMESPACE}" version="{VERSION}">{children}</x:XRM>'.encode()
     document, problems, _ = load(XmlFile(io.BytesIO(data)), "")
     if problems:
         unlocated = [Problem("the document", None, "/XRM", each.code, each.message) for each in problems]
