@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 import xrm
-from xrm.plugin import option, quoted, suggestion
+from xrm.plugin import Rows, option, quoted, suggestion
 
 _FIRST_ROWS = 1000  # as a rule enough to show that a column has many values, and cheap beside a whole column
 
@@ -34,7 +34,7 @@ class Columns:
         self.all = [Column(table, name) for table, frame in tables.items() for name in frame.columns]
         self._dictionary = pl.Categorical(pl.Categories.random())
         self._coded: dict[Column, pl.Series] = {}
-        self._distinct: dict[Column, pl.Series] = {}
+        self._distinct: dict[Column, Rows] = {}
 
     def named(self, text: str) -> list[Column]:
         """Give the columns that are called this, with their table's name or without, in any letter case."""
@@ -69,24 +69,26 @@ class Columns:
 
     def distinct(self, column: Column) -> pl.Series:
         """Give a column's distinct values in the shared dictionary, without the missing value."""
+        return pl.Series(self._distinct_numbers(column), dtype=pl.UInt32).cat.to(self._dictionary)
+
+    def _distinct_numbers(self, column: Column) -> Rows:
         if column not in self._distinct:
             numbers = self.coded(column).to_physical().drop_nulls().to_numpy()
             is_present = np.zeros(numbers.max(initial=0) + 1, np.bool_)  # marking is far faster than hashing again
             is_present[numbers] = True
-            self._distinct[column] = pl.Series(np.flatnonzero(is_present), dtype=pl.UInt32).cat.to(self._dictionary)
+            self._distinct[column] = np.flatnonzero(is_present)
         return self._distinct[column]
 
     def is_key(self, column: Column) -> bool:
         """Tell whether no value of the column repeats."""
-        return len(self.distinct(column)) == self.text(column).count()
+        return len(self._distinct_numbers(column)) == self.text(column).count()
 
     def has_few_values(self, column: Column, most: int) -> bool:
         """Tell whether the column has several values, but no more than `most`."""
         if self.text(column).head(_FIRST_ROWS).drop_nulls().n_unique() > most:
             return False
-        return 1 < len(self.distinct(column)) <= most
+        return 1 < len(self._distinct_numbers(column)) <= most
 
     def shared_values(self, first: Column, second: Column) -> int:
         """Count the values that both columns have."""
-        fewer, more = sorted([self.distinct(first), self.distinct(second)], key=len)
-        return int(more.to_physical().is_in(fewer.to_physical().implode()).sum())
+        return len(np.intersect1d(self._distinct_numbers(first), self._distinct_numbers(second), assume_unique=True))

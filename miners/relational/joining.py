@@ -47,7 +47,9 @@ class Joiner:
         for n, atom in enumerate(skeleton):
             own_places = self._constant_places(atom)
             places += [(n, at) for at in own_places]
-            own = self._matches(atom).rename({str(at): _constant_column(n, at) for at in own_places})
+            own = self._matches(atom)
+            if own_places:
+                own = own.rename({str(at): _constant_column(n, at) for at in own_places})
             shared = [name for name in own.columns if name in rows]
             has_one_partner_at_most = shared == own.columns or self._is_found_by_key(atom, shared)
             if not has_one_partner_at_most:
@@ -56,9 +58,9 @@ class Joiner:
             if rows.height < min_count:
                 return None
             rows = _without_finished_variables(rows, skeleton[: n + 1], skeleton[n + 1 :], len(self._coding.names))
-        rows = rows.sort(_WHO)
         if rows[_WHO].n_unique() < min_count:
             return None
+        rows = rows.sort(_WHO)
         constants = [rows[_constant_column(n, at)].to_numpy() for n, at in places]
         return Joined(rows[_WHO].to_numpy().astype(np.int32), places, constants)
 
@@ -108,7 +110,9 @@ def _without_finished_variables(rows: pl.DataFrame, joined: Skeleton, rest: Skel
     existentials = {term for atom in joined for term in atom[1:] if term < OPEN}
     finished_existentials = [_variable_column(term) for term in existentials - needed if _variable_column(term) in rows]
     finished_counted = [_variable_column(term) for term in range(counted) if term not in needed]
-    rows = rows.drop(*finished_existentials, *finished_counted, strict=False)
+    finished = {*finished_existentials, *finished_counted}
+    # Picking columns runs no query, as `drop` would, and there can be thousands of small joins.
+    rows = rows[[name for name in rows.columns if name not in finished]]
     # The individual determines the referential's variables, so only an existential variable leaves equal rows behind.
     return _distinct_rows(rows) if finished_existentials else rows
 

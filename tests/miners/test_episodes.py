@@ -244,7 +244,7 @@ def test_dates_as_people_spell_them(file, spelling):
 
 @pytest.mark.parametrize(
     ("text", "episodes"),
-    [("cpu,mem\n" + "5,1\n" * 30, 3), ("cpu\n5\n", 1), ("cpu,mem\n", 0), ("cpu,mem\n1,NA\nNA,2\n", 0), ("", 0)],
+    [("cpu,mem\n" + "5,1\n" * 30, 3), ("cpu\n5\n", 1), ("time,cpu\n", 0), ("cpu,mem\n1,NA\nNA,2\n", 0), ("", 0)],
 )
 def test_constant_short_and_empty_traces(file, text, episodes):
     trace = file(text, "trace.csv")
