@@ -10,8 +10,7 @@ import pytest
 
 import xrm
 from tests.conftest import EXAMPLES
-from tests.formats.samples import ONE_RULE, WEKA
-from tests.formats.test_amie import AMIE
+from tests.formats.samples import AMIE, ONE_RULE, WEKA
 from xrm.xml import pieces
 
 ROUNDS = int(os.environ.get("XRM_FUZZ_ROUNDS", 150))

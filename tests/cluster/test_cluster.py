@@ -16,8 +16,8 @@ from distributed import Client, LocalCluster
 
 import xrm
 from tests.conftest import EXAMPLES
-from tests.evaluation.test_completeness import assert_gaps_are_found, random_baskets
-from tests.evaluation.test_flags import assert_flips_are_found
+from tests.oracles.audits import assert_flips_are_found, assert_gaps_are_found
+from tests.samples.claims import random_baskets
 from xrm.base.front_end import CommandLine, option, speaking_as
 from xrm.cluster import baskets as cluster_baskets
 from xrm.cluster.connecting import spread

@@ -12,25 +12,11 @@ import pyarrow as pa
 import pytest
 
 import xrm
-from tests.conftest import EXAMPLES
-
-BASKETS = [sorted(line.split(",")) for line in (EXAMPLES / "bike-shop.csv").read_text().splitlines()[:60]]
-BASKETS += [["007", "NA", "null"], ['12" wheel', "nuts, bolts", "écrou"]]
-ITEMS = sorted({item for basket in BASKETS for item in basket})
-LONG = [["order", "item"], *([f"{n:03}", item] for n, basket in enumerate(BASKETS) for item in basket)]
-ONEHOT = [ITEMS, *([int(item in basket) for item in ITEMS] for basket in BASKETS)]
-WIDTH = max(map(len, BASKETS))
-PADDED = [basket + [""] * (WIDTH - len(basket)) for basket in BASKETS]
+from tests.samples.baskets import BASKETS, ITEMS, LONG, ONEHOT, PADDED, SALES, WIDTH, text
 
 
 def read(data, **options):
     return xrm.read_baskets(data, **options).lists.to_list()
-
-
-def text(rows, separator=",", **more):
-    out = io.StringIO()
-    csv.writer(out, delimiter=separator, **more).writerows(rows)
-    return out.getvalue()
 
 
 def frame(rows):
@@ -156,9 +142,6 @@ def test_a_table_is_binned_and_new_data_gets_the_same_bins(file):
     recorded = xrm.BasketOptions.from_parameters(baskets.options.parameters())
     assert xrm.read_baskets(file(later), recorded).lists[7].to_list() == ["age=[4.5,inf)", "pets=7"]
     assert read(file(TABLE), layout="table", column="age", cuts="age=1,7")[3] == ["age=[1,7)"]
-
-
-SALES = "Member,Date,Thing\n" + "".join(f"{n // 3},0{n % 2 + 1}-07-2015,{item}\n" for n, item in enumerate(ITEMS[2:14]))
 
 
 @pytest.mark.parametrize(

@@ -9,95 +9,15 @@ import pytest
 
 import xrm
 from tests.conftest import EXAMPLES
+from tests.oracles.audits import assert_gaps_are_found, found_missing
 from tests.oracles.completeness import all_counts, claimed_itemsets, claimed_rules
+from tests.samples.claims import ITEMS, TARGETS, document_of, random_baskets
 from xrm.base import limits
 from xrm.evaluation.completeness import border, counters, splitting
-from xrm.evaluation.engines import Engines
-from xrm.evaluation.evidence import Evidence
-from xrm.kinds.itemsets import basket_document
-from xrm.model.completeness import Bounds, Completeness, RuleBounds
+from xrm.model.completeness import Completeness
 from xrm.model.pruning import keeping
 
 SHOP = EXAMPLES / "bike-shop.csv"
-ITEMS = "abcdefg"
-TARGETS = ["frequent", "closed", "maximal"]
-
-
-def random_baskets(rng):
-    """Some items are in nearly every basket, some are rare, and some baskets are many words of bits away."""
-    shares = {item: rng.choice([0.15, 0.5, 0.7, 0.9, 1]) for item in ITEMS}
-    kinds = [[item for item in ITEMS if rng.random() < shares[item]] for _ in range(rng.randint(2, 25))]
-    return [*rng.choices(kinds, k=rng.choice([6, 20, 150])), [*ITEMS, "a"]]
-
-
-def random_bounds(rng, size, *, min_length=1):
-    def now_and_then(value, default):
-        return value if rng.random() < 0.25 else default
-
-    return Bounds(
-        min_count=now_and_then(rng.randint(1, size // 2), 1),
-        minsup=now_and_then(rng.randint(1, size // 2) / size, 0.0),
-        min_length=now_and_then(2, min_length),
-        max_length=now_and_then(rng.randint(2, 4), None),
-        has=now_and_then((tuple(rng.sample(ITEMS + "z", rng.randint(1, 2))),), ()),
-        lacks=now_and_then(tuple(rng.sample(ITEMS + "z", 2)), ()),
-    )
-
-
-def random_claim(rng, size):
-    itemset = replace(random_bounds(rng, size), min_count=rng.randint(1, size // 2))
-    rules = RuleBounds(
-        minconf=rng.choice([0, 0.5, 0.75, 1]),
-        minlift=rng.choice([0, 0, 1, 1.2]),
-        antecedent=random_bounds(rng, size, min_length=rng.randint(0, 1)),
-        consequent=replace(random_bounds(rng, size), min_length=1, max_length=rng.choice([1, 2, None])),
-    )
-    return Completeness("r", itemset, rng.choice(TARGETS), rng.choice(["all", "bounded"]), rng.choice([None, rules]))
-
-
-def document_of(baskets, itemsets=(), rules=(), claims=()):
-    """Make a document without figures, in which a side that is not among the itemsets is auxiliary."""
-    queries = list(dict.fromkeys([*itemsets, *(side for rule in rules for side in rule)]))
-    query_table = pl.DataFrame(
-        [([ITEMS.index(item) for item in sorted(items)], items not in itemsets or None) for items in queries],
-        schema={"atoms": pl.List(pl.UInt32), "auxiliary": pl.Boolean},
-        orient="row",
-    )
-    rule_table = pl.DataFrame(
-        [tuple(map(queries.index, rule)) for rule in rules], schema=["antecedent", "consequent"], orient="row"
-    )
-    contents = {"query_table": query_table, "rule_table": rule_table, "completeness": claims}
-    return basket_document(ITEMS, len(baskets), (), (), **contents)
-
-
-def found_missing(document, data):
-    """Give each missing result's counts."""
-    (claim,) = document.completeness
-    with Engines(document, data, {}) as engines:
-        auditor = Evidence.gather(engines).auditor
-        gap = auditor.gap_of(claim)
-        baskets = auditor.baskets_of(claim)
-    assert not gap.stopped_because
-    found = {}
-    for cells, counts in zip(gap.missing.sets.to_column().to_list(), gap.missing.counts.tolist(), strict=True):
-        left, right = (frozenset(baskets.names[item] for item in side) for side in baskets.sides_of(cells))
-        found[(left, right) if claim.rules else left] = counts
-    assert len(found) == len(gap.missing.counts)
-    return found
-
-
-def assert_gaps_are_found(rng, baskets, data):
-    counts = all_counts(baskets)
-    claim = random_claim(rng, len(baskets))
-    kept_share = rng.choice([0, 0.5, 0.9, 1])
-    if claim.rules is None:
-        claimed = {items: [counts[items]] for items in sorted(claimed_itemsets(claim, counts), key=sorted)}
-    else:
-        rules = sorted(claimed_rules(claim, counts), key=lambda rule: list(map(sorted, rule)))
-        claimed = {(left, right): [counts[left | right], counts[left], counts[right]] for left, right in rules}
-    kept = [result for result in claimed if rng.random() < kept_share]
-    document = document_of(baskets, claims=[claim], **{"rules" if claim.rules else "itemsets": kept})
-    assert found_missing(document, data) == {key: value for key, value in claimed.items() if key not in kept}, claim
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -8,38 +8,10 @@ import pytest
 
 import xrm
 from tests.conftest import EXAMPLES
-from tests.evaluation.test_completeness import document_of, random_baskets
-from tests.oracles.completeness import all_counts
-from xrm.evaluation.completeness.reporting import check_flags
-from xrm.evaluation.engines import Engines
-from xrm.evaluation.evidence import Evidence, run_checks
-from xrm.model.declarations import Threshold
+from tests.oracles.audits import assert_flips_are_found
+from tests.samples.claims import flagged, random_baskets
 
 BASKETS = [["a", "b"], ["a", "b"], ["a", "c"], ["a"]]
-
-
-def flagged(baskets, flags, minsup=None):
-    """Make a document from the `closed` and `maximal` of each itemset."""
-    document = document_of(baskets, list(map(frozenset, flags)))
-    columns = pl.DataFrame(list(flags.values()), dict.fromkeys(["closed", "maximal"], pl.Boolean), orient="row")
-    minsups = [] if minsup is None else [Threshold(minsup)]
-    return replace(document, query_table=document.query_table.with_columns(columns), minsups=minsups)
-
-
-def assert_flips_are_found(rng, baskets, data):
-    counts = all_counts(baskets)
-    least = rng.randint(1, len(baskets) // 2)
-    flags = {}
-    flipped = set()
-    for row, items in enumerate(items for items in counts if counts[items] >= least):
-        best = max((counts[other] for other in counts if other > items), default=0)
-        true = {"closed": best < counts[items], "maximal": best < least}
-        flips = {flag for flag in true if rng.random() < 0.5}
-        flags[items] = [value != (flag in flips) for flag, value in true.items()]
-        flipped |= {("wrong-flag", row, f"@{flag}") for flag in flips}
-    with Engines(flagged(baskets, flags, least / len(baskets)), data, {}) as engines:
-        findings = run_checks(Evidence.gather(engines), check_flags)
-    assert {(finding.code, finding.place.row, finding.place.path) for finding in findings.listed} == flipped
 
 
 @pytest.mark.parametrize("seed", range(15))

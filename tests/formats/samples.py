@@ -40,3 +40,4 @@ GRAPH = "ann\tparent\tbob\nann\tparent\tcy\nbob\tlives\trome\ncy\tlives\trome\na
 AWKWARD = st.text("ab ,=<>&'\"\\{}#()é日\t1", min_size=1, max_size=5).map(str.strip).filter(bool) | st.sampled_from(
     ["NOT", "==>", "-1", "7", "a\nb", "a=b", "egg(s), white (xl)", "a(b(c))", "set(3)", "cup(s)"]
 )
+AMIE = "Rule\tHead Coverage\tStd Confidence\tPositive Examples\tBody size\n{}\t0,25\t0,5\t1\t2\n1 rules mined.\n"

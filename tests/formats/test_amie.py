@@ -8,9 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import xrm
-from tests.formats.samples import AWKWARD, GRAPH, RESULTS
-
-AMIE = "Rule\tHead Coverage\tStd Confidence\tPositive Examples\tBody size\n{}\t0,25\t0,5\t1\t2\n1 rules mined.\n"
+from tests.formats.samples import AMIE, AWKWARD, GRAPH, RESULTS
 
 
 @pytest.mark.parametrize(

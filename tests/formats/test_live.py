@@ -1,7 +1,5 @@
 """The objects that the real libraries return, held to a plain count of the baskets."""
 
-import random
-
 import apyori
 import efficient_apriori
 import fim
@@ -11,30 +9,10 @@ import pytest
 import rusket
 
 import xrm
+from tests.oracles.plain_counts import BASKETS, ITEMS, assert_true
 from xrm.errors import Ambiguous
 
-ITEMS = ["bread", "007", "a, b", '"q"', "=1+1", "[x]"]
-_chance = random.Random(5)
-BASKETS = [[item for item in ITEMS if _chance.random() < 0.6] for _ in range(40)]
 ONE_HOT = pd.DataFrame([{item: item in basket for item in ITEMS} for basket in BASKETS])
-
-
-def count(*sides):
-    return sum(set().union(*sides) <= set(basket) for basket in BASKETS)
-
-
-def assert_true(document, *, rules, itemsets, size):
-    """Hold every figure to the baskets. The results must be exact, and as many as the library gave."""
-    assert document.rule_table.height == rules
-    assert document.is_listed.sum() == itemsets
-    assert (document.referentials[0].size, document.referentials[0].precision) == (size, None)
-    for rule in document.rules.iter_rows(named=True):
-        both = count(rule["antecedent"], rule["consequent"])
-        assert rule["confidence"] == pytest.approx(both / count(rule["antecedent"]))
-        assert rule["count"] == both or rule["support"] == pytest.approx(both / len(BASKETS))
-    for itemset in document.queries.filter(document.is_listed).iter_rows(named=True):
-        expected = count(itemset["items"])
-        assert itemset["count"] == expected or itemset["support"] == pytest.approx(expected / len(BASKETS))
 
 
 @pytest.mark.parametrize("with_ids", [False, True])

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import xrm
-from tests.formats.test_live import BASKETS, assert_true
+from tests.oracles.plain_counts import BASKETS, assert_true
 
 pytest.importorskip("pyspark", reason="pyspark comes with the benchmarks extra")
 
