@@ -211,7 +211,7 @@ def test_new_baskets_keep_their_ids_and_the_ranges_that_were_mined(cli, file, mi
     rules = xrm.filter(xrm.mine("apriori", people, layout="table", bins=2, min_count=5), consequent_has="plan=plus")
     new = pl.DataFrame({"age": [3, 33], "plan": [None, None]}, schema_overrides={"plan": pl.String})
     assert xrm.apply(rules, new).select("basket", "item").rows() == [(2, "plan=plus")]
-    with_empty_body = replace(mined, rule_table=mined.rule_table.clear(), minconfs=())
+    with_empty_body = replace(mined, completeness=(), rule_table=mined.rule_table.clear(), minconfs=())
     assert xrm.apply(xrm.add_rule(with_empty_body, [], ["chain"], confidence=0.13), [[], ["chain"]])[
         "basket"
     ].to_list() == [1]
