@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -21,6 +22,23 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Nothing here multiplies large matrices, and OpenBLAS's idle threads spin in each process that imports numpy.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# At Python's default of 700, much of the time goes into searching the imported libraries for garbage.
+ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+
+
+def pytest_collection_modifyitems(items):
+    """Start the first worker on tests that need none of xrm's kernels, or two workers would compile the same ones."""
+    items.sort(key=lambda item: item.path.parent.name not in ("compiling", "xml"))
+
+
+def pytest_collection_finish():
+    """Leave the libraries and the tests, which stay until the end, out of every later search for garbage."""
+    gc.freeze()
 
 
 class Ran(NamedTuple):
