@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from xrm.base.front_end import Settings, option, options
 from xrm.base.messages import counted, quoted
 
+_ITEMS_SHOWN = 4  # enough to recognise a basket by, and few enough for one line
+_PROBLEMS_SHOWN = 10  # a traceback stays on one screen; `problems` has the rest
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -42,9 +45,6 @@ class XrmError(Exception):
 
 class InputError(XrmError, ValueError):
     """An option or a file cannot be used as given."""
-
-
-_ITEMS_SHOWN = 4  # enough to recognise a basket by, and few enough for one line
 
 
 @dataclass(frozen=True)
@@ -122,8 +122,10 @@ class InvalidDocument(XrmError, ValueError):
         self.headline = headline or f"{problems[0].file} is not valid XRM"
 
     def __str__(self) -> str:
-        shown, rest = self.problems[:10], len(self.problems) - 10
-        return "\n  ".join([f"{self.headline}:", *map(str, shown), *([f"and {rest:,} more"] if rest > 0 else [])])
+        lines = [f"{self.headline}:", *map(str, self.problems[:_PROBLEMS_SHOWN])]
+        if len(self.problems) > _PROBLEMS_SHOWN:
+            lines.append(f"and {len(self.problems) - _PROBLEMS_SHOWN:,} more")
+        return "\n  ".join(lines)
 
 
 class PluginError(XrmError):

@@ -17,23 +17,25 @@ from xrm.sql.sources import open_source
 
 
 class Database:
-    """Anything that `verify` takes as tables or triples. `text` declares views and queries on it, in the notation."""
+    """Tables or triples, in any form that `verify` takes. `text` declares views and queries, in the notation."""
 
     @needs_polars
     def __init__(self, data: object, text: str, options: FileOptions, *, file: str = "the text") -> None:
         reader = TextReader(text, file)
-        self._data = open_source(data, reader.document(), None, vars(FileOptions.from_parameters(options.parameters())))
-        known = {name.casefold(): name for name in self.names} | {name: name for name in self.names}
-
-        def columns(symbol: str, used: tuple[str, ...]) -> tuple[str, ...] | None:
-            name = known.get(symbol) or known.get(symbol.casefold())
-            return None if name is None else self._data.attributes(name)
-
-        reader.columns = columns
+        file_options = FileOptions.from_parameters(options.parameters())  # without the fields of a subclass
+        self._data = open_source(data, reader.document(), None, vars(file_options))
+        self._names_by_spelling = {name.casefold(): name for name in self.names} | {name: name for name in self.names}
+        reader.columns = self._columns
         self.document: Document = checked_text(reader, file)
+
+    def _columns(self, symbol: str, used: tuple[str, ...]) -> tuple[str, ...] | None:
+        """Give the columns of the table that a symbol names, in any letter case; or None if there is no such table."""
+        name = self._names_by_spelling.get(symbol) or self._names_by_spelling.get(symbol.casefold())
+        return None if name is None else self._data.attributes(name)
 
     @property
     def names(self) -> list[str]:
+        """The names of the tables."""
         return self._data.names
 
     @property
@@ -43,20 +45,21 @@ class Database:
 
     @property
     def foreign_keys(self) -> list[ForeignKey]:
-        """Each as pairs of one of its columns and the one that it refers to, spelt as Table.column."""
+        """The foreign keys. Each pairs its columns with the columns referred to, all spelt as Table.column."""
         return self._data.foreign_keys()
 
     @needs_polars
     def table(self, name: str) -> pl.DataFrame:
-        """Text columns, under names that a predicate can have as its attributes."""
+        """Give a table as text columns, under names that a predicate can have as its attributes."""
         attributes = self._data.attributes(name)
         frame = self._data.rows(Predicate(name, attributes)).frame
-        frame = frame.filter(tag=name).drop("tag") if "tag" in frame else frame
+        if "tag" in frame:  # all relations of a graph share one table
+            frame = frame.filter(tag=name).drop("tag")
         return frame.rename(dict(zip(frame.columns, attributes, strict=True)))
 
     @needs_polars
     def answers(self, formula: Formula, variables: Sequence[str]) -> pl.DataFrame:
-        """The distinct values of the variables that satisfy the formula, sorted."""
+        """Give the distinct values of the variables that satisfy the formula, sorted."""
         from xrm.sql.engine import Engine
 
         with closing(Engine(self.document, self._data)) as engine:

@@ -20,24 +20,30 @@ from xrm.errors import InputError
 from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.document import Document
 from xrm.sql.generating import Program, Step, TooComplex, Unbounded
-from xrm.sql.plans import Plan, Planner
+from xrm.sql.plans import Plan, Planner, Stored
 from xrm.sql.sources import CannotEvaluate, DataSource, Relation
 from xrm.sql.staging import Select, staged, with_clause
 from xrm.sql.values import TableValues, as_in_tables, select_cells
 
 Result = TypeVar("Result")
-_FORMULAS_A_STATEMENT = 2**12
-_VIEWS_WORTH_A_POOL = 4
+_FORMULAS_A_STATEMENT = 2**12  # bounds the rows that one statement holds at once
+_VIEWS_WORTH_A_POOL = 4  # with fewer views, copying their rows costs more than the statements that it saves
+_SECONDS_BETWEEN_INTERRUPTS = 0.05  # an interrupt is lost if it comes before the statement has started
 
 
 @dataclass
-class _Batch:
+class _SameShape:
+    """Formulas that have one plan."""
+
     names: list[str]
     """What the first formula calls each slot."""
     rows: list[tuple[Any, ...]] = field(default_factory=list)
+    """Each formula's position, and then its constants."""
 
 
-class _Statement(NamedTuple):
+class _Compiled(NamedTuple):
+    """A plan as SQL."""
+
     start: str
     """The name of the table of constants."""
     steps: list[tuple[str, str]]
@@ -46,6 +52,8 @@ class _Statement(NamedTuple):
 
 
 class Answers(NamedTuple):
+    """The answers of some formulas."""
+
     table: str
     """A table of the database: q is a formula's position, and k0, k1, ... are values of the variables."""
     refusals: dict[int, str]
@@ -53,27 +61,32 @@ class Answers(NamedTuple):
 
 
 class Engine:
+    """A private DuckDB database, into which a predicate's rows are loaded when a formula first needs them."""
+
     def __init__(self, document: Document, data: DataSource) -> None:
-        self.document, self.data = document, data
-        self._tables: dict[str, tuple[str, str | None] | CannotEvaluate | None] = {}
+        self.document = document
+        self.data = data
+        self._tables: dict[str, Stored | CannotEvaluate | None] = {}
         self._rows: dict[str, Relation] = {}
         self._values: list[TableValues] = []
         self._definitions: list[tuple[str, str]] = []
-        arities = Counter(len(view.variables) for view in document.views)
-        many = (view for view in document.views if arities[len(view.variables)] >= _VIEWS_WORTH_A_POOL)
-        self._pools, self._pooled = {view.symbol: f"p{len(view.variables)}" for view in many}, set[str]()
-        self._made, self._worker = 0, ThreadPoolExecutor(1)
+        """For `sql`, each table that was made, with a SELECT that gives its rows from the user's own tables."""
+        self._pools = _pools_of(document)
+        self._pooled: set[str] = set()
+        self._names_made = 0
+        self._worker = ThreadPoolExecutor(1)
         self._connection = connect_duckdb(
             python_enable_replacements=False, preserve_insertion_order=False, threads=thread_count(), temp_directory=""
         )
         self._connection.execute("SET max_expression_depth = 100000")
 
     def close(self) -> None:
+        """Free the database and its thread."""
         self._worker.shutdown()
         self._connection.close()
 
     def _run(self, work: Callable[[duckdb.DuckDBPyConnection], Result]) -> Result:
-        """On another thread, so that Ctrl-C is seen and can interrupt the statement."""
+        """Do the work on another thread, so that Ctrl-C is seen and can interrupt the statement."""
         running = self._worker.submit(work, self._connection)
         try:
             return result_of(running)
@@ -84,12 +97,14 @@ class Engine:
         finally:
             while not running.done():
                 self._connection.interrupt()
-                wait([running], 0.05)
+                wait([running], _SECONDS_BETWEEN_INTERRUPTS)
 
     def fetch(self, sql: str) -> pl.DataFrame:
+        """Run a query and give its rows."""
         return self._run(lambda connection: pl.DataFrame(connection.sql(sql)))
 
     def execute(self, sql: str) -> None:
+        """Run a statement that gives no rows."""
         self._run(lambda connection: connection.execute(sql))
 
     def _execute_steps(self, steps: list[Select], action: str) -> None:
@@ -97,8 +112,8 @@ class Engine:
             self.execute(statement)
 
     def _name(self, stem: str) -> str:
-        self._made += 1
-        return f"{stem}{self._made}"
+        self._names_made += 1
+        return f"{stem}{self._names_made}"
 
     def _load(self, name: str, frame: pl.DataFrame) -> None:
         self._connection.register("incoming", ArrowStream(frame))
@@ -106,11 +121,11 @@ class Engine:
         self._connection.unregister("incoming")
 
     def rows(self, symbol: str) -> Relation:
-        """The rows of a predicate that is not a view."""
+        """Give the rows of a predicate that is not a view."""
         self._table_of(symbol)
         return self._rows[symbol]
 
-    def _table_of(self, symbol: str) -> tuple[str, str | None] | None:
+    def _table_of(self, symbol: str) -> Stored | None:
         """Give a predicate's table and tag, or None for a view that is expanded where it is used."""
         if symbol not in self._tables:
             for needed in self._in_making_order(symbol):
@@ -150,23 +165,28 @@ class Engine:
                 if isinstance(leaf, Atom) and leaf.symbol in views:
                     yield leaf.symbol
 
-    def _loaded(self, symbol: str) -> tuple[str, str | None]:
+    def _loaded(self, symbol: str) -> Stored:
+        """Load a predicate's rows from the data. Triples share one table, in which the relation is the tag."""
         rows = self.data.rows(self.document.predicates_by_symbol[symbol])
         if not rows.frame.width:
             raise CannotEvaluate(f"{quoted(symbol)} has arity 0, so no table can hold it")
         is_loaded = rows.tag is not None and any(each.tag is not None for each in self._rows.values())
-        name, self._rows[symbol] = self._name("t") if rows.tag is None else "t0", rows
+        name = self._name("t") if rows.tag is None else "t0"
+        self._rows[symbol] = rows
         if not is_loaded:
             self._load(name, rows.frame)
-            header = ("subject", "relation", "object") if rows.tag else rows.header or rows.frame.columns
-            columns = dict(zip(rows.frame.columns, map(sql_name, header), strict=True))
-            table = "main." + sql_name("triples" if rows.tag else symbol)
-            self._definitions.append((name, select_cells(table, columns, are_values=self.data.holds_values)))
+            self._definitions.append((name, self._select_from_users_table(symbol, rows)))
             self._values.append(TableValues(rows.frame, is_typed=rows.is_typed))
-        return name, rows.tag
+        return Stored(name, rows.tag)
 
-    def _stored_view(self, symbol: str) -> tuple[str, None] | None:
-        """A view that bounds its own variables is computed once. Any other is expanded where it is used."""
+    def _select_from_users_table(self, symbol: str, rows: Relation) -> str:
+        header = ("subject", "relation", "object") if rows.tag else rows.header or rows.frame.columns
+        columns = dict(zip(rows.frame.columns, map(sql_name, header), strict=True))
+        table = "main." + sql_name("triples" if rows.tag else symbol)
+        return select_cells(table, columns, are_values=self.data.holds_values)
+
+    def _stored_view(self, symbol: str) -> Stored | None:
+        """Compute a view that bounds its own variables, once. Any other view is expanded where it is used."""
         view = self.document.views_by_symbol[symbol]
         planner, plan, slots = self._planned(self.document.formula_of(view.query), view.variables)
         try:
@@ -178,26 +198,28 @@ class Engine:
         name = self._name("w")
         columns = ", ".join(f"k{n} AS c{n}" for n in range(len(slots)))
         self._load(start, _constants(list(planner.constants), [(0, *planner.constants.values())]))
-        steps.append((name, f"SELECT {columns} FROM {steps[-1][0]}"))
+        last_name, _ = steps[-1]
+        steps.append((name, f"SELECT {columns} FROM {last_name}"))
         self._execute_steps(steps, f"CREATE TABLE {name} AS")
         self._definitions += [(start, _literals(planner.constants)), *steps]
-        return name, None
+        return Stored(name)
 
-    def _pooled_table_of(self, symbol: str) -> tuple[str, str | None] | None:
+    def _pooled_table_of(self, symbol: str) -> Stored | None:
         """Views of one arity share a table, so formulas that differ only in which they use share a statement."""
-        table = self._table_of(symbol)
-        if table is None or symbol not in self._pools:
-            return table
+        own = self._table_of(symbol)
+        if own is None or symbol not in self._pools:
+            return own
+        pool = self._pools[symbol]
         if symbol not in self._pooled:
             self._pooled.add(symbol)
-            rows = f"SELECT '{table[0]}' AS tag, * FROM {table[0]}"
-            pool = self._pools[symbol]
+            rows = f"SELECT '{own.table}' AS tag, * FROM {own.table}"
             self.execute(f"CREATE TABLE IF NOT EXISTS {pool} AS {rows} LIMIT 0; INSERT INTO {pool} {rows}")
-        return self._pools[symbol], table[0]
+        return Stored(pool, tag=own.table)
 
     def _planned(
         self, formula: Formula, variables: Sequence[str], *, may_pool: bool = False
     ) -> tuple[Planner, Plan, list[int]]:
+        """Plan a formula. Give the planner, which knows the constants, the plan, and the variables' slots."""
         planner = Planner(self.document, self._pooled_table_of if may_pool else self._table_of)
         outer = planner.fresh(variables)
         try:
@@ -209,7 +231,8 @@ class Engine:
                 planner.constants[slot] = as_in_tables(planner.constants[slot], self._values)
         return planner, plan, [outer[name] for name in variables]
 
-    def _compiled(self, plan: Plan, constants: list[int], slots: list[int], names: list[str]) -> _Statement:
+    def _compiled(self, plan: Plan, constants: list[int], slots: list[int], names: list[str]) -> _Compiled:
+        """Write the SQL that gives the values of these slots. `names` is for messages."""
         start = self._name("s")
         program = Program(f"{start}_", frozenset(constants))
         try:
@@ -225,21 +248,24 @@ class Engine:
             raise CannotEvaluate("a formula has too many alternatives to evaluate") from None
         columns = "".join(f", v{slot} AS k{n}" for n, slot in enumerate(slots))
         steps = [*program.steps, (f"{start}_0", f"SELECT q{columns} FROM {last.name}")]
-        return _Statement(start, steps, not program.computed.isdisjoint(slots))
+        return _Compiled(start, steps, has_computed_answers=not program.computed.isdisjoint(slots))
 
     def answer(self, formulas: Sequence[Formula], variables: Sequence[str]) -> Answers:
-        """The distinct values of the variables that satisfy each formula. Its other free variables are existential."""
-        batches: dict[tuple[Plan, tuple[int, ...]], _Batch] = {}
-        refusals, slots = {}, list[int]()
+        """Find the distinct values of the variables that satisfy each formula. Other free variables are existential."""
+        batches: dict[tuple[Plan, tuple[int, ...]], _SameShape] = {}
+        refusals: dict[int, str] = {}
+        slots: list[int] = []  # the same for every formula, since the variables get their slots first
         for number, formula in enumerate(formulas):
             try:
                 planner, plan, slots = self._planned(formula, variables, may_pool=True)
-                batch = batches.setdefault((plan, tuple(planner.constants)), _Batch(planner.names))
+                shape = (plan, tuple(planner.constants))
+                batch = batches.setdefault(shape, _SameShape(planner.names))
                 batch.rows.append((number, *planner.constants.values()))
             except CannotEvaluate as error:
                 refusals[number] = str(error)
         table = self._name("a")
-        self.execute(f"CREATE TABLE {table} (q BIGINT{''.join(f', k{n} VARCHAR' for n in range(len(variables)))})")
+        columns = "".join(f", k{n} VARCHAR" for n in range(len(variables)))
+        self.execute(f"CREATE TABLE {table} (q BIGINT{columns})")
         with progress("Evaluating", len(formulas)) as advance:
             for (plan, constants), batch in batches.items():
                 try:
@@ -267,27 +293,39 @@ class Engine:
         return counts[positions]
 
     def values(self, formula: Formula, variables: Sequence[str]) -> pl.DataFrame:
-        """One formula's answers, sorted, in columns k0, k1, ... beside q. Raises CannotEvaluate."""
+        """Give one formula's answers, sorted, in columns k0, k1, ... beside q. Raises CannotEvaluate."""
         table, refusals = self.answer([formula], variables)
         if refusals:
             raise CannotEvaluate(refusals[0])
         return self.fetch(f"FROM {table} ORDER BY ALL")
 
     def sql(self, formulas: dict[str, Formula], variables: Sequence[str]) -> str:
-        """For reading, or for running elsewhere: a WITH clause that defines these names over the user's own tables."""
+        """Write a WITH clause that defines these names over the user's own tables, to read or to run elsewhere."""
         steps = []
         for name, formula in formulas.items():
             planner, plan, slots = self._planned(formula, variables)
             start, own, _ = self._compiled(plan, list(planner.constants), slots, planner.names)
             columns = ", ".join(f"k{n} AS {sql_name(variable)}" for n, variable in enumerate(variables))
-            steps += [(start, _literals(planner.constants)), *own, (name, f"SELECT {columns} FROM {own[-1][0]}")]
+            last_name, _ = own[-1]
+            steps.append((start, _literals(planner.constants)))
+            steps += own
+            steps.append((name, f"SELECT {columns} FROM {last_name}"))
         return with_clause([*self._definitions, *steps])
 
 
+def _pools_of(document: Document) -> dict[str, str]:
+    """Name the shared table of each view whose arity is common enough for a pool."""
+    arities = {view.symbol: len(view.variables) for view in document.views}
+    views_of_arity = Counter(arities.values())
+    return {symbol: f"p{arity}" for symbol, arity in arities.items() if views_of_arity[arity] >= _VIEWS_WORTH_A_POOL}
+
+
 def _constants(slots: list[int], rows: list[tuple[Any, ...]]) -> pl.DataFrame:
+    """Make the table of constants, with a row for each formula."""
     return pl.DataFrame(rows, {"q": pl.Int64} | {f"v{slot}": pl.String for slot in slots}, orient="row")
 
 
 def _literals(constants: dict[int, str]) -> str:
+    """Write one formula's table of constants as a SELECT."""
     doubled = {slot: value.replace("'", "''") for slot, value in constants.items()}
     return "SELECT 0 AS q" + "".join(f", '{value}' AS v{slot}" for slot, value in doubled.items())

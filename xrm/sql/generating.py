@@ -1,4 +1,4 @@
-"""From a plan to SQL: a chain of small SELECTs, each keeping only the distinct values that are still needed.
+"""Writing a plan as SQL: a chain of small SELECTs, each keeping only the distinct values that are still needed.
 
 The text holds no name and no constant of the user's: tables, columns and variables are numbered, and constants
 come in as rows of the first table.
@@ -8,12 +8,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from xrm.base.limits import MAX_CARRIED_VALUES
-from xrm.logic.formulas import NUMBER
+from xrm.sql.expressions import Cells, as_text, condition, is_numeric, respelt
 from xrm.sql.plans import Absent, Call, Group, Plan, Scan, Slot, Test, Value, group, slots_of
 
-_MOST_STEPS = 5000
+_MOST_STEPS = 5000  # alternatives can multiply, so a short formula could otherwise take steps without end
 _MOST_CARRIED_CONSTANTS = 16  # more than a mined rule has, so that its steps need no further join
 _MOST_UNITED = 7  # with their own steps, so many alternatives fit in one statement
+_LINKS_OF_EQUATION = 3  # an equation narrows a join far more than < or >, which counts as one link
 
 
 class Unbounded(Exception):
@@ -31,58 +32,8 @@ class Step(NamedTuple):
     slots: frozenset[int]
 
 
-def _as_number(text: str) -> str:
-    return f"(CASE WHEN regexp_full_match({text}, '{NUMBER.pattern}') THEN TRY_CAST({text} AS DOUBLE) END)"
-
-
-def _number(value: Value, cells: dict[int, str]) -> str:
-    if isinstance(value, Slot):
-        return _as_number(cells[value.number])
-    first, *rest = operands = [_number(each, cells) for each in value.operands]
-    if value.symbol in ("min", "max"):  # least() would pass over a missing value
-        return f"list_sort([{', '.join(operands)}], '{'ASC' if value.symbol == 'min' else 'DESC'}', 'NULLS FIRST')[1]"
-    if value.symbol == "/":
-        return f"({first} / nullif({rest[0]}, 0))"
-    return f"({f' {value.symbol} '.join(operands if rest or value.symbol != '-' else ['0', first])})"
-
-
-def _is_numeric(value: Value) -> bool:
-    return isinstance(value, Call) or value.is_number
-
-
-def _finite(value: Value, cells: dict[int, str]) -> str:
-    """DuckDB puts NaN above every number."""
-    number = _number(value, cells)
-    return f"(CASE WHEN isfinite({number}) THEN {number} END)" if isinstance(value, Call) else number
-
-
-def _spelt(number: str) -> str:
-    return f"regexp_replace(CAST({number} + 0 AS VARCHAR), '\\.0$', '')"
-
-
-def _text(value: Value, cells: dict[int, str]) -> str:
-    return cells[value.number] if isinstance(value, Slot) and not value.is_number else _spelt(_finite(value, cells))
-
-
-def _respelt(text: str) -> str:
-    """One spelling for each number, and any other text as it is."""
-    return f"coalesce({_spelt(_as_number(text))}, {text})"
-
-
-def _condition(test: Test, cells: dict[int, str], computed: set[int]) -> str:
-    sides, symbol = (test.left, test.right), test.symbol
-    as_numbers = f" {symbol} ".join(_finite(side, cells) for side in sides)
-    texts = [_text(side, cells) for side in sides]
-    as_texts = f" {symbol} ".join(texts)
-    if any(map(_is_numeric, sides)):  # a word is not equal to a number, and is neither above it nor below
-        return f"coalesce({as_numbers}, {as_texts})" if symbol == "!=" else as_numbers
-    if symbol not in ("=", "!="):
-        return f"coalesce({as_numbers}, {as_texts})"
-    return as_texts if computed.isdisjoint(test.slots) else f" {symbol} ".join(map(_respelt, texts))
-
-
 def _binding(plan: Plan, bound: frozenset[int]) -> tuple[int, Value] | None:
-    """The slot that an equation gives a value to, and that value."""
+    """If the plan is an equation that gives a new slot a value, give the slot and the value."""
     if isinstance(plan, Test) and plan.symbol == "=":
         for target, value in (plan.left, plan.right), (plan.right, plan.left):
             if isinstance(target, Slot) and target.number not in bound and slots_of(value) <= bound:
@@ -90,7 +41,55 @@ def _binding(plan: Plan, bound: frozenset[int]) -> tuple[int, Value] | None:
     return None
 
 
+class _Promise(NamedTuple):
+    """How good a table is to join next. The greater is the better, and an earlier field outweighs all later ones."""
+
+    only_filters: bool
+    is_joined: bool
+    has_links: bool
+    feeds_arithmetic: bool
+    links_less_new_slots: int
+
+
+def _ready(tests: list[Test], bound: frozenset[int]) -> list[Test]:
+    """Give the tests whose slots are all bound."""
+    return [test for test in tests if test.slots <= bound]
+
+
+def _best_scan(scans: list[Scan], tests: list[Test], bound: frozenset[int], constants: frozenset[int]) -> Scan:
+    """Choose the table whose join is likely to give the fewest rows."""
+    # An equation is a hash join only if the table that its arithmetic reads comes first.
+    sides = [side for test in tests if test.symbol == "=" for side in (test.left, test.right)]
+    calls = [side for side in sides if isinstance(side, Call)]
+    awaited_operands = frozenset[int]().union(*map(slots_of, calls)) - bound
+    variables = bound - constants  # a table that shares only a constant would multiply the rows
+
+    def promise(scan: Scan) -> _Promise:
+        # An inequality lets nearly every pair of rows through, so it joins nothing.
+        narrowing = [test for test in _ready(tests, bound | scan.slots) if test.symbol != "!="]
+        links = len(scan.slots & bound)
+        links += sum(_LINKS_OF_EQUATION if test.symbol == "=" else 1 for test in narrowing)
+        return _Promise(
+            only_filters=scan.slots <= bound,
+            is_joined=bool(scan.slots & variables) or any(test.slots & variables for test in narrowing),
+            has_links=links > 0,
+            feeds_arithmetic=bool(scan.slots & awaited_operands),
+            links_less_new_slots=links - len(scan.slots - bound),
+        )
+
+    return max(scans, key=promise)
+
+
+def _take(pending: list[Plan], chosen: Iterable[Plan], needed: frozenset[int]) -> frozenset[int]:
+    """Remove the chosen parts from `pending`, and give the slots that must outlast the chosen parts."""
+    taken = set(map(id, chosen))
+    pending[:] = [part for part in pending if id(part) not in taken]
+    return needed.union(*(part.slots for part in pending))
+
+
 class Program:
+    """The steps that answer one plan. Each step extends or narrows the rows of an earlier step."""
+
     def __init__(self, prefix: str, constants: frozenset[int]) -> None:
         self._prefix = prefix
         self._start = prefix.removesuffix("_")  # the steps are named after the table of constants
@@ -100,6 +99,7 @@ class Program:
         self._made = 0
         self._carried = 0
         self.steps: list[tuple[str, str]] = []
+        """Each step's name and its SELECT."""
         self.computed: set[int] = set()
         """The slots whose value is a number from an equation, and so equals every spelling of it."""
 
@@ -110,41 +110,49 @@ class Program:
         self._carried += len(slots - self._looked_up)
         if self._carried > MAX_CARRIED_VALUES:
             raise TooComplex("a formula joins too many variables at once to evaluate; define parts of it as views")
-        self.steps.append((f"{self._prefix}{len(self.steps) + 1}", sql))
-        return Step(self.steps[-1][0], slots)
+        name = f"{self._prefix}{len(self.steps) + 1}"
+        self.steps.append((name, sql))
+        return Step(name, slots)
 
-    def _select(
-        self, cells: dict[int, str], needed: frozenset[int], source: str, conditions: Iterable[str] = ()
-    ) -> Step:
+    def _select(self, cells: Cells, needed: frozenset[int], source: str, conditions: Iterable[str] = ()) -> Step:
+        """Add a step that keeps the needed cells of those rows of `source` that meet the conditions."""
         kept = needed.intersection(cells)
         columns = "".join(f", {cells[slot]} AS v{slot}" for slot in self._columns(kept))
         where = " AND ".join(conditions)
-        if "c.v" in columns + where:
+        looks_up_constants = "c.v" in columns + where
+        if looks_up_constants:
             source += f", {self._start} c"
             where = f"c.q = a.q AND {where}" if where else "c.q = a.q"
-        return self._add(f"SELECT DISTINCT a.q{columns} FROM {source}" + (where and f" WHERE {where}"), kept)
+        sql = f"SELECT DISTINCT a.q{columns} FROM {source}"
+        if where:
+            sql += f" WHERE {where}"
+        return self._add(sql, kept)
 
     def _columns(self, slots: frozenset[int]) -> list[int]:
         """Give the slots that a step's table has columns for."""
         return sorted(slots - self._looked_up)
 
-    def _cells(self, step: Step) -> dict[int, str]:
+    def _cells(self, step: Step) -> Cells:
         """Give the SQL for each slot's value, where the step is called `a` and the table of constants `c`."""
         return {slot: f"c.v{slot}" if slot in self._looked_up else f"a.v{slot}" for slot in step.slots}
 
     def _kept(self, step: Step, needed: frozenset[int], conditions: Iterable[Test] = ()) -> Step:
+        """Keep the rows that pass the tests, and of their slots only the needed ones."""
         cells = self._cells(step)
-        tests = [_condition(test, cells, self.computed) for test in conditions]
-        return self._select(cells, needed, f"{step.name} a", tests) if tests or step.slots - needed else step
+        tests = [condition(test, cells, self.computed) for test in conditions]
+        if not tests and step.slots <= needed:
+            return step
+        return self._select(cells, needed, f"{step.name} a", tests)
 
     def run(self, plan: Plan, step: Step, needed: frozenset[int]) -> Step:
-        """The rows of `step` that satisfy the plan, extended to have exactly the needed slots."""
+        """Give the rows of `step` that satisfy the plan, extended to have exactly the needed slots."""
         if isinstance(plan, Group) and plan.is_any:
             return self._any(plan, step, needed)
         pending = list(group([plan]).parts)
         while pending:
             step = self._advance(pending, step, needed)
-        if unbounded := needed - step.slots:
+        unbounded = needed - step.slots
+        if unbounded:
             raise Unbounded(min(unbounded))
         return self._kept(step, needed)
 
@@ -168,93 +176,83 @@ class Program:
     def _advance(self, pending: list[Plan], step: Step, needed: frozenset[int]) -> Step:
         """Take the cheapest part that can run now out of `pending`, and run it."""
         bound = step.slots
-
-        def take(chosen: list[Plan]) -> frozenset[int]:
-            taken = set(map(id, chosen))
-            pending[:] = [part for part in pending if id(part) not in taken]
-            return needed.union(*(part.slots for part in pending))
-
         waiting_tests = [part for part in pending if isinstance(part, Test)]
+        tests = _ready(waiting_tests, bound)
+        if tests:
+            return self._kept(step, _take(pending, tests, needed), tests)
 
-        def ready(slots: frozenset[int]) -> list[Test]:
-            return [test for test in waiting_tests if test.slots <= slots]
+        scans = [part for part in pending if isinstance(part, Scan)]
+        if scans:
+            scan = _best_scan(scans, waiting_tests, bound, self._constants)
+            tests = _ready(waiting_tests, bound | scan.slots)
+            return self._join(step, scan, tests, _take(pending, [scan, *tests], needed))
 
-        # An equation is a hash join only if the table that its arithmetic reads comes first.
-        equations = (part for part in pending if isinstance(part, Test) and part.symbol == "=")
-        sides = (side for test in equations for side in (test.left, test.right) if isinstance(side, Call))
-        operands = frozenset[int]().union(*map(slots_of, sides)) - bound
-
-        variables = bound - self._constants  # a table that shares only a constant would multiply the rows
-
-        def promise(scan: Scan) -> tuple[bool, bool, bool, bool, int]:
-            # An inequality lets nearly every pair of rows through, so it joins nothing.
-            narrowing = [test for test in ready(bound | scan.slots) if test.symbol != "!="]
-            links = len(scan.slots & bound) + sum(2 * (test.symbol == "=") + 1 for test in narrowing)
-            is_joined = bool(scan.slots & variables) or any(test.slots & variables for test in narrowing)
-            return (
-                scan.slots <= bound,
-                is_joined,
-                links > 0,
-                bool(scan.slots & operands),
-                links - len(scan.slots - bound),
-            )
-
-        if tests := ready(bound):
-            return self._kept(step, take([*tests]), tests)
-        if scans := [part for part in pending if isinstance(part, Scan)]:
-            tests = ready(bound | (scan := max(scans, key=promise)).slots)
-            return self._join(step, scan, tests, take([scan, *tests]))
         for part in pending:
             if isinstance(part, Absent) and part.slots <= bound:
-                return self._without(step, part, take([part]))
-        failure = self._try_groups(pending, step, needed)
-        if isinstance(failure, Step):
-            return failure
+                return self._without(step, part, _take(pending, [part], needed))
+
+        outcome = self._try_groups(pending, step, needed)
+        if isinstance(outcome, Step):
+            return outcome
+
         for part in pending:
-            if binding := _binding(part, bound):
-                cells = self._cells(step)
-                if _is_numeric(binding[1]) or slots_of(binding[1]) & self.computed:
-                    self.computed.add(binding[0])
-                cells[binding[0]] = _text(binding[1], cells)
-                return self._select(cells, take([part]), f"{step.name} a", [f"{cells[binding[0]]} IS NOT NULL"])
+            binding = _binding(part, bound)
+            if binding is not None:
+                slot, value = binding
+                return self._bind(step, slot, value, _take(pending, [part], needed))
+
         for part in pending:
             if isinstance(part, Group) and len(pending) > 1:  # its branches may each need a different rest first
                 rest = [other for other in pending if other is not part]
-                return self._any(
-                    Group(tuple(group([each, *rest]) for each in part.parts), True, part.slots), step, take(pending[:])
-                )
-        raise failure or Unbounded(min(min(part.slots - bound) for part in pending))
+                branches = tuple(group([branch, *rest]) for branch in part.parts)
+                pending.clear()
+                return self._any(Group(branches, is_any=True, slots=part.slots), step, needed)
+
+        raise outcome or Unbounded(min(min(part.slots - bound) for part in pending))
 
     def _try_groups(self, pending: list[Plan], step: Step, needed: frozenset[int]) -> Step | Unbounded | None:
+        """Take out and run the first group that bounds its own slots. If no group does, give the last one's failure."""
         failure = None
         for number, part in enumerate(pending):
-            if isinstance(part, Group):
-                later = needed.union(*(other.slots for other in pending[:number] + pending[number + 1 :]))
-                made = len(self.steps)
-                try:
-                    step = self._any(part, step, later & (step.slots | part.slots))
-                except Unbounded as error:
-                    failure = error
-                    del self.steps[made:]
-                else:
-                    del pending[number]
-                    return step
+            if not isinstance(part, Group):
+                continue
+            others = pending[:number] + pending[number + 1 :]
+            needed_later = needed.union(*(other.slots for other in others))
+            steps_before = len(self.steps)
+            try:
+                step = self._any(part, step, needed_later & (step.slots | part.slots))
+            except Unbounded as error:
+                failure = error
+                del self.steps[steps_before:]
+            else:
+                del pending[number]
+                return step
         return failure
 
+    def _bind(self, step: Step, slot: int, value: Value, needed: frozenset[int]) -> Step:
+        """Give a new slot a value in each row. A row in which the value is undefined is dropped."""
+        if is_numeric(value) or slots_of(value) & self.computed:
+            self.computed.add(slot)
+        cells = self._cells(step)
+        cells[slot] = as_text(value, cells)
+        return self._select(cells, needed, f"{step.name} a", [f"{cells[slot]} IS NOT NULL"])
+
     def _join(self, step: Step, scan: Scan, tests: list[Test], needed: frozenset[int]) -> Step:
+        """Join a table on the slots that are bound, and bind its other slots."""
         cells = self._cells(step)
         conditions = []
         for column, slot in scan.columns:
             if slot in cells:
-                sides = f"b.{column}", cells[slot]
-                conditions.append(" = ".join(map(_respelt, sides) if slot in self.computed else sides))
+                sides = (f"b.{column}", cells[slot])
+                conditions.append(" = ".join(map(respelt, sides) if slot in self.computed else sides))
             else:
                 conditions.append(f"b.{column} IS NOT NULL")
             cells.setdefault(slot, f"b.{column}")
-        conditions += [_condition(test, cells, self.computed) for test in tests]
+        conditions += [condition(test, cells, self.computed) for test in tests]
         return self._select(cells, needed, f"{step.name} a, {scan.table} b", conditions)
 
     def _without(self, step: Step, absent: Absent, needed: frozenset[int]) -> Step:
+        """Drop the rows for which the absent part has an answer."""
         found = self.run(absent.part, self._kept(step, absent.slots), absent.slots)
         on = "".join(f" AND a.v{slot} = b.v{slot}" for slot in self._columns(absent.slots))
         cells = self._cells(step)

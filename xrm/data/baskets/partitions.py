@@ -10,74 +10,74 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.base.lists import Lists
+from xrm.base.lists import Codes, Ints, Lists, starts_of
 from xrm.data.baskets.grouping import grouped
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.opening import open_data
 from xrm.errors import InputError
 
-Ints = NDArray[np.int64]
 ID_JOINER = "\0"
 """Stands between the cells of an id that has several columns. No text file holds this character."""
-_FILES_FOR_SEPARATOR = 50
+_FILES_FOR_SEPARATOR = 50  # if so many files show no separator, the rest are unlikely to
 
 
 def files_of(data: object) -> list[str] | None:
-    """The files that a pattern such as parts/*.parquet matches, in order; None if `data` is no pattern."""
-    if (
-        not isinstance(data, str | os.PathLike)
-        or not glob.has_magic(pattern := os.fspath(data))
-        or os.path.lexists(pattern)
-    ):
+    """List the files that a pattern such as parts/*.parquet matches, in order; or give None if `data` is no pattern."""
+    if not isinstance(data, str | os.PathLike):
         return None
-    if not (files := sorted(path for path in glob.glob(pattern, recursive=True) if Path(path).is_file())):  # noqa: PTH207
+    pattern = os.fspath(data)
+    if not glob.has_magic(pattern) or os.path.lexists(pattern):
+        return None
+    matches = glob.glob(pattern, recursive=True)  # noqa: PTH207
+    files = sorted(path for path in matches if Path(path).is_file())
+    if not files:
         raise InputError(f"no file matches {pattern}")
     return files
 
 
 @dataclass(frozen=True)
 class Part:
-    """Basket b holds `cells[starts[b] : starts[b + 1]]`, which count in `items` unless that is None."""
+    """Some of the baskets. `starts` and `cells` are as in `Lists`."""
 
     starts: Ints
-    cells: NDArray[np.uint32]
+    cells: Codes
     items: pl.Series | None = None
+    """The items that the cells stand for; or None once all parts share one numbering."""
     ids: pl.Series | None = None
-    """Where a basket may have more rows in another part."""
+    """The baskets' ids, if a basket may have more rows in another part."""
 
     def __len__(self) -> int:
         return len(self.starts) - 1
 
     def __sizeof__(self) -> int:
-        """A worker moves parts to disk by this."""
+        """Give the part's bytes, by which a worker decides what to move to disk."""
         columns = (each.estimated_size() for each in (self.items, self.ids) if each is not None)
         return sys.getsizeof(0) + self.starts.nbytes + self.cells.nbytes + int(sum(columns))
 
     def numbered(self, items: pl.Series) -> "Part":
-        """With cells that count in the sorted items of all the parts."""
+        """Renumber the cells by `items`, the sorted items of all the parts."""
         assert self.items is not None
-        return replace(self, cells=items.search_sorted(self.items).to_numpy()[self.cells], items=None)
+        shared_numbers = items.search_sorted(self.items).to_numpy()
+        return replace(self, cells=shared_numbers[self.cells], items=None)
 
     def scattered(self, buckets: int) -> list["Part"]:
-        """Equal ids go to the same bucket, from whichever part."""
+        """Deal the baskets out to buckets. Equal ids go to the same bucket, from whichever part."""
         assert self.ids is not None
-        bucket, lengths = (self.ids.hash(0) % buckets).to_numpy().astype(np.uint16), np.diff(self.starts)
-        order, edges = np.argsort(bucket, kind="stable"), np.cumsum(np.bincount(bucket, minlength=buckets))[:-1]
-        cells = np.split(
-            self.cells[np.argsort(np.repeat(bucket, lengths), kind="stable")],
-            np.append(0, np.cumsum(lengths[order]))[edges],
-        )
-        return [
-            Part(np.append(0, np.cumsum(lengths[rows])), own.copy(), ids=self.ids.gather(rows))
-            for rows, own in zip(np.split(order, edges), cells, strict=True)
-        ]
+        bucket_of_row = (self.ids.hash(0) % buckets).to_numpy().astype(np.uint16)  # numpy sorts 16 bits by radix
+        by_bucket = np.argsort(bucket_of_row, kind="stable")
+        bucket_starts = starts_of(np.bincount(bucket_of_row, minlength=buckets))
+        baskets = Lists(self.starts, self.cells)
+        parts = []
+        for rows in np.split(by_bucket, bucket_starts[1:-1]):
+            own = baskets.gather(rows)
+            parts.append(Part(own.starts, own.cells, ids=self.ids.gather(rows)))
+        return parts
 
 
 def united(parts: Sequence[Part]) -> Part:
-    """Numbered parts as one."""
+    """Join numbered parts into one, in which each id has one basket."""
     baskets = Lists.concat([Lists(part.starts, part.cells) for part in parts])
     id_parts = [part.ids for part in parts if part.ids is not None]
     if not id_parts:
@@ -88,6 +88,7 @@ def united(parts: Sequence[Part]) -> Part:
 
 
 def all_items(names: Sequence[pl.Series]) -> pl.Series:
+    """Give the distinct items of all the parts, sorted."""
     return pl.concat(names).unique().sort().alias("item")
 
 
@@ -96,7 +97,10 @@ def common_separator(files: Sequence[str], options: BasketOptions) -> str | None
     votes = Counter[str]()
     for path in files[:_FILES_FOR_SEPARATOR]:
         opened = open_data(path, options)
-        if opened.kind != "text" or not isinstance(sheet := opened.sheet, DelimitedSheet):
+        if opened.kind != "text":
+            return None
+        sheet = opened.sheet
+        if not isinstance(sheet, DelimitedSheet):
             return None
         votes[sheet.separator] += sum(len(row) > 1 for row in sheet.sample)
         if sheet.separator != " " and votes[sheet.separator] >= votes[" "]:
