@@ -94,7 +94,9 @@ def _reply(request: Request) -> Reply:
     wanted = request["sheet"]
     if wanted is not None and wanted not in book.sheet_names:
         return {"choices": book.sheet_names}
-    sheets = [book.get_sheet_by_name(name) for name in (book.sheet_names if wanted is None else [wanted])]
+    names = book.sheet_names if wanted is None else [wanted]
+    # To list the merged cells, calamine would parse each sheet a second time.
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     filled = [sheet for sheet in sheets if sheet.height]
     if len(filled) > 1:
         return {"choices": [sheet.name for sheet in filled]}
