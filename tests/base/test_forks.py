@@ -66,16 +66,11 @@ assert in_worker(inherited) in ("refused", document)
 XRM_ONLY_IN_THE_WORKER = """
 import polars as pl
 def read():
-    import threading
-    join = threading.Thread.join
-    threading.Thread.join = lambda thread, timeout=None: join(thread, timeout and patience)
     import xrm
     return xrm.read("baskets.xrm").rule_table.height
 
-patience = 60
 assert in_worker(read) == 1
 pl.LazyFrame({"a": [1, 2, 1]}).group_by("a").len().collect()
-patience = 0.1
 assert in_worker(read) == "refused"
 """
 

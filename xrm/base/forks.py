@@ -24,6 +24,8 @@ Result = TypeVar("Result")
 _THREADS = Path("/proc/self/task")
 _POLARS_THREAD = re.compile(rb"(polars-\d|async-executor)")
 _PROBE_SECONDS = 5  # the probe takes milliseconds; the rest is for a machine under load
+_LOOKS_PER_SECOND = 50
+_LOOKS_AT_A_SLEEPER = 10  # in a row; a thread that only waits for Python's lock wakes sooner
 
 _parent_has_threads = False
 _threads_are_lost = False
@@ -94,8 +96,22 @@ def _polars_answers() -> bool:
     query = pl.LazyFrame({"key": [1, 2, 1]}).group_by("key").len().sort("key")
     probe = threading.Thread(target=query.collect, daemon=True)
     probe.start()
-    probe.join(_PROBE_SECONDS)
+    looks_in_vain = 0
+    for _ in range(_PROBE_SECONDS * _LOOKS_PER_SECOND):
+        probe.join(1 / _LOOKS_PER_SECOND)
+        waits_for_nobody = _is_asleep(probe) and not _polars_has_threads()
+        looks_in_vain = looks_in_vain + 1 if waits_for_nobody else 0
+        if not probe.is_alive() or looks_in_vain == _LOOKS_AT_A_SLEEPER:
+            break
     return not probe.is_alive()
+
+
+def _is_asleep(thread: threading.Thread) -> bool:
+    """Tell whether Linux lists the thread as waiting for an event, and not for the processor or the disk."""
+    try:
+        return b"State:\tS" in (_THREADS / str(thread.native_id) / "status").read_bytes()
+    except OSError:  # the thread has ended, or this is not Linux
+        return False
 
 
 def watch_forks() -> None:
