@@ -174,6 +174,22 @@ def test_a_result_is_no_data(format, tmp_path):
         xrm.read_baskets(path)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "[\n[{'quill'}, {'ink'}, 0.75],\n[{'wax'}, {'ink'}, 1.0]\n]\n",
+        "(('quill',), ('ink',), 0.75)\n(('wax',), ('ink',), 1.0)\n",
+        "==== Closed itemsets ====\n CLOSED : \n   1  #SUP: 5\n   GENERATOR(S) :\n    1 \n",
+        "Rules found:\n  antecedents consequents  support\n  (quill)  (ink)  0.6\n  (quill, ink)  (wax)  0.4\n",
+        "quill, (4) ----> ink, (4) conf(0.75)\nwax, (2) ----> ink, (4) conf(1.0)\n",
+    ],
+    ids=["lists", "tuples", "a report", "a frame", "arrows"],
+)
+def test_a_printed_result_is_no_data(content, file):
+    with pytest.raises(xrm.InputError, match="is a result, not data"):
+        xrm.read_baskets(file(content, "printed.txt"))
+
+
 @pytest.mark.parametrize("content", ["<!DOCTYPE html>\n<p>a,b</p>", "<rows>\n<row>a,b</row>\n</rows>\n"])
 def test_markup_is_no_data(content, file):
     for read in xrm.read_baskets, xrm.read_table:

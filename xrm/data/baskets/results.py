@@ -15,10 +15,19 @@ _RESULT_LINE = re.compile(
     | \s(?:->|<=|<-|:-)\s.*\)          # Borgelt, AnyBURL, Prolog; without parentheses, these signs occur in items too
     | \)\ <=$                          # AnyBURL's empty body
     | \ \(\d+\.\d+\)$                  # Borgelt's itemsets
+    | ['"],?[\])}]+,\ *(?:0\.\d|1\.0)  # a Python collection of items, and then a share
     """,
     re.VERBOSE,
 )
-_REPORT_LINE = re.compile(r"=== Run information ===|Best rules found:|Minimum support: [\d.]+ \(|\bRule\tHead Coverage")
+_REPORT_LINE = re.compile(
+    r"""===\ Run\ information\ === | Best\ rules\ found: | Minimum\ support:\ [\d.]+\ \(   # Weka
+    | \bRule\tHead\ Coverage                                                            # AMIE
+    | \ \#SUP:\ \d                                                                      # SPMF
+    | \b(?:antecedents?|lhs)\W+(?:consequents?|rhs)\W.*\b(?:support|confidence|lift)\b  # a header below a title
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_PUNCTUATION = " \t[](){},"  # all that the first and the last line of a printed list have
 _HEAD_BYTES = 2**12  # some dozens of lines
 
 
@@ -39,6 +48,6 @@ def _has_result_columns(sheet: Sheet) -> bool:
 
 def _has_result_lines(sheet: DelimitedSheet) -> bool:
     head = sheet.head(_HEAD_BYTES)
-    lines = [line.strip() for line in head.splitlines() if line.strip() and not line.startswith("@")]
+    lines = [line.strip() for line in head.splitlines() if line.strip(_PUNCTUATION) and not line.startswith("@")]
     results = sum(bool(_RESULT_LINE.search(line)) for line in lines)
     return results > len(lines) / 2 or bool(_REPORT_LINE.search(head))
