@@ -35,8 +35,10 @@ class TrueMeasure(NamedTuple):
     """What a tool writes in a corner case in place of the formula's value, and what is therefore right too."""
 
     def allows(self, stated: Floats, slack: Floats) -> Mask:
-        """Tell where a stated value is right."""
-        return (np.abs(stated - self.values) <= slack) | (np.abs(stated - self.by_convention) <= slack)
+        """Tell where a stated value is right. Tools write infinity for any division by 0, even for 0 / 0."""
+        with np.errstate(invalid="ignore"):
+            is_near = (np.abs(stated - self.values) <= slack) | (np.abs(stated - self.by_convention) <= slack)
+        return np.where(np.isinf(stated), (stated == self.values) | np.isnan(self.values), is_near)
 
 
 def check_measures(evidence: Evidence, findings: Findings) -> None:
@@ -56,7 +58,7 @@ def check_measures(evidence: Evidence, findings: Findings) -> None:
             coverage.figures += int(np.count_nonzero(is_stated & true.is_known))
             if (is_stated & ~true.is_known).any() and name not in coverage.unknown_measures:
                 coverage.unknown_measures.append(name)
-            slack = measure_slacks(evidence.document, table.referentials, stated)
+            slack = measure_slacks(evidence.document, table.referentials, np.where(np.isinf(stated), np.nan, stated))
             is_wrong = is_stated & true.is_known & ~true.allows(stated, slack)
             table.report(is_wrong, partial(_describe, table, name, stated, true.values))
 

@@ -1,12 +1,13 @@
 """Whether a listing's figures agree with each other, and under which rounding."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from xrm.base.front_end import option
+from xrm.base.lists import Lists, flattened, nested
 from xrm.checks import check
 from xrm.checks.findings import Findings
 from xrm.figures.completing import completed, size_does_not_apply
@@ -17,6 +18,7 @@ from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Assembled, Listing, assemble, precisions
 from xrm.model.declarations import Threshold
 from xrm.model.document import Document
+from xrm.model.tables import has_values
 
 
 class Checked(NamedTuple):
@@ -25,6 +27,7 @@ class Checked(NamedTuple):
     part: Assembled
     """Its document also has the figures that follow from the stated figures."""
     stated: Document
+    """What `verify` checks. Unlike a document that is stored, this one may have infinite measures."""
     findings: Findings
 
 
@@ -39,9 +42,10 @@ def checked(source: Input, listing: Listing) -> Checked:
     candidates = precisions(listing) if given is None else [given]
     coarsest = np.inf if candidates[-1] is None else candidates[-1]
     part = assemble(source, replace(listing, size=size or listing.size), float(slack_for(coarsest)))
+    storable = _without_infinite_measures(part.document)
     for precision in candidates:
         referential = replace(part.document.referentials[0], precision=precision)
-        stated = replace(part.document, referentials=(referential,))
+        stated = replace(storable, referentials=(referential,))
         document = completed(stated)
         findings = check(document)
         if not findings.total:
@@ -51,8 +55,24 @@ def checked(source: Input, listing: Listing) -> Checked:
         of_stated = check(stated)
         return Checked(part._replace(document=document), stated, of_stated if of_stated.total else findings)
     document = _with_thresholds(document, listing)
-    stated = replace(stated, minsups=document.minsups, minconfs=document.minconfs)
+    stated = replace(part.document, referentials=(referential,), minsups=document.minsups, minconfs=document.minconfs)
     return Checked(part._replace(document=document), stated, findings)
+
+
+def _without_infinite_measures(document: Document) -> Document:
+    """Drop the values that XRM cannot hold."""
+    for field in "query_table", "rule_table":
+        table = getattr(document, field)
+        if not has_values(table["measures"]):
+            continue
+        pairs, lengths = flattened(table["measures"])
+        is_finite = pairs.struct.field("value").is_finite().to_numpy()
+        if not is_finite.all():
+            kept = Lists.from_lengths(lengths, np.arange(len(pairs))).keeping_cells(is_finite)
+            measures = nested(pairs.filter(is_finite), kept.lengths)
+            changes: dict[str, Any] = {field: table.with_columns(measures=measures)}
+            document = replace(document, **changes)
+    return document
 
 
 def _with_thresholds(document: Document, listing: Listing) -> Document:

@@ -13,7 +13,6 @@ from xrm.formats.common.inputs import Input
 SHARES = ("support", "confidence", "antecedent_support", "consequent_support")
 RATIOS = (*SHARES, "lift")
 COUNTS = ("count", "antecedent_count", "consequent_count")
-_UNDEFINED = ("", "∞", "-∞")
 _FULL_DIGITS = 12
 _SAMPLE_CELLS = 1000  # enough to show how a column was printed, unless all of them are short
 _FLOAT32_SPELLINGS = (8, 9)  # the significant digits that the longest cells of a float32 column are printed with
@@ -26,8 +25,8 @@ def numbers(source: Input, rows: pl.DataFrame, name: str, *, in_percent: bool = 
     column = rows[name]
     values = column.cast(pl.Float64, strict=False)
     if values.null_count() > column.null_count():
-        values = _with_points(column).cast(pl.Float64, strict=False)
-        is_missing = means_no_value(column) | column.is_in(_UNDEFINED)
+        values = _with_points(column).str.replace("∞", "inf").cast(pl.Float64, strict=False)
+        is_missing = means_no_value(column) | (column == "")
         source.refuse(rows, values.is_null() & ~is_missing, f"is not a number, as {name} must be", name)
     if in_percent:  # dividing would give 0.21428599999999998 for 21.4286
         values = (values / 100).round_sig_figs(15)
@@ -40,8 +39,9 @@ def numbers(source: Input, rows: pl.DataFrame, name: str, *, in_percent: bool = 
         source.refuse(rows, ~values.is_between(0, 1 + 1e-9), f"is not {what}, as {name} must be", name)
         return values.clip(0, 1)
     if name == "lift":
-        source.refuse(rows, values < 0, "is not a lift", name)
-    return pl.select(pl.when(values.is_finite()).then(values).alias(name)).to_series()
+        # No rule has an infinite lift: where the divisor is 0, so is the rule's count.
+        source.refuse(rows, (values < 0) | values.is_infinite(), "is not a lift", name)
+    return values.alias(name)
 
 
 def decimals(column: pl.Series) -> int | None:
@@ -123,7 +123,7 @@ def least_decimals(column: pl.Series) -> int:
 
 
 def measures(source: Input, rows: pl.DataFrame, names: list[str]) -> pl.Series | None:
-    """Give these columns as each row's named measures. XRM holds no infinite measure."""
+    """Give these columns as each row's named measures, the infinite values included."""
     columns = {}
     for name in names:
         try:
