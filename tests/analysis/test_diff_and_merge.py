@@ -97,13 +97,10 @@ def test_added_removed_and_changed(cli, tmp_path):
     before = xrm.mine("apriori", [["a", "b"]] * 6 + [["c"]] * 4, min_count=2)
     after = xrm.mine("apriori", [["a", "b"]] * 6 + [["a", "d"]] * 2 + [["e"]] * 2, min_count=2, minconf=0.7)
     found = changes(before, after)
-    claim = "r: complete rules where count >= 2, confidence >= {}, consequent length <= 1"
     assert {row for row in found if row[1] != "changed"} == {
         ("query", "removed", "c", None),
         *(("query", "added", text, None) for text in ("d", "e", "a, d")),
         ("rule", "added", "d => a", None),
-        ("completeness", "removed", claim.format(0.5), None),
-        ("completeness", "added", claim.format(0.7), None),
     }
     assert found[0] == ("threshold", "changed", "minconf of basket(t)", "confidence")
     assert {row[2:] for row in found[1:] if row[1] == "changed"} == {
@@ -232,3 +229,26 @@ def test_rounded_measures_merge_in_either_order():
     exact = xrm.to_mlxtend(xrm.mine("apriori", EXAMPLES / "bike-shop.csv", min_count=20))
     for frames in permutations([exact, exact.round(3)]):
         assert xrm.merge(*frames, same_data=True).rules["leverage"].sort().to_list() == sorted(exact["leverage"])
+
+
+def test_a_changed_figure_has_no_more_digits_than_its_precision(file, tmp_path):
+    rules = "antecedent,consequent,support,confidence\ntea,jam,0.25,{}\n"
+    rounded = tmp_path / "rounded.xrm"
+    xrm.convert(file(rules.format(0.456789), "a.csv"), rounded, precision=1)
+    exact = file(rules.format(2 / 3), "b.csv")
+    assert xrm.diff(rounded, exact).select("figure", "before", "after").rows() == [("confidence", 0.5, 2 / 3)]
+
+
+def test_a_table_by_arity_is_not_merged_with_a_table_by_names():
+    tables = {"P": pl.DataFrame({"b": ["1", "2"], "a": ["3", "3"]})}
+    counted = xrm.count("r(x) :- P(x, y)\nquery P(x, y)", tables)
+
+    def declared(signature):
+        own = [replace(each, signature=signature) if each.symbol == "P" else each for each in counted.predicates]
+        return xrm.recount(replace(counted, predicates=tuple(own)), tables)
+
+    by_position = declared(2)
+    by_name = declared(("a", "b"))
+    assert [each.query_table["count"][0] for each in (by_position, by_name)] == [2, 1]
+    with pytest.raises(xrm.InputError, match="another gives only an arity"):
+        xrm.merge(by_position, by_name)

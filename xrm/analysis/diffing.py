@@ -16,12 +16,13 @@ from xrm.base.files import subject_name
 from xrm.base.lists import Floats, Mask, Rows, first_equal
 from xrm.base.options import share
 from xrm.figures.completing import completed
+from xrm.figures.good_decimals import good_decimals
 from xrm.figures.precision import slacks, warn_of_rounding
 from xrm.io import as_documents
 from xrm.kinds import readable
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.tables import has_values
+from xrm.model.tables import has_values, measure_column
 
 log = logging.getLogger("xrm")
 _PLURALS = {"query": "queries", "rule": "rules"}
@@ -178,7 +179,25 @@ def _figure_changes(old: _Side, new: _Side, tolerance: float | None) -> pl.DataF
 
     are_native = not declared_changes.is_imported(old.document) and not declared_changes.is_imported(new.document)
     changed = disagreements(before, after, slack, tolerance, with_silent_flags=are_native)
+    changed = changed.with_columns(
+        _within_precision(old.document, before, changed, "before"),
+        _within_precision(new.document, after, changed, "after"),
+    )
     return new.described(new_rows[changed["row"].to_numpy()], "changed").hstack(changed.drop("row"))
+
+
+def _within_precision(document: Document, table: pl.DataFrame, changed: pl.DataFrame, side: str) -> pl.Series:
+    """Give one side's changed figures, each with no more decimals than the figure is good to."""
+    values = changed[side].to_numpy(writable=True)
+    for figure in changed["figure"].unique():
+        is_figure = (changed["figure"] == figure).to_numpy()
+        rows = table[changed["row"].filter(is_figure)]
+        column = rows[figure] if figure in rows else measure_column(rows, figure).alias(figure)
+        decimals = good_decimals(document, rows, column)
+        for places in np.unique(decimals[np.isfinite(decimals)]):
+            positions = np.flatnonzero(is_figure)[decimals == places]
+            values[positions] = values[positions].round(int(places))
+    return pl.Series(side, values, nan_to_null=True)
 
 
 def _share_a_figure(before: pl.DataFrame, after: pl.DataFrame) -> bool:

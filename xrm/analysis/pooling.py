@@ -72,6 +72,13 @@ class Symbols:
             raise InputError(
                 f"the predicate {quoted(predicate.symbol)} is declared in two different ways, so these cannot be merged"
             )
+        # Names find their columns in any order, whereas an arity takes the columns as they stand.
+        if predicate.arity > 1 and bool(known.attributes) != bool(predicate.attributes):
+            names = ", ".join(known.attributes or predicate.attributes)
+            raise InputError(
+                f"one input names the attributes of {quoted(predicate.symbol)}, and another gives only an arity, so "
+                f"their columns may be in different orders. Declare {quoted(f'{predicate.symbol}({names})')} in both"
+            )
         if predicate.attributes:
             self.predicates[predicate.symbol] = predicate
 

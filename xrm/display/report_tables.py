@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from xrm.analysis.measuring import Figures
-from xrm.display.digits import good_decimals
 from xrm.display.summary import query_noun
+from xrm.figures.good_decimals import good_decimals
 from xrm.kinds import kinds_in
 from xrm.kinds.readable import Words
 from xrm.logic.formulas import Formula, conjunction
