@@ -8,9 +8,8 @@ from xrm.base.options import GivenShare, GivenTexts, Option, OptionalShare, Opti
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
 from xrm.base.threads import parallel_map, thread_count, until_stopped
-from xrm.cluster.baskets import SpreadBaskets
+from xrm.cluster.baskets import SpreadBaskets, open_baskets
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.reading import open_baskets
 from xrm.data.baskets.spelling import twins
 from xrm.data.tables.cells import means_no_value
 from xrm.data.tables.cuts import cuts_text, parse_cuts, quantile_ends

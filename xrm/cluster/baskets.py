@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.forks import needs_polars
 from xrm.base.lists import Ints, Lists
 from xrm.base.messages import counted
 from xrm.base.threads import blocks
@@ -22,7 +23,7 @@ from xrm.cluster.connecting import Spread
 from xrm.cluster.tasks import Task, Workers
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.partitions import Part, all_items, files_of, united
-from xrm.data.baskets.reading import read_part, settled
+from xrm.data.baskets.reading import Baskets, basket_options, read_baskets, read_part, settled
 from xrm.data.baskets.spelling import point_out_slips
 from xrm.errors import InputError
 from xrm.kinds.itemsets import basket_document
@@ -91,6 +92,15 @@ class SpreadBaskets:
         shared = self._workers.share(large_argument)
         tasks = [self._workers.submit(_count_in_part, count, part, shared, *arguments) for part in self._parts]
         return _sum_of(self._workers.results(tasks, "Counting"))
+
+
+@needs_polars
+def open_baskets(data: object, options: BasketOptions) -> Baskets | SpreadBaskets:
+    """Read baskets as `read_baskets` does. Under a scheduler, the baskets stay on its workers."""
+    if not isinstance(data, Spread):
+        return read_baskets(data, options)
+    reading = basket_options(options, {})
+    return read_spread(data, lambda _: reading)
 
 
 def read_spread(data: Spread, reading: Callable[[str], BasketOptions]) -> SpreadBaskets:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,6 @@ from xrm.base.messages import counted, quoted
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
 from xrm.base.threads import parallel_map
-from xrm.cluster.connecting import Spread
 from xrm.data.baskets.advice import Opener, advised
 from xrm.data.baskets.detecting import understand
 from xrm.data.baskets.grouping import grouped
@@ -36,9 +35,6 @@ from xrm.errors import Ambiguous, InputError, Offer
 from xrm.kinds.itemsets import basket_document
 from xrm.model.declarations import Source
 from xrm.model.document import Document
-
-if TYPE_CHECKING:
-    from xrm.cluster.baskets import SpreadBaskets
 
 log = logging.getLogger("xrm")
 
@@ -137,7 +133,7 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
         >>> xrm.read_baskets(orders, layout="long", id="order", item="item").lists.to_list()
         [['jam', 'tea'], ['tea']]
     """
-    options = _reading(options, more)
+    options = basket_options(options, more)
     if isinstance(data, Baskets):
         if not set(options.parameters()) <= set(data.options.parameters()):
             raise InputError("these baskets have been read already, so reading options do not apply")
@@ -157,18 +153,8 @@ def announced(baskets: Baskets, how: str) -> Baskets:
     return baskets
 
 
-@needs_polars
-def open_baskets(data: object, options: BasketOptions) -> "Baskets | SpreadBaskets":
-    """As `read_baskets`; but under a scheduler, they stay on its workers."""
-    if not isinstance(data, Spread):
-        return read_baskets(data, options)
-    from xrm.cluster.baskets import read_spread
-
-    reading = _reading(options, {})
-    return read_spread(data, lambda _: reading)
-
-
-def _reading(options: BasketOptions | None, more: Mapping[str, Any]) -> BasketOptions:
+def basket_options(options: BasketOptions | None, more: Mapping[str, Any]) -> BasketOptions:
+    """Take the fields of `options` that say how baskets are read, and let `more` override them."""
     given = {each.name: getattr(options, each.name) for each in fields(BasketOptions)} if options else {}
     options = BasketOptions.of({**given, **more})
     if options.split == "":

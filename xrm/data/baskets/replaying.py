@@ -105,7 +105,7 @@ def _distinct(items: Sequence[str | None]) -> pl.Series:
     return pl.Series(items, dtype=pl.String).drop_nulls().unique(maintain_order=True)
 
 
-class _Reading(NamedTuple):
+class _TriedReading(NamedTuple):
     options: BasketOptions
     baskets: Baskets
     how: str
@@ -118,9 +118,9 @@ class _Reader:
         self._open_as = open_as
         self._given = given
         self._known = known
-        self.readings: dict[BasketOptions, _Reading] = {}
+        self.readings: dict[BasketOptions, _TriedReading] = {}
 
-    def read(self, options: BasketOptions, needed_columns: Collection[str] | None) -> _Reading:
+    def read(self, options: BasketOptions, needed_columns: Collection[str] | None) -> _TriedReading:
         """Read the data with these options; or without the columns that they name and that the data lacks."""
         opened = self._open_as(options)
         try:
@@ -133,22 +133,22 @@ class _Reader:
                 raise
         return self._read(self._open_as(fitted), fitted)
 
-    def _read(self, opened: Opened, options: BasketOptions) -> _Reading:
+    def _read(self, opened: Opened, options: BasketOptions) -> _TriedReading:
         settled = understand(opened, options)
         refuse_idle(opened.sheet.name, self._given, idle_options(opened, self._given, settled))
         if settled not in self.readings:
             # A recorded option may have been meant for a file of another kind.
             idle = idle_options(opened, options, settled).keys() - {"column", "ignore", "cuts"}
             options = BasketOptions.of(vars(options) | dict.fromkeys(idle))
-            self.readings[settled] = _Reading(options, *baskets_of(opened, settled))
+            self.readings[settled] = _TriedReading(options, *baskets_of(opened, settled))
         return self.readings[settled]
 
-    def known_cells(self, reading: _Reading) -> int:
+    def known_cells(self, reading: _TriedReading) -> int:
         """Count the cells that hold an item of the document."""
         is_known = reading.baskets.items.is_in(self._known.implode()).to_numpy()
         return int(is_known[reading.baskets.cells].sum())
 
-    def best(self) -> _Reading:
+    def best(self) -> _TriedReading:
         """Give the reading with the most known cells, and then with the fewest cells."""
         return max(self.readings.values(), key=lambda each: (self.known_cells(each), -len(each.baskets.cells)))
 
@@ -159,7 +159,7 @@ def _best_reading(
     given: BasketOptions,
     known: pl.Series,
     needed_columns: Collection[str] | None,
-) -> _Reading:
+) -> _TriedReading:
     """Give the reading that fits the document best, or raise a question whose offers have been tried."""
     open_as = opener(data)
 
@@ -178,7 +178,7 @@ def _compare_readings(
     given: BasketOptions,
     known: pl.Series,
     needed_columns: Collection[str] | None,
-) -> _Reading:
+) -> _TriedReading:
     recorded, by_columns, afresh = (
         BasketOptions.from_parameters(overridden(step, given, kept)) for kept in (_ALL, _COLUMNS, _ITEMS)
     )
@@ -187,7 +187,8 @@ def _compare_readings(
         by_columns = replace(by_columns, layout=given.layout)
     reader = _Reader(open_as, given, known)
 
-    if by_items := _as_the_items_show(recorded, step, given, known):
+    by_items = _as_the_items_show(recorded, step, given, known)
+    if by_items:
         with suppress(InputError):  # then the data is no such table, and one of the other ways will say what it is
             reader.read(by_items, needed_columns=())
         has_other_flags = _are_flags(known) and not any(map(reader.known_cells, reader.readings.values()))
@@ -234,7 +235,8 @@ def _as_the_items_show(
 def _point_out_absent(known: pl.Series, found: pl.Series) -> None:
     absent = known.filter(~known.is_in(found.implode()))
     strangers = found.filter(~found.is_in(known.implode()))
-    if len(twins := absent.filter(folded(absent).is_in(folded(strangers).implode()))):
+    twins = absent.filter(folded(absent).is_in(folded(strangers).implode()))
+    if len(twins):
         twin = strangers.filter(folded(strangers) == folded(twins)[0])[0]
         more = f", and {counted(len(twins) - 1, 'more item')} like that" if len(twins) > 1 else ""
         log.warning(f"The results have {quoted(twins[0])} where the data has {quoted(twin)}{more}; these do not match")

@@ -115,7 +115,8 @@ def are_row_numbers(cells: Sequence[str], least: int = 3) -> bool:
 
 def are_numbered_slots(names: Sequence[str]) -> bool:
     """Tell whether the names only count positions, as in item1, item2, item3 or 0, 1, 2."""
-    parts = [part for name in names if (part := re.fullmatch(r"(\D*)(\d{1,6})", name))]
+    matches = [re.fullmatch(r"(\D*)(\d{1,6})", name) for name in names]
+    parts = [match for match in matches if match]
     if len(parts) < len(names) or not are_row_numbers([part[2] for part in parts], least=2):
         return False
     has_one_stem = len({part[1] for part in parts}) == 1

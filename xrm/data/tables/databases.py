@@ -17,6 +17,9 @@ from xrm.errors import InputError
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+_SQLITE_MAGIC = b"SQLite format 3"
+_DUCKDB_MAGIC = b"DUCK"
+_DUCKDB_MAGIC_AT = 8  # after a checksum
 _CLOSED_DUCKDB = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
@@ -35,16 +38,19 @@ class ArrowStream:
 
 
 def sql_name(name: str) -> str:
+    """Quote a name, so that SQL takes any text as one identifier."""
     return '"' + name.replace('"', '""') + '"'
 
 
 ForeignKey: TypeAlias = list[tuple[str, str]]
-"""Each of its columns and the one that it refers to, both as Table.column."""
+"""Each column of the key with the column that it refers to, both as Table.column."""
 
 
 class Catalogue(NamedTuple):
+    """What a database holds. Nothing is read until one of these functions is called."""
+
     tables: dict[str, Callable[[], pl.DataFrame]]
-    """How to read each."""
+    """A function that reads each table."""
     foreign_keys: Callable[[], list[ForeignKey]]
 
 
@@ -64,16 +70,16 @@ def engine_of(path: Path) -> str | None:
     """Name the engine whose database the file is, "SQLite" or "DuckDB", or give None for any other file."""
     try:
         with path.open("rb") as file:
-            head = file.read(16)
+            head = file.read(len(_SQLITE_MAGIC))
     except OSError:
         return None
-    if head.startswith(b"SQLite format 3"):
+    if head.startswith(_SQLITE_MAGIC):
         return "SQLite"
-    return "DuckDB" if head[8:12] == b"DUCK" else None
+    return "DuckDB" if head.startswith(_DUCKDB_MAGIC, _DUCKDB_MAGIC_AT) else None
 
 
 def catalogue_of(path: Path) -> Catalogue | None:
-    """None if the file is no database. Only names from its catalogue go into SQL."""
+    """List a database's tables, or give None for any other file. Only names from the catalogue go into SQL."""
     engine = engine_of(path)
     if engine is None:
         return None
@@ -87,11 +93,11 @@ def catalogue_of(path: Path) -> Catalogue | None:
 
     listed = run(path, _SQLITE_TABLES if run is _sqlite else _DUCKDB_TABLES).rows()
     uses = Counter(name for _, name in listed)
-    tables: dict[str, Callable[[], pl.DataFrame]] = {
-        name if schema == "main" or uses[name] == 1 else f"{schema}_{name}": partial(rows_of, schema, name)
-        for schema, name in listed
-        if name[:7] != "sqlite_"
-    }
+    tables: dict[str, Callable[[], pl.DataFrame]] = {}
+    for schema, name in listed:
+        if not name.startswith("sqlite_"):  # SQLite's own bookkeeping
+            needs_schema = schema != "main" and uses[name] > 1
+            tables[f"{schema}_{name}" if needs_schema else name] = partial(rows_of, schema, name)
 
     def foreign_keys() -> list[ForeignKey]:
         keys: dict[tuple[str, object], ForeignKey] = {}
@@ -106,7 +112,8 @@ def _sqlite(path: Path, statement: str) -> pl.DataFrame:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
             cursor = connection.execute(statement)
-            names, rows = [each[0] for each in cursor.description], cursor.fetchall()
+            names = [each[0] for each in cursor.description]
+            rows = cursor.fetchall()
     except sqlite3.Error as error:
         raise InputError(f"{path}: {error}") from error
     columns = zip(*rows, strict=True) if rows else [()] * len(names)

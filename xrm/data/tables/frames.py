@@ -9,9 +9,8 @@ from typing import Any, cast
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.base.lists import nested
+from xrm.base.lists import Ints, nested
 from xrm.base.messages import clipped, quoted
 from xrm.data.tables import clues, naming
 from xrm.data.tables.cells import objects_as_text
@@ -21,11 +20,21 @@ from xrm.errors import InputError
 
 _KEY = "(key)"
 _NAMELESS = "a matrix of zeros and ones has no item names; give a frame with named columns, or a sparse matrix"
+_BASKET_CHARACTERS_SHOWN = 60  # enough to recognise a value by
+
+# Guesses look only at the start of the data, since they run in Python.
+_KEYS_SAMPLED = 100
+_ROWS_SAMPLED = 40
+_LENGTHS_SAMPLED = 50
+_ITEMS_SAMPLED = 1000
 
 
 def sheet_of(data: Any, name: str | None = None, *, are_texts_baskets: bool = False) -> FrameSheet:
-    if (frame := as_frame(data)) is not None:
-        return FrameSheet(name or "the frame", frame, frame.columns[frame.width - _index_levels(data) :])
+    """Make a sheet of a frame, a matrix, records, a mapping of columns, or baskets."""
+    frame = as_frame(data)
+    if frame is not None:
+        index_columns = frame.columns[frame.width - _index_levels(data) :]
+        return FrameSheet(name or "the frame", frame, index_columns)
     coded = matrix_cells(data)
     if coded is not None:
         return _MatrixSheet(name or MATRIX_NAME, coded)
@@ -33,33 +42,48 @@ def sheet_of(data: Any, name: str | None = None, *, are_texts_baskets: bool = Fa
         raise InputError(_NAMELESS)
     if not isinstance(data, Iterable) or isinstance(data, bytes):
         raise InputError(f"data is a path, a frame or an iterable of baskets, not {type(data).__name__}")
+
     rows = list(data.values() if isinstance(data, Mapping) else data)
     keys = list(cast(Any, data).keys()) if isinstance(data, Mapping) or _index_levels(data) else None
-    labels = []
     if rows and isinstance(rows[0], Mapping):
-        table = _transposed(rows)
-        if keys and all(str(key).isdecimal() and all(key in row for row in rows) for key in table):  # pandas' columns
-            table = dict(zip(keys, zip(*table.values(), strict=True), strict=False))
-        elif keys:
-            table, labels = table | {_KEY: keys}, [_KEY]
-    elif keys and isinstance(data, Mapping) and _are_columns(keys, rows):
-        table = dict(zip(keys, rows, strict=True))
-    else:
-        rows = [[row] if isinstance(row, str) else row for row in rows] if are_texts_baskets else rows
-        return ListSheet(name or "the baskets", rows, keys)
+        return _sheet_of_records(name or "the records", rows, keys)
+    if keys and isinstance(data, Mapping) and _are_columns(keys, rows):
+        return _sheet_of_columns(name or "the records", dict(zip(keys, rows, strict=True)))
+    if are_texts_baskets:
+        rows = [[row] if isinstance(row, str) else row for row in rows]
+    return ListSheet(name or "the baskets", rows, keys)
+
+
+def _sheet_of_records(name: str, records: list[Any], keys: list[Any] | None) -> FrameSheet:
+    """Make a sheet of mappings. `keys` are the keys under which the mappings came, if any."""
+    columns = _transposed(records)
+    if not keys:
+        return _sheet_of_columns(name, columns)
+    # pandas' `to_dict` gives a mapping for each column, from row numbers to cells.
+    are_row_numbers = all(str(field).isdecimal() and all(field in record for record in records) for field in columns)
+    if are_row_numbers:
+        cells_of_records = zip(*columns.values(), strict=True)
+        return _sheet_of_columns(name, dict(zip(keys, cells_of_records, strict=False)))
+    return _sheet_of_columns(name, columns | {_KEY: keys}, labels=[_KEY])
+
+
+def _sheet_of_columns(name: str, columns: Mapping[Any, Iterable[Any]], labels: Sequence[str] = ()) -> FrameSheet:
     try:
-        return FrameSheet(name or "the records", pl.DataFrame([_column(*each) for each in table.items()]), labels)
+        return FrameSheet(name, pl.DataFrame([_column(*each) for each in columns.items()]), labels)
     except (TypeError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"{name or 'the records'} cannot be read as a table: {error}") from error
+        raise InputError(f"{name} cannot be read as a table: {error}") from error
 
 
 def _are_columns(keys: list[Any], lists: list[Any]) -> bool:
-    """Whether a mapping's lists are a table's columns, and not baskets."""
-    names = list(map(str, keys[:100]))
+    """Tell whether a mapping's lists are a table's columns, and not baskets."""
+    names = list(map(str, keys[:_KEYS_SAMPLED]))
     if any(map(naming.names_an_id, names)) and any(map(naming.names_an_item, names)):
         return True
     is_even = all(isinstance(each, list) and len(each) == len(lists[0]) > 2 for each in lists)
-    return is_even and clues.has_numeric_fields([list(map(str, row)) for row in islice(zip(*lists, strict=True), 40)])
+    if not is_even:
+        return False
+    first_rows = islice(zip(*lists, strict=True), _ROWS_SAMPLED)
+    return clues.has_numeric_fields([list(map(str, row)) for row in first_rows])
 
 
 def _transposed(records: list[Any]) -> dict[Any, Iterable[Any]]:
@@ -73,14 +97,16 @@ def _is_pandas(data: object) -> bool:
 
 
 def _index_levels(data: Any) -> int:
-    """How many columns a pandas index is worth: none if it has no name and only holds numbers."""
+    """Count the columns that a pandas index is worth: none if the index has no name and only holds numbers."""
     index: Any = getattr(data, "index", None) if _is_pandas(data) else None
     if not hasattr(index, "names") or (index.names == [None] and index.dtype.kind in "iu"):
         return 0
-    return 0 if any(name in getattr(data, "columns", ()) for name in index.names) else len(index.names)
+    repeats_a_column = any(name in getattr(data, "columns", ()) for name in index.names)
+    return 0 if repeats_a_column else len(index.names)
 
 
 def as_frame(data: Any) -> pl.DataFrame | None:
+    """Convert a polars, pandas or Arrow frame; or give None for anything else."""
     try:
         if isinstance(data, pl.DataFrame | pl.LazyFrame):
             return data.lazy().collect()
@@ -133,26 +159,32 @@ def _is_collection(kind: type) -> bool:
 
 
 class ListSheet(FrameSheet):
+    """Baskets that came as Python collections. The sheet has cells, but no columns."""
+
     def __init__(self, name: str, baskets: list[Any], keys: list[Any] | None) -> None:
         super().__init__(name, pl.DataFrame())
         for kind in set(map(type, baskets)):
             if issubclass(kind, str | bytes) or not issubclass(kind, Iterable):
                 number = list(map(type, baskets)).index(kind)
-                raise self.error(f"a basket is a collection of items, not {clipped(repr(baskets[number]), 60)}", number)
+                shown = clipped(repr(baskets[number]), _BASKET_CHARACTERS_SHOWN)
+                raise self.error(f"a basket is a collection of items, not {shown}", number)
             if not hasattr(kind, "__len__"):
                 baskets = list(map(list, baskets))
         self.ids = None if keys is None else objects_as_text(keys).to_frame("id")
         self._lengths = np.fromiter(map(len, baskets), np.int64, len(baskets))
         self._items = list(chain.from_iterable(baskets))
 
-    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
-        items, kinds = self._items, set(map(type, self._items))
+    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, Ints]:
+        items = self._items
+        kinds = set(map(type, items))
         if kinds & {bool, np.bool_}:
             raise self.error("true and false are not items; give one-hot data as a frame with named columns")
-        for kind in filter(_is_collection, kinds - {tuple}):
-            raise self.error(f"an item is text or a number, not a {kind.__name__}")
+        collections = [kind for kind in kinds - {tuple} if _is_collection(kind)]
+        if collections:
+            raise self.error(f"an item is text or a number, not a {collections[0].__name__}")
         are_numbers = all(issubclass(kind, Number) for kind in kinds)
-        if are_numbers and len(set(self._lengths[:50])) == 1 and set(items[:1000]) == {0, 1}:
+        is_even = len(set(self._lengths[:_LENGTHS_SAMPLED])) == 1
+        if are_numbers and is_even and set(items[:_ITEMS_SAMPLED]) == {0, 1}:
             raise self.error(_NAMELESS)
         try:
             texts = pl.Series(items, dtype=pl.String) if kinds == {str} else objects_as_text(items)
@@ -172,6 +204,6 @@ class _MatrixSheet(ListSheet):
     def coded_cells(self) -> CodedCells:
         return self._coded
 
-    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
+    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, Ints]:
         spellings, rows = self._coded
         return spellings.gather(rows.cells), rows.lengths

@@ -8,39 +8,52 @@ from xrm.data.tables.cells import as_doubles
 from xrm.data.tables.sheet import Sheet, stripped
 from xrm.errors import Offer
 
-# A leading zero marks a code, such as 007, and not a quantity.
-_SPACING = r" '’\x{a0}\x{202f}"
-_STYLES = {
-    mark: rf"""(?x)^[+-]?
-        (?: (?: 0 | [1-9]\d* | [1-9]\d{{0,2}} (?:[{group}\{_SPACING}]\d{{3}})+ ) (?:[{mark}]\d*)? | [{mark}]\d+ )
-        (?:[eE][+-]?\d+)?$"""
-    for mark, group in [(".", ","), (",", ".")]
-}
+_SPACING = r" '’\x{a0}\x{202f}"  # what may stand between groups of digits, whatever the decimal mark
+
+
+def _number_pattern(decimal_mark: str, group_mark: str) -> str:
+    """Write the pattern of a number. A leading zero marks a code, such as 007, and not a quantity."""
+    in_groups = rf"[1-9]\d{{0,2}}(?:[{group_mark}\{_SPACING}]\d{{3}})+"
+    whole_part = rf"(?:0|[1-9]\d*|{in_groups})"
+    digits = rf"(?:{whole_part}(?:[{decimal_mark}]\d*)?|[{decimal_mark}]\d+)"
+    return rf"^[+-]?{digits}(?:[eE][+-]?\d+)?$"
+
+
+_PATTERN_BY_MARK = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
 
 def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None, *, has_codes: bool = True) -> pl.Series:
-    """The cells that are numbers, and null for the others. The column's own cells decide its decimal mark."""
+    """Give the cells that are numbers, and null for the others. The column's own cells decide its decimal mark."""
     if column.dtype.is_numeric():
         numbers = as_doubles(column)
     else:
         text = stripped(column).str.normalize("NFKC").str.replace("−", "-", literal=True)
-        text = _without_unit(text if has_codes else text.str.replace(r"^([+-]?)0+(\d)", "$1$2"))
-        readings = [_read(text, mark) for mark in decimal or ".,"]
-        numbers, *rivals = sorted(readings, key=pl.Series.null_count)
-        if rivals and rivals[0].null_count() == numbers.null_count() and (differs := numbers != rivals[0]).any():
-            row = differs.arg_true()[0]
-            if "," in text[row] or getattr(sheet, "separator", "") == ";":
-                doubt = (
-                    f"{quoted(text[row])} in the column {quoted(name)} may be {numbers[row]:g} or {rivals[0][row]:g}"
-                )
-                point = Offer({"decimal": "."}, "a point starts the decimals")
-                comma = Offer({"decimal": ","}, "a comma starts the decimals")
-                raise sheet.question(doubt, point, comma, row=row)
+        if not has_codes:
+            text = text.str.replace(r"^([+-]?)0+(\d)", "$1$2")
+        text = _without_unit(text)
+        numbers = _read(text, decimal) if decimal else _read_by_likelier_mark(sheet, text, name)
     return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series()
 
 
+def _read_by_likelier_mark(sheet: Sheet, text: pl.Series, name: str) -> pl.Series:
+    """Take the decimal mark by which more cells are numbers. On a tie, ask if the file gives cause for doubt."""
+    by_point = _read(text, ".")
+    by_comma = _read(text, ",")
+    if by_point.null_count() != by_comma.null_count():
+        return min(by_point, by_comma, key=pl.Series.null_count)
+    differs = by_point != by_comma
+    if differs.any():
+        row = differs.arg_true()[0]
+        if "," in text[row] or getattr(sheet, "separator", "") == ";":
+            doubt = f"{quoted(text[row])} in the column {quoted(name)} may be {by_point[row]:g} or {by_comma[row]:g}"
+            point = Offer({"decimal": "."}, "a point starts the decimals")
+            comma = Offer({"decimal": ","}, "a comma starts the decimals")
+            raise sheet.question(doubt, point, comma, row=row)
+    return by_point
+
+
 def _without_unit(text: pl.Series) -> pl.Series:
-    """A percent or currency sign says nothing where it is the same in every cell."""
+    """Drop a percent or currency sign, which says nothing where every cell has the same sign."""
     unit = r"\s*[%\p{Sc}]\s*"
     units = text.str.extract(f"({unit})").drop_nulls().str.strip_chars().unique()
     return text.str.replace(rf"^([+-]?){unit}|{unit}$", "$1") if len(units) == 1 else text
@@ -48,7 +61,8 @@ def _without_unit(text: pl.Series) -> pl.Series:
 
 def _read(text: pl.Series, mark: str) -> pl.Series:
     digits = pl.lit(text).str.replace_all(rf"[^\d{mark}eE+-]", "").str.replace(",", ".", literal=True)
-    return pl.select(pl.when(text.str.contains(_STYLES[mark])).then(digits.cast(pl.Float64, strict=False))).to_series()
+    is_number = text.str.contains(_PATTERN_BY_MARK[mark])
+    return pl.select(pl.when(is_number).then(digits.cast(pl.Float64, strict=False))).to_series()
 
 
 def number_text(value: float) -> str:

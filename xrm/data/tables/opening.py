@@ -1,4 +1,4 @@
-"""From what the user has to a sheet: a file of any supported kind, a frame, or Python objects."""
+"""Opening what the user has as a sheet: a file of any supported kind, a frame, or Python objects."""
 
 import codecs
 import hashlib
@@ -121,7 +121,8 @@ def as_utf8(name: str, content: bytes, encoding: str) -> bytes:
         raise OptionNeeded(f"{name}, line {line}: this is not {encoding} text", "encoding", wanted) from error
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{option('encoding', encoding)} is not a known text encoding") from error
-    if (zero := text.find(b"\0")) >= 0:
+    zero = text.find(b"\0")
+    if zero >= 0:
         line = text.count(b"\n", 0, zero) + 1
         raise OptionNeeded(f"{name}, line {line}: this is binary, or not {encoding} text", "encoding", wanted)
     text = (

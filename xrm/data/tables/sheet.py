@@ -6,15 +6,18 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.base.lists import Lists, flattened
+from xrm.base.lists import Ints, Lists, flattened
 from xrm.base.messages import quoted, suggestion
 from xrm.data.tables.cells import as_text
 from xrm.data.tables.stacks import stacked
 from xrm.errors import Ambiguous, InputError, Offer
 
-SAMPLE_ROWS = 2000
+SAMPLE_ROWS = 2000  # enough to tell a layout by, and few enough to look at in Python
+_SAMPLE_CELLS = 100_000  # so a wide frame's sample has fewer rows
+_FEWEST_SAMPLE_ROWS = 50  # however wide the frame, fewer rows would show no pattern
+_COLUMN_NUMBER_DIGITS = 9  # more than any column's number has; int() refuses very long texts
+_NAMES_SHOWN = 12  # about a line of a message
 _SAVED_INDEX = "__index_level_0__"  # pandas' name in Parquet for an index that has none
 Row: TypeAlias = list[str]
 
@@ -33,10 +36,11 @@ class CodedCells(NamedTuple):
 
 
 class Sheet(ABC):
-    """`sample` holds the first rows that are not blank, trimmed, without the empty cells at their ends."""
+    """The rows of one file or object, with a sample from which their layout is worked out."""
 
     name: str
     sample: list[Row]
+    """The first rows that are not blank, trimmed, without the empty cells at their ends."""
     header: Row | None = None
     """The columns' names, once they are known. The sample does not include them."""
     labels: Sequence[str] = ()
@@ -48,6 +52,7 @@ class Sheet(ABC):
 
     @property
     def width(self) -> int:
+        """The number of columns, as far as the header and the sample show."""
         return max(map(len, [self.header or [], *self.sample]))
 
     @property
@@ -55,10 +60,11 @@ class Sheet(ABC):
         """What each column is called: its header, or else its number."""
         if self.header is None:
             return [str(n + 1) for n in range(self.width)]
-        return ["".join(self.header[n : n + 1]) or f"column {n + 1}" for n in range(self.width)]
+        padded = self.header + [""] * (self.width - len(self.header))
+        return [name or f"column {number}" for number, name in enumerate(padded, 1)]
 
     def find(self, column: str) -> int:
-        """The position of a column that the user named or numbered."""
+        """Give the position of a column that the user named or numbered."""
         names = self.names
         for fold in str.strip, lambda name: name.strip().casefold():
             found = [position for position, name in enumerate(names) if fold(name) == fold(column)]
@@ -68,11 +74,12 @@ class Sheet(ABC):
                 )
             if found:
                 return found[0]
-        if column.isdecimal() and 1 <= int(column[:9]) <= len(names):
+        if column.isdecimal() and 1 <= int(column[:_COLUMN_NUMBER_DIGITS]) <= len(names):
             return int(column) - 1
         raise self.error(f"there is no column {quoted(column)} among {listing(names)}{suggestion(column, names)}")
 
     def error(self, message: str, row: int | None = None) -> InputError:
+        """Make an error that names the source, and the row if one is given."""
         return InputError(self._located(message, row))
 
     def question(self, doubt: str, *offers: Offer, row: int | None = None) -> Ambiguous:
@@ -83,19 +90,19 @@ class Sheet(ABC):
         return f"{self.name}: {message}" if row is None else f"{self.name}, {self.place(row)}: {message}"
 
     def place(self, row: int) -> str:
-        """Where a row of `columns` stands, for a message."""
+        """Say where a row of `columns` stands, for a message."""
         return f"row {row + 1}"
 
     @abstractmethod
     def columns(self, positions: Sequence[int]) -> list[pl.Series]:
-        """These columns, whole. Empty rows are still there."""
+        """Give these columns, whole. Empty rows are still there."""
 
     def coded_cells(self) -> CodedCells | None:
         """Give all the cells that are not empty, if this sheet can number them sooner than `cells` gives them."""
         return None
 
-    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
-        """The cells of these columns, or of all, row after row; and how many each row has."""
+    def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, Ints]:
+        """Give the cells of these columns, or of all, row after row; and how many each row has."""
         columns = self.columns(range(self.width) if positions is None else positions)
         lists = list(map(as_text, columns))
         if len(lists) == 1 and lists[0].dtype == pl.List:
@@ -109,28 +116,39 @@ class FrameSheet(Sheet):
 
     def __init__(self, name: str, frame: pl.DataFrame, labels: Sequence[str] = ()) -> None:
         if _SAVED_INDEX in frame:
-            is_numbering = frame[_SAVED_INDEX].dtype.is_integer()
-            frame = frame.drop(_SAVED_INDEX) if is_numbering else frame
-            labels = () if is_numbering else (_SAVED_INDEX,)
-        self.name, self.frame, self.labels = name, frame, labels
+            if frame[_SAVED_INDEX].dtype.is_integer():  # the index only numbers the rows
+                frame = frame.drop(_SAVED_INDEX)
+                labels = ()
+            else:
+                labels = (_SAVED_INDEX,)
+        self.name = name
+        self.frame = frame
+        self.labels = labels
         for column in frame:
             inner = column.dtype.inner if isinstance(column.dtype, pl.List | pl.Array) else column.dtype
             if inner.is_nested() or inner in (pl.Object, pl.Binary):
                 raise self.error(f"the column {quoted(column.name)} holds {column.dtype}, which cannot be read as text")
         self.header = [name.strip() for name in frame.columns]
-        head = frame.head(min(SAMPLE_ROWS, max(50, 100_000 // max(frame.width, 1))))
-        texts = [[""] * head.height] * head.width
-        for stack in stacked(head.get_columns()):
-            if not stack.cells.dtype.is_nested():
-                for number, column in stack.cut(as_text(stack.cells).fill_null("")):
-                    texts[number] = column.to_list()
-        self.sample = [row for row in map(trimmed, zip(*texts, strict=True)) if row]
+        self.sample = _sample_of(frame)
 
     def columns(self, positions: Sequence[int]) -> list[pl.Series]:
         return [self.frame.to_series(position) for position in positions]
 
 
+def _sample_of(frame: pl.DataFrame) -> list[Row]:
+    """Give a frame's first rows as text. The cells of a column of lists are left empty."""
+    affordable_rows = max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS // max(frame.width, 1))
+    head = frame.head(min(SAMPLE_ROWS, affordable_rows))
+    texts = [[""] * head.height] * head.width
+    for stack in stacked(head.get_columns()):
+        if not stack.cells.dtype.is_nested():
+            for number, column in stack.cut(as_text(stack.cells).fill_null("")):
+                texts[number] = column.to_list()
+    return [row for row in map(trimmed, zip(*texts, strict=True)) if row]
+
+
 def trimmed(cells: Iterable[str]) -> Row:
+    """Strip each cell, and drop the empty cells at the row's end."""
     row = list(map(str.strip, cells))
     while row and not row[-1]:
         row.pop()
@@ -138,10 +156,11 @@ def trimmed(cells: Iterable[str]) -> Row:
 
 
 def stripped(column: pl.Series) -> pl.Series:
-    """The column as trimmed text, with null for an empty cell."""
+    """Give the column as trimmed text, with null for an empty cell."""
     text = pl.first().str.strip_chars()
     return as_text(column).to_frame().lazy().select(pl.when(text != "").then(text)).collect().to_series()
 
 
-def listing(names: Sequence[str], most: int = 12) -> str:
+def listing(names: Sequence[str], most: int = _NAMES_SHOWN) -> str:
+    """Quote the first few names, for a message."""
     return ", ".join(map(quoted, names[:most])) + (", …" if len(names) > most else "")

@@ -100,8 +100,10 @@ class Table:
 
     @needs_polars
     def numbers(self, position: int) -> pl.Series:
-        """The column's finite numbers, and null for any other cell."""
-        sheet, text, decimal = self._opened.sheet, self._all_columns[0][position], self._options.decimal
+        """Give the column's finite numbers, and null for any other cell."""
+        sheet = self._opened.sheet
+        text = self._all_columns[0][position]
+        decimal = self._options.decimal
         plain = text.cast(pl.Float64, strict=False)
         may_group_digits = decimal == "," or (getattr(sheet, "separator", "") == ";" and not decimal)
         if plain.null_count() == text.null_count() and not may_group_digits:
