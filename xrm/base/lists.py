@@ -84,12 +84,17 @@ class Lists(NamedTuple):
 
     def gather(self, rows: NDArray[np.integer]) -> "Lists":
         """Take the lists with these numbers, in this order."""
+        starts, positions = self.gathered_positions(rows)
+        return Lists(starts, self.cells[positions])
+
+    def gathered_positions(self, rows: NDArray[np.integer]) -> tuple[Ints, Ints]:
+        """Give the starts of the lists that `gather` takes, and the present position of each of their cells."""
         old_starts = self.starts[:-1][rows]
         lengths = self.starts[1:][rows] - old_starts
         starts = starts_of(lengths)
         positions = np.repeat(old_starts - starts[:-1], lengths)
         positions += np.arange(len(positions))
-        return Lists(starts, self.cells[positions])
+        return starts, positions
 
     def keeping_cells(self, is_kept: Mask) -> "Lists":
         """Drop the cells that are not kept. Every list stays, even one that becomes empty."""

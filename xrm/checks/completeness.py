@@ -8,13 +8,11 @@ import numpy as np
 
 from xrm.base.lists import Codes, Floats, Lists, Mask, Rows
 from xrm.base.messages import quoted
-from xrm.base.threads import blocks, parallel_map
-from xrm.checks.atom_sets import QUERIES_AT_ONCE
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
+from xrm.checks.missing_rules import Demands, missing_rules
 from xrm.model.bounding import referential_of
 from xrm.model.completeness import Bounds, Completeness, RuleBounds
-from xrm.model.tables import ratios
 from xrm.model.tags import COMPLETE
 
 
@@ -37,6 +35,8 @@ def check_completeness(ledger: Ledger, findings: Findings) -> None:
 
 def _by_referential(referentials: Rows, count: int) -> list[Rows]:
     """Give the rows of each referential."""
+    if count == 1:
+        return [np.arange(len(referentials))]
     ends = np.cumsum(np.bincount(referentials, minlength=count))
     return np.split(np.argsort(referentials, kind="stable"), ends[:-1])
 
@@ -57,7 +57,8 @@ class _ClaimAudit:
         all_sets = ledger.conjunctions.sets
         self._items = all_sets.items(claim.symbol, ledger.scope.document.individuals(referential))
         self._sets = self._own(all_sets.lists)
-        self._counts = ledger.counts[self._conjunctions.of_query[queries]]
+        self._numbers = self._conjunctions.of_query[queries]
+        self._counts = ledger.counts[self._numbers]
         self._is_itemset = all_sets.is_comparable[queries] & self._items.make_up(self._sets)
 
     def _own(self, lists: Lists) -> Lists:
@@ -94,7 +95,7 @@ class _ClaimAudit:
     def _spread(self, is_chosen: Mask) -> Mask:
         """Turn a mask of the referential's queries into a mask of all conjunctions."""
         mask = np.zeros(self._conjunctions.count, np.bool_)
-        mask[self._conjunctions.of_query[self._queries[is_chosen]]] = True
+        mask[self._numbers[is_chosen]] = True
         return mask
 
     def _text(self, atoms: Codes) -> str:
@@ -102,7 +103,7 @@ class _ClaimAudit:
 
     def report_itemsets(self, findings: Findings) -> None:
         """Report the claimed itemsets that are only a rule's side, a listed itemset's subset, or a rule's union."""
-        is_result = self._ledger.is_result[self._conjunctions.of_query[self._queries]]
+        is_result = self._ledger.is_result[self._numbers]
         only_sides = np.flatnonzero(self._claimed() & ~is_result)
         parts = [(self._sets.gather(only_sides), self._counts[only_sides], "has count")]
         if self._claim.target == "frequent":
@@ -134,7 +135,8 @@ class _ClaimAudit:
     def _unlisted_unions(self) -> tuple[Lists, Floats]:
         """Give the unlisted frequent itemsets that rules' sides make up, with their counts."""
         scope = self._ledger.scope
-        rules = self._rules[self._conjunctions.of_rule[self._rules] > self._conjunctions.none]
+        has_unlisted_union = self._conjunctions.of_rule > self._conjunctions.none
+        rules = self._rules[has_unlisted_union[self._rules]]
         left = self._conjunctions.sets.lists.gather(scope.antecedent[rules])
         right = self._conjunctions.sets.lists.gather(scope.consequent[rules])
         unions = Lists.sets_from_pairs(
@@ -146,90 +148,27 @@ class _ClaimAudit:
 
     def report_rules(self, bounds: RuleBounds, findings: Findings) -> None:
         """Report the claimed rules whose two sides and whose union are all among the queries."""
-        conjunctions = self._conjunctions
-        scope = self._ledger.scope
+        sets = self._conjunctions.sets.lists
         counts = self._ledger.counts
-        listed_antecedents = conjunctions.of_query[scope.antecedent[self._rules]]
-        listed_consequents = conjunctions.of_query[scope.consequent[self._rules]]
-        unions, antecedents, consequents = self._confident_splits(bounds, listed_antecedents, listed_consequents)
-
-        is_missing = self._spread(self._within(bounds.antecedent, may_be_empty=True))[antecedents]
-        is_missing &= self._spread(self._within(bounds.consequent))[consequents]
-        if bounds.minlift:
-            lifts = ratios(counts[unions], counts[antecedents], counts[consequents], self._size or np.nan)["lift"]
-            is_missing &= lifts >= bounds.minlift
-        due = np.flatnonzero(is_missing)
-        due_keys = antecedents[due] * conjunctions.count + consequents[due]
-        missing = due[_first_absent(due_keys, listed_antecedents * conjunctions.count + listed_consequents)]
+        demands = Demands(
+            bounds,
+            referential=self._row,
+            size=self._size,
+            is_itemset=self._spread(self._claimed()),
+            is_antecedent=self._spread(self._within(bounds.antecedent, may_be_empty=True)),
+            is_consequent=self._spread(self._within(bounds.consequent)),
+        )
+        missing = missing_rules(self._ledger, demands, self._rules)
 
         def side_text(query: int) -> str:
-            return self._text(conjunctions.sets.lists.block(slice(query, query + 1)).cells)
+            return self._text(sets.block(slice(query, query + 1)).cells)
 
         def describe(row: int) -> Finding:
-            rule = quoted(f"{side_text(antecedents[row])} => {side_text(consequents[row])}".lstrip())
-            count = counts[unions[row]]
-            figures = f"count {count:,.0f} and confidence {count / counts[antecedents[row]]:.7g}"
+            antecedent = missing.antecedents[row]
+            rule = quoted(f"{side_text(antecedent)} => {side_text(missing.consequents[row])}".lstrip())
+            count = counts[missing.unions[row]]
+            figures = f"count {count:,.0f} and confidence {count / counts[antecedent]:.7g}"
             message = f"the rule {rule} is not listed, though the listed counts give it {figures}"
             return Finding("missing-rule", self._place, message)
 
-        findings.add_rows(missing, describe)
-
-    def _confident_splits(
-        self, bounds: RuleBounds, listed_antecedents: Rows, listed_consequents: Rows
-    ) -> tuple[Rows, Rows, Rows]:
-        """Give the union, the antecedent and the consequent of each confident rule that is one step from the listed.
-
-        A step moves one item to the consequent: from a claimed itemset, or from the antecedent of a listed rule.
-        """
-        conjunctions = self._conjunctions
-        is_claimed = self._claimed()
-        # Before the step, an itemset is a rule with all its items in the antecedent.
-        unions = conjunctions.of_query[self._queries[is_claimed]]
-        antecedents = unions
-        consequents = np.full(len(unions), conjunctions.none)
-        if bounds.consequent.max_length != 1:
-            listed_unions = conjunctions.of_rule[self._rules]
-            can_grow = self._spread(is_claimed)[listed_unions]
-            unions = np.append(unions, listed_unions[can_grow])
-            antecedents = np.append(antecedents, listed_antecedents[can_grow])
-            consequents = np.append(consequents, listed_consequents[can_grow])
-            lengths = np.append(conjunctions.sets.lists.lengths, 0)
-            are_disjoint = lengths[antecedents] + lengths[consequents] == lengths[unions]
-            unions = unions[are_disjoint]
-            antecedents = antecedents[are_disjoint]
-            consequents = consequents[are_disjoint]
-
-        counts = self._ledger.counts
-        subsets = conjunctions.subsets
-
-        def take_steps(rows: slice) -> tuple[Rows, Rows, Rows]:
-            shorter = subsets.gather(antecedents[rows])
-            with np.errstate(divide="ignore", invalid="ignore"):
-                confidences = np.repeat(counts[unions[rows]], shorter.lengths) / counts.take(shorter.cells)
-            cells = np.flatnonzero(confidences >= bounds.minconf)
-            owners = shorter.owners[cells]
-            steps = rows.start + owners
-            # A query's atoms lie in the same places as its subsets.
-            places = subsets.starts[antecedents[steps]] + cells - shorter.starts[owners]
-            longer = conjunctions.with_atoms(consequents[steps], conjunctions.sets.lists.cells[places], self._row)
-            is_listed = longer != conjunctions.none
-            return unions[steps[is_listed]], shorter.cells[cells[is_listed]].astype(np.intp), longer[is_listed]
-
-        parts = parallel_map(take_steps, blocks(len(unions), QUERIES_AT_ONCE))
-        split_unions, split_antecedents, split_consequents = map(np.concatenate, zip(*parts, strict=True))
-        return split_unions, split_antecedents, split_consequents
-
-
-def _first_absent(keys: Rows, present: Rows) -> Rows:
-    """Give the first position of each key that is not among the present keys."""
-    # Searching for sorted keys is several times as fast as searching in any order.
-    wanted = np.sort(keys)
-    present = np.append(np.sort(present), np.iinfo(np.intp).max)
-    if np.array_equal(wanted, present[:-1]):  # as in a miner's own result
-        return wanted[:0]
-    absent: Rows = wanted[present[np.searchsorted(present, wanted)] != wanted]
-    if not len(absent):
-        return absent
-    positions = np.flatnonzero(np.isin(keys, absent))
-    _, firsts = np.unique(keys[positions], return_index=True)
-    return positions[np.sort(firsts)]
+        findings.add_rows(np.arange(len(missing.unions)), describe)

@@ -47,13 +47,13 @@ class Conjunctions:
         if self._index.has_repeats:
             self.of_query[comparable] = self._index.find(self._hashes[comparable])
 
-        rule_blocks = blocks(len(scope.antecedent), _RULES_AT_ONCE)
-        self.of_rule = np.concatenate(list(parallel_map(self._listed_unions, rule_blocks)))
+        self.of_rule = np.empty(len(scope.antecedent), np.intp)
+        list(parallel_map(self._number_listed_unions, blocks(len(self.of_rule), _RULES_AT_ONCE)))
         self.count = self.none + 1 + self._number_unlisted_unions()
 
-    def _listed_unions(self, rules: slice) -> Rows:
+    def _number_listed_unions(self, rules: slice) -> None:
         unions, is_union = self._unions(rules)
-        return np.where(is_union, self._index.find(unions), self.none)
+        self.of_rule[rules] = np.where(is_union, self._index.find(unions), self.none)
 
     def _number_unlisted_unions(self) -> int:
         """Give a number to each union that no query lists, since rules can share one. Returns how many there are."""

@@ -52,12 +52,13 @@ class Scope:
         self.antecedent = _rows(document.rule_table["antecedent"], query_count)
         self.consequent = _rows(document.rule_table["consequent"], query_count)
 
-        referential_of_side = np.append(self.query_referential, self.nowhere)
+        # A narrow type keeps the array in the processor's cache, while millions of rules look into the array.
+        referential_of_side = np.append(self.query_referential, self.nowhere).astype(np.min_scalar_type(self.nowhere))
         left = referential_of_side[self.antecedent]
         right = referential_of_side[self.consequent]
         differing = np.flatnonzero(left != right)
         self.mixed_rules = differing[(left[differing] != self.nowhere) & (right[differing] != self.nowhere)]
-        self.rule_referential = left
+        self.rule_referential = left.astype(np.intp)
         self.rule_referential[differing] = self.nowhere
 
     @cached_property
@@ -162,6 +163,5 @@ def _unambiguous(pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:
 
 def _rows(references: pl.Series, targets: int) -> Rows:
     """Give the row that each reference leads to, or `targets` for nowhere."""
-    rows = references.fill_null(targets).to_numpy().astype(np.intp)
-    rows[rows > targets] = targets
+    rows: Rows = np.minimum(references.fill_null(targets).to_numpy(), targets, dtype=np.intp)
     return rows

@@ -46,6 +46,9 @@ def _check(scope: Scope, tag: str, columns: list[_Column], findings: Findings) -
     if not thresholds:
         return
     values = threshold_values(thresholds)
+    if not any(is_below(column.highest, np.nanmax(values)).any() for column in columns):
+        return  # Every figure meets even the highest threshold.
+
     # The last id is for the rows whose referential is not declared.
     covering = in_force(thresholds, [*(each.id for each in scope.document.referentials), None])
     misses = [is_below(column.highest, values[covering][column.referentials]) for column in columns]
