@@ -119,11 +119,11 @@ def print_data(text: str, respell: Respelling) -> None:
 
 def print_for_reading(data: bytes) -> None:
     """Print data of an unknown syntax: exactly if standard output is a file, and otherwise with commands escaped."""
-    text = _as_text(data)
-    if _goes_to_file() or escaping.first_command(text, with_controls=True) is None:
+    needs_look = not _goes_to_file() and escaping.may_hold_command(data)
+    if not needs_look or escaping.first_command(_as_text(data), with_controls=True) is None:
         _send(data)
         return
-    print(text.replace("\r\n", "\n"), end="")
+    print(_as_text(data).replace("\r\n", "\n"), end="")
     say("Text that a terminal or a CI runner would obey was escaped. Send the output to a file to get it unchanged.")
 
 

@@ -46,16 +46,22 @@ class Model:
         unfinished = element[-1] if finished < len(element) else None
         self.has_group_field |= bool(self._select("~MiningSchema/~MiningField[@usageType='group']"))
         self.is_of_version_1 |= bool(self._select("~AssocInputStats"))
-        for tag_number, tag in enumerate(_TAGS):
-            children = list(element.iterchildren(f"{{{etree.QName(element).namespace or ''}}}{tag}"))
-            columns = {name: self._attribute(tag, name, children) for name in _ATTRIBUTES[tag]}
-            if tag == "Itemset":
-                columns["references"] = self._references(children)
-            height = len(children) - bool(children and children[-1] is unfinished)
-            places = len(_TAGS) * (self._taken[tag] + np.arange(height)) + tag_number
-            self._pieces[tag].append(pl.DataFrame(columns).head(height).with_columns(line=pl.Series(places)))
-            self._taken[tag] += height
+        for tag in _TAGS:
+            self._copy_children(tag, unfinished)
+        # lxml frees an element quickly only if Python no longer refers to the element, as is the case by now.
         del element[:finished]
+
+    def _copy_children(self, tag: str, unfinished: Element | None) -> None:
+        """Add the finished children that have this tag to the tag's table."""
+        namespace = etree.QName(self.element).namespace or ""
+        children = list(self.element.iterchildren(f"{{{namespace}}}{tag}"))
+        columns = {name: self._attribute(tag, name, children) for name in _ATTRIBUTES[tag]}
+        if tag == "Itemset":
+            columns["references"] = self._references(children)
+        height = len(children) - bool(children and children[-1] is unfinished)
+        places = len(_TAGS) * (self._taken[tag] + np.arange(height)) + _TAGS.index(tag)
+        self._pieces[tag].append(pl.DataFrame(columns).head(height).with_columns(line=pl.Series(places)))
+        self._taken[tag] += height
 
     def _select(self, path: str) -> list[str]:
         """Evaluate an XPath in which ~ stands for the model's namespace."""
