@@ -3,6 +3,7 @@
 To add a check, write a function in a file of its own, and list the function in `registry.py`.
 """
 
+from xrm.base.passed import has_passed, note_passed
 from xrm.checks import registry
 from xrm.checks.amounts import Amounts
 from xrm.checks.atom_sets import AtomSets
@@ -16,6 +17,15 @@ from xrm.model.document import Document
 
 def check(document: Document, loose_ends: LooseEnds = NO_LOOSE_ENDS) -> Findings:
     """Run every check but the XSD's structure and datatypes, which only XML can fail."""
+    if has_passed(document):
+        return Findings()
+    findings = _run_checks(document, loose_ends)
+    if not findings.total and not loose_ends.has_rejections:
+        note_passed(document)
+    return findings
+
+
+def _run_checks(document: Document, loose_ends: LooseEnds) -> Findings:
     findings = Findings()
     scope = Scope(document)
     check_keys(scope, loose_ends, findings)

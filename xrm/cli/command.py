@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from xrm.base.overwriting import writing_to
+from xrm.base.passed import checking_once
 from xrm.base.unused import refuse_unused
 from xrm.cli import statuses
 from xrm.errors import InputError
@@ -35,7 +36,7 @@ class GuardedCommand(TyperCommand):
         _refuse_format_of_xrm_files(ctx.params)
         _refuse_sharing_standard_input(ctx.params)
         try:
-            with writing_to(ctx.params.get("output"), *_possible_inputs(ctx.params)):
+            with writing_to(ctx.params.get("output"), *_possible_inputs(ctx.params)), checking_once():
                 return super().invoke(ctx)
         except (EOFError, BrokenPipeError, typer.Abort) as error:  # typer would end each of these with status 1
             raise typer.Exit(statuses.report_failure(error)) from error
