@@ -183,7 +183,7 @@ class Engine:
         header = ("subject", "relation", "object") if rows.tag else rows.header or rows.frame.columns
         columns = dict(zip(rows.frame.columns, map(sql_name, header), strict=True))
         table = "main." + sql_name("triples" if rows.tag else symbol)
-        return select_cells(table, columns, are_values=self.data.holds_values)
+        return select_cells(table, columns, are_values=self.data.holds_values, padded=rows.padded)
 
     def _stored_view(self, symbol: str) -> Stored | None:
         """Compute a view that bounds its own variables, once. Any other view is expanded where it is used."""

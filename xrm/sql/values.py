@@ -6,6 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from xrm.data.tables.cells import LONG_WHOLE_NUMBER, TRIMMINGS, WITH_EXPONENT, WITH_ZONE
+from xrm.data.tables.lookalikes import LOOKALIKES, PLAIN, plain_text
 from xrm.data.tables.respelling import Spellings, may_have_other_spellings, typed_spelling
 
 # From DuckDB's spelling of a double, such as 1.5e-05, to that of `as_text`.
@@ -28,6 +29,7 @@ class TableValues:
 
 def as_in_tables(constant: str, tables: Sequence[TableValues]) -> str:
     """Spell a text constant as the tables spell its value, so that "1.0" finds the cell that was saved as 1.0."""
+    constant = plain_text(constant)
     if not may_have_other_spellings(constant):
         return constant
     usual = typed_spelling(constant)
@@ -38,13 +40,18 @@ def as_in_tables(constant: str, tables: Sequence[TableValues]) -> str:
     return next(filter(None, matches), usual)
 
 
-def select_cells(table: str, columns: dict[str, str], *, are_values: bool) -> str:
+def select_cells(table: str, columns: dict[str, str], *, are_values: bool, padded: Sequence[str] = ()) -> str:
     """Write SQL that reads a user's table as xrm does. `columns` maps our names to the table's own, in SQL.
 
-    With `are_values`, the SQL also does what `as_typed` does.
+    With `are_values`, the SQL also does what `plain_column` and `as_typed` do. The `padded` texts are numbers.
     """
     renamed = ", ".join(f"{theirs} AS {ours}" for ours, theirs in columns.items())
-    steps = [_text(), *([_one_notation(), _trimmed(), _in_full()] if are_values else [])]
+    steps = [_text()]
+    if are_values:
+        steps += [f"translate({_CELL}, '{LOOKALIKES}', '{PLAIN}')", _one_notation(), _trimmed(), _in_full()]
+    if padded:
+        listed = ", ".join(f"'{text}'" for text in padded)  # they have only digits, a point and a sign
+        steps.append(f"CASE WHEN {_CELL} IN ({listed}) THEN rtrim({_CELL}, '0') ELSE {_CELL} END")
     sql = f"SELECT {renamed} FROM {table}"
     for step in steps:
         sql = f"SELECT {step} AS '\\0'\n    FROM ({sql})"

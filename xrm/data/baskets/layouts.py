@@ -18,6 +18,7 @@ from xrm.data.tables import clues
 from xrm.data.tables.cells import MISSING_WORDS, as_text
 from xrm.data.tables.cuts import cuts_text, parse_cuts, quantile_starts, ranges
 from xrm.data.tables.delimited import DelimitedSheet
+from xrm.data.tables.lookalikes import plain_column
 from xrm.data.tables.numbers import as_numbers
 from xrm.data.tables.sheet import CodedCells, Sheet, stripped
 from xrm.data.tables.stacks import stacked
@@ -124,7 +125,7 @@ def _orphans_question(sheet: Sheet, id_name: str, orphans: pl.Series, keys: pl.D
 
 def _as_ids(column: pl.Series, options: BasketOptions) -> pl.Series:
     if options.missing or not column.dtype.is_integer():
-        column = stripped(column)
+        column = plain_column(stripped(column))
         # Among ids with digits, NA is no id; among country codes it is one.
         has_digits = column.head(clues.CLOSE_LOOK).str.contains(r"\d").any()
         is_missing = column.is_in([*options.missing, *(_NO_IDS if has_digits else ())])

@@ -7,7 +7,7 @@ from xrm.data.tables import clues, first_rows, titles
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.first_rows import Verdict
 from xrm.data.tables.options import FileOptions
-from xrm.data.tables.sheet import listing
+from xrm.data.tables.sheet import Row, listing
 from xrm.errors import Ambiguous, Offer
 
 Judge: TypeAlias = Callable[[DelimitedSheet], Verdict]
@@ -15,6 +15,7 @@ Judge: TypeAlias = Callable[[DelimitedSheet], Verdict]
 
 AS_HEADER = Offer({"header": True}, "that line names the columns")
 _LONG_FILE = 30  # rows; from here on, even a short first line is odd if no other line shares a cell with it
+_LEAST_BASKETS = 4  # to show how the file spells its items
 
 
 def settle_header(
@@ -94,9 +95,21 @@ def judge_baskets(sheet: DelimitedSheet, options: FileOptions, *, is_layout_open
     if len(rest) <= 1 or any(map(clues.is_number, first)) or not novelty.is_novel(first):
         return Verdict.DATA
     is_widest = len(first) >= sheet.width > 1
-    stands_out = novelty.is_rare(1) and (is_widest or len(rows) >= _LONG_FILE)
+    is_oddly_novel = novelty.is_rare(1) and (is_widest or len(rows) >= _LONG_FILE)
+    stands_out = is_oddly_novel or _is_spelt_as_title(first, rows[1:])
     may_be_table = is_widest and clues.is_rectangular(sheet.sample) and not all(map(novelty.is_novel, rows))
     if is_layout_open and stands_out and not may_be_table:
         above_baskets = Offer({"header": True, "layout": "baskets"}, "that line is a header above baskets")
         raise header_question(sheet, above_baskets, titles.AS_DATA)
     return Verdict.DOUBT if stands_out or (may_be_table and is_layout_open) else Verdict.DATA
+
+
+def _is_spelt_as_title(first: Row, rest: list[Row]) -> bool:
+    """Tell whether a row is one cell with a capital letter or a closing colon, which no item below has."""
+    if len(first) > 1 or len(rest) < _LEAST_BASKETS:
+        return False
+    title = first[0]
+    items = [cell for row in rest for cell in row]
+    has_only_capital = title != title.lower() and all(item == item.lower() for item in items)
+    has_only_colon = title.endswith(":") and not any(item.endswith(":") for item in items)
+    return has_only_capital or has_only_colon

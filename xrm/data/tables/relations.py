@@ -1,12 +1,16 @@
 """Several tables that are read with one set of options, such as the files of a folder."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
+
+import polars as pl
 
 from xrm.base.messages import quoted
-from xrm.data.tables import headers, titles
+from xrm.data.tables import headers, padding, titles
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.first_rows import Verdict
 from xrm.data.tables.idle import idle_file_options, refuse_idle
@@ -15,6 +19,8 @@ from xrm.data.tables.options import FileOptions
 from xrm.data.tables.sheet import Row, listing
 from xrm.data.tables.table import Table, open_table, table_of
 from xrm.errors import InputError
+
+_TEXT_ENDINGS = (".csv", ".tsv", ".txt")
 
 
 class Relations:
@@ -51,6 +57,23 @@ class Relations:
             return self._judge_by_others(symbol, sheet) if verdict is Verdict.DOUBT else verdict
 
         return table_of(opened, self._options, judge, attributes, trusts_names=not is_circular)
+
+    @cached_property
+    def padded_numbers(self) -> pl.Series:
+        """The texts such as 1.50 whose value another of the tables holds as a typed number."""
+        may_be_typed = [symbol for symbol, table in self._tables.items() if not _is_named_as_text(table)]
+        numbers = padding.typed_fractions(self._columns(may_be_typed))
+        if numbers.is_empty():
+            return numbers
+        return padding.padded_spellings(numbers, self._columns(self._tables))
+
+    def _columns(self, symbols: Iterable[str]) -> Iterator[padding.Column]:
+        """Give every column of these tables, each with its container."""
+        for symbol in symbols:
+            with suppress(InputError):  # a table that cannot be read joins nothing
+                opened = self._open(symbol)
+                for cells in opened.sheet.columns(range(opened.sheet.width)):
+                    yield padding.Column(cells, opened.container)
 
     def _open(self, symbol: str) -> Opened:
         if symbol not in self._opened:
@@ -91,3 +114,8 @@ class Relations:
                     yield symbol, headers.judge_table(sheet), sheet.sample
                 else:
                     yield None, Verdict.HEADER, [sheet.names, *sheet.sample]
+
+
+def _is_named_as_text(table: object) -> bool:
+    is_path = isinstance(table, str | os.PathLike)
+    return is_path and str(table).lower().removesuffix(".gz").endswith(_TEXT_ENDINGS)

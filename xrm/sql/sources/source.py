@@ -37,6 +37,8 @@ class Relation(NamedTuple):
     """What the user's table calls the columns."""
     is_typed: bool = False
     """Whether the texts were made from typed values, and not read from a text file."""
+    padded: tuple[str, ...] = ()
+    """The user's texts, such as 1.50, that were read as numbers."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,10 @@ import polars as pl
 from xrm.base.messages import counted, printable, quoted, suggestion
 from xrm.base.options import Options
 from xrm.base.overwriting import note_input
+from xrm.data.tables.cells import as_typed
 from xrm.data.tables.databases import Catalogue, ForeignKey, catalogue_of
+from xrm.data.tables.lookalikes import plain_column
+from xrm.data.tables.padding import PADDED, unpadded
 from xrm.data.tables.relations import Relations
 from xrm.data.tables.sheet import listing
 from xrm.data.tables.table import Table, read_table
@@ -32,10 +35,20 @@ class Tables(DataSource):
 
     holds_values = True
 
-    def __init__(self, name: str, readers: Mapping[str, Reader]) -> None:
+    def __init__(self, name: str, readers: Mapping[str, Reader], relations: Relations | None = None) -> None:
         super().__init__(name)
+        self._relations = relations
         self._readers = readers
         self._tables: dict[str, Table] = {}
+
+    @classmethod
+    def of(cls, tables: Mapping[str, object], request: Request) -> Self:
+        """Make the source of files or frames, which are given by their predicates' names."""
+        by_name = {str(symbol): table for symbol, table in tables.items()}
+        earlier_files = [source.name for source in request.step.sources] if request.step else []
+        relations = Relations(by_name, request.file_options, earlier_files)
+        relations.refuse_idle(request.name, request.given)
+        return cls(request.name, {name: partial(relations.read, name) for name in by_name}, relations)
 
     @property
     def names(self) -> list[str]:
@@ -58,10 +71,19 @@ class Tables(DataSource):
     def rows(self, predicate: Predicate) -> Relation:
         table = self._table(predicate.symbol, predicate.attributes)
         positions = self._positions(table, predicate)
-        columns = [table.column(position) if table.width else pl.Series(dtype=pl.String) for position in positions]
+        columns = [_values(table, position) if table.width else pl.Series(dtype=pl.String) for position in positions]
+        padded = self._padded_numbers(columns)
+        if len(padded):
+            columns = [unpadded(column, padded) for column in columns]
         frame = pl.DataFrame({f"c{place}": column for place, column in enumerate(columns)})
         header = table.header and tuple(table.header[position] for position in positions)
-        return Relation(frame, header=header, is_typed=table.is_typed)
+        return Relation(frame, header=header, is_typed=table.is_typed or len(padded) > 0, padded=tuple(padded))
+
+    def _padded_numbers(self, columns: list[pl.Series]) -> pl.Series:
+        """Give the texts such as 1.50 that are numbers. The other tables are read only if these columns have one."""
+        if self._relations and any(column.str.contains(PADDED).any() for column in columns):
+            return self._relations.padded_numbers
+        return pl.Series(dtype=pl.String)
 
     def _positions(self, table: Table, predicate: Predicate) -> list[int]:
         """Give the table's column for each place of the predicate: by name, or in order if no name matches."""
@@ -103,7 +125,7 @@ class NamedFrames(Tables):
         data = request.data
         if not (isinstance(data, Mapping) and data and all(map(_is_table, data.values()))):
             return None
-        return cls(request.name, _readers(data, request))
+        return cls.of(data, request)
 
 
 class Folder(Tables):
@@ -113,7 +135,7 @@ class Folder(Tables):
     def open(cls, request: Request) -> Self | None:
         if request.path is None or not request.path.is_dir():
             return None
-        return cls(request.name, _readers(_files_in(request.path), request))
+        return cls.of(_files_in(request.path), request)
 
 
 class DatabaseFile(Tables):
@@ -154,7 +176,11 @@ class SingleTable(Tables):
         may_be_in_triples = predicate.arity == 2 and not predicate.attributes and not is_named_as_file
         if may_be_in_triples:
             return None
-        return cls(request.name, _readers({predicate.symbol: request.data}, request))
+        return cls.of({predicate.symbol: request.data}, request)
+
+
+def _values(table: Table, position: int) -> pl.Series:
+    return as_typed(plain_column(table.text(position)))
 
 
 def _tidy_header(table: Table) -> tuple[str, ...]:
@@ -164,14 +190,6 @@ def _tidy_header(table: Table) -> tuple[str, ...]:
 
 def _is_table(value: object) -> bool:
     return isinstance(value, str | os.PathLike) or hasattr(value, "schema") or hasattr(value, "columns")
-
-
-def _readers(tables: Mapping[str, object], request: Request) -> dict[str, Reader]:
-    by_name = {str(symbol): table for symbol, table in tables.items()}
-    earlier_files = [source.name for source in request.step.sources] if request.step else []
-    relations = Relations(by_name, request.file_options, earlier_files)
-    relations.refuse_idle(request.name, request.given)
-    return {name: partial(relations.read, name) for name in by_name}
 
 
 def _fetched(fetch: Callable[[], pl.DataFrame], expected: tuple[str, ...]) -> Table:
