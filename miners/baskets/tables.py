@@ -36,7 +36,7 @@ def _with_used_sides(rules: FoundRules, own_rows: Ints, finder: Finder) -> tuple
     return queries, _rules(new_rows[antecedents], new_rows[consequents], rules.counts, counts[is_used], finder)
 
 
-class _Family:
+class _UsedItemsets:
     """The itemsets that rules use, among those that have the same fixed items. They are known by their sides' rows."""
 
     def __init__(self, fixed: Codes, height: int) -> None:
@@ -74,10 +74,10 @@ def _with_used_itemsets(rules: FoundRules, finder: Finder) -> tuple[pl.DataFrame
         itemsets = np.append(rules.own_rows, index.empty_set)[itemsets]
 
     # Roles with the same fixed items share a family, so an itemset that has several roles is listed once.
-    families: dict[bytes, _Family] = {}
+    families: dict[bytes, _UsedItemsets] = {}
 
-    def family_with(fixed: Codes) -> _Family:
-        return families.setdefault(fixed.tobytes(), _Family(fixed, index.empty_set + 1))
+    def family_with(fixed: Codes) -> _UsedItemsets:
+        return families.setdefault(fixed.tobytes(), _UsedItemsets(fixed, index.empty_set + 1))
 
     of_consequents = family_with(constraints.in_consequent)
     of_consequents.counts[consequents] = consequent_counts[consequents]

@@ -42,7 +42,7 @@ class _RuleBounds(NamedTuple):
     is_head_fixed: bool
 
 
-class _Side(NamedTuple):
+class _SideQueries(NamedTuple):
     """The queries that may stand on one side of a rule, and the parts that those queries refer to."""
 
     queries: Queries
@@ -58,8 +58,8 @@ class RuleSearch:
         self._task = task
         self._options = options
         self._min_count = min_count
-        self._bodies = _Side(queries, parts)
-        self._heads = self._bodies if task.consequent is None else _Side(*task.fixed_head)
+        self._bodies = _SideQueries(queries, parts)
+        self._heads = self._bodies if task.consequent is None else _SideQueries(*task.fixed_head)
 
     def run(self) -> tuple[Ints, int | None]:
         """Give the table of rules, and the most atoms in a rule if the search had to choose that number."""
@@ -123,7 +123,9 @@ class RuleSearch:
 
 
 @kernel
-def _rules_of(bodies: _Side, heads: _Side, background: Background, bounds: _RuleBounds, first: int, last: int) -> Bits:
+def _rules_of(
+    bodies: _SideQueries, heads: _SideQueries, background: Background, bounds: _RuleBounds, first: int, last: int
+) -> Bits:
     """Try each antecedent from `first` up to `last` with each head. Heads come by rising size, so the loop ends early.
 
     A rule is left out if a part or a constant of its head follows from the antecedent, since the rule says the same

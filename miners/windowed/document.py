@@ -22,7 +22,7 @@ from xrm.splitting import as_column
 from ..thresholds import least_count
 from .examples import Examples
 from .options import WindowedOptions
-from .search import Found, balancing_weights
+from .search import ConfidentSets, balancing_weights
 
 _BALANCED = "balanced-confidence"
 _REFERENTIAL = "r"
@@ -36,7 +36,7 @@ examples(x) :- example(x)
 
 
 def as_document(
-    examples: Examples, found: Found, options: WindowedOptions, positives: int, min_count: int
+    examples: Examples, found: ConfidentSets, options: WindowedOptions, positives: int, min_count: int
 ) -> xrm.Document:
     """Make a document with a query for each set, and a rule from that query to the positive label."""
     size = len(examples.names)
@@ -70,7 +70,7 @@ def _declarations(window: int) -> xrm.Document:
     return xrm.parse(_DECLARATIONS.format(reach=window - 1))
 
 
-def _tables(found: Found, label_atom: int, positives: int, size: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _tables(found: ConfidentSets, label_atom: int, positives: int, size: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Give the query table, whose last query is every rule's consequent, and the rule table."""
     set_count = len(found.sets)
     label_query = pl.Series([[label_atom]], dtype=pl.List(pl.UInt32))

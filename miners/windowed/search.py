@@ -42,7 +42,7 @@ class _Classes(NamedTuple):
     negative_weight: int
 
 
-class Found(NamedTuple):
+class ConfidentSets(NamedTuple):
     """The frequent and confident sets at one threshold."""
 
     symbols: pl.Series
@@ -70,7 +70,7 @@ class SetSearch:
         self.symbol_counts = held.value_counts().sort("count", "symbol", descending=[True, False])
         """Each `symbol` and its `count` of positive examples, the commonest first."""
 
-    def run(self, min_count: int, limit: int, max_length: int | None) -> Found:
+    def run(self, min_count: int, limit: int, max_length: int | None) -> ConfidentSets:
         """Find the sets of at least `min_count` positive examples. Raise TooMany if over `limit` sets are frequent."""
         symbols = self.symbol_counts.filter(pl.col("count") >= min_count)["symbol"]
         windows = windows_in(self._examples, symbols, self._width, keep_all=False)
@@ -90,7 +90,7 @@ class SetSearch:
         nodes = np.concatenate([np.empty((0, columns), np.uint32), *set_nodes])
         holders = nodes[np.argsort(nodes[:, DEPTH], kind="stable"), _HOLDERS].astype(np.int64)
         not_confident = sum(branch.passed_over for branch in branches)
-        return Found(symbols, sets, holders, len(sets) + not_confident)
+        return ConfidentSets(symbols, sets, holders, len(sets) + not_confident)
 
 
 def balancing_weights(positives: int, examples: int) -> tuple[int, int]:

@@ -10,7 +10,7 @@ import pytest
 
 import xrm
 from tests.conftest import EXAMPLES
-from xrm.evaluation.drift.chances import Choice, Tallies, surest_change
+from xrm.evaluation.drift.chances import Selection, Tallies, surest_change
 
 ITEMS = np.array([f"item {n}" for n in range(14)])
 
@@ -59,7 +59,7 @@ def test_the_corrected_test_is_the_exact_one(candidates, least_count, expected):
     def tallies(both, antecedent):
         return Tallies(np.array([both]), np.array([antecedent]), np.array([np.nan]))
 
-    choice = Choice(np.array([candidates]), 7, np.array([least_count]), np.zeros(1))
+    choice = Selection(np.array([candidates]), 7, np.array([least_count]), np.zeros(1))
     change = surest_change(tallies(70.0, 80.0), tallies(30.0, 90.0), choice)
     assert change.p_value[0] == pytest.approx(16 * float(expected), rel=1e-9)
 

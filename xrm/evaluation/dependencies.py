@@ -23,7 +23,7 @@ class _Share(NamedTuple):
     whole: int
 
 
-class _Breach(NamedTuple):
+class _Violations(NamedTuple):
     """How far a dependency is from holding exactly."""
 
     errors: dict[ErrorMeasure, _Share]
@@ -57,7 +57,7 @@ class TableChecker:
         error = f"{part / whole:.7g} ({part:,} of {whole:,} {_UNITS[claim.error.measure]})"
         return f"with a {claim.error.measure} error of {error}, above the allowed {claim.error.share}: {samples}"
 
-    def _clashes(self, claim: Dependency | Key, rows: pl.DataFrame) -> _Breach | None:
+    def _clashes(self, claim: Dependency | Key, rows: pl.DataFrame) -> _Violations | None:
         """Find the groups of rows that agree on the determinants, and have more than one class.
 
         A class is the rows of a group that agree on the dependents. Under a key, each row is a class by itself.
@@ -93,9 +93,9 @@ class TableChecker:
         if determinants:
             extent = f"for {counted(clashes.height, 'value')} of {', '.join(determinants)}"
         first_clash = clashes.bottom_k(1, by="first_row").select("first_row", "last_class_row").row(0)
-        return _Breach(errors, extent, rows[list(first_clash)].sort(all_columns))
+        return _Violations(errors, extent, rows[list(first_clash)].sort(all_columns))
 
-    def _strays(self, claim: Inclusion, rows: pl.DataFrame) -> _Breach | None:
+    def _strays(self, claim: Inclusion, rows: pl.DataFrame) -> _Violations | None:
         """Find the rows whose values are in no row of the target."""
         places = [f"place{number}" for number in range(len(claim.attributes))]
 
@@ -119,7 +119,7 @@ class TableChecker:
         if claim.error is not None and claim.error.measure == "values":
             errors["values"] = _Share(distinct_values(strays), distinct_values(rows))
         extent = f"for {counted(strays.height, 'row')} that {quoted(claim.target)} does not have"
-        return _Breach(errors, extent, strays.head(CASES_SHOWN).drop(places))
+        return _Violations(errors, extent, strays.head(CASES_SHOWN).drop(places))
 
     def _rows(self, symbol: str) -> pl.DataFrame:
         """Give a predicate's rows, in text columns c0, c1, ... A missing value is null."""

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from xrm.kinds.episodes import Episodes
-from xrm.kinds.horn import HornRules
+from xrm.kinds.episodes import EpisodeKind
+from xrm.kinds.horn import HornKind
 from xrm.kinds.itemsets import Itemsets
 from xrm.kinds.kind import Kind
-from xrm.kinds.queries import Queries
-from xrm.kinds.windows import Windows
+from xrm.kinds.queries import QueryKind
+from xrm.kinds.windows import WindowKind
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 
-KINDS: tuple[type[Kind], ...] = (Episodes, Windows, Itemsets, HornRules, Queries)
+KINDS: tuple[type[Kind], ...] = (EpisodeKind, WindowKind, Itemsets, HornKind, QueryKind)
 """A referential is of the first kind that recognises the referential. The last kind recognises all."""
 
 
@@ -25,7 +25,7 @@ def kinds_in(document: Document, referentials: Sequence[Referential] | None = No
 def kind_of(document: Document, referentials: Sequence[Referential] | None = None) -> Kind:
     """Give the one kind that these referentials, by default all, have in common; or else plain queries."""
     kinds = kinds_in(document, referentials)
-    return kinds[0] if len(kinds) == 1 else Queries(document)
+    return kinds[0] if len(kinds) == 1 else QueryKind(document)
 
 
 def query_lengths(document: Document) -> pl.Series:

@@ -19,7 +19,7 @@ _FIRST_STARTS = ("start", "l1")  # the variable at which an episode begins, and 
 _RANGE_SIGNS = ("≤", ">", "(")  # how the name of a range of numbers begins
 
 
-class Episodes(Kind):
+class EpisodeKind(Kind):
     """Results that count spans or slots of a trace. An episode is a chain of groups, with a gap between each two."""
 
     miner = "episodes"
@@ -125,7 +125,7 @@ class Episodes(Kind):
 
 def episode_groups(document: Document) -> dict[str, Group]:
     """Give the resource and the state of each event in each view that is a group. Other results have no groups."""
-    episodes = Episodes(document)
+    episodes = EpisodeKind(document)
     return episodes.groups if any(map(episodes.recognises, document.referentials)) else {}
 
 

@@ -14,7 +14,7 @@ from xrm.model.forms import in_form
 from xrm.model.shapes import all_atoms
 
 
-class HornRules(Kind):
+class HornKind(Kind):
     """Rules that are all Horn rules, counted over the variables of their heads with no view to list the individuals."""
 
     def recognises(self, referential: Referential) -> bool:

@@ -4,7 +4,7 @@ from xrm.kinds.kind import Kind
 from xrm.model.declarations import Referential
 
 
-class Queries(Kind):
+class QueryKind(Kind):
     """Results that are shown in the text notation, and counted on tables or triples."""
 
     def recognises(self, referential: Referential) -> bool:

@@ -17,7 +17,7 @@ _MOST_CURVE_POINTS = 60_000  # keeps a report's curves under a megabyte
 _RESPONSE_DECIMALS = 3  # finer than a plot can show
 
 
-class Windows(Kind):
+class WindowKind(Kind):
     """Results that count examples, and reach an example's symbols through a view that defines a window."""
 
     miner = "windowed"

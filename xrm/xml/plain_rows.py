@@ -14,7 +14,7 @@ from xrm.base.lists import Mask, Rows, flattened, nested, starts_of
 from xrm.model.tags import QUERY, RULE
 from xrm.xml.columns import ATOM_COUNT, PieceColumns
 from xrm.xml.plain_formulas import FormulaProver
-from xrm.xml.spelling import ATOMS, FORMULA, QUERIES, REFERENTIAL, RULES, Part, RowSpelling, are_plain
+from xrm.xml.spelling import ATOMS, FORMULA, QUERIES, REFERENTIAL, RULES, RowPart, RowSpelling, are_plain
 from xrm.xml.xml_file import Span
 
 SHORTEST_RUN = 400
@@ -143,10 +143,10 @@ def _columns(lines: pl.Series, spelling: RowSpelling) -> dict[str, pl.Series]:
     return columns
 
 
-def _attributes(start_tags: pl.Series, spelling: RowSpelling) -> Iterator[tuple[Part, pl.Series]]:
+def _attributes(start_tags: pl.Series, spelling: RowSpelling) -> Iterator[tuple[RowPart, pl.Series]]:
     """Give each attribute that some row has, with each row's value or null."""
     by_name = {attribute.column: attribute for attribute in spelling.attributes}
-    found: dict[Part, list[pl.Series]] = {}
+    found: dict[RowPart, list[pl.Series]] = {}
     for labels, values in _labels_and_values(start_tags):
         is_uniform = not values.has_nulls() and (labels == labels[0]).all()
         distinct_labels = labels.head(1) if is_uniform else labels.filter(values.is_not_null()).unique()
@@ -171,7 +171,7 @@ def _labels_and_values(start_tags: pl.Series) -> Iterator[tuple[pl.Series, pl.Se
         yield from zip(cells[::2], cells[1::2], strict=True)
 
 
-def _children(contents: pl.Series, spelling: RowSpelling) -> Iterator[tuple[Part, pl.Series]]:
+def _children(contents: pl.Series, spelling: RowSpelling) -> Iterator[tuple[RowPart, pl.Series]]:
     """Give each child that some row has, with each row's text from the child's first `before` to its last `after`."""
     # The children are taken off the end, one kind after another.
     for child in reversed(spelling.children):
@@ -184,7 +184,7 @@ def _children(contents: pl.Series, spelling: RowSpelling) -> Iterator[tuple[Part
         yield child, texts.str.strip_suffix(child.after)
 
 
-def _pairs(lists: pl.Series, child: Part, dtype: pl.DataType) -> pl.Series:
+def _pairs(lists: pl.Series, child: RowPart, dtype: pl.DataType) -> pl.Series:
     """Turn lists of texts such as `name">0.5` into lists of structs."""
     texts, lengths = flattened(lists)
     fields = pl.Series(dtype=dtype).explode(empty_as_null=False).struct.schema

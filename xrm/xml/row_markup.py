@@ -8,7 +8,7 @@ from xrm.base.lists import flattened, nested
 from xrm.model.document import Document
 from xrm.model.tables import has_values
 from xrm.xml import formula_markup, value_markup
-from xrm.xml.spelling import ATOMS, FORMULA, Part, RowSpelling
+from xrm.xml.spelling import ATOMS, FORMULA, RowPart, RowSpelling
 
 INDENT = "  "
 
@@ -37,7 +37,7 @@ class RowMarkup:
         fragments.append(pl.lit(spelling.closing_tag))
         return pl.select(pl.concat_str(fragments, ignore_nulls=True)).to_series()
 
-    def _fragments(self, part: Part, rows: pl.DataFrame) -> list[pl.Expr]:
+    def _fragments(self, part: RowPart, rows: pl.DataFrame) -> list[pl.Expr]:
         """Give a part's text, as fragments that are null for a row without the part."""
         is_used = rows["atoms"].has_nulls() if part is FORMULA else has_values(rows[part.column])
         if not is_used:
@@ -46,7 +46,7 @@ class RowMarkup:
         fragments = [pl.lit(part.before), pl.lit(texts), pl.lit(part.after)]
         return [pl.concat_str(fragments)] if texts.has_nulls() else fragments
 
-    def _texts(self, part: Part, rows: pl.DataFrame) -> pl.Series:
+    def _texts(self, part: RowPart, rows: pl.DataFrame) -> pl.Series:
         """Give what stands, in each row, between the part's first `before` and its last `after`."""
         if part is FORMULA:
             return self._formulas(rows["id"])
@@ -68,7 +68,7 @@ class RowMarkup:
         contents = [None if formula is None else formula_markup.content(formula) for formula in formulas]
         return pl.Series(contents, dtype=pl.String)
 
-    def _lists(self, part: Part, lists: pl.Series) -> pl.Series:
+    def _lists(self, part: RowPart, lists: pl.Series) -> pl.Series:
         members, lengths = flattened(lists)
         if part is ATOMS:
             texts = self._atom_ids.gather(members)

@@ -55,7 +55,7 @@ _REPETITIONS: dict[Occurrence, str] = {"required": "", "optional": "?", "repeate
 
 
 @dataclass(frozen=True)
-class Part:
+class RowPart:
     """An attribute or a child of a row, spelled as `before`, a value and `after`."""
 
     column: str
@@ -72,17 +72,17 @@ class Part:
         return f"(?:{self.before}{self.value_pattern}{self.after}){_REPETITIONS[self.occurs]}"
 
 
-def _attribute(name: str, pattern: str, occurs: Occurrence = "optional") -> Part:
-    return Part(name, f' {name}="', pattern, '"', occurs)
+def _attribute(name: str, pattern: str, occurs: Occurrence = "optional") -> RowPart:
+    return RowPart(name, f' {name}="', pattern, '"', occurs)
 
 
-def _child(column: str, tag: str, pattern: str, occurs: Occurrence = "required") -> Part:
-    return Part(column, f"<{tag}>", pattern, f"</{tag}>", occurs)
+def _child(column: str, tag: str, pattern: str, occurs: Occurrence = "required") -> RowPart:
+    return RowPart(column, f"<{tag}>", pattern, f"</{tag}>", occurs)
 
 
-def _pairs(column: str, template: str, first_pattern: str, second_pattern: str) -> Part:
+def _pairs(column: str, template: str, first_pattern: str, second_pattern: str) -> RowPart:
     before, between, after = template.split("{}")
-    return Part(column, before, f"{first_pattern}{between}{second_pattern}", after, "repeated", between)
+    return RowPart(column, before, f"{first_pattern}{between}{second_pattern}", after, "repeated", between)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,12 +91,12 @@ class RowSpelling:
 
     tag: str
     columns: pl.Schema
-    attributes: list[Part]
-    choices: list[list[Part]]
+    attributes: list[RowPart]
+    choices: list[list[RowPart]]
     """The children in order. Of the children in one inner list, a row has only one."""
 
     @cached_property
-    def children(self) -> list[Part]:
+    def children(self) -> list[RowPart]:
         """Every child that a row may have, in order."""
         return [child for choice in self.choices for child in choice]
 

@@ -39,7 +39,7 @@ class Span(NamedTuple):
     end: int
 
 
-class _Found(Exception):
+class _Reached(Exception):
     """Stops expat at the byte that was looked for."""
 
     def __init__(self, offset: int) -> None:
@@ -164,7 +164,7 @@ class XmlFile:
             if depth == _CHILD_DEPTH:
                 offset = self.offset_in_file(start, parser.CurrentByteIndex)
                 if offset >= least:
-                    raise _Found(offset)
+                    raise _Reached(offset)
 
         def leave(_: str) -> None:
             nonlocal depth
@@ -188,7 +188,7 @@ class XmlFile:
         def keep_root(name: str, attributes: dict[str, str]) -> None:
             self.root_name = name
             self.root_attributes = attributes
-            raise _Found(parser.CurrentByteIndex)
+            raise _Reached(parser.CurrentByteIndex)
 
         parser.StartDoctypeDeclHandler = refuse_doctype
         parser.StartElementHandler = keep_root
@@ -218,7 +218,7 @@ class XmlFile:
                     line = self.line_at(start) + parser.CurrentLineNumber - 1
                     raise Refusal("limit-exceeded", CHILD_TOO_LONG if is_child_too_long else TEXT_TOO_LONG, line)
             parser.Parse(b"", True)
-        except _Found as found:
+        except _Reached as found:
             return found.offset
         return self.size
 

@@ -45,7 +45,7 @@ Reader: TypeAlias = Callable[[Opener, BasketOptions], Reading]
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _TriedOffer:
     offer: Offer
     is_contradicted: bool
 
@@ -78,7 +78,7 @@ class _Trials:
         self._rows: int | None = None
         self._tried: list[Settings] = []
 
-    def of(self, offer: Offer) -> Iterator[_Trial]:
+    def of(self, offer: Offer) -> Iterator[_TriedOffer]:
         """Try an offer. If the offer leads to another question, try the offer with each answer to that question."""
         settings = _added(self._given, offer.options)
         if not settings or settings in self._tried or len(self._tried) >= _MOST_TRIALS:
@@ -109,7 +109,7 @@ class _Trials:
         opened, self._rows = self._starts[key]
         return replace(opened, sheet=copy(opened.sheet))  # reading moves a sheet past its header
 
-    def _judged(self, offer: Offer, reading: Reading) -> _Trial:
+    def _judged(self, offer: Offer, reading: Reading) -> _TriedOffer:
         baskets = len(reading.starts) - 1
         sets = Lists(reading.starts, reading.cells).as_sets()
         first = reading.cells[: reading.starts[min(baskets, 1)]]
@@ -118,7 +118,7 @@ class _Trials:
         groups_nothing = baskets <= 1 or int(sets.lengths.max()) <= 1
         is_refuted = reading.options.layout == "long" and "item" in offer.options and groups_nothing
         is_contradicted = not len(reading.items) or (is_refuted and self._rows is None)
-        return _Trial(replace(offer, preview=preview), is_contradicted)
+        return _TriedOffer(replace(offer, preview=preview), is_contradicted)
 
 
 def _start_of(opened: Opened) -> tuple[Opened, int | None]:

@@ -19,7 +19,7 @@ _SIFTED_AT_ONCE = 2**18  # sifting projects the data anew, so small batches of p
 
 
 @dataclass(frozen=True)
-class Scope:
+class SearchSpace:
     """Where a claim's itemsets are sought. The scope may hold more sets than the claim does, but never fewer."""
 
     target: Target
@@ -33,7 +33,7 @@ class Scope:
     """A superset keeps a set from being closed or maximal only if its length and `lacks` are within these bounds."""
 
     @classmethod
-    def of(cls, claim: Completeness, size: int, items: int) -> "Scope":
+    def of(cls, claim: Completeness, size: int, items: int) -> "SearchSpace":
         """Draw the narrowest scope that the bounds plainly allow, for data with this many baskets and items."""
         least = max(claim.itemset.least_count(size), 1)
         max_length = claim.itemset.max_length or items
@@ -64,7 +64,7 @@ def needed_items(bounds: Bounds) -> frozenset[str]:
 class Family:
     """The sets of a scope. Only the baskets with the required items are searched, and only for the other items."""
 
-    def __init__(self, scope: Scope, listed: Listed, budget: Budget) -> None:
+    def __init__(self, scope: SearchSpace, listed: Listed, budget: Budget) -> None:
         self._scope = scope
         self._listed = listed
         self._budget = budget

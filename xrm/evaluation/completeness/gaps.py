@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xrm.base import limits
 from xrm.base.lists import Lists, Mask
 from xrm.evaluation.completeness.budget import Budget, PastLimit
-from xrm.evaluation.completeness.families import Family, Scope
+from xrm.evaluation.completeness.families import Family, SearchSpace
 from xrm.evaluation.completeness.listed import Listed
 from xrm.evaluation.completeness.splitting import Splitter
 from xrm.evaluation.completeness.tables import ABSENT, Counted, KnownCounts, no_sets
@@ -56,7 +56,7 @@ class GapFinder:
 
     def __init__(self, listed: Listed) -> None:
         self.listed = listed
-        self._last_scope: Scope | None = None
+        self._last_scope: SearchSpace | None = None
         self._last_family: list[Counted] = []
 
     def gap_of(self, claim: Completeness) -> Gap:
@@ -80,7 +80,7 @@ class GapFinder:
 
     def _family(self, claim: Completeness, budget: Budget) -> Iterator[Counted]:
         baskets = self.listed.baskets
-        scope = Scope.of(claim, baskets.counter.size, len(baskets.names))
+        scope = SearchSpace.of(claim, baskets.counter.size, len(baskets.names))
         if scope == self._last_scope:
             yield from self._last_family
             return

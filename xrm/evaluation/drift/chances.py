@@ -38,7 +38,7 @@ class Tallies(NamedTuple):
             return self.both / self.trials(figure)
 
 
-class Choice(NamedTuple):
+class Selection(NamedTuple):
     """How results were chosen. The thresholds are NaN for a result that thresholds alone did not choose."""
 
     candidates: Floats
@@ -59,7 +59,7 @@ class Choice(NamedTuple):
         return np.minimum(least, tallies.both)
 
 
-class Change(NamedTuple):
+class SurestChange(NamedTuple):
     """For each result, the figure that changed most surely."""
 
     figure: Ints
@@ -68,14 +68,14 @@ class Change(NamedTuple):
     """Corrected, so that it can be held to the level directly. NaN where no figure could be tested."""
 
 
-def surest_change(chosen_on: Tallies, other: Tallies, choice: Choice) -> Change:
+def surest_change(chosen_on: Tallies, other: Tallies, choice: Selection) -> SurestChange:
     """Test each result's confidence and support, where `chosen_on` are the counts that got the result chosen."""
     by_figure = np.stack([_corrected(chosen_on, other, choice, figure) for figure in FIGURES])
     surest = np.argmin(np.nan_to_num(by_figure, nan=np.inf), axis=0)
-    return Change(surest, np.fmin.reduce(by_figure))
+    return SurestChange(surest, np.fmin.reduce(by_figure))
 
 
-def _corrected(chosen_on: Tallies, other: Tallies, choice: Choice, figure: str) -> Floats:
+def _corrected(chosen_on: Tallies, other: Tallies, choice: Selection, figure: str) -> Floats:
     pooled = chosen_on.both + other.both
     trials = chosen_on.trials(figure) + other.trials(figure)
 

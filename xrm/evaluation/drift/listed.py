@@ -10,7 +10,7 @@ from xrm.base.lists import Floats, Rows
 from xrm.base.messages import counted, quoted
 from xrm.errors import InputError
 from xrm.evaluation.drift.candidates import Candidates
-from xrm.evaluation.drift.chances import FIGURES, Choice, Tallies, surest_change
+from xrm.evaluation.drift.chances import FIGURES, Selection, Tallies, surest_change
 from xrm.evaluation.evidence import Counts, Evidence
 from xrm.figures.intervals import floats
 from xrm.figures.precision import slacks
@@ -95,7 +95,7 @@ class ListedResults:
         by_confidence[np.isinf(by_confidence)] = np.nan
         return Tallies(both, _or_else(stated.antecedent, by_confidence), stated.size)
 
-    def _choice(self, old: Tallies, new: Tallies) -> Choice:
+    def _choice(self, old: Tallies, new: Tallies) -> Selection:
         document = self.document
         lengths = document.query_atoms.lengths
         if self.kind == RULE:
@@ -113,7 +113,7 @@ class ListedResults:
                 least_confidence[is_covered] = np.fmax(claim.rules.minconf, claim.rules.minlift * consequent_supports)
         # A result that is listed although it misses the thresholds was chosen by something else.
         least_count[(old.both < least_count) | (old.share("confidence") < least_confidence)] = np.nan
-        return Choice(self.candidates.sharing_with(lengths, old, new), len(self.rows), least_count, least_confidence)
+        return Selection(self.candidates.sharing_with(lengths, old, new), len(self.rows), least_count, least_confidence)
 
     def _require_distinct_counts(self) -> None:
         for row in np.unique(self.referentials).tolist():

@@ -13,7 +13,7 @@ import polars as pl
 from xrm.base.lists import Floats, Lists, Mask
 from xrm.evaluation.completeness.gaps import Missing
 from xrm.evaluation.completeness.tables import ABSENT
-from xrm.evaluation.drift.chances import FIGURES, Choice, Tallies, surest_change
+from xrm.evaluation.drift.chances import FIGURES, Selection, Tallies, surest_change
 from xrm.evaluation.drift.listed import ListedResults
 from xrm.figures.intervals import floats
 from xrm.model.completeness import Bounds, Completeness
@@ -100,14 +100,14 @@ class NewcomerSearch:
         antecedents = np.full(len(counts), np.nan) if self._claim.rules is None else counts[:, 1]
         return Tallies(counts[:, 0], antecedents, np.full(len(counts), float(self._new_size)))
 
-    def _choice(self, claim: Completeness, missing: Missing, candidates: Floats) -> Choice:
+    def _choice(self, claim: Completeness, missing: Missing, candidates: Floats) -> Selection:
         found = missing.sets.height
         least_count = np.full(found, float(claim.itemset.least_count(self._new_size)))
         least_confidence = np.zeros(found)
         if claim.rules is not None:
             consequent_supports = missing.counts[:, 2] / max(self._new_size, 1)
             least_confidence = np.maximum(claim.rules.minconf, claim.rules.minlift * consequent_supports)
-        return Choice(candidates, found + len(self._results.rows), least_count, least_confidence)
+        return Selection(candidates, found + len(self._results.rows), least_count, least_confidence)
 
     def _accounts_of_the_old_data(self, sets: Lists) -> tuple[Tallies, Tallies, Mask]:
         """Give the highest old counts if each result was too rare, and if it was not confident enough.

@@ -38,7 +38,7 @@ class NotATable(InputError):
     """The lines below a header are not that header's rows, so the text may have a layout of its own."""
 
 
-class _Block(NamedTuple):
+class _PrintedColumns(NamedTuple):
     """Some columns of a table, as they stand below one line of names."""
 
     names: list[str]
@@ -98,7 +98,7 @@ def _read_printed(source: Input, lines: pl.DataFrame) -> Table:
         is_above_first_row = labels.is_null() & (labels.shift(-1) == labels[1])
         starts = is_above_first_row.arg_true().to_list()
 
-    blocks: list[_Block] = []
+    blocks: list[_PrintedColumns] = []
     for part in _cut_at(lines, starts):
         block = _read_block(source, names_in(part["text"][0], " "), part[1:], " ")
         if blocks and not block.cells["label"].equals(blocks[0].cells["label"]):
@@ -107,13 +107,13 @@ def _read_printed(source: Input, lines: pl.DataFrame) -> Table:
     return _as_table(source, blocks)
 
 
-def _as_table(source: Input, blocks: list[_Block]) -> Table:
+def _as_table(source: Input, blocks: list[_PrintedColumns]) -> Table:
     names = [name for block in blocks for name in block.names]
     columns = [column for block in blocks for column in block.cells.drop("line", "label")]
     return Table(source.name, names, columns, blocks[0].cells["line"])
 
 
-def _read_block(source: Input, names: list[str], rows: pl.DataFrame, separator: str) -> _Block:
+def _read_block(source: Input, names: list[str], rows: pl.DataFrame, separator: str) -> _PrintedColumns:
     """Cut the rows into cells. Below the last row there may be other text, which is pointed out."""
     patterns = [_row_pattern(names, separator, has_labels=has_labels) for has_labels in (True, False)]
     sample = rows["text"].head(_ROWS_TRIED)
@@ -129,7 +129,7 @@ def _read_block(source: Input, names: list[str], rows: pl.DataFrame, separator: 
         raise NotATable(str(source.fault(rows.filter(is_fault), cause)))
     source.pass_over(rows.filter(is_unfit), "below the table")
     cells = cells.filter(~is_unfit)
-    return _Block(names, cells.with_columns(_unquoted(column) for column in cells.drop("line", "label")))
+    return _PrintedColumns(names, cells.with_columns(_unquoted(column) for column in cells.drop("line", "label")))
 
 
 def _unquoted(cells: pl.Series) -> pl.Series:

@@ -20,7 +20,7 @@ from xrm.formats.live.sides import exact_listing, shown
 _LIBRARIES = {"efficient-apriori": efficient_apriori, "apyori": apyori, "spark": spark, "pyfim": pyfim}
 
 
-class Found(NamedTuple):
+class LiveResults(NamedTuple):
     """The results of one library, with the library's name and the input that messages point into."""
 
     source: Input
@@ -28,18 +28,18 @@ class Found(NamedTuple):
     listing: Listing
 
 
-def read(results: object, format: str | None, settings: ResultOptions) -> Found | None:
+def read(results: object, format: str | None, settings: ResultOptions) -> LiveResults | None:
     """Read a library's own objects. Give None for anything else, such as a frame."""
     if isinstance(results, Iterator):
         results = _drained(results)
     source = Input("the results", b"", settings, frame=pl.DataFrame())
     if isinstance(results, list) and not results:  # Any of the libraries may have found nothing.
-        return Found(source, format or "list", exact_listing(source))
+        return LiveResults(source, format or "list", exact_listing(source))
     for name, library in _LIBRARIES.items():
         if library.recognises(results):
             if format != name:
                 refuse_unused({"format": format}, f"on these results, which are from {name}")
-            return Found(source, name, library.read(source, results))
+            return LiveResults(source, name, library.read(source, results))
     if isinstance(results, list):
         raise InputError(
             f"this list is not from {', '.join(_LIBRARIES)}: it starts with {shown(results[0])}. "

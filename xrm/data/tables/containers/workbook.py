@@ -23,7 +23,7 @@ from xrm.data.tables.sheet import Sheet, listing
 from xrm.errors import InputError, OptionNeeded
 
 if TYPE_CHECKING:
-    from xrm.data.tables.containers.workbook_process import Reply, Request
+    from xrm.data.tables.containers.workbook_process import Reply, WorkbookRequest
 
 log = logging.getLogger("xrm")
 
@@ -76,7 +76,7 @@ def read(name: str, content: bytes, options: FileOptions) -> Sheet | None:
 def _parsed(name: str, content: bytes, sheet: str | None) -> "Reply":
     """Have another process parse the workbook, within limits that grow with the size of the file."""
     size = len(content)
-    request: Request = {
+    request: WorkbookRequest = {
         "content": content,
         "sheet": sheet,
         "memory_bytes": limits.WORKBOOK_MEMORY_BYTES.for_file(size),
@@ -94,7 +94,7 @@ def _parsed(name: str, content: bytes, sheet: str | None) -> "Reply":
     return reply
 
 
-def _cause_of_exit(ran: subprocess.CompletedProcess[bytes], request: "Request") -> str:
+def _cause_of_exit(ran: subprocess.CompletedProcess[bytes], request: "WorkbookRequest") -> str:
     complaint = ran.stderr.decode(errors="replace").strip()
     is_killed = ran.returncode < 0
     if is_killed or "memory" in complaint.lower():

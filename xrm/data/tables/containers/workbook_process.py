@@ -3,7 +3,7 @@
 calamine lays a sheet out as one rectangle and believes the sizes that a file states. When memory runs out, calamine
 aborts the process, and no caller can catch that. The script imports nothing of xrm, so that it starts quickly.
 
-A pickled `Request` comes on standard input, and a pickled `Reply` goes to standard output.
+A pickled `WorkbookRequest` comes on standard input, and a pickled `Reply` goes to standard output.
 """
 
 import gc
@@ -30,7 +30,7 @@ _FORMULA_CELL = re.compile(
 _ODS_FORMULA_WITHOUT_VALUE = re.compile(rb"<table:table-cell(?![^<>]*value-type=)[^<>]*table:formula=[^<>]*/>")
 
 
-class Request(TypedDict):
+class WorkbookRequest(TypedDict):
     content: bytes
     sheet: str | None
     memory_bytes: int
@@ -58,7 +58,7 @@ class Reply(TypedDict, total=False):
 
 
 def main() -> None:
-    request: Request = pickle.load(sys.stdin.buffer)
+    request: WorkbookRequest = pickle.load(sys.stdin.buffer)
     _cap_resources(request)
     gc.disable()  # the collector would walk the rows again and again, and they have no cycles
     try:
@@ -74,7 +74,7 @@ def main() -> None:
     os._exit(0)  # freeing millions of cells one by one takes time
 
 
-def _cap_resources(request: Request) -> None:
+def _cap_resources(request: WorkbookRequest) -> None:
     if sys.platform == "win32":
         return
     import resource
@@ -89,7 +89,7 @@ def _cap_resources(request: Request) -> None:
             resource.setrlimit(kind, (cap, cap))
 
 
-def _reply(request: Request) -> Reply:
+def _reply(request: WorkbookRequest) -> Reply:
     book = CalamineWorkbook.from_filelike(io.BytesIO(request["content"]))
     wanted = request["sheet"]
     if wanted is not None and wanted not in book.sheet_names:
@@ -105,7 +105,7 @@ def _reply(request: Request) -> Reply:
     return _contents((filled or sheets)[0], request)
 
 
-def _contents(sheet: CalamineSheet, request: Request) -> Reply:
+def _contents(sheet: CalamineSheet, request: WorkbookRequest) -> Reply:
     top, left = sheet.start or (0, 0)
     reply: Reply = {"corner": (top, left), "height": sheet.height, "width": sheet.width, "errors": []}
     if sheet.height * sheet.width > request["cells"]:
