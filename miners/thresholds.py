@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 import xrm
-from xrm.plugin import Ints, Option, OptionalShare, ResultLimit, counted, default, option
+from xrm.plugin import Bounds, Ints, Option, OptionalShare, ResultLimit, counted, default, option
 from xrm.plugin import TooMany as TooMany
 
 log = logging.getLogger("xrm")
@@ -56,15 +56,8 @@ class SupportOptions(LimitOptions):
 
 
 def least_count(share: float, size: int) -> int:
-    """Give the least count whose support reaches the share.
-
-    A product can round the wrong way: 0.28 * 25 is above 7. A quotient cannot: 7 / 25 is the float that 0.28 is.
-    """
-    near = math.ceil(share * size)
-    for count in range(max(near - 1, 1), near + 2):
-        if size and count / size >= share:
-            return count
-    return 1
+    """Give the least count whose support reaches the share, exactly as a claim of completeness means the share."""
+    return Bounds(minsup=share).least_count(size)
 
 
 @contextmanager

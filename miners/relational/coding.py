@@ -28,7 +28,7 @@ Terms: TypeAlias = Mapping[str, Variable | Constant]
 """The terms of an atom that the user wrote, by the name of their column."""
 
 
-class Place(NamedTuple):
+class ColumnPlace(NamedTuple):
     """A column, as its table's number and its position in an atom's row."""
 
     table: int
@@ -90,8 +90,8 @@ class Coding:
             for column in language.constants
         }
 
-    def _place(self, column: Column) -> Place:
-        return Place(self._table_names.index(column.table), 1 + self.tables[column.table].index(column.name))
+    def _place(self, column: Column) -> ColumnPlace:
+        return ColumnPlace(self._table_names.index(column.table), 1 + self.tables[column.table].index(column.name))
 
     def encoded(self, atoms: Iterable[tuple[str, Terms]]) -> Atoms:
         """Turn atoms that the user wrote into rows. Each atom is given as its table and its terms."""

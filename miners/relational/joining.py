@@ -10,7 +10,7 @@ import xrm
 from xrm.plugin import conjunction
 
 from .arrays import TooLarge
-from .coding import OPEN, TABLE, Atoms, Coding, Place
+from .coding import OPEN, TABLE, Atoms, Coding, ColumnPlace
 from .skeletons import AtomRow, Skeleton
 
 MAX_JOINED_ROWS = 50_000_000
@@ -81,12 +81,12 @@ class Joiner:
         conditions = []
         for at, term in enumerate(atom[1:], start=1):
             if term != OPEN:
-                cells = self._coding.join_cells[Place(atom[TABLE], at)]
+                cells = self._coding.join_cells[ColumnPlace(atom[TABLE], at)]
                 first_cells = columns.setdefault(_variable_column(term), cells)
                 conditions.append(cells == first_cells)  # a missing value does not even equal itself
         has_key = self._is_found_by_key(atom, list(columns))
         for at in self._constant_places(atom):
-            columns[str(at)] = self._coding.constant_cells[Place(atom[TABLE], at)]
+            columns[str(at)] = self._coding.constant_cells[ColumnPlace(atom[TABLE], at)]
         matches = pl.DataFrame(columns).filter(*conditions)
         self._matches_of_atom[atom] = matches if has_key else _distinct_rows(matches)
         return self._matches_of_atom[atom]

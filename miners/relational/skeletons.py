@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .coding import OPEN, TABLE, Coding, Place, existential
+from .coding import OPEN, TABLE, Coding, ColumnPlace, existential
 
 AtomRow: TypeAlias = tuple[int, ...]
 Skeleton: TypeAlias = tuple[AtomRow, ...]
@@ -38,7 +38,7 @@ def first_skeletons(coding: Coding) -> list[Skeleton]:
 def refinements(skeleton: Skeleton, coding: Coding, max_atoms: int) -> Iterator[Skeleton]:
     """Give the skeletons that tie one more column to a variable, be the column in a new atom."""
     cells = [
-        _Cell(n, at, coding.join_of[Place(atom[TABLE], at)])
+        _Cell(n, at, coding.join_of[ColumnPlace(atom[TABLE], at)])
         for n, atom in enumerate(skeleton)
         for at in range(1, len(atom))
         if (atom[TABLE], at) in coding.join_of
@@ -70,7 +70,7 @@ def refinements(skeleton: Skeleton, coding: Coding, max_atoms: int) -> Iterator[
                 yield (*start, _lone_atom(coding, place, variable))
 
 
-def _lone_atom(coding: Coding, place: Place, term: int) -> AtomRow:
+def _lone_atom(coding: Coding, place: ColumnPlace, term: int) -> AtomRow:
     """Make an atom that is open but for one place."""
     atom = [OPEN] * coding.width
     atom[TABLE] = place.table
@@ -105,7 +105,7 @@ def joins_whole_keys(skeleton: Skeleton, coding: Coding) -> bool:
         scope = atom[first_at]
         if variable >= 0:
             # Where both columns identify the individual, both need the referential's variables.
-            is_scope_counted = coding.join_of[Place(place.table, first_at)] in coding.anchors
+            is_scope_counted = coding.join_of[ColumnPlace(place.table, first_at)] in coding.anchors
             if is_scope_counted and scope < 0:
                 return False
         elif scope == OPEN or scope_of_variable.setdefault(variable, scope) != scope:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.front_end import call
-from xrm.base.lists import Lists, Rows
+from xrm.base.lists import Lists, Rows, known_or
 from xrm.base.messages import quoted, suggestion
 from xrm.errors import InputError
 from xrm.figures.completing import completed
@@ -139,7 +139,7 @@ class Figures:
         counts = floats(self["count"])
         # A rounded support does not settle the count, but comes near enough to say how much evidence there is.
         rough_counts = floats(self["support"]) * self._document.sizes[self._document.rule_referentials]
-        counts = np.where(np.isnan(counts), rough_counts, counts)
+        counts = known_or(counts, rough_counts)
         return pl.Series(lift_lower_bounds(floats(self["lift"]), counts), nan_to_null=True)
 
     def _p_value(self) -> pl.Series:

@@ -20,9 +20,9 @@ from xrm.analysis.pooling import (
     pooled_predictors,
     refuse_claims_on_other_data,
 )
-from xrm.analysis.uniting import CONTRADICTION, unite, united_rows
+from xrm.analysis.uniting import CONTRADICTION, unite
 from xrm.base.front_end import option
-from xrm.base.lists import Rows, first_equal
+from xrm.base.lists import Rows, distinct_numbers, first_equal
 from xrm.checks import check
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.errors import InputError, InvalidDocument
@@ -236,7 +236,7 @@ class _Merger:
         same_meaning = number_queries(self._inputs, self._referential_rows)
         same_query = self._with_samples_apart(same_meaning, queries)
         queries = unite(QUERY, queries, same_query, documents)
-        query_rows = united_rows(same_query)
+        query_rows = distinct_numbers(same_query)
         formulas = {
             queries["id"][int(query_rows[row])]: formula
             for row, formula in self._formulas.items()
@@ -264,7 +264,10 @@ class _Merger:
             **{bound.field: self._thresholds(bound) for bound in BOUNDS},
             **pooled_claims(self._inputs, self._renamed_views),
             **pooled_predictors(
-                documents, referential_ids, queries["id"].gather(query_rows), rules["id"].gather(united_rows(same_rule))
+                documents,
+                referential_ids,
+                queries["id"].gather(query_rows),
+                rules["id"].gather(distinct_numbers(same_rule)),
             ),
             **self._what_claims_nothing(),
         )

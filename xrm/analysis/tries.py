@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.base.lists import Floats, Ints, Lists
+from xrm.base.lists import HASH_MULTIPLIER, Floats, Ints, Lists
 from xrm.compiling import kernel, signed, span
 
 NO_NODE = -1
@@ -16,7 +16,6 @@ _ITEM_BITS = 32
 _KEY_BITS = 64
 _LEAST_SLOT_BITS = 9
 _SLOTS_PER_SET = 3  # a first guess: sets share prefixes, so their total length says little about the nodes
-_GOLDEN_RATIO = 0x9E3779B97F4A7C15  # 2^64 / φ: multiplying by it spreads similar keys over the high bits
 
 
 class Trie(NamedTuple):
@@ -48,7 +47,7 @@ def _key(parent: int, item: int) -> int:
 @kernel
 def _slot(trie: Trie, key: int) -> int:
     """Give the slot that holds the key, or else the free slot where the key belongs."""
-    slot = signed((np.uint64(key) * np.uint64(_GOLDEN_RATIO)) >> np.uint64(trie.shift))
+    slot = signed((np.uint64(key) * np.uint64(HASH_MULTIPLIER)) >> np.uint64(trie.shift))
     while trie.keys[slot] != key and trie.keys[slot]:
         slot = (slot + 1) & (len(trie.keys) - 1)
     return slot
@@ -85,6 +84,7 @@ def best_inside(roots: Ints, sets: Lists, values: Floats) -> Floats:
     """Give for each set the greatest value of its proper subsets with the same root; -inf if the set has none."""
     trie, nodes = trie_of(roots, sets)
     own = np.full(len(trie.keys), np.nan)
+    # In `own`, NaN means that no set ends at a node, so a set with an unknown value gets -inf.
     np.fmax.at(own, nodes, np.where(np.isnan(values), -np.inf, values))
     best = np.full(len(trie.keys), -np.inf)
     shortest_first = np.argsort(sets.lengths, kind="stable")
@@ -108,6 +108,7 @@ def _best_inside(trie: Trie, roots: Ints, sets: Lists, nodes: Ints, order: Ints,
         found = -np.inf
         needs_search = False
 
+        # Look up the set without each item in turn. `prefix` is the node of the items before the one left out.
         prefix = root
         for left_out in span(sets.starts, number):
             shorter = prefix
@@ -121,6 +122,7 @@ def _best_inside(trie: Trie, roots: Ints, sets: Lists, nodes: Ints, order: Ints,
                 needs_search = True
             prefix = child(trie, prefix, signed(cells[left_out]))
 
+        # Search depth first for the other subsets. An entry is a node, and the first cell that may extend the node.
         stack[:] = [(root, sets.starts[number])]
         while needs_search and stack:
             node, start = stack.pop()

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from xrm.analysis.disagreeing import FIGURES, disagreements
-from xrm.base.lists import Rows, first_equal, flattened, nested, starts_of
+from xrm.base.lists import Rows, distinct_numbers, first_equal, flattened, nested, starts_of
 from xrm.base.messages import counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.errors import InvalidDocument
@@ -18,12 +18,6 @@ from xrm.model.tables import FLAGS, has_values
 from xrm.model.tags import QUERY
 
 CONTRADICTION = "these results are on the same data, yet they contradict each other"
-
-
-def united_rows(same: Rows) -> Rows:
-    """Give for each row its row in the united table. `same` gives for each row the first that means the same."""
-    is_first = same == np.arange(len(same))
-    return np.cumsum(is_first, dtype=np.intp)[same] - 1
 
 
 def unite(kind: str, table: pl.DataFrame, same: Rows, documents: Sequence[Document]) -> pl.DataFrame:
@@ -37,7 +31,7 @@ def unite(kind: str, table: pl.DataFrame, same: Rows, documents: Sequence[Docume
         originals = [each.query_table if kind == QUERY else each.rule_table for each in documents]
         slack = np.concatenate([slacks(*pair, "") for pair in zip(documents, originals, strict=True)])
         by_precision = np.argsort(slack, kind="stable")
-        rows = united_rows(same)
+        rows = distinct_numbers(same)
         stated = [name for name in ("id", *FIGURES, *FLAGS) if name in table and has_values(table[name])]
         united = united.with_columns(_first_stated(table[name], by_precision, same).filter(is_first) for name in stated)
         united = _with_remarks(united, table[by_precision], rows[by_precision])

@@ -13,6 +13,10 @@ Codes: TypeAlias = NDArray[np.uint32]
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Rows: TypeAlias = NDArray[np.intp]
+Bits: TypeAlias = NDArray[np.uint64]
+
+HASH_MULTIPLIER = 0x9E3779B97F4A7C15
+"""2^64 over the golden ratio. Multiplying by this number spreads similar keys over the high bits."""
 
 _CELL_BITS = 32  # a list's number and one of its cells fit side by side in one 64-bit sort key
 
@@ -185,3 +189,20 @@ def first_equal(keys: NDArray[np.integer] | pl.Series) -> Rows:
     rows = pl.DataFrame({"key": keys}).lazy().with_row_index("row")  # a lazy frame runs on all cores
     firsts = rows.select(pl.col("row").min().over("key")).collect()
     return firsts.to_series().to_numpy().astype(np.intp)
+
+
+def distinct_numbers(firsts: Rows) -> Rows:
+    """Number the distinct keys in the order met, and give each row's number. `firsts` is what `first_equal` gives."""
+    is_first = firsts == np.arange(len(firsts))
+    return np.cumsum(is_first, dtype=np.intp)[firsts] - 1
+
+
+def rows_by_group(group_of_row: NDArray[np.integer], groups: int) -> list[Rows]:
+    """Give each group's rows, in ascending order."""
+    starts = starts_of(np.bincount(group_of_row, minlength=groups))
+    return np.split(np.argsort(group_of_row, kind="stable"), starts[1:-1])
+
+
+def known_or(values: Floats, others: Floats) -> Floats:
+    """Take the other value wherever a value is unknown, which is NaN."""
+    return np.where(np.isnan(values), others, values)

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats, Ints, Mask, Rows
+from xrm.base.lists import Floats, Ints, Mask, Rows, known_or
 from xrm.base.messages import quoted
 from xrm.base.threads import blocks, parallel_map
 from xrm.checks.findings import Finding, Findings, Place
@@ -87,7 +87,7 @@ class Amounts:
         referential = table.referential[rows]
         with np.errstate(divide="ignore", invalid="ignore"):
             implied = amounts.high / self.total.low.take(referential)
-        return np.where(np.isnan(implied), table.support[rows] + self.slack.take(referential), implied)
+        return known_or(implied, table.support[rows] + self.slack.take(referential))
 
     def text(self, amount: Bounds, referential: int) -> str:
         """Spell one amount for a message."""

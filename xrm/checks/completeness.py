@@ -6,7 +6,7 @@ further off shows once the nearer gaps are filled, or on the data.
 
 import numpy as np
 
-from xrm.base.lists import Codes, Floats, Lists, Mask, Rows
+from xrm.base.lists import Codes, Floats, Lists, Mask, Rows, rows_by_group
 from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
@@ -22,8 +22,8 @@ def check_completeness(ledger: Ledger, findings: Findings) -> None:
     document = scope.document
     if not document.completeness:
         return
-    queries = _by_referential(scope.query_referential, scope.nowhere)
-    rules = _by_referential(scope.rule_referential, scope.nowhere)
+    queries = rows_by_group(scope.query_referential, scope.nowhere)
+    rules = rows_by_group(scope.rule_referential, scope.nowhere)
     for number, claim in enumerate(document.completeness):
         row, _ = referential_of(document, claim)
         audit = _ClaimAudit(ledger, claim, Place(COMPLETE, number), queries[row], rules[row])
@@ -31,14 +31,6 @@ def check_completeness(ledger: Ledger, findings: Findings) -> None:
             audit.report_itemsets(findings)
         else:
             audit.report_rules(claim.rules, findings)
-
-
-def _by_referential(referentials: Rows, count: int) -> list[Rows]:
-    """Give the rows of each referential."""
-    if count == 1:
-        return [np.arange(len(referentials))]
-    ends = np.cumsum(np.bincount(referentials, minlength=count))
-    return np.split(np.argsort(referentials, kind="stable"), ends[:-1])
 
 
 class _ClaimAudit:

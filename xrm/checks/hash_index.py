@@ -5,11 +5,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from xrm.base.lists import Rows
+from xrm.base.lists import HASH_MULTIPLIER, Rows
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
-_GOLDEN_RATIO = 0x9E3779B97F4A7C15  # an odd multiplier that spreads hashes evenly over the slots
 _SPARE_BITS = 2  # with at least four slots for each hash, few hashes lose their slot
 
 
@@ -22,7 +21,7 @@ class HashIndex:
         missing: The row that stands for "not found".
     """
 
-    def __init__(self, hashes: Hashes, rows: Rows, missing: int, multiplier: int = _GOLDEN_RATIO) -> None:
+    def __init__(self, hashes: Hashes, rows: Rows, missing: int, multiplier: int = HASH_MULTIPLIER) -> None:
         self._hashes = hashes
         self._missing = missing
         self._multiplier = np.uint64(multiplier)

@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats, Lists, Mask, Rows, first_equal
+from xrm.base.lists import Floats, Lists, Mask, Rows, distinct_numbers, first_equal
 from xrm.checks.findings import Place
 from xrm.figures.thresholds import in_force, threshold_values
 from xrm.logic.formulas import Atom, Formula, Quantified, conjunction, conjuncts_of, leaves
@@ -110,7 +110,7 @@ class Scope:
         # A million formulas share a few objects as their atoms, and an object's identity is far quicker than its hash.
         firsts = first_equal(np.fromiter(map(id, occurrences), np.uint64, len(occurrences)))
         is_first = firsts == np.arange(len(firsts))
-        positions = np.cumsum(is_first)[firsts] - 1
+        positions = distinct_numbers(firsts)
         lengths = np.fromiter(map(len, groups), np.int64, len(groups))
         distinct = [occurrences[first] for first in np.flatnonzero(is_first).tolist()]
         return distinct, Lists.from_lengths(lengths, positions)

@@ -16,7 +16,7 @@ from xrm.model.tags import QUERY, RULE
 _FEWEST_TO_BLAME_A_THRESHOLD = 3  # one or two figures below a threshold are more likely slips of their own
 
 
-class _Column(NamedTuple):
+class _Figure(NamedTuple):
     """One figure of every query or every rule."""
 
     kind: str
@@ -31,9 +31,9 @@ def check_thresholds(ledger: Ledger, findings: Findings) -> None:
     amounts = ledger.amounts
     query_blocks = blocks(len(scope.query_referential), ROWS_AT_ONCE)
     query_supports = [amounts.highest_support(amounts.queries, rows, ledger.stated[rows]) for rows in query_blocks]
-    queries = _Column(QUERY, scope.query_referential, np.concatenate(query_supports))
-    rules = _Column(RULE, scope.rule_referential, ledger.highest_rule_support)
-    confidences = _Column(RULE, scope.rule_referential, ledger.highest_confidence)
+    queries = _Figure(QUERY, scope.query_referential, np.concatenate(query_supports))
+    rules = _Figure(RULE, scope.rule_referential, ledger.highest_rule_support)
+    confidences = _Figure(RULE, scope.rule_referential, ledger.highest_confidence)
     queries.highest[ledger.faulty_queries] = np.nan
     rules.highest[ledger.faulty_rules] = np.nan
     confidences.highest[ledger.faulty_rules] = np.nan
@@ -41,7 +41,7 @@ def check_thresholds(ledger: Ledger, findings: Findings) -> None:
     _check(scope, "minconf", [confidences], findings)
 
 
-def _check(scope: Scope, tag: str, columns: list[_Column], findings: Findings) -> None:
+def _check(scope: Scope, tag: str, columns: list[_Figure], findings: Findings) -> None:
     thresholds = thresholds_of(scope.document, tag)
     if not thresholds:
         return

@@ -6,12 +6,10 @@ import numpy as np
 
 from xrm.base.lists import Floats
 from xrm.evaluation.evidence import Evidence
+from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.logic.formulas import Atom, Formula, Variable, conjunction
 from xrm.logic.rewriting import closed_over
 from xrm.model.tables import measure_column
-
-FUNCTIONAL_POSITION = "functional-position"
-"""The measure that says which variable of the head is the functional one, counted from 1."""
 
 # No name in a document has a space at its end, so these variables cannot clash with a rule's own.
 _SUBJECT = Variable("subject ")

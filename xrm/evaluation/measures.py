@@ -14,12 +14,13 @@ from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.comparing import Comparison, figure_text
 from xrm.evaluation.evidence import Evidence
-from xrm.evaluation.horn_measures import FUNCTIONAL_POSITION, HornCounts
+from xrm.evaluation.horn_measures import HornCounts
 from xrm.figures.foreign_measures import FOREIGN_FORMULAS
 from xrm.figures.intervals import floats
 from xrm.figures.lift_bound import lift_lower_bounds
 from xrm.figures.measures import FORMULAS
 from xrm.figures.precision import measure_slacks
+from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.model.tables import has_values, measure_column, measure_names
 from xrm.model.tags import QUERY, RULE
 

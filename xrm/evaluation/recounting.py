@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats, Ints, Lists, Rows
+from xrm.base.lists import Floats, Ints, Lists, Rows, rows_by_group
 from xrm.base.messages import quoted
 from xrm.checks.findings import Place
 from xrm.compiling import kernel
@@ -134,8 +134,8 @@ def _groups(engines: Engines) -> Iterator[_Group]:
     group_of = np.zeros(len(document.referentials), np.intp)
     for number, rows in enumerate(members.values()):
         group_of[rows] = number
-    queries = _rows_by_group(group_of[document.query_referentials], len(members))
-    rules = _rows_by_group(group_of[document.rule_referentials], len(members))
+    queries = rows_by_group(group_of[document.query_referentials], len(members))
+    rules = rows_by_group(group_of[document.rule_referentials], len(members))
     for number, ((engine, _), rows) in enumerate(members.items()):
         yield _Group(engine, rows, queries[number], rules[number])
 
@@ -146,12 +146,6 @@ def meaning_of(document: Document, referential: Referential) -> Hashable:
         return referential.counting, referential.variables
     view = document.views_by_symbol[referential.view]
     return referential.counting, view.variables, document.formula_of(view.query)
-
-
-def _rows_by_group(group_of_row: Rows, groups: int) -> list[Rows]:
-    """Give each group's rows, in ascending order."""
-    ends = np.cumsum(np.bincount(group_of_row, minlength=groups))
-    return np.split(np.argsort(group_of_row, kind="stable"), ends[:-1])
 
 
 def _count_group(group: _Group, recount: Recount) -> _Counted:

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.base.front_end import option
-from xrm.base.lists import Codes, Floats, Mask
+from xrm.base.lists import Codes, Floats, Mask, known_or
 from xrm.errors import InputError
 from xrm.figures.intervals import Bounds, floats, intersections
 from xrm.figures.precision import referential_slacks, with_relative_noise
@@ -76,16 +76,11 @@ def _completed_referential(referential: Referential, size: float, is_rounded: bo
     return replace(referential, size=None if np.isnan(size) else int(size), precision=precision)
 
 
-def _filled(values: Floats, others: Floats) -> Floats:
-    """Take the other value wherever a value is unknown."""
-    return np.where(np.isnan(values), others, values)
-
-
 def _settled(values: Floats, *testimony: tuple[NDArray[np.integer], Bounds]) -> Floats:
     """Fill in each unknown whole number where just one fits. Testimony is rows of `values`, and a range for each."""
     subjects, witnesses = zip(*testimony, strict=True)
     fitting = intersections(len(values), np.concatenate(subjects), Bounds.joined(*witnesses))
-    return _filled(values, fitting.only_whole())
+    return known_or(values, fitting.only_whole())
 
 
 class _Figures:
@@ -166,7 +161,7 @@ class _Figures:
     def _settle_rule_counts(self, stated: dict[str, Bounds]) -> None:
         from_support = stated["support"] * Bounds.exactly(self.sizes[self._rule_referentials])
         from_confidence = stated["confidence"] * Bounds.exactly(self.query_counts[self._antecedents])
-        self.rule_counts = _filled(self.rule_counts, (from_support & from_confidence).only_whole())
+        self.rule_counts = known_or(self.rule_counts, (from_support & from_confidence).only_whole())
 
     def sharpen_ratios(self) -> Mask:
         """Put in the exact ratios that the counts give. Returns which referentials still have a rounded ratio."""
@@ -209,11 +204,11 @@ class _Figures:
             self._fill_supports(self._consequents, quotient(confidence, lift))
         antecedent_supports = self.query_supports[self._antecedents]
         product = confidence * antecedent_supports
-        confidence = _filled(confidence, np.minimum(quotient(support, antecedent_supports), 1))
+        confidence = known_or(confidence, np.minimum(quotient(support, antecedent_supports), 1))
         self.rule_ratios = {
-            "support": _filled(support, product),
+            "support": known_or(support, product),
             "confidence": confidence,
-            "lift": _filled(lift, quotient(confidence, self.query_supports[self._consequents])),
+            "lift": known_or(lift, quotient(confidence, self.query_supports[self._consequents])),
         }
         has_product = np.zeros_like(is_rounded)
         has_product[self._rule_referentials[np.isnan(support) & ~np.isnan(product)]] = True
@@ -223,4 +218,4 @@ class _Figures:
         """Give each side without a support the least support that its rules imply."""
         least = np.full(len(self.query_supports), np.nan)
         np.fmin.at(least, sides, np.minimum(implied, 1))
-        self.query_supports = _filled(self.query_supports, least)
+        self.query_supports = known_or(self.query_supports, least)

@@ -26,6 +26,7 @@ def p_values(both: Floats, left: Floats, right: Floats, size: Floats) -> Floats:
 
 @kernel
 def _log_choose(n: float, k: float) -> float:
+    """Give the logarithm of the binomial coefficient, which itself would overflow."""
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
@@ -52,6 +53,7 @@ def _upper_tail(both: float, left: float, right: float, size: float) -> float:
 
 @kernel
 def _fill_p_values(counts: Floats, found: Floats) -> None:
+    """Fill in Fisher's one-sided p-value for each row of counts. A row with an unknown count is passed over."""
     for row in range(len(found)):
         both = counts[row, 0]
         left = counts[row, 1]

@@ -32,9 +32,10 @@ def in_force(thresholds: Sequence[Threshold], referential_ids: Sequence[str | No
     """Give for each referential the position, in `threshold_values`, of the highest threshold that covers it."""
     values = threshold_values(thresholds)
     no_threshold = len(thresholds)
+    # Of the thresholds for one referential, the last written stays, and that is the highest.
     ascending = sorted(range(len(thresholds)), key=values.__getitem__)
     highest = {thresholds[position].referential: position for position in ascending}
-    general = highest.get(None, no_threshold)
+    general = highest.get(None, no_threshold)  # a threshold that names no referential covers all
     chosen = [max(highest.get(id, no_threshold), general, key=values.__getitem__) for id in referential_ids]
     return np.array(chosen, np.intp)
 

@@ -22,12 +22,12 @@ from xrm.formats.common.listing import SIDES, Listing
 from xrm.formats.common.plugins import Format
 from xrm.formats.common.workbooks import FACTS_SHEET, write_workbook
 from xrm.model.document import Document
+from xrm.model.tables import FLAGS
 
 _RULES = "Rules"
 _ITEMSETS = "Itemsets"
 _QUERIES = "Queries"
 _SET_COLUMNS = {_RULES: SIDES, _ITEMSETS: ("items",)}
-_FLAGS = ("closed", "maximal")
 _CATALOGUE_BYTES = 2**20  # far more than the part that names a workbook's sheets needs
 _SHEET_NAME = re.compile(r'<(?:\w+:)?sheet\s[^<>]*?\bname="([^"]*)"')
 _MEANINGS = {
@@ -79,7 +79,7 @@ class Xlsx(Format):
             minconf=_stated(source, facts, flat.LEAST_CONFIDENCE, "confidence") if _RULES in tables else None,
             precision=None if decimals is None else int(decimals),
             is_exact=decimals is None,
-            annotations=(*_FLAGS, "note"),
+            annotations=(*FLAGS, "note"),
         )
         return [listing]
 
@@ -127,7 +127,7 @@ def _results(source: Input, name: str) -> pl.DataFrame:
     columns = sheet.columns(range(sheet.width))
     table = pl.DataFrame([stripped(column).alias(title) for title, column in zip(titles, columns, strict=True)])
     table = flat.renamed_apart(table, ["line"]).with_row_index("line", 2)  # Row 1 is the header.
-    flags = pl.col([flag for flag in _FLAGS if flag in table])
+    flags = pl.col([flag for flag in FLAGS if flag in table])
     table = table.with_columns(flags.replace_strict({"true": True, "false": False}, default=None))
     return table.filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
 

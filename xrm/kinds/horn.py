@@ -13,6 +13,9 @@ from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.shapes import all_atoms
 
+FUNCTIONAL_POSITION = "functional-position"
+"""The measure that says which argument of a rule's head is the functional one."""
+
 
 class HornKind(Kind):
     """Rules that are all Horn rules, counted over the variables of their heads with no view to list the individuals."""

@@ -11,13 +11,15 @@ NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 
 @dataclass(frozen=True, slots=True)
 class Variable:
+    """A variable. In any term, `attribute` names the column that the term stands for; None means by position."""
+
     name: str
     attribute: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Constant:
-    """A number is kept as it was written, so no digit is lost."""
+    """A text or a number. A number is kept as it was written, so no digit is lost."""
 
     value: str
     attribute: str | None = None
@@ -26,6 +28,8 @@ class Constant:
 
 @dataclass(frozen=True, slots=True)
 class Function:
+    """A function, such as + or min, applied to terms."""
+
     symbol: str
     terms: tuple["Term", ...]
     attribute: str | None = None
@@ -36,6 +40,8 @@ Term: TypeAlias = Variable | Constant | Function
 
 @dataclass(frozen=True, slots=True)
 class Atom:
+    """A predicate applied to terms."""
+
     symbol: str
     terms: tuple[Term, ...] = ()
     # One atom can stand in a million formulas, and is hashed for each.
@@ -54,11 +60,15 @@ class Atom:
 
 @dataclass(frozen=True, slots=True)
 class Truth:
+    """The formula `true` or the formula `false`."""
+
     value: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Not:
+    """The negation of a formula."""
+
     operand: "Formula"
 
 
@@ -80,21 +90,29 @@ class _Junction:
 
 
 class And(_Junction):
+    """A conjunction of two or more formulas."""
+
     __slots__ = ()
 
 
 class Or(_Junction):
+    """A disjunction of two or more formulas."""
+
     __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Implies:
+    """If `left` holds, so does `right`."""
+
     left: "Formula"
     right: "Formula"
 
 
 @dataclass(frozen=True, slots=True)
 class Iff:
+    """Both sides hold, or neither does."""
+
     left: "Formula"
     right: "Formula"
 
@@ -104,7 +122,7 @@ Quantifier: TypeAlias = Literal["Exist", "Forall"]
 
 @dataclass(frozen=True, slots=True)
 class Quantified:
-    """`prefix` holds (quantifier, variable) pairs, outermost first."""
+    """A formula under quantifiers. `prefix` holds (quantifier, variable) pairs, outermost first."""
 
     prefix: tuple[tuple[Quantifier, str], ...]
     body: "Formula"

@@ -24,7 +24,7 @@ def renumbered(lists: pl.Series, numbers: Sequence[int] | np.ndarray) -> pl.Seri
 def side_by_side(documents: Sequence[Document]) -> Document:
     """Join documents that each have one referential, and views in the full form.
 
-    Referentials, atoms and queries get new ids.
+    Referentials, atoms and queries get new ids. Thresholds are kept, each for its own referential.
     """
     if not documents:
         return Document()

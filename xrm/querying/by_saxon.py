@@ -21,6 +21,7 @@ from xrm.querying.syntax import Extent, Parser
 from xrm.querying.trees import Tree, Untyped
 from xrm.querying.values import DEFAULTED, attribute_value, plain_number
 from xrm.xml.parsing import Element, parse, qualified
+from xrm.xml.value_markup import NOT_IN_XML
 
 # An element's code is the id of the root's child that holds the element, and then a child's number for each step down.
 _ENCODING = """
@@ -49,12 +50,11 @@ return serialize(array { $_result ! $_encode(., $_encode) }, map { 'method': 'js
 _DEFAULT_ATTRIBUTES = {"constant": ("type", "string"), "Referential": ("counting", "distinct")}
 _DEFAULT_QUANTIFIER = "Exist"
 _MAY_SEE_DEFAULTS = re.compile("|".join([*DEFAULTED, r"@\s*(\*|node|Q\{)", r"attribute\s*(::|\()"]))
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def evaluate(expression: str, extents: Sequence[Extent], tree: Tree, variables: Mapping[str, Any]) -> list[Any]:
     """Give the items that an expression selects, or raise NotForSaxon."""
-    if _NOT_XML.search(expression):
+    if NOT_IN_XML.search(expression):
         raise NotForSaxon
     typed_expression = with_casts(expression, extents)
     used = {str(token[0].value) for token, _, _ in extents if token.symbol == "$"}
@@ -118,7 +118,7 @@ def _literal(value: object) -> str:
             return f"xs:double('{float(value)!r}')"
         case Untyped():
             return f"xs:untypedAtomic({_literal(str(value))})"
-        case str() if not _NOT_XML.search(value):
+        case str() if not NOT_IN_XML.search(value):
             return "'" + value.replace("'", "''") + "'"
     raise NotForSaxon
 

@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from xrm.base.lists import Ints, Lists
+from xrm.base.lists import Bits, Ints, Lists, Mask
 from xrm.base.threads import blocks
 from xrm.compiling import kernel, popcount, span
 from xrm.data.baskets.counting import SetCounter
@@ -19,12 +18,13 @@ class Closures(NamedTuple):
     """For each of some sets, the closed set that the set has its count from."""
 
     numbers: Ints
-    is_sound: NDArray[np.bool_]
+    is_sound: Mask
     """Whether every closed superset of the set holds that closed set too, as it must if no closed set is missing."""
 
 
 def closures_of(sets: Lists, closed: Lists, counts: Ints, items: int) -> Closures:
     """Find the closure of each set, which must be within at least one of the closed sets."""
+    # Ranked by falling count and then by length, the first closed set that holds a set is the set's closure.
     order = np.lexsort((closed.lengths, -counts))
     ranked = closed.gather(order)
     ranks = np.full(sets.height, _NONE, np.int64)
@@ -40,7 +40,7 @@ def closures_of(sets: Lists, closed: Lists, counts: Ints, items: int) -> Closure
     return Closures(order[ranks], of_sets == of_closures[place_of_rank])
 
 
-def _bits_of(holders: Lists, items: int) -> NDArray[np.uint64]:
+def _bits_of(holders: Lists, items: int) -> Bits:
     """Give a row for each item, with a bit for each list that holds the item."""
     bits = np.zeros((items, holders.height // _WORD_BITS + 1), np.uint64)
     words, places = np.divmod(holders.owners, _WORD_BITS)
@@ -49,7 +49,7 @@ def _bits_of(holders: Lists, items: int) -> NDArray[np.uint64]:
 
 
 @kernel
-def _find_first_holders(sets: Lists, bits: NDArray[np.uint64], first_rank: int, ranks: Ints) -> None:
+def _find_first_holders(sets: Lists, bits: Bits, first_rank: int, ranks: Ints) -> None:
     """Give each set that has no rank yet the rank of the first list, among those in `bits`, that holds the set."""
     for number in range(len(ranks)):
         word = 0

@@ -199,6 +199,7 @@ def _split(block: _Block, sides: Sides, demands: Demands, rules: Codes, stop: In
 
 @kernel
 def _write_rule(rules: Codes, number: int, itemset: int, antecedent: int, consequent: int) -> None:
+    """Store a rule as column `number` of `rules`."""
     rules[_ITEMSET, number] = itemset
     rules[_ANTECEDENT, number] = antecedent
     rules[_CONSEQUENT, number] = consequent

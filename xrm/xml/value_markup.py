@@ -20,14 +20,14 @@ ESCAPES = {
     **{character: f"&#{ord(character)};" for character in _TAB_AND_LINE_BREAKS},
 }
 _TRANSLATION = str.maketrans(ESCAPES)
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def text(value: str) -> str:
     """Escape a text. Raise InputError for a character that XML cannot hold."""
     if value.isalnum():
         return value
-    forbidden = _NOT_IN_XML.search(value)
+    forbidden = NOT_IN_XML.search(value)
     if forbidden:
         raise InputError(f"{quoted(value)} holds the character U+{ord(forbidden[0]):04X}, which XML cannot hold")
     return value.translate(_TRANSLATION)

@@ -3,18 +3,15 @@
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from operator import eq
-from typing import TypeAlias
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.base.lists import Ints, Lists, Rows, for_kernel
+from xrm.base.lists import Bits, Ints, Lists, Rows, for_kernel
 from xrm.base.progress import progress
 from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import intersect, kernel, signed, span
 
-_Bits: TypeAlias = NDArray[np.uint64]
 _WORD_BITS = 64
 
 # Baskets are counted a block at a time. A short row stays in the cache, and a prefix is the sooner in no basket.
@@ -102,7 +99,7 @@ def _window(lists: Lists, rows: slice) -> Lists:
 
 
 @kernel
-def _fill(baskets: Lists, row_of_item: Ints, bits: _Bits) -> None:
+def _fill(baskets: Lists, row_of_item: Ints, bits: Bits) -> None:
     """Set each basket's bit in the rows of its items."""
     for basket in range(len(baskets.starts) - 1):
         word = basket // _WORD_BITS
@@ -112,7 +109,7 @@ def _fill(baskets: Lists, row_of_item: Ints, bits: _Bits) -> None:
 
 
 @kernel
-def _count(sets: Lists, bits: _Bits, used_items: int, size: int) -> Ints:
+def _count(sets: Lists, bits: Bits, used_items: int, size: int) -> Ints:
     """Count the sets in `size` baskets. A set starts from the longest prefix that it shares with the set before.
 
     Invariant: for each k below `known`, the row `used_items + k` has the baskets that hold the first k + 1 items of the

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Codes, Ints, Lists, starts_of
+from xrm.base.lists import Codes, Ints, Lists, rows_by_group
 from xrm.data.baskets.grouping import grouped
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables.delimited import DelimitedSheet
@@ -66,11 +66,9 @@ class Part:
         """Deal the baskets out to buckets. Equal ids go to the same bucket, from whichever part."""
         assert self.ids is not None
         bucket_of_row = (self.ids.hash(0) % buckets).to_numpy().astype(np.uint16)  # numpy sorts 16 bits by radix
-        by_bucket = np.argsort(bucket_of_row, kind="stable")
-        bucket_starts = starts_of(np.bincount(bucket_of_row, minlength=buckets))
         baskets = Lists(self.starts, self.cells)
         parts = []
-        for rows in np.split(by_bucket, bucket_starts[1:-1]):
+        for rows in rows_by_group(bucket_of_row, buckets):
             own = baskets.gather(rows)
             parts.append(Part(own.starts, own.cells, ids=self.ids.gather(rows)))
         return parts

@@ -11,7 +11,7 @@ _DIGITS = "0123456789"
 _TRIPLE_HEADERS = ("s p o", "h r t")
 
 
-class Verdict(Enum):
+class FirstRow(Enum):
     HEADER = auto()
     DATA = auto()
     DOUBT = auto()
@@ -80,33 +80,33 @@ def _has_typed_columns(rows: list[Row]) -> bool:
     return all_recur and clues.is_rectangular(rows) and len(rows) >= clues.ENOUGH_ROWS
 
 
-def judge_table(first: Row, rest: list[Row]) -> Verdict:
+def judge_table(first: Row, rest: list[Row]) -> FirstRow:
     """Judge the first row of a table, by comparing each of its cells with the column below."""
     rest = rest[: clues.CLOSE_LOOK]
     columns = [(cell, _values(rest, at)) for at, cell in enumerate(first) if cell and cell not in MISSING_WORDS]
     if _is_nameless_header(first, rest):
-        return Verdict.HEADER
+        return FirstRow.HEADER
     has_data = any(_is_like_its_column(cell, below) for cell, below in columns)
     has_label = any(_labels_its_column(cell, below) for cell, below in columns)
     usual = [naming.is_usual_name(cell) and not _is_like_its_column(cell, below) for cell, below in columns]
     has_usual_names = any(usual[:1]) or sum(usual) > len(usual) / 2
     if has_label or has_usual_names:
-        return Verdict.DOUBT if has_data else Verdict.HEADER
+        return FirstRow.DOUBT if has_data else FirstRow.HEADER
     if has_data or any(cell in row for cell, _ in columns for row in rest):  # as in a table of edges
-        return Verdict.DATA
+        return FirstRow.DATA
     if all(_is_in_another_case(cell, below) for cell, below in columns):
-        return Verdict.HEADER
-    return Verdict.DOUBT
+        return FirstRow.HEADER
+    return FirstRow.DOUBT
 
 
-def judge_triples(first: Row, rest: list[Row]) -> Verdict:
+def judge_triples(first: Row, rest: list[Row]) -> FirstRow:
     """Judge the first row of a file of triples, which as a rule has no header."""
     if first[1:2] in (row[1:2] for row in rest):  # the relation recurs
-        return Verdict.DATA
+        return FirstRow.DATA
     usual = sum(map(naming.is_usual_name, first))
     if usual == len(first) or " ".join(first).casefold() in _TRIPLE_HEADERS:
-        return Verdict.HEADER
-    return Verdict.DOUBT if usual > len(first) / 2 else Verdict.DATA
+        return FirstRow.HEADER
+    return FirstRow.DOUBT if usual > len(first) / 2 else FirstRow.DATA
 
 
 def _values(rows: list[Row], position: int) -> list[str]:

@@ -113,6 +113,7 @@ def _refuse_markup(name: str, text: bytes) -> None:
 
 
 def as_utf8(name: str, content: bytes, encoding: str) -> bytes:
+    """Give text as UTF-8 with plain line ends, and without byte order marks or an end-of-file mark."""
     wanted = "the encoding that the file was saved in, or save the file again as UTF-8"
     try:
         text = content if encoding == "utf-8" and content.isascii() else content.decode(encoding).encode()
@@ -125,11 +126,10 @@ def as_utf8(name: str, content: bytes, encoding: str) -> bytes:
     if zero >= 0:
         line = text.count(b"\n", 0, zero) + 1
         raise OptionNeeded(f"{name}, line {line}: this is binary, or not {encoding} text", "encoding", wanted)
-    text = (
-        text.removesuffix(b"\x1a")
-        if text.isascii()
-        else text.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
-    )
+    if text.isascii():
+        text = text.removesuffix(b"\x1a")  # DOS ended a text file with this byte
+    else:  # files that were joined have a mark at the start of each
+        text = text.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 

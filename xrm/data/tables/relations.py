@@ -12,7 +12,7 @@ import polars as pl
 from xrm.base.messages import quoted
 from xrm.data.tables import headers, padding, titles
 from xrm.data.tables.delimited import DelimitedSheet
-from xrm.data.tables.first_rows import Verdict
+from xrm.data.tables.first_rows import FirstRow
 from xrm.data.tables.idle import idle_file_options, refuse_idle
 from xrm.data.tables.opening import Opened
 from xrm.data.tables.options import FileOptions
@@ -52,9 +52,9 @@ class Relations:
         opened = self._open(symbol)
         is_circular = any(source.name in self._earlier_files for source in opened.sources)
 
-        def judge(sheet: DelimitedSheet) -> Verdict:
+        def judge(sheet: DelimitedSheet) -> FirstRow:
             verdict = headers.judge_table(sheet)
-            return self._judge_by_others(symbol, sheet) if verdict is Verdict.DOUBT else verdict
+            return self._judge_by_others(symbol, sheet) if verdict is FirstRow.DOUBT else verdict
 
         return table_of(opened, self._options, judge, attributes, trusts_names=not is_circular)
 
@@ -81,28 +81,28 @@ class Relations:
         opened = self._opened[symbol]
         return replace(opened, sheet=copy(opened.sheet))  # reading moves a sheet past its header
 
-    def _judge_by_others(self, symbol: str, sheet: DelimitedSheet) -> Verdict:
+    def _judge_by_others(self, symbol: str, sheet: DelimitedSheet) -> FirstRow:
         """Judge a first row by the other tables: tables that join share a column's name, or its values."""
         others = list(self._tops(without=symbol))
         cells = {cell.casefold() for cell in sheet.sample[0] if cell}
-        names = {name.casefold() for _, verdict, rows in others if verdict is Verdict.HEADER for name in rows[0]}
+        names = {name.casefold() for _, verdict, rows in others if verdict is FirstRow.HEADER for name in rows[0]}
         values = {cell.casefold() for _, _, rows in others for row in rows[1:] for cell in row}
         if cells.isdisjoint(names) != cells.isdisjoint(values):
-            return Verdict.DATA if cells.isdisjoint(names) else Verdict.HEADER
+            return FirstRow.DATA if cells.isdisjoint(names) else FirstRow.HEADER
         # The option holds for every text file, so an answer that is wrong for another file is not offered.
-        plain = {verdict: name for name, verdict, _ in others if verdict is not Verdict.DOUBT and name is not None}
+        plain = {verdict: name for name, verdict, _ in others if verdict is not FirstRow.DOUBT and name is not None}
         if not plain:
-            return Verdict.DOUBT
+            return FirstRow.DOUBT
         doubt = f"line {sheet.sample_lines[0]} may be a header or data: {listing(sheet.sample[0])}"
-        if Verdict.DATA in plain:
-            doubt += f". {quoted(plain[Verdict.DATA])} has no header; if this file has one, give every file a header"
+        if FirstRow.DATA in plain:
+            doubt += f". {quoted(plain[FirstRow.DATA])} has no header; if this file has one, give every file a header"
         else:
-            doubt += f". {quoted(plain[Verdict.HEADER])} has a header; if this file lacks one, add a line of names"
+            doubt += f". {quoted(plain[FirstRow.HEADER])} has a header; if this file lacks one, add a line of names"
         if len(plain) > 1:
             raise sheet.error(doubt)
-        raise sheet.question(doubt, titles.AS_DATA if Verdict.DATA in plain else headers.AS_HEADER)
+        raise sheet.question(doubt, titles.AS_DATA if FirstRow.DATA in plain else headers.AS_HEADER)
 
-    def _tops(self, without: str) -> Iterator[tuple[str | None, Verdict, list[Row]]]:
+    def _tops(self, without: str) -> Iterator[tuple[str | None, FirstRow, list[Row]]]:
         """Give each other table's name if it is text, the verdict on its first row, and its first rows."""
         for symbol in self._tables:
             with suppress(InputError):  # a table that cannot be read is no evidence, and may not be needed
@@ -113,7 +113,7 @@ class Relations:
                     titles.skip_title(sheet, ())
                     yield symbol, headers.judge_table(sheet), sheet.sample
                 else:
-                    yield None, Verdict.HEADER, [sheet.names, *sheet.sample]
+                    yield None, FirstRow.HEADER, [sheet.names, *sheet.sample]
 
 
 def _is_named_as_text(table: object) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import Codes, Ints, Lists
+from xrm.base.lists import HASH_MULTIPLIER, Codes, Ints, Lists
 from xrm.base.threads import parallel_map, thread_count
 from xrm.compiling import kernel, signed
 from xrm.data.tables.sheet import CodedCells
@@ -19,7 +19,6 @@ _MORE_SLOT_BITS = 2  # a piece is split again, with a larger table, when its tab
 # A cell's key is its bytes as a number in base 257. No byte is 0, so up to 7 bytes no two cells have one key.
 _BASE = 257
 _LONGEST_EXACT_KEY = 7
-_SCRAMBLER = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, which spreads near keys over the slots
 
 # The columns of the table of spellings.
 _KEY = 0
@@ -105,7 +104,7 @@ def _number_cells(
         length = at - start
 
         if length:
-            slot = (key * np.uint64(_SCRAMBLER)) >> shift
+            slot = (key * np.uint64(HASH_MULTIPLIER)) >> shift
             while slots[slot]:
                 number = slots[slot] - one
                 is_equal = known[number, _KEY] == key and known[number, _LENGTH] == length

@@ -4,15 +4,13 @@ Items are numbered from the rarest up, so the first item of a sorted set has the
 projection, an item is a row of bits, one for each basket.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from xrm.base.lists import Codes, Ints, Lists
+from xrm.base.lists import Bits, Codes, Ints, Lists
 from xrm.compiling import kernel, popcount, signed, span
-
-Bits: TypeAlias = NDArray[np.uint64]
 
 WORD_BITS = 64
 _NO_ROW = -1

@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.base.lists import Ints, Lists, Mask, Rows
+from xrm.base.lists import Bits, Ints, Lists, Mask, Rows
 from xrm.base.threads import parallel_map
 from xrm.compiling import intersect, kernel, signed
 from xrm.evaluation.completeness.budget import Budget
 from xrm.evaluation.completeness.counters import LocalCounter
-from xrm.evaluation.completeness.projections import Bits, Index, Scratch, companions, count_shared, project, scratch_for
+from xrm.evaluation.completeness.projections import Index, Scratch, companions, count_shared, project, scratch_for
 from xrm.evaluation.completeness.tables import Counted
 
 _MOST_TASKS = 128  # enough to keep every core busy, although a few items have most of the work

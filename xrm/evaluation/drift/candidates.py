@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.base.lists import Floats, Ints
+from xrm.base.lists import Floats, Ints, known_or
 from xrm.data.baskets.reading import Baskets
 from xrm.evaluation.drift.chances import Tallies
 from xrm.evaluation.evidence import Evidence
@@ -45,7 +45,7 @@ class Candidates(NamedTuple):
         total_supports = np.array([self._total_support(length) for length in distinct.tolist()])[positions]
         with np.errstate(divide="ignore", invalid="ignore"):
             by_support = total_supports * (old.size + new.size) / (old.both + new.both)
-        return np.where(np.isnan(by_support), equal_shares, by_support)
+        return known_or(by_support, equal_shares)
 
     def _rules_of_length(self, length: int) -> float:
         return _weighed(math.comb(max(self.atoms, length), length), length)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.front_end import option
-from xrm.base.lists import Floats, Rows
+from xrm.base.lists import Floats, Rows, known_or
 from xrm.base.messages import counted, quoted
 from xrm.errors import InputError
 from xrm.evaluation.drift.candidates import Candidates
@@ -78,7 +78,7 @@ class ListedResults:
         return floats(self._table[figure]) if figure in self._table else np.full(len(self.rows), np.nan)
 
     def _stated_share(self, figure: str, old: Tallies) -> Floats:
-        return _or_else(self._stated(figure), old.share(figure))
+        return known_or(self._stated(figure), old.share(figure))
 
     def _old_tallies(self, new: Tallies) -> Tallies:
         """Give the stated counts. Where only rounded shares are stated, take the counts nearest to the new data's."""
@@ -87,13 +87,13 @@ class ListedResults:
         def nearest_share(figure: str) -> Floats:
             slack = slacks(self.document, self._table, figure)
             share = self._stated(figure)
-            return np.clip(_or_else(new.share(figure), share), share - slack, share + slack)
+            return np.clip(known_or(new.share(figure), share), share - slack, share + slack)
 
-        both = _or_else(stated.both, np.round(nearest_share("support") * stated.size))
+        both = known_or(stated.both, np.round(nearest_share("support") * stated.size))
         with np.errstate(divide="ignore", invalid="ignore"):
             by_confidence = np.maximum(np.round(both / nearest_share("confidence")), both)
         by_confidence[np.isinf(by_confidence)] = np.nan
-        return Tallies(both, _or_else(stated.antecedent, by_confidence), stated.size)
+        return Tallies(both, known_or(stated.antecedent, by_confidence), stated.size)
 
     def _choice(self, old: Tallies, new: Tallies) -> Selection:
         document = self.document
@@ -131,7 +131,3 @@ class ListedResults:
                 f"a test needs the old counts, which are not known for {counted(int(lacking), *self.noun)}. "
                 f"Add {option('size')} with the number of baskets that were mined, or recount on the old data first"
             )
-
-
-def _or_else(values: Floats, others: Floats) -> Floats:
-    return np.where(np.isnan(values), others, values)

@@ -15,9 +15,8 @@ from xrm.formats.common.horn import by_counted_variables, head_variables
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import SIDES, Listing
 from xrm.formats.common.questions import OpenQuestion
+from xrm.kinds.horn import FUNCTIONAL_POSITION
 
-POSITION = "functional-position"
-"""The measure that says on which of the head's variables, the first or the second, the PCA figures rest."""
 NAME_OF_TITLE = {
     "Head Coverage": "head-coverage",
     "Std Confidence": "confidence",
@@ -25,12 +24,12 @@ NAME_OF_TITLE = {
     "Positive Examples": "count",
     "Body size": "antecedent_count",
     "PCA Body size": "pca-body-size",
-    "Functional variable": POSITION,
+    "Functional variable": FUNCTIONAL_POSITION,
 }
 _NAME_OF_ANY_TITLE = {title.lower(): name for title, name in NAME_OF_TITLE.items()} | {
     "standard confidence": "confidence",
     "support": "count",
-    "prediction variable": POSITION,
+    "prediction variable": FUNCTIONAL_POSITION,
 }
 _SHARE_OF_GRAPH = "amie-support"  # the first versions' "Support": the count, divided by the size of the graph
 
@@ -83,7 +82,7 @@ def read(source: Input) -> Iterator[Listing]:
 
     if log["text"].str.contains(_COUNTS_ONE_VARIABLE).any():
         rules, variables = _on_one_variable(source, rules, variables)
-    elif POSITION in rules:
+    elif FUNCTIONAL_POSITION in rules:
         rules = rules.with_columns(_functional_position(rules, variables))
     return by_counted_variables(replace(listing, rules=rules), variables)
 
@@ -154,7 +153,9 @@ def _names_by_shape(source: Input, rows: pl.DataFrame) -> list[str]:
     if not figures:
         return []
     for names in _COLUMN_SETS:
-        if len(names) == len(figures) and re.fullmatch(rf"{atoms.VARIABLE}|-\d+", figures[names.index(POSITION)]):
+        if len(names) == len(figures) and re.fullmatch(
+            rf"{atoms.VARIABLE}|-\d+", figures[names.index(FUNCTIONAL_POSITION)]
+        ):
             return names
     doubt = f"{source.name}, line {rows['line'][0]}: without AMIE's header, it is not clear what the columns are"
     if len(figures) == 1:
@@ -176,14 +177,18 @@ def _without_uncomputed(rules: pl.DataFrame) -> pl.DataFrame:
 def _functional_variable(rules: pl.DataFrame) -> pl.Series:
     """Give the name of each rule's functional variable. Newer versions print ?a as -1, ?b as -2, and so on."""
     name_of_number = {str(-number): letter for number, letter in enumerate(ascii_lowercase, 1)}
-    return rules[POSITION].str.strip_chars().str.strip_prefix("?").replace(name_of_number)
+    return rules[FUNCTIONAL_POSITION].str.strip_chars().str.strip_prefix("?").replace(name_of_number)
 
 
 def _functional_position(rules: pl.DataFrame, variables: pl.Series) -> pl.Expr:
     functional = _functional_variable(rules)
     names = variables.str.split(" ")
     return (
-        pl.when(functional == names.list.first()).then(1).when(functional == names.list.last()).then(2).alias(POSITION)
+        pl.when(functional == names.list.first())
+        .then(1)
+        .when(functional == names.list.last())
+        .then(2)
+        .alias(FUNCTIONAL_POSITION)
     )
 
 
@@ -193,12 +198,16 @@ def _on_one_variable(source: Input, rules: pl.DataFrame, variables: pl.Series) -
     The body and the head must still agree on the head's other variable. Two sides share only the variables that are
     counted, so the consequent becomes the whole rule.
     """
-    if POSITION not in rules:
+    if FUNCTIONAL_POSITION not in rules:
         raise source.error("the log says that one variable is counted, but no column says which")
     functional = _functional_variable(rules)
-    source.refuse(rules, ~variables.str.split(" ").list.contains(functional), "is no variable of the head", POSITION)
+    source.refuse(
+        rules, ~variables.str.split(" ").list.contains(functional), "is no variable of the head", FUNCTIONAL_POSITION
+    )
     whole_rule = pl.concat_str(SIDES, separator="  ").str.strip_chars()
     consequent = pl.when(variables == functional).then("consequent").otherwise(whole_rule)
     # These measures count entities where the usual ones count pairs, so they get other names.
     new_names = {name: f"one-variable-{name}" for name in ("head-coverage", "pca-confidence", "pca-body-size")}
-    return rules.with_columns(consequent=consequent).drop(POSITION).rename(new_names, strict=False), functional
+    return rules.with_columns(consequent=consequent).drop(FUNCTIONAL_POSITION).rename(
+        new_names, strict=False
+    ), functional

@@ -8,9 +8,10 @@ from xrm.base.front_end import option
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.formats.amie import atoms
-from xrm.formats.amie.reading import NAME_OF_TITLE, POSITION
+from xrm.formats.amie.reading import NAME_OF_TITLE
 from xrm.formats.common import exporting
 from xrm.formats.common.horn import of_horn
+from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.kinds.itemsets import lists_baskets
 from xrm.logic.formulas import Atom, Truth
 from xrm.model.document import Document
@@ -54,8 +55,8 @@ def _columns(document: Document, heads: pl.Series, *, is_sampled: bool) -> dict[
         figures["antecedent_count"] = document.query_table["count"].gather(document.antecedents)
 
     variables = heads.str.extract_all(rf"(?:^|  ){atoms.VARIABLE}")
-    positions = figures[POSITION].cast(pl.Int64, strict=False)
-    figures[POSITION] = variables.list.get(positions - 1, null_on_oob=True).str.strip_chars()
+    positions = figures[FUNCTIONAL_POSITION].cast(pl.Int64, strict=False)
+    figures[FUNCTIONAL_POSITION] = variables.list.get(positions - 1, null_on_oob=True).str.strip_chars()
     return {
         title: figures[name] for title, name in NAME_OF_TITLE.items() if has_values(figures[name]) or name == "count"
     }

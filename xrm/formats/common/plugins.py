@@ -116,12 +116,18 @@ _FORMATS = Registry(GROUP, "format", _instance_of)
 
 
 def able_to(job: str) -> dict[str, Format]:
-    """Give the formats that can `read`, or that can `write`. A broken plugin is reported only when it is asked for."""
+    """Give the formats that can `read`, or that can `write`.
+
+    Another package's broken plugin is reported only when it is asked for. A broken format of xrm's own is reported at
+    once, since its files would otherwise be taken for another format's.
+    """
     able = {}
     for name, entry in _FORMATS.installed().items():
         try:
             format = _FORMATS.load(entry)
         except PluginError:
+            if entry.module.startswith("xrm."):
+                raise
             continue
         if _can(format, job):
             able[name] = format

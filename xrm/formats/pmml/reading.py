@@ -13,10 +13,10 @@ from xrm.formats.pmml.segments import conditions_of
 from xrm.kinds.itemsets import BASKET_VIEW, item_atom
 from xrm.logic.formulas import Formula, conjunction
 from xrm.model.declarations import View
+from xrm.model.schema import MAX_COUNT
 from xrm.xml.refusals import Refusal, explain
 from xrm.xml.xml_file import xml_file_of
 
-_LARGEST_SIZE = 2**53 - 1  # as for any count in XRM
 _IN_SEGMENT = "\0"  # marks the ids that are made up here; no XML attribute can hold this character
 
 
@@ -76,7 +76,7 @@ def _listing(source: Input, model: Model, number: int) -> Listing:
         queries=queries,
         atom_of=lambda id: item_atom(names[id]),
         view=_segment_view(number, conditions) if conditions else BASKET_VIEW,
-        size=int(size) if size and 0 < size <= _LARGEST_SIZE else None,
+        size=int(size) if size and 0 < size <= MAX_COUNT else None,
         minsup=_number(source, model, "minimumSupport"),
         minconf=minconf,
         parameters=(("source-algorithm", algorithm),) if algorithm else (),

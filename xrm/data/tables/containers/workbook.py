@@ -138,8 +138,8 @@ def _cell_name(row: int, column: int) -> str:
     """Give the name of a cell, such as AA1 for row 0 and column 26."""
     letters = ""
     while column >= 0:
-        letters = ascii_uppercase[column % 26] + letters
-        column = column // 26 - 1
+        letters = ascii_uppercase[column % len(ascii_uppercase)] + letters
+        column = column // len(ascii_uppercase) - 1
     return f"{letters}{row + 1}"
 
 
@@ -147,5 +147,5 @@ def _column_of(cell: str) -> int:
     """Give the column of a named cell, such as 26 for AA1."""
     number = 0
     for letter in cell.rstrip(digits):
-        number = number * 26 + ascii_uppercase.index(letter) + 1
+        number = number * len(ascii_uppercase) + ascii_uppercase.index(letter) + 1
     return number - 1
