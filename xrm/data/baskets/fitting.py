@@ -17,6 +17,11 @@ _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 _RANGE_ITEM = re.compile(rf"(?P<column>.+)=\[(?P<low>-inf|{_NUMBER}),(?P<high>inf|{_NUMBER})\)")
 
 
+def is_range(item: str) -> bool:
+    """Tell whether an item is a range of numbers, such as `age=[18,65)`."""
+    return _RANGE_ITEM.fullmatch(item) is not None
+
+
 def column_of(item: str) -> str:
     """Name the column that an item such as `age=[18,65)` or `sex=f` is from. A flag's column is the item itself."""
     as_range = _RANGE_ITEM.fullmatch(item)

@@ -16,6 +16,7 @@ from xrm.base.messages import counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.errors import Problem
 from xrm.evaluation.comparing import figure_text
+from xrm.evaluation.completeness.ranges import refuse_guessed_ranges
 from xrm.evaluation.evidence import Evidence
 from xrm.model.completeness import Completeness
 from xrm.model.tables import FLAGS, has_values, ratios
@@ -52,6 +53,7 @@ def check_completeness(evidence: Evidence, findings: Findings, stated: Sequence[
             has_stopped = True
             findings.add_first(_describe_stop(claim, place, missing.sets.height, stopped_because))
         if missing.sets.height:
+            refuse_guessed_ranges(evidence, claim, missing.sets)
             earlier = reported[claim.referential, claim.symbol, claim.noun]
             missing = _without_repeats(missing, earlier)
             earlier.append(missing.sets)
