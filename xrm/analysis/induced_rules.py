@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from xrm.analysis.induced_claims import with_rule_claims
 from xrm.analysis.listed_itemsets import UNKNOWN, ListedItemsets, count_in
 from xrm.base.front_end import option
 from xrm.base.lists import Codes, Ints, Lists, Mask
@@ -57,7 +58,8 @@ def with_rules(document: Document, baskets: Baskets | None, settings: InductionO
     family.require_counts(is_side)
     rule_counts = wholes.counts[splits.itemset]
     rules = rules_from_counts(splits.antecedent, splits.consequent, rule_counts, side_counts, demands.size)
-    return _assembled(family, is_side, rules)
+    rule_bounds = constraints.rule_bounds(settings, itemsets.names)
+    return with_rule_claims(_assembled(family, is_side, rules), rule_bounds, settings)
 
 
 def _hold_all(sets: Lists, items: Codes) -> Mask:

@@ -1,6 +1,6 @@
 """The items that a rule's sides must have or must lack, and what follows from them for the search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ from xrm.base.lists import Codes, Mask
 from xrm.base.messages import quoted, suggestion
 from xrm.errors import InputError
 from xrm.mining.options import RuleOptions
+from xrm.model.completeness import Bounds, RuleBounds
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,19 @@ class ItemConstraints:
     def narrow_the_search(self) -> bool:
         """Whether whole itemsets are ruled out, so that the search need not meet all frequent itemsets."""
         return len(self.fixed) > 0 or len(self.useless) > 0
+
+    def rule_bounds(self, options: RuleOptions, items: pl.Series) -> RuleBounds:
+        """State these constraints and the options' other demands on a rule, for a claim of completeness."""
+        antecedent = _side_bounds(items, self.in_antecedent, self.can_stay, self.in_consequent)
+        consequent = _side_bounds(items, self.in_consequent, self.can_move, self.in_antecedent)
+        consequent = replace(consequent, max_length=options.max_consequent)
+        return RuleBounds(options.minconf, options.minlift or 0.0, antecedent, consequent)
+
+
+def _side_bounds(items: pl.Series, needed: Codes, is_allowed: Mask, of_other_side: Codes) -> Bounds:
+    """Name the items that a side has and lacks. That a side lacks the other side's items goes without saying."""
+    lacked = np.setdiff1d(np.flatnonzero(~is_allowed), of_other_side)
+    return Bounds(has=tuple((name,) for name in items.gather(needed)), lacks=tuple(items.gather(lacked)))
 
 
 def _named_items(options: RuleOptions, name: str, items: pl.Series, source: str) -> Codes:
