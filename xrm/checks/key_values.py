@@ -1,6 +1,6 @@
 """The values that an XSD key or keyref selects, found in the model and not in XML."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,8 @@ _MODEL_NAMES = {
 }
 """A declaration's field for each path within its element, where the two names differ."""
 
+_NO_NAMES = pl.Series(dtype=pl.String)
+
 
 class Values(NamedTuple):
     """Some names, and a function that gives the place of the name at a position."""
@@ -45,8 +47,13 @@ class Values(NamedTuple):
     def of(cls, names_with_places: Iterable[tuple[str, Place]]) -> "Values":
         """Collect names whose places are already known."""
         pairs = list(names_with_places)
-        names = pl.Series([name for name, _ in pairs], dtype=pl.String)
+        names = _column([name for name, _ in pairs])
         return cls(names, lambda position: pairs[position][1])
+
+
+def _column(names: Sequence[str | None]) -> pl.Series:
+    """Make a column of names. Most keys select nothing in a given document, and those share one empty column."""
+    return pl.Series(names, dtype=pl.String) if names else _NO_NAMES
 
 
 def values_at(scope: Scope, path: str) -> Values:
@@ -75,7 +82,7 @@ def _declared_values(document: Document, kind: str, step: str) -> Values:
         field = _MODEL_NAMES.get(step, step.removeprefix("@"))
         held = [getattr(declaration, field) for declaration in held]
     if not held or not isinstance(held[0], tuple):
-        return Values(pl.Series(held, dtype=pl.String), lambda row: Place(kind, row, step))
+        return Values(_column(held), lambda row: Place(kind, row, step))
     element, separator, attribute = step.partition("/@")
     return Values.of(
         (name, Place(kind, row, f"{element}[{number}]{separator}{attribute}"))

@@ -88,7 +88,9 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         documents.schema,
         conformance.conformance,
     ]
-    for command in commands:
+    # typer takes as long to prepare every command as xrm takes to validate a small file.
+    named = [command for command in commands if command.__name__ == command_name]
+    for command in named or commands:
         app.command(cls=GuardedCommand)(command)
     return app
 

@@ -59,6 +59,8 @@ def _connected_shape(literals: Sequence[Literal], bound: Mapping[Any, int]) -> S
         spelling = (min(places, default=0), said, places)
         starts.append((spelling, literal, numbers))
     least = min(spelling for spelling, _, _ in starts)
+    if len(literals) == 1:
+        return least, ()
     tied = {literal: numbers for spelling, literal, numbers in starts if spelling == least}
     rests = []
     for first, numbers in tied.items():

@@ -5,6 +5,7 @@ References are row numbers, so following one is a gather and not a join: `atoms`
 """
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -63,19 +64,29 @@ def conformed(table: pl.DataFrame, columns: Mapping[str, pl.DataType]) -> pl.Dat
 
 def _conformed_column(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.Series:
     if name not in table:
-        return pl.Series(name, dtype=dtype).clear(table.height)
-    column = table[name]
-    if column.dtype.is_float() and dtype.is_integer() and (column != column.floor()).any():
-        raise ValueError(f"the column {quoted(name)} must hold whole numbers")
-    try:
-        if column.dtype != dtype:  # casting a column of lists to its own type takes time too
-            column = column.cast(dtype)
-    except pl.exceptions.PolarsError as error:
-        raise ValueError(f"the column {quoted(name)} cannot be read as {dtype}") from error
+        return _empty_column(name, dtype).clear(table.height)
+    column = table.get_column(name)
+    if column.dtype != dtype:  # casting a column of lists to its own type takes time too
+        column = _cast(column, dtype)
     if dtype in (MEASURES, QUANTIFIERS) and has_values(column):
         # XML has one spelling for "none", so the model has one too.
         return pl.select(pl.when(column.list.len() > 0).then(column).alias(name)).to_series()
     return column
+
+
+@cache
+def _empty_column(name: str, dtype: pl.DataType) -> pl.Series:
+    """Make a column without rows, once, since polars is slow to make a column of a nested type."""
+    return pl.Series(name, dtype=dtype)
+
+
+def _cast(column: pl.Series, dtype: pl.DataType) -> pl.Series:
+    if column.dtype.is_float() and dtype.is_integer() and (column != column.floor()).any():
+        raise ValueError(f"the column {quoted(column.name)} must hold whole numbers")
+    try:
+        return column.cast(dtype)
+    except pl.exceptions.PolarsError as error:
+        raise ValueError(f"the column {quoted(column.name)} cannot be read as {dtype}") from error
 
 
 def has_values(column: pl.Series) -> bool:
