@@ -10,6 +10,8 @@ import xrm
 from tests.conftest import EXAMPLES, need
 
 HOSTILE = "</script><script>window.ran=1</script><img src=//example.invalid/x onerror=window.ran=1><a href='#'>%{x}"
+BOXES_OF_POINTS = "points => points.map(point => point.getBoundingClientRect().toJSON())"
+PATIENCE_MS = 120_000  # only a failing test waits this long; a loaded machine takes many seconds to open a page
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def opened(browser, tmp_path):
     def open_report(document, **options):
         xrm.report(document, tmp_path / "report.html", **options)
         page, trouble = browser.new_page(viewport={"width": 1280, "height": 1200}), []
-        page.set_default_timeout(10_000)
+        page.set_default_timeout(PATIENCE_MS)
         page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error.message))
         page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
@@ -41,6 +43,12 @@ def column(page, number, section="rules"):
     return page.locator(f"#{section} .rows tbody td:nth-child({number})").all_inner_texts()
 
 
+def point_at(page, box):
+    """Move the mouse to the middle of a plotted point, and wait until plotly, which throttles, has noticed."""
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.wait_for_selector(".hovertext", state="attached")
+
+
 def test_search_sort_and_the_link_to_the_plot(opened):
     document = xrm.mine("apriori", EXAMPLES / "bike-shop.csv", minsup=0.03)
     with opened(document) as page:
@@ -53,9 +61,11 @@ def test_search_sort_and_the_link_to_the_plot(opened):
             page.click("#rules th:has-text('count')")
             assert list(map(int, column(page, 5))) == sorted(expected, reverse=descending)
         page.fill("#rules input", "")
-        points = page.locator(".scatterlayer .point")
-        farthest = max((points.nth(n).bounding_box() for n in range(points.count())), key=lambda box: box["x"])
-        page.mouse.click(farthest["x"] + farthest["width"] / 2, farthest["y"] + farthest["height"] / 2)
+        boxes = page.locator(".scatterlayer .point").evaluate_all(BOXES_OF_POINTS)
+        farthest = max(boxes, key=lambda box: box["x"])
+        point_at(page, farthest)
+        page.mouse.down()
+        page.mouse.up()
         assert page.inner_text("#rules tr.chosen td:nth-child(5)") == str(document.rules["count"].max())
         page.wait_for_timeout(400)  # or the drag counts as a double click
         area = page.locator(".nsewdrag").first.bounding_box()
@@ -70,10 +80,9 @@ def test_search_sort_and_the_link_to_the_plot(opened):
 def test_names_stay_text(opened):
     document = xrm.mine("apriori", [["<script>", HOSTILE, "<b>x</b>"]] * 3 + [["y"]], min_count=2, max_length=2)
     with opened(document.with_parameters(note=HOSTILE)) as page:
-        assert f"<script> ⇒ {HOSTILE}" in column(page, 6)
+        assert f"<script> ⇒ {HOSTILE}" in page.locator("#rules .rows tbody td:last-child").all_inner_texts()
         assert {"<script>", "<b>x</b>"} <= set(page.locator(".node-label").all_text_contents())
-        point = page.locator(".scatterlayer .point").first.bounding_box()
-        page.mouse.move(point["x"] + 3, point["y"] + 3)
+        point_at(page, page.locator(".scatterlayer .point").first.bounding_box())
         assert "⇒" in page.text_content(".hovertext")
         assert page.evaluate("window.ran") is None
         assert not page.locator("main img, main a[href], main script").count()
