@@ -14,7 +14,8 @@ from xrm.analysis.criteria import Recommending
 from xrm.analysis.measuring import Figures
 from xrm.analysis.tries import NO_NODE, Trie, child, trie_of
 from xrm.base.front_end import call
-from xrm.base.lists import Codes, Ints, Lists, first_equal, starts_of
+from xrm.base.lists import Codes, Ints, Lists, Mask, first_equal, starts_of
+from xrm.base.messages import quoted
 from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import kernel, signed, span
 from xrm.data.baskets.fitting import column_of, column_of_cuts
@@ -23,7 +24,7 @@ from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.kinds import readable
-from xrm.kinds.itemsets import item_names
+from xrm.kinds.itemsets import conditions_on_baskets, item_name, item_names
 from xrm.model.document import Document
 
 _ITEM_BITS = 32
@@ -46,6 +47,7 @@ def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.
     options = Recommending.of(given)
     if len(document.referentials) > 1:
         raise InputError(f"these rules are from several data sets; choose one with {call('filter', referential=...)}")
+    required = _items_that_the_view_requires(document)
     figures = Figures(document)
     measure, ranking = figures.ranked(options.by)
 
@@ -57,10 +59,14 @@ def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.
 
     step = next(iter(document.provenance), None)
     reading = BasketOptions.from_parameters(options.parameters())
-    needed = _columns(antecedents, items) - _columns(consequents, items)
-    baskets = reread(data, step, reading, item_names(document), needed_columns=needed)
+    needed = (_columns(antecedents, items) - _columns(consequents, items)) | set(map(column_of, required))
+    baskets = reread(data, step, reading, [*item_names(document), *required], needed_columns=needed)
 
     basket_rows, offers = _best_offers(antecedents, consequents, items, baskets, options.top)
+    if required:
+        is_in_view = _have_all(baskets, required)[basket_rows]
+        basket_rows = basket_rows[is_in_view]
+        offers = offers[is_in_view]
     rules = ranking.gather(offers >> _ITEM_BITS)
     shown_figures = dict.fromkeys([measure, "confidence", "lift"])
     return pl.DataFrame(
@@ -72,6 +78,29 @@ def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.
             _antecedent_texts(document, rules).alias("because"),
         ]
     )
+
+
+def _items_that_the_view_requires(document: Document) -> set[str]:
+    """Give the items that a basket must have for the rules to speak of the basket."""
+    referential = document.referentials[0]
+    if referential.view is None:
+        return set()
+    variables = document.views_by_symbol[referential.view].variables
+    names = [item_name(condition, variables) for condition in conditions_on_baskets(document, referential.view)]
+    if None in names:
+        raise InputError(
+            f"these rules hold only for the baskets in the view {quoted(referential.view)}, which asks for more than "
+            f"items, so they cannot be applied. {call('explain')} lists who meets a rule"
+        )
+    return {name for name in names if name is not None}
+
+
+def _have_all(baskets: Baskets, items: set[str]) -> Mask:
+    """Tell for each basket whether the basket has all these items."""
+    contents = Lists(baskets.starts, baskets.cells).as_sets()
+    is_wanted = baskets.items.is_in(list(items)).to_numpy()
+    wanted_per_basket = np.bincount(contents.owners[is_wanted[contents.cells]], minlength=len(baskets))
+    return np.asarray(wanted_per_basket == len(items))
 
 
 def _columns(sides: Lists, items: pl.Series) -> set[str]:

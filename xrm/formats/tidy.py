@@ -19,9 +19,7 @@ from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import SIDES, Listing
 from xrm.formats.common.plugins import TABLE_OPTIONS, Format
 from xrm.formats.common.workbooks import write_workbook
-from xrm.kinds.itemsets import are_itemsets
 from xrm.model.document import Document
-from xrm.model.forms import in_form
 from xrm.model.pruning import is_of_rules
 from xrm.model.tables import measure_names
 
@@ -106,7 +104,7 @@ def _stated_precision(source: Input, rows: pl.DataFrame) -> int | None:
 def _frame_of(document: Document) -> pl.DataFrame:
     """Give the document's frame, with the columns that a reader needs to take the figures rightly."""
     frame = document.rules if is_of_rules(document) else document.queries
-    if "referential" not in frame and not are_itemsets(in_form(document, "short")).all():
+    if "referential" not in frame and not exporting.are_plain_itemsets(document):
         frame = frame.with_columns(referential=pl.lit(document.referentials[0].id))  # so that no one sees baskets
     precisions = [each.precision for each in document.referentials if each.precision is not None]
     if precisions:

@@ -9,7 +9,7 @@ import numpy as np
 
 from xrm.base.lists import Mask
 from xrm.kinds.kind import Kind, constants_in
-from xrm.logic.formulas import Atom, Constant, Formula, Variable
+from xrm.logic.formulas import Atom, Constant, Formula, Variable, conjuncts_of
 from xrm.model.builder import DocumentBuilder
 from xrm.model.declarations import Predicate, Provenance, Referential, Source, View
 from xrm.model.document import Document
@@ -78,6 +78,33 @@ def lists_baskets(document: Document, symbol: str) -> bool:
     """Tell whether the view with this symbol is the view of all baskets, which goes without saying."""
     view = document.views_by_symbol[symbol]
     return replace(view, query=document.formula_of(view.query)) == BASKET_VIEW
+
+
+def conditions_on_baskets(document: Document, symbol: str | None) -> list[Formula]:
+    """Give what the view with this symbol asks of a basket. A view of all baskets asks nothing."""
+    if symbol is None:
+        return []
+    view = document.views_by_symbol[symbol]
+    conjuncts = conjuncts_of(document.formula_of(view.query))
+    names_baskets_otherwise = len(conjuncts) == 1 and _TRANSACTION not in base_signatures(document)
+    conditions: list[Formula] = []
+    for conjunct in conjuncts:
+        match conjunct:
+            case Atom(name, (Variable(variable), *others)) if (variable,) == view.variables[:1]:
+                is_view = name in document.views_by_symbol
+                if is_view and document.views_by_symbol[name].variables == view.variables:
+                    conditions += conditions_on_baskets(document, name)
+                    continue
+                lists_all = name in (_TRANSACTION[0], ITEM_SYMBOL) or (names_baskets_otherwise and not is_view)
+                if lists_all and all(isinstance(term, Variable) for term in others):
+                    continue
+        conditions.append(conjunct)
+    return conditions
+
+
+def is_of_some_baskets(document: Document) -> bool:
+    """Tell whether a referential counts only the baskets that meet a condition."""
+    return any(conditions_on_baskets(document, referential.view) for referential in document.referentials)
 
 
 def item_atom(name: str) -> Atom:

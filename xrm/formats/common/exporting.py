@@ -14,7 +14,7 @@ from xrm.base.messages import counted, quoted
 from xrm.base.threads import blocks, parallel_map
 from xrm.errors import InputError
 from xrm.figures.completing import completed
-from xrm.kinds.itemsets import are_itemsets, item_names
+from xrm.kinds.itemsets import are_itemsets, is_of_some_baskets, item_names
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.pruning import is_of_rules
@@ -73,7 +73,17 @@ def of_baskets(document: Document, format: str, *, also: Collection[str] = (), w
             f"{format} holds results on one data set, and these are on {len(ids)}. Choose one by running "
             f"{call('filter', referential=...)} with {' or '.join(map(quoted, ids[:_MOST_SHOWN]))}"
         )
+    if is_of_some_baskets(document):
+        raise InputError(
+            f"{format} cannot state that these results count only the baskets in the view "
+            f"{quoted(document.referentials[0].view or '')}, and would claim the figures for all baskets"
+        )
     return completed(document)
+
+
+def are_plain_itemsets(document: Document) -> bool:
+    """Tell whether all the queries are itemsets that were counted on all the baskets."""
+    return bool(are_itemsets(in_form(document, "short")).all()) and not is_of_some_baskets(document)
 
 
 def side_texts(document: Document, spellings: Iterable[str | None], separator: str) -> pl.Series:

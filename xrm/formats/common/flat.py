@@ -12,10 +12,8 @@ from xrm.figures.thresholds import in_force, threshold_values
 from xrm.formats.common import cells, exporting
 from xrm.formats.common.listing import SIDES
 from xrm.kinds import readable
-from xrm.kinds.itemsets import are_itemsets
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
-from xrm.model.forms import in_form
 from xrm.model.pruning import is_of_rules
 from xrm.model.tables import has_values, measure_names
 
@@ -49,7 +47,7 @@ class Flat:
 def flat(document: Document, format: str, *, with_queries: bool = True) -> Flat:
     """Lay a document out, and say what the named format has no place for."""
     document = completed(document)
-    is_of_baskets = len(document.referentials) < 2 and bool(are_itemsets(in_form(document, "short")).all())
+    is_of_baskets = len(document.referentials) < 2 and exporting.are_plain_itemsets(document)
     stored_tables = document.rule_table, document.query_table
     kept = [name for table in stored_tables for name in (*table.columns, *measure_names(table))]
     exporting.say_dropped(format, document, kept, with_queries=with_queries)
