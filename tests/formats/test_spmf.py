@@ -104,3 +104,25 @@ def test_a_side_that_the_names_cut_in_two_ways_is_refused(file):
 def test_a_list_of_one_basket_is_no_measure(file, caplog):
     assert "tid" not in xrm.read(file("1 2 #SUP: 1 #TID: 7\n", "sets.txt")).queries.columns
     assert "#TID is a list" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("patterns", "message"),
+    [
+        (["k", "m", "km", "kmm"], "sequence of letters"),
+        (["gat", "tag", "gga"], "sequence of letters"),
+        (["1", "1 2 1"], "has an item twice"),
+        (["1 2", "2 1"], "in another order"),
+    ],
+)
+def test_patterns_that_show_an_order_are_no_itemsets(file, patterns, message):
+    with pytest.raises(xrm.InputError, match=message):
+        xrm.read(file("".join(f"{pattern} #SUP: 2\n" for pattern in patterns), "out.txt"))
+
+
+@pytest.mark.parametrize(
+    ("names", "format"), [(["tea", "jam", "bun"], None), (["1", "12"], None), (["a", "ab"], "spmf")]
+)
+def test_single_items_are_not_taken_for_strings(file, names, format):
+    path = file("".join(f"{name} #SUP: 2\n" for name in names), "out.txt")
+    assert xrm.read(path, format=format).queries["items"].list.first().to_list() == names

@@ -21,6 +21,8 @@ _NAME_LINE = re.compile(r"(?m)^@ITEM=(\S+?)=([^\r\n]*)")
 _WORD = r"[^\s']*'[^']*'\S*|\S+"  # a name from an ARFF file can hold spaces between quotes
 _EMPTY_SETS = ("__", "EMPTYSET")
 _NEGATION = r"^NOT(?: (.*)|\((.*)\))$"
+_ROWS_LOOKED_AT = 5000
+_LETTERS_OF_DNA = 4
 _ZART_TITLE = "======= List of "
 _OTHER_PATTERNS = {
     r"(?:^| )-[12](?: |$)": "is a sequential pattern or an episode, not an itemset: its order matters",
@@ -56,6 +58,8 @@ def read(source: Input) -> Listing:
     texts = pl.concat([itemsets["items"], *sides])
     negations = _negations(texts)
     names, split = _naming(source, texts, negations, own_names)
+    if rules is None and not own_names and "closed" not in itemsets:
+        _require_itemsets(source, itemsets.head(_ROWS_LOOKED_AT), split)
     if rules is not None:
         is_sure = bool(own_names or negations) or rows["pattern"].str.starts_with("__").any()
         _require_association(source, rules.with_columns(rows["text"].filter(is_rule)), split, is_sure=is_sure)
@@ -163,6 +167,34 @@ def _names_in_data(path: str) -> tuple[dict[str, str], list[str]]:
     with open_input(path) as file:
         names = dict(_NAME_LINE.findall(file.read().decode(errors="replace")))
     return names, words.mined_items(path)
+
+
+def _require_itemsets(source: Input, itemsets: pl.DataFrame, split: Callable[[pl.Series], pl.Series]) -> None:
+    """Raise if the patterns show an order. Some algorithms write sequences and strings just as itemsets."""
+    if itemsets.is_empty():
+        return
+    items = split(itemsets["items"])
+    cause = "so it is a sequential pattern, not an itemset"
+    source.refuse(itemsets, items.list.n_unique() < items.list.len(), f"has an item twice, {cause}", "items")
+    is_reordered = items.list.join(" ").is_first_distinct() & ~items.list.sort().list.join(" ").is_first_distinct()
+    source.refuse(itemsets, is_reordered, f"has an earlier pattern's items in another order, {cause}", "items")
+    string = None if source.is_named or source.options.names else _likely_string(itemsets["items"])
+    if string:
+        raise Unrecognised(
+            f"{source.name}: {quoted(string)} looks like a sequence of letters, whose order matters, and not like "
+            f"one item. Sequential patterns are not read. If each word is an item, add {option('format', 'spmf')}"
+        )
+
+
+def _likely_string(patterns: pl.Series) -> str | None:
+    """Give a pattern that may be a string, if the words grow from each other by a letter, or have very few letters."""
+    if not patterns.str.contains(r"^\p{L}+$").all():
+        return None
+    longer = patterns.filter(patterns.str.len_chars() > 1)
+    listed = patterns.implode()
+    has_grown = longer.str.head(-1).is_in(listed) | longer.str.tail(-1).is_in(listed)
+    has_few_letters = len(longer) > 2 and len(set("".join(longer))) <= _LETTERS_OF_DNA
+    return longer[-1] if has_few_letters or 2 * has_grown.sum() > len(longer) else None
 
 
 def _require_association(
