@@ -89,3 +89,62 @@ def test_a_whole_number_as_support_is_asked_about(file):
 def test_refusals(file, template, message):
     with pytest.raises(xrm.InputError, match=message):
         xrm.read(file("a,b,c,0.5\n", "out.txt"), line=template)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Example 1: desks\n{a}: support = 0.8\n{b}: support = 0.6\nExample 2: inns\n{c}: support = 0.4\n{d}: support = 0.2\n",
+        "Shop north\n{a}: support = 0.8\n{b}: support = 0.6\nShop south\n{a}: support = 0.4\n{d}: support = 0.2\n",
+        "Shop north\n{a}: support = 0.8\n{a, b}: support = 0.6\nShop south\n{c}: support = 0.4\n{c, d}: support = 0.2\n",
+    ],
+    ids=["named", "repeated", "all sizes"],
+)
+def test_each_run_gets_a_referential(cli, file, text):
+    document, _ = following_the_message(cli, file(text, "out.txt"))
+    assert [each.label for each in document.referentials] == text.splitlines()[::3]
+    assert document.queries["referential"].to_list() == ["r1", "r1", "r2", "r2"]
+
+
+def test_the_user_can_say_that_the_runs_are_of_the_same_baskets(file):
+    path = file("minsup=0.6\nquill 0.8\nink 0.8\nminsup=0.4\nwax 0.4\nseal 0.4\n", "out.txt")
+    with pytest.raises(Ambiguous, match=r"line 4: .* another run") as asked:
+        xrm.read(path, line="{items} {support}")
+    document = xrm.read(path, **asked.value.offers[1].options)
+    assert len(document.referentials) == 1
+    assert_true_of_the_baskets(document)
+
+
+def test_the_levels_of_one_run_are_not_asked_about(file):
+    text = "Level one\n{quill} 0.8\n{ink} 0.8\nLevel two\n{quill, ink} 0.6\n{ink, wax} 0.4\n"
+    assert_true_of_the_baskets(xrm.read(file(text, "out.txt"), line="{items} {support}"))
+
+
+def test_a_count_may_start_the_line(cli, file):
+    document, _ = following_the_message(cli, file("400:quill\n300:quill;ink\n400:ink\n", "out.txt"))
+    assert document.queries.select("items", "count").rows() == [
+        (["quill"], 400),
+        (["quill", "ink"], 300),
+        (["ink"], 400),
+    ]
+
+
+def test_numbered_baskets_are_not_offered_as_itemsets(cli, file):
+    assert commands_in(cli("show", file("101:quill\n102:quill;ink\n103:ink\n", "out.txt")).err) == []
+
+
+def test_itemsets_whose_names_have_parentheses_are_offered_beside_the_rules(cli, file):
+    text = "[cap (red)], 50%\n[cap (red),hat (xl)], 40%\n[cap (red)] => [hat (xl)] (Conf: 80%, Supp: 40%)\n"
+    document, _ = following_the_message(cli, file(text, "out.txt"))
+    assert ["cap (red)", "hat (xl)"] in document.queries["items"].to_list()
+    assert sides(document) == ["cap (red) => hat (xl)"]
+
+
+def test_the_message_says_what_stops_a_template(cli, file):
+    ran = cli("show", file("['a'], 760.5%\n['b'], 20.5%\n", "out.txt"))
+    assert "line 1: '760.5' is not a percentage" in ran.err
+
+
+def test_a_question_about_horn_rules_has_a_command_that_runs(cli, file):
+    document, _ = following_the_message(cli, file((RESULTS / "horn-no-figures.txt").read_text(), "out.txt"))
+    assert document.rule_table.height == 2

@@ -279,3 +279,19 @@ def test_items_are_not_lost_to_a_further_column_or_run_together(cli, file):
     assert sides(following_the_message(cli, path)[0]) == ONE_AND_TWO
     path = file("items,support\nquill ink,0.6\nquill ink wax,0.4\n", "sets.csv")
     assert_true_of_the_baskets(following_the_message(cli, path)[0])
+
+
+@pytest.mark.parametrize("row", ["'quill,'ink'", "['quill', 'ink']", "frozenset({'quill', 'ink'})"])
+def test_a_set_that_was_cut_into_columns_loses_its_quotes(file, row):
+    document = xrm.read(file(f"one,two,support\n{row},0.6\n", "out.csv"), items=["one", "two"])
+    assert document.queries["items"].to_list() == [["quill", "ink"]]
+
+
+def test_open_quotes_are_refused_where_a_name_ends_in_a_space(cli, file):
+    assert "ends in a space" in cli("show", file("one,two,support\n'ink ,'wax',0.4\n'ink,'ink ',0.2\n", "out.csv")).err
+
+
+def test_the_sides_supports_are_counts_beside_a_count(file):
+    text = "lhs,rhs,Antecedents Support,Consequents Support,Support,Confidence\nquill,ink,4,4,3,75.0\n"
+    document = xrm.read(file(text, "out.csv"), count="Support")
+    assert document.query_table["count"].to_list() == [4, 4]

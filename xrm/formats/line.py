@@ -1,9 +1,12 @@
 """Home-made text, read by the templates that the user gives."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from xrm.base.front_end import option
-from xrm.formats.common import columns, templates, units
+from xrm.base.messages import printable
+from xrm.formats.common import columns, runs, templates, units
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
@@ -19,25 +22,41 @@ class Line(Format):
         return bool(source.options.line)
 
     def read(self, source: Input) -> list[Listing]:
-        if not source.options.line:
+        compiled = {text: templates.compiled(text) for text in source.options.line}
+        of_results = {text: template for text, template in compiled.items() if template.is_of_results}
+        of_prose = {text: template for text, template in compiled.items() if not template.is_of_results}
+        if not of_results:
             example = option("line", "{antecedent} -> {consequent} ({confidence})")
-            raise source.error(f"this format needs a template, such as {example}")
+            raise source.error(f"this format needs a template for the results, such as {example}")
         unfit = source.lines()
         found = []
-        for text in source.options.line:
-            template = templates.compiled(text)
+        for text, template in of_results.items():
             fitted = templates.fit(template, unfit)
             if fitted.rows.is_empty():
                 raise self._nothing_fits(source, text, unfit)
             found.append(fitted.rows)
             unfit = fitted.unfit
-        source.pass_over(unfit, "that no template fits")
+        if not of_prose:
+            runs.ask_about_runs(source, found, unfit)
 
-        rules = [rows for rows in found if "items" not in rows]
-        itemsets = [rows for rows in found if "items" in rows]
-        results = [self._in_units(source, parts) for parts in (rules, itemsets) if parts]
+        headings = unfit.clear()
+        for text, template in of_prose.items():
+            fitted = templates.fit_prose(template, unfit)
+            if fitted.rows.is_empty():
+                raise self._nothing_fits(source, text, unfit)
+            if templates.RUN in template.fields:
+                headings = pl.concat([headings, fitted.rows]).sort("line")
+                unfit = fitted.unfit
+        source.pass_over(unfit, "that no template fits")
         units.refuse_absent_percentages(source, *found)
-        return [columns.listing_of(source, results)]
+        return [self._listing(source, run) for run in runs.split_at(headings, found)]
+
+    def _listing(self, source: Input, run: runs.Run) -> Listing:
+        rules = [rows for rows in run.found if "items" not in rows]
+        itemsets = [rows for rows in run.found if "items" in rows]
+        results = [self._in_units(source, parts) for parts in (rules, itemsets) if parts]
+        label = None if run.heading is None else printable(run.heading)
+        return replace(columns.listing_of(source, results), label=label)
 
     def _nothing_fits(self, source: Input, template: str, lines: pl.DataFrame) -> Exception:
         cause = f"does not fit {option('line', template)}, and no other line does"

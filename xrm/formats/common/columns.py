@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from xrm.base.messages import quoted
 from xrm.data.tables.cells import MISSING_WORDS, as_text
 from xrm.formats.common import arrows, cells, opening, units
 from xrm.formats.common.headers import NAMES, PERCENT_SIGN, SETS, key_of
@@ -19,6 +20,9 @@ ROW_LABELS = re.compile(r"(?i)\s*(?:column \d+|unnamed: \d+|x|\.\.\.1|index|line
 """The names of columns that only number the rows."""
 
 _SET_NAMES = {name for role in SETS for name in NAMES[role]}
+# What is left around the items where a program cut Python's text of a set at its commas.
+_OPENS_QUOTE = r"^(?:frozenset\()?[\[{(]?'"
+_CLOSES_QUOTE = r"'[\]})]*$"
 
 
 def results_in(source: Input) -> list[InUnits]:
@@ -53,7 +57,7 @@ def _results_of(source: Input, table: Table) -> InUnits:
     columns = {"line": table.lines}
     for role, positions in roles.items():
         is_spread = len(positions) > 1
-        columns[role] = _gathered(table.columns(positions)) if is_spread else table.column(positions[0])
+        columns[role] = _gathered(source, table.columns(positions)) if is_spread else table.column(positions[0])
         if role in SETS:
             columns[role] = as_text(columns[role])
 
@@ -85,11 +89,25 @@ def _measure_name(name: str, taken: dict[str, pl.Series]) -> str:
     return name
 
 
-def _gathered(columns: list[pl.Series]) -> pl.Series:
+def _without_quotes(source: Input, columns: list[pl.Series]) -> list[pl.Series]:
+    """Take the quotes off the items, if every cell opens with one."""
+    all_cells = pl.concat(columns)
+    if not all_cells.str.contains(_OPENS_QUOTE).all():
+        return columns
+    padded = all_cells.filter(all_cells.str.contains(rf"\s{_CLOSES_QUOTE}"))
+    if len(padded) and not all_cells.str.contains(_CLOSES_QUOTE).all():
+        raise source.error(
+            f"the name in {quoted(padded[0])} ends in a space, which the cells that lack a closing quote cannot show. "
+            "Close their quotes"
+        )
+    return [column.str.replace_all(f"{_OPENS_QUOTE}|{_CLOSES_QUOTE}", "") for column in columns]
+
+
+def _gathered(source: Input, columns: list[pl.Series]) -> pl.Series:
     """Spell the sets that have an item in each of several columns. Shorter sets leave cells without a value."""
     items = []
-    for column in columns:
+    for column in _without_quotes(source, [as_text(each) for each in columns]):
         # pandas writes whole numbers as 7.0 in a column that has empty cells.
-        text = as_text(column).str.replace(r"^(\d+)\.0$", "$1")
+        text = column.str.replace(r"^(\d+)\.0$", "$1")
         items.append(pl.when(~text.is_in(MISSING_WORDS)).then(text))
     return spelt(pl.select(pl.concat_list(items).list.drop_nulls()).to_series())

@@ -22,8 +22,8 @@ NAMES = {
     "confidence": ("confidence", "conf"),
     "lift": ("lift",),
     "count": ("count", "freq", "support count"),
-    "antecedent_support": ("antecedent support", "antecedant support"),
-    "consequent_support": ("consequent support", "rhs support"),
+    "antecedent_support": ("antecedent support", "antecedant support", "antecedents support"),
+    "consequent_support": ("consequent support", "rhs support", "consequents support"),
     "antecedent_count": ("antecedent count",),
     "consequent_count": ("consequent count",),
 }

@@ -55,7 +55,8 @@ def imported_from(source: Input, format: str | None, path: str | None = None) ->
         except NotATable as misfit:
             raise misfit if source.is_named else as_home_made(source, misfit) from None
     except Ambiguous as question:
-        if all(offer.options.keys() == {"format"} for offer in question.offers):  # Every command takes a format.
+        asks_for_format = all(offer.options.keys() == {"format"} for offer in question.offers)
+        if asks_for_format and not isinstance(question, OpenQuestion):  # Every command takes a format.
             raise
         given = {"format": format} | {
             name: value for name, value in vars(source.options).items() if value not in ((), None)
@@ -68,7 +69,7 @@ def imported(source: Input, name: str, listings: list[Listing] | None = None) ->
     """Read the source in the named format, unless its listings are given, and check the results."""
     with progress(f"Reading {source.name}"):
         found = _read(source, name) if listings is None else listings
-        for note in source.notes:
+        for note in dict.fromkeys(source.notes):
             log.info(f"{source.name}: {note}")
         for _, words in source.passed_over:
             log.warning(f"{source.name}: {words}")

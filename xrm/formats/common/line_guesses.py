@@ -18,7 +18,10 @@ _MOST_LINES_PER_RESULT = 5  # the rule, and a line for each of its figures
 _NUMBER = r"(?<![\w.])-?\d+(?:\.\d+|,\d+(?![.,]\d))?(?:[eE][-+]?\d+)?(?!\w)"
 _LABEL = rf"(?:{'|'.join(FIGURE_WORDS.values())})\w*\W{{0,5}}\d"
 _INSIDE = r"""(?:'[^']*'|"[^"]*"|[^\[\]{}()])*+"""
-_GROUP = re.compile(rf"(?:frozen)?set\([\[{{]{_INSIDE}[\]}}]\)|\{{[^{{}}]*\}}|\[{_INSIDE}\]|\({_INSIDE}\)")
+_END_OF_NAME = r"(?:(?<=\w)|(?<=\w ))\([^\[\]{}()]*\)"  # as in `cap (red)`
+_LIST = rf"\[{_INSIDE}(?:{_END_OF_NAME}{_INSIDE})*\]"
+_GROUP = re.compile(rf"(?:frozen)?set\([\[{{]{_INSIDE}[\]}}]\)|\{{[^{{}}]*\}}|{_LIST}|\({_INSIDE}\)")
+_LEADING_FIGURE = re.compile(r"\d+(?:\.\d+)? *[:;|\t]\s*(?=[^\W\d])")
 _NUMBERING = re.compile(
     r"(?i)(?:(?:rule|regla|regra|itemset|aturan)s? *#?\d* *[:.)] *|\d+[.):] +|[-*] +)?(?:\d+\.\d+\s+)*"
 )
@@ -90,7 +93,8 @@ def _draft(lines: list[str], field: str) -> str | None:
     for span in spans:
         # A whole number before a set numbers the line, and a number between the sets counts one side.
         before = text[done : span.start]
-        are_figures = done == 0 and re.search(r"\d\.\d", before) is not None
+        is_only_figure = field == "items" and span.end == len(text)
+        are_figures = done == 0 and (is_only_figure or re.search(r"\d\.\d", before) is not None)
         template += _with_fields(before, fields, are_figures=are_figures) + f"{{{span.field}}}"
         done = span.end
     template += _with_fields(text[done:].removesuffix(","), fields, are_figures=True)
@@ -123,7 +127,7 @@ def _with_unlabelled_figures_named(draft: str, rows: pl.DataFrame) -> list[str]:
     if any(role in rows for role in FIGURE_WORDS):
         readings: list[dict[str, int]] = [{}]
     elif "items" in rows:
-        readings = [{"support": at} for at in numbers]
+        readings = [{"support": at} for at, values in numbers.items() if not _are_ids(values, draft)]
     elif len(numbers) == 1:
         readings = [{role: at} for at in numbers for role in ("confidence", "support")]
     else:
@@ -135,6 +139,12 @@ def _with_unlabelled_figures_named(draft: str, rows: pl.DataFrame) -> list[str]:
             template = template.replace(f"{{figure{at}}}", f"{{{role}}}")
         found.append(re.sub(r"\{figure\d+\}", "{}", template))
     return found
+
+
+def _are_ids(values: pl.Series, draft: str) -> bool:
+    """Tell whether the numbers start the lines and only go up, as the ids in a file of baskets do."""
+    are_whole = (values == values.floor()).all()
+    return draft.startswith("{figure") and are_whole and values.is_sorted()
 
 
 def _sets_in_brackets(line: str) -> list[re.Match[str]]:
@@ -169,6 +179,9 @@ def _sides(line: str) -> list[_Span]:
 def _itemset(line: str) -> list[_Span]:
     if re.search(FORWARD, line) or re.search(rf"(?i)(?:{FIGURE_WORDS['confidence']})\w*\W{{0,5}}\d", line):
         return []
+    leading = _LEADING_FIGURE.match(line)
+    if leading and _end_of_plain_set(line, leading.end()) == len(line):
+        return [_Span(leading.end(), len(line), "items")]
     groups = [group for group in _sets_in_brackets(line) if not re.fullmatch(r"\(\d+\)", group[0])]
     if groups:
         return [_Span(*groups[0].span(), "items")] if len(groups) == 1 else []

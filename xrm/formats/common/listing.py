@@ -65,6 +65,8 @@ class Listing:
     """Whether the figures are as they were computed, however few digits they have."""
     annotations: Collection[str] = ()
     """The columns among `closed`, `maximal` and `note` that go into the document as they are."""
+    label: str | None = None
+    """A name for people, where the source holds several runs."""
 
 
 class Assembled(NamedTuple):
@@ -189,7 +191,7 @@ def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
         predicates=_predicates(listing, atoms),
         atoms=tuple(DeclaredAtom(f"a{n}", atom) for n, atom in enumerate(atoms, 1)),
         views=() if variables else (listing.view,),
-        referentials=(Referential("r", view, variables, listing.size, None, listing.counting),),
+        referentials=(Referential("r", view, variables, listing.size, None, listing.counting, label=listing.label),),
         query_table=table.with_columns(pl.when(~is_full).then("atoms")).drop("line", "items"),
         query_formulas={f"q{row + 1}": listing.formulas[table["items"][row]] for row in is_full.arg_true()},
         rule_table=sides.hstack(rules.drop("line", pl.selectors.starts_with(*SIDES)).get_columns()),

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from xrm.base.front_end import Settings
+from xrm.base.front_end import Settings, options
+from xrm.base.messages import counted
 from xrm.data.tables.sheet import listing as names_listed
 from xrm.errors import Ambiguous, InputError, Offer
 from xrm.formats.common import column_guesses, figures, line_guesses, opening, plugins
-from xrm.formats.common.checking import checked
+from xrm.formats.common.checking import Checked, checked
 from xrm.formats.common.columns import ROW_LABELS
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import SIDES, Listing
@@ -38,6 +39,8 @@ def offers_for(source: Input) -> tuple[str, list[Offer]]:
         offers = template_offers(source)
         if offers:
             looks = "Its lines can be read by a template"
+        elif not looks:
+            looks = _obstacle(source, "line", line_guesses.guesses(source.lines()))
     return looks, offers[:_MOST_OFFERS]
 
 
@@ -58,10 +61,13 @@ def _as_table(source: Input) -> tuple[str, list[Offer]]:
         return "", []
     offers = []
     format = _TABLE_FORMATS.get(source.container, "csv")
-    for guess in column_guesses.guesses(table):
+    guesses = column_guesses.guesses(table)
+    for guess in guesses:
         offers += _tried(source, format, guess)
     if has_names and (offers or not any(re.search(r"[={]", name) for name in table.names)):
-        return f"Its columns are {names_listed(table.names, _MOST_COLUMNS_SHOWN)}", offers
+        looks = f"Its columns are {names_listed(table.names, _MOST_COLUMNS_SHOWN)}"
+        obstacle = "" if offers else _obstacle(source, format, guesses)
+        return f"{looks}. {obstacle}" if obstacle else looks, offers
     return f"It has {table.width} columns without names" if offers else "", offers
 
 
@@ -86,7 +92,7 @@ def _tried(source: Input, format: str, settings: Settings) -> list[Offer]:
 def _with_support_of_antecedent(settings: Settings) -> Settings:
     changed = {("antecedent_support" if name == "support" else name): value for name, value in settings.items()}
     templates = settings.get("line")
-    if isinstance(templates, list):
+    if isinstance(templates, list) and "{antecedent}" in templates[0]:
         changed["line"] = [templates[0].replace("{support}", "{antecedent_support}"), *templates[1:]]
     return settings if "items" in settings else changed
 
@@ -96,10 +102,9 @@ def _readings(source: Input, format: str, settings: Settings, answers: tuple[str
 
     `answers` are the meanings of the offers that were taken on the way.
     """
-    trial = source.with_options(ResultOptions.of(vars(source.options) | dict(settings)))
+    trial = _with_settings(source, settings)
     try:
-        (listing,) = plugins.find(format, "read").read(trial)  # type: ignore[misc]
-        part, stated, findings = checked(trial, _without_measures(listing))
+        part, stated, findings = _first_run(trial, format)
     except Ambiguous as question:
         if len(answers) == _MOST_QUESTIONS:
             return []
@@ -111,12 +116,31 @@ def _readings(source: Input, format: str, settings: Settings, answers: tuple[str
         return []
     if stated.query_table.is_empty() or _has_an_item_on_both_sides(stated):
         return []
-    return [
-        _Reading(
-            Offer(settings, "; ".join([*answers, _first_result(stated)])),
-            not findings.total and not part.findings.total,
-        )
-    ]
+    losses = [f"{counted(lines, 'line')} may be passed over" for lines, _ in trial.passed_over]
+    offer = Offer(settings, "; ".join([*answers, _first_result(stated), *losses]))
+    return [_Reading(offer, not findings.total and not part.findings.total)]
+
+
+def _with_settings(source: Input, settings: Settings) -> Input:
+    return source.with_options(ResultOptions.of(vars(source.options) | dict(settings)))
+
+
+def _first_run(source: Input, format: str) -> Checked:
+    listing, *_ = plugins.find(format, "read").read(source)  # type: ignore[misc]
+    return checked(source, _without_measures(listing))
+
+
+def _obstacle(source: Input, format: str, guesses: list[Settings]) -> str:
+    """Say what stops the likeliest guess, if there is a guess and an error stops the guess."""
+    if not guesses:
+        return ""
+    try:
+        _first_run(_with_settings(source, guesses[0]), format)
+    except Ambiguous:
+        return ""
+    except InputError as error:
+        return f"{options(guesses[0])} would fit, but for this: {error}"
+    return ""
 
 
 def _without_measures(listing: Listing) -> Listing:

@@ -20,6 +20,9 @@ from xrm.formats.common.listing import SIDES
 LINE_BREAK = "\\n"
 """How a template that spans several lines is typed on one line."""
 
+RUN = "run"
+"""The field of a template for the headings that start runs."""
+
 _SETS = (*SIDES, "items")
 # A set that opens with a bracket runs to a closing bracket, so that a comma in the template cannot cut the set.
 _OPENS_SET = r"^(?:frozenset)?[\[{(]"
@@ -41,6 +44,11 @@ class Template(NamedTuple):
     """The number of lines that one result takes."""
     between_sides: str
     """The text between the two sides, if no field stands there too."""
+
+    @property
+    def is_of_results(self) -> bool:
+        """Whether the template reads results, and not headings or lines to skip."""
+        return any(field in _SETS for field in self.fields)
 
 
 class Fitted(NamedTuple):
@@ -75,8 +83,10 @@ def _checked_fields(template: str, parts: Sequence[Part]) -> list[str]:
             raise _refusal(template, f"{{{field}}} cannot be used here; write {{}} to skip a part")
         if field:
             fields.append(field)
-    if set(fields).intersection(_SETS) not in (set(SIDES), {"items"}):
-        raise _refusal(template, "a template has {antecedent} and {consequent}, or else {items}")
+    if fields in ([], [RUN]):
+        return fields
+    if RUN in fields or set(fields).intersection(_SETS) not in (set(SIDES), {"items"}):
+        raise _refusal(template, "a template has {antecedent} and {consequent}, or else {items}, or else only {run}")
     return fields
 
 
@@ -86,6 +96,8 @@ def _pattern(parts: Sequence[Part], number: str, skipped: str) -> str:
         pattern += _SPACES.join(map(pl.escape_regex, re.split(r"[ \t]+", literal)))
         if field == "":
             pattern += f"(?:{skipped})"
+        elif field == RUN:
+            pattern += r".*\w.*"
         elif field in _SETS:
             pattern += f"(?P<{field}>{_SET})"
         elif field is not None:
@@ -123,6 +135,12 @@ def fit(template: Template, lines: pl.DataFrame) -> Fitted:
     if (covering > 1).any():
         raise InputError(f"the results that {option('line')} finds overlap; add the text that starts a result")
     return Fitted(rows.filter(starts_result), lines.filter(covering == 0))
+
+
+def fit_prose(template: Template, lines: pl.DataFrame) -> Fitted:
+    """Match a template for headings, or for lines to skip. The rows have `line` and `text`."""
+    fits = pl.col("text").str.contains(template.patterns[-1])
+    return Fitted(lines.filter(fits), lines.filter(~fits))
 
 
 def _matched(patterns: list[str], texts: pl.Series) -> pl.DataFrame:

@@ -36,6 +36,8 @@ def in_units(source: Input, rows: pl.DataFrame, marked: set[str], as_count: Sett
     signed = {name for name in figures.RATIOS if name in rows and _has_percent_signs(source, rows, name)}
     rows = rows.with_columns(pl.col(name).str.strip_chars_end(" %") for name in signed)
     percentages = signed | marked | set(source.options.percent)
+    if _do_side_supports_count(rows, percentages):
+        rows = _with_supports_as_counts(rows)
     if not source.options.percent:
         values = {name: figures.values_of(rows[name]) for name in figures.SHARES if name in rows}
         if "confidence" in values and "confidence" not in percentages and _are_mostly_above_one(values["confidence"]):
@@ -88,6 +90,16 @@ def _without_thousands_marks(rows: pl.DataFrame) -> pl.DataFrame:
             if is_grouped.all():
                 rows = rows.with_columns(pl.col(name).str.replace_all(mark, ""))
     return rows
+
+
+def _do_side_supports_count(rows: pl.DataFrame, percentages: set[str]) -> bool:
+    """Tell whether the rules have only a count, beside sides whose supports are whole numbers and no smaller."""
+    names = [name for name in _SIDE_SUPPORTS if name in rows]
+    if not names or "count" not in rows or "support" in rows or percentages.intersection(names):
+        return False
+    counts = figures.values_of(rows["count"], keep_rows=True)
+    sides = [figures.values_of(rows[name], keep_rows=True) for name in names]
+    return all(((side == side.floor()) & (side >= counts)).all() for side in sides)
 
 
 def _are_mostly_above_one(values: pl.Series) -> bool:
