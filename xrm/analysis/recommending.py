@@ -1,4 +1,4 @@
-"""For each new basket, the items that the rules recommend.
+"""Finding the items that the rules recommend for each new basket.
 
 The antecedents go into a trie, whose nodes carry offers. An offer is an item of a consequent together with the rank
 of its rule, packed into one number so that the smaller offer is the better one.

@@ -15,7 +15,7 @@ from xrm.base.messages import quoted
 from xrm.base.threads import blocks, parallel_map
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.scope import Scope
-from xrm.figures.intervals import Bounds, Index, floats, settle
+from xrm.figures.intervals import Index, Intervals, floats, settle
 from xrm.figures.precision import referential_slacks
 from xrm.model.tags import QUERY, RULE
 
@@ -55,7 +55,7 @@ class Amounts:
         self.rules = Statements.of(RULE, scope.rule_referential, document.rule_table)
         self._tables = (self.queries, self.rules)
         self.slack = np.append(referential_slacks(document), np.nan)
-        self.total = Bounds.exactly(np.append(document.sizes, np.nan))
+        self.total = Intervals.exactly(np.append(document.sizes, np.nan))
 
         self._faulty = self._find_faulty()
         if np.isnan(document.sizes).any() or any(is_faulty.any() for is_faulty in self._faulty.values()):
@@ -66,12 +66,12 @@ class Amounts:
 
         self.in_shares = self._choose_units()
         if self.in_shares.any():
-            self.total = self.total.where(~self.in_shares, Bounds.exactly(np.ones_like(self.slack)))
+            self.total = self.total.where(~self.in_shares, Intervals.exactly(np.ones_like(self.slack)))
 
-    def of(self, table: Statements, rows: Index) -> Bounds:
+    def of(self, table: Statements, rows: Index) -> Intervals:
         """Give the amount that each of these rows states. A faulty row states none."""
         referential = table.referential[rows]
-        amounts = Bounds.exactly(table.count[rows])
+        amounts = Intervals.exactly(table.count[rows])
         goes_by_support = ~amounts.is_known | self.in_shares[referential]
         if goes_by_support.any():
             amounts = (self._support(table, rows) * self.total[referential]).where(goes_by_support, amounts)
@@ -82,23 +82,23 @@ class Amounts:
         """Tell which of these rows have a count or a support that contradicts the size."""
         return self._faulty[table.kind][rows]
 
-    def highest_support(self, table: Statements, rows: slice, amounts: Bounds) -> Floats:
+    def highest_support(self, table: Statements, rows: slice, amounts: Intervals) -> Floats:
         """Give the highest support that each of these rows can have: by its amount, or else as the row states."""
         referential = table.referential[rows]
         with np.errstate(divide="ignore", invalid="ignore"):
             implied = amounts.high / self.total.low.take(referential)
         return known_or(implied, table.support[rows] + self.slack.take(referential))
 
-    def text(self, amount: Bounds, referential: int) -> str:
+    def text(self, amount: Intervals, referential: int) -> str:
         """Spell one amount for a message."""
         unit = "support" if self.in_shares[referential] else "count"
         return f"{unit} {amount.text()}"
 
-    def _support(self, table: Statements, rows: Index) -> Bounds:
-        return Bounds.around(table.support[rows], self.slack[table.referential[rows]])
+    def _support(self, table: Statements, rows: Index) -> Intervals:
+        return Intervals.around(table.support[rows], self.slack[table.referential[rows]])
 
-    def _implied_size(self, table: Statements, rows: Index) -> Bounds:
-        return (Bounds.exactly(table.count[rows]) / self._support(table, rows)).whole()
+    def _implied_size(self, table: Statements, rows: Index) -> Intervals:
+        return (Intervals.exactly(table.count[rows]) / self._support(table, rows)).whole()
 
     def _find_faulty(self) -> dict[str, Mask]:
         def search(table: Statements, rows: slice) -> Mask:
@@ -115,7 +115,7 @@ class Amounts:
     def _settle_sizes(self, findings: Findings) -> None:
         """Take each size from the counts and supports where none is stated, or where they all agree on another."""
         referentials = np.concatenate([table.referential for table in self._tables])
-        witnesses = Bounds.joined(*(self._implied_size(table, slice(None)) for table in self._tables))
+        witnesses = Intervals.joined(*(self._implied_size(table, slice(None)) for table in self._tables))
         self.total, overruled = settle(self.total, referentials, witnesses)
         for row in overruled.tolist():
             referential = self._referentials[row]
@@ -146,7 +146,7 @@ class Amounts:
             message = f"count {count:,.0f} is above the referential's size, {size.text()}"
             return Finding("impossible-count", Place(table.kind, row, "@count"), message)
         if size.low[0] > 0:
-            true_support = Bounds.exactly(table.count[only_row]) / size
+            true_support = Intervals.exactly(table.count[only_row]) / size
             truth = f"a count of {count:,.0f} out of {size.text()} is {true_support.text()}"
         else:
             truth = f"a count of {count:,.0f} is not that share of any size"

@@ -9,7 +9,7 @@ from xrm.checks.atom_sets import QUERIES_AT_ONCE
 from xrm.checks.conjunctions import Conjunctions
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
-from xrm.figures.intervals import Bounds
+from xrm.figures.intervals import Intervals
 from xrm.model.tags import QUERY
 
 
@@ -38,7 +38,7 @@ def check_antimonotone(ledger: Ledger, findings: Findings) -> None:
     ledger.faulty_queries[blamed] = True
 
 
-def _usable_counts(ledger: Ledger) -> Bounds:
+def _usable_counts(ledger: Ledger) -> Intervals:
     """Give the believed counts, without those of faulty queries and of repeats."""
     if not ledger.faulty_queries.any() and not len(ledger.repeats):
         return ledger.believed
@@ -48,7 +48,7 @@ def _usable_counts(ledger: Ledger) -> Bounds:
     return ledger.believed.where(is_usable)
 
 
-def _pairs_in_wrong_order(conjunctions: Conjunctions, counts: Bounds) -> tuple[Rows, Rows]:
+def _pairs_in_wrong_order(conjunctions: Conjunctions, counts: Intervals) -> tuple[Rows, Rows]:
     """Find the pairs of listed conjunctions where the first has one atom more, and yet the greater count."""
     lowest = np.where(conjunctions.sets.is_comparable, counts.low[: conjunctions.none], np.nan)
     all_subsets = conjunctions.subsets

@@ -11,7 +11,7 @@ from xrm.base.messages import counted, quoted, suggestion
 from xrm.checks.findings import Finding, Findings
 from xrm.checks.key_values import LINKS, Values, broken_links, values_at
 from xrm.checks.scope import Scope
-from xrm.model.schema import Key, identity_constraints
+from xrm.model.schema import IdentityConstraint, identity_constraints
 
 _NEIGHBOURS = 12  # on each side of a dangling name in sorted order; each is compared with the name in Python
 
@@ -59,9 +59,9 @@ def check_keys(scope: Scope, loose_ends: LooseEnds, findings: Findings) -> None:
 class _Target:
     """A key, with the references to the key that may dangle."""
 
-    key: Key
+    key: IdentityConstraint
     values: Values
-    references: list[tuple[Key, Values]] = field(default_factory=list)
+    references: list[tuple[IdentityConstraint, Values]] = field(default_factory=list)
 
     @property
     def tag(self) -> str:

@@ -13,7 +13,7 @@ from xrm.base.messages import quoted
 from xrm.checks.amounts import Amounts
 from xrm.checks.conjunctions import Conjunctions
 from xrm.checks.scope import Scope
-from xrm.figures.intervals import Bounds, floats
+from xrm.figures.intervals import Intervals, floats
 
 
 class Ledger:
@@ -38,9 +38,9 @@ class Ledger:
         self.lift = floats(rules["lift"])
 
         self.stated = amounts.of(amounts.queries, slice(None))
-        self.believed = Bounds.joined(self.stated, Bounds.unknown(conjunctions.count - conjunctions.none))
+        self.believed = Intervals.joined(self.stated, Intervals.unknown(conjunctions.count - conjunctions.none))
         if self.stated.low is self.stated.high:
-            self.believed = Bounds.exactly(self.believed.low)
+            self.believed = Intervals.exactly(self.believed.low)
 
         self.faulty_queries = amounts.is_faulty(amounts.queries, slice(None)).copy()
         self.faulty_rules = amounts.is_faulty(amounts.rules, slice(None)).copy()
@@ -74,7 +74,7 @@ class Ledger:
         """Give a query's id, for a message."""
         return quoted(self.scope.document.query_table["id"][int(query)])
 
-    def text(self, amounts: Bounds, query: int, *, at: int | None = None) -> str:
+    def text(self, amounts: Intervals, query: int, *, at: int | None = None) -> str:
         """Spell a query's amount for a message. The amount is in the query's own row, or else in the row `at`."""
         row = query if at is None else at
         return self.amounts.text(amounts[row : row + 1], self.scope.query_referential[query])

@@ -9,7 +9,7 @@ from xrm.base.threads import blocks, parallel_map
 from xrm.checks.amounts import ROWS_AT_ONCE
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
-from xrm.figures.intervals import Bounds, Index
+from xrm.figures.intervals import Index, Intervals
 from xrm.figures.precision import with_relative_noise
 from xrm.model.tags import RULE
 
@@ -53,8 +53,8 @@ class RuleFigures:
         self.total = amounts.total[self.referential]
         slack = amounts.slack[self.referential]
         lift = ledger.lift[rows]
-        self.confidence = Bounds.around(ledger.confidence[rows], slack)
-        self.lift = Bounds.around(lift, with_relative_noise(slack, lift))
+        self.confidence = Intervals.around(ledger.confidence[rows], slack)
+        self.lift = Intervals.around(lift, with_relative_noise(slack, lift))
 
         # A sampled rule is compared with no other element.
         is_sampled = scope.is_estimated[self.referential]
@@ -68,24 +68,24 @@ class RuleFigures:
         self.both = self.stated
         if not self.stated.is_known.all():
             self.both = self.stated.where(self.stated.is_known, self.confidence * self.antecedent)
-        self._side_range = Bounds(np.fmax(self.both.low, 0.0), self.total.high)
+        self._side_range = Intervals(np.fmax(self.both.low, 0.0), self.total.high)
         self.implied_confidence = self._possible_amount() / (self.antecedent & self._side_range)
         self.best_confidence = self.confidence & self.implied_confidence
 
-    def _possible_amount(self) -> Bounds:
+    def _possible_amount(self) -> Intervals:
         """Give each rule's amount or, where that is unknown, the range that its sides and their union leave."""
         is_known = self.both.is_known
         if is_known.all():
             return self.both
-        within_sides = Bounds(np.zeros(len(is_known)), np.fmin(self.antecedent.high, self.consequent.high))
+        within_sides = Intervals(np.zeros(len(is_known)), np.fmin(self.antecedent.high, self.consequent.high))
         return self.both.where(is_known, within_sides & self.union)
 
-    def as_a_side(self, implied: Bounds) -> Bounds:
+    def as_a_side(self, implied: Intervals) -> Intervals:
         """Narrow an amount that is implied for a side: a side counts no less than its rule, and no more than all."""
         return (implied & self._side_range).where(implied.is_known)
 
     @cached_property
-    def implied_lift(self) -> Bounds:
+    def implied_lift(self) -> Intervals:
         return self.best_confidence * self.total / (self.consequent & self._side_range)
 
     @cached_property
@@ -107,7 +107,7 @@ class RuleFigures:
 def _describe(ledger: Ledger, row: int) -> Finding:
     figures = RuleFigures(ledger, np.array([row]))
 
-    def text(amount: Bounds) -> str:
+    def text(amount: Intervals) -> str:
         return ledger.amounts.text(amount, figures.referential[0]) if amount.is_known[0] else "no count"
 
     rule = f"the rule has {text(figures.both)}"

@@ -8,7 +8,7 @@ from xrm.base.lists import Rows
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
 from xrm.checks.rules import RuleFigures, judge_rules
-from xrm.figures.intervals import Bounds, settle
+from xrm.figures.intervals import Intervals, settle
 from xrm.model.tags import QUERY
 
 
@@ -17,7 +17,7 @@ class _Testimony(NamedTuple):
 
     code: str
     subjects: Rows
-    amounts: Bounds
+    amounts: Intervals
 
 
 def check_against_witnesses(ledger: Ledger, findings: Findings) -> None:
@@ -30,7 +30,7 @@ def check_against_witnesses(ledger: Ledger, findings: Findings) -> None:
 
     testimonies = _testimonies(ledger)
     subjects = np.concatenate([each.subjects for each in testimonies])
-    witnesses = Bounds.joined(*(each.amounts for each in testimonies)).where(subjects != conjunctions.none)
+    witnesses = Intervals.joined(*(each.amounts for each in testimonies)).where(subjects != conjunctions.none)
     ledger.believed, overruled = settle(ledger.believed, subjects, witnesses)
 
     # A query is reported under the code of the first kind of figure that speaks of the query.

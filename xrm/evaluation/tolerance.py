@@ -7,7 +7,7 @@ from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.comparing import Comparison, figure_text
 from xrm.evaluation.evidence import Counts, Evidence
 from xrm.figures.completing import completed
-from xrm.figures.intervals import Bounds
+from xrm.figures.intervals import Intervals
 from xrm.figures.precision import with_relative_noise
 from xrm.model.tags import QUERY, RULE
 
@@ -56,7 +56,7 @@ def _check_counts_as_shares(table: Comparison, name: str, shares: Floats, allowe
 def _check_lifts(table: Comparison, consequent_supports: Floats, tolerance: float) -> None:
     """A lift is the confidence over the consequent's support, so it may move as far as those two shares take it."""
     stated = table.stated("lift")
-    claimed = Bounds.around(stated, with_relative_noise(table.slack("lift"), stated))
+    claimed = Intervals.around(stated, with_relative_noise(table.slack("lift"), stated))
     allowed = _shares_near(table.true["confidence"], tolerance) / _shares_near(consequent_supports, tolerance)
     has_no_range = ~np.isnan(stated) & ~allowed.is_known & table.is_undefined("lift")
 
@@ -69,6 +69,6 @@ def _check_lifts(table: Comparison, consequent_supports: Floats, tolerance: floa
     table.report(claimed.apart_from(allowed) | has_no_range, describe)
 
 
-def _shares_near(shares: Floats, tolerance: float) -> Bounds:
-    near = Bounds.around(shares, tolerance)
-    return Bounds(near.low, np.minimum(near.high, 1.0))
+def _shares_near(shares: Floats, tolerance: float) -> Intervals:
+    near = Intervals.around(shares, tolerance)
+    return Intervals(near.low, np.minimum(near.high, 1.0))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from xrm.base.front_end import option
 from xrm.base.lists import Codes, Floats, Mask, known_or
 from xrm.errors import InputError
-from xrm.figures.intervals import Bounds, floats, intersections
+from xrm.figures.intervals import Intervals, floats, intersections
 from xrm.figures.precision import referential_slacks, with_relative_noise
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
@@ -76,10 +76,10 @@ def _completed_referential(referential: Referential, size: float, is_rounded: bo
     return replace(referential, size=None if np.isnan(size) else int(size), precision=precision)
 
 
-def _settled(values: Floats, *testimony: tuple[NDArray[np.integer], Bounds]) -> Floats:
+def _settled(values: Floats, *testimony: tuple[NDArray[np.integer], Intervals]) -> Floats:
     """Fill in each unknown whole number where just one fits. Testimony is rows of `values`, and a range for each."""
     subjects, witnesses = zip(*testimony, strict=True)
-    fitting = intersections(len(values), np.concatenate(subjects), Bounds.joined(*witnesses))
+    fitting = intersections(len(values), np.concatenate(subjects), Intervals.joined(*witnesses))
     return known_or(values, fitting.only_whole())
 
 
@@ -113,9 +113,9 @@ class _Figures:
         if unknowns == len(self.sizes) + len(self.query_counts) + len(self.rule_counts):
             return  # ratios alone give no whole number
         slack = np.where(self._is_sampled, np.nan, self._slack)  # the ratios of a sample give no counts
-        supports = Bounds.around(self.query_supports, slack[self._query_referentials])
+        supports = Intervals.around(self.query_supports, slack[self._query_referentials])
         rule_slack = slack[self._rule_referentials]
-        stated = {name: Bounds.around(values, rule_slack) for name, values in self.rule_ratios.items()}
+        stated = {name: Intervals.around(values, rule_slack) for name, values in self.rule_ratios.items()}
         while unknowns:
             if np.isnan(self.sizes).any():
                 self._settle_sizes(supports, stated)
@@ -131,14 +131,14 @@ class _Figures:
     def _count_unknowns(self) -> int:
         return sum(int(np.isnan(values).sum()) for values in (self.sizes, self.query_counts, self.rule_counts))
 
-    def _best_confidence(self, stated: dict[str, Bounds]) -> Bounds:
+    def _best_confidence(self, stated: dict[str, Intervals]) -> Intervals:
         """Narrow each stated confidence by what the counts give."""
-        from_counts = Bounds.exactly(self.rule_counts) / Bounds.exactly(self.query_counts[self._antecedents])
+        from_counts = Intervals.exactly(self.rule_counts) / Intervals.exactly(self.query_counts[self._antecedents])
         return stated["confidence"] & from_counts
 
-    def _settle_sizes(self, supports: Bounds, stated: dict[str, Bounds]) -> None:
-        query_counts = Bounds.exactly(self.query_counts)
-        from_support = Bounds.exactly(self.rule_counts) / stated["support"]
+    def _settle_sizes(self, supports: Intervals, stated: dict[str, Intervals]) -> None:
+        query_counts = Intervals.exactly(self.query_counts)
+        from_support = Intervals.exactly(self.rule_counts) / stated["support"]
         from_lift = stated["lift"] * query_counts[self._consequents] / self._best_confidence(stated)
         self.sizes = _settled(
             self.sizes,
@@ -147,20 +147,20 @@ class _Figures:
             (self._rule_referentials, from_support & from_lift),
         )
 
-    def _settle_query_counts(self, supports: Bounds, stated: dict[str, Bounds]) -> None:
-        query_sizes = Bounds.exactly(self.sizes[self._query_referentials])
-        rule_sizes = Bounds.exactly(self.sizes[self._rule_referentials])
+    def _settle_query_counts(self, supports: Intervals, stated: dict[str, Intervals]) -> None:
+        query_sizes = Intervals.exactly(self.sizes[self._query_referentials])
+        rule_sizes = Intervals.exactly(self.sizes[self._rule_referentials])
         self.query_counts = _settled(
             self.query_counts,
             (np.arange(len(self.query_counts)), supports * query_sizes),
             (self._truths, query_sizes[self._truths]),
-            (self._antecedents, Bounds.exactly(self.rule_counts) / stated["confidence"]),
+            (self._antecedents, Intervals.exactly(self.rule_counts) / stated["confidence"]),
             (self._consequents, self._best_confidence(stated) * rule_sizes / stated["lift"]),
         )
 
-    def _settle_rule_counts(self, stated: dict[str, Bounds]) -> None:
-        from_support = stated["support"] * Bounds.exactly(self.sizes[self._rule_referentials])
-        from_confidence = stated["confidence"] * Bounds.exactly(self.query_counts[self._antecedents])
+    def _settle_rule_counts(self, stated: dict[str, Intervals]) -> None:
+        from_support = stated["support"] * Intervals.exactly(self.sizes[self._rule_referentials])
+        from_confidence = stated["confidence"] * Intervals.exactly(self.query_counts[self._antecedents])
         self.rule_counts = known_or(self.rule_counts, (from_support & from_confidence).only_whole())
 
     def sharpen_ratios(self) -> Mask:

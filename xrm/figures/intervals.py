@@ -23,7 +23,7 @@ def floats(column: pl.Series) -> Floats:
 
 
 @dataclass(frozen=True, slots=True)
-class Bounds:
+class Intervals:
     """Ranges of non-negative numbers. NaN is an unknown end, which narrows nothing and contradicts nothing."""
 
     low: Floats
@@ -45,44 +45,44 @@ class Bounds:
         return cls(np.maximum(values - slack, 0.0), values + slack)
 
     @classmethod
-    def joined(cls, *parts: "Bounds") -> Self:
+    def joined(cls, *parts: "Intervals") -> Self:
         """Put the ranges of all the parts one after another."""
         return cls(np.concatenate([part.low for part in parts]), np.concatenate([part.high for part in parts]))
 
-    def __getitem__(self, rows: Index) -> "Bounds":
+    def __getitem__(self, rows: Index) -> "Intervals":
         if self.high is self.low:  # exact ranges share one array, which halves the work
-            return Bounds.exactly(self.low[rows])
-        return Bounds(self.low[rows], self.high[rows])
+            return Intervals.exactly(self.low[rows])
+        return Intervals(self.low[rows], self.high[rows])
 
-    def __mul__(self, other: "Bounds") -> "Bounds":
-        return Bounds(self.low * other.low, self.high * other.high)
+    def __mul__(self, other: "Intervals") -> "Intervals":
+        return Intervals(self.low * other.low, self.high * other.high)
 
-    def __truediv__(self, other: "Bounds") -> "Bounds":
+    def __truediv__(self, other: "Intervals") -> "Intervals":
         with np.errstate(divide="ignore", invalid="ignore"):
             low = self.low / other.high
             high = self.high / other.low
         # Nothing follows from a division by zero.
         low[low == np.inf] = np.nan
         high[high == np.inf] = np.nan
-        return Bounds(low, high)
+        return Intervals(low, high)
 
-    def __and__(self, other: "Bounds") -> "Bounds":
+    def __and__(self, other: "Intervals") -> "Intervals":
         """Intersect the ranges, row by row."""
-        return Bounds(np.fmax(self.low, other.low), np.fmin(self.high, other.high))
+        return Intervals(np.fmax(self.low, other.low), np.fmin(self.high, other.high))
 
-    def apart_from(self, other: "Bounds") -> Mask:
+    def apart_from(self, other: "Intervals") -> Mask:
         """Tell in which rows the two ranges have no number in common."""
         return (self.low > other.high) | (other.low > self.high)
 
-    def where(self, kept: Mask, other: "Bounds | None" = None) -> "Bounds":
+    def where(self, kept: Mask, other: "Intervals | None" = None) -> "Intervals":
         """Keep the ranges of the kept rows. Elsewhere take the other's ranges, or else unknown ones."""
         if other is None:
-            return Bounds(np.where(kept, self.low, np.nan), np.where(kept, self.high, np.nan))
-        return Bounds(np.where(kept, self.low, other.low), np.where(kept, self.high, other.high))
+            return Intervals(np.where(kept, self.low, np.nan), np.where(kept, self.high, np.nan))
+        return Intervals(np.where(kept, self.low, other.low), np.where(kept, self.high, other.high))
 
-    def whole(self) -> "Bounds":
+    def whole(self) -> "Intervals":
         """Narrow each range to its whole numbers. A range that has none becomes empty."""
-        return Bounds(np.ceil(self.low), np.floor(self.high))
+        return Intervals(np.ceil(self.low), np.floor(self.high))
 
     def only_whole(self) -> Floats:
         """Give the one whole number in each range, or NaN where a range has none or several."""
@@ -113,15 +113,15 @@ class Bounds:
         return f"{low:.7g} to {high:.7g}"
 
 
-def intersections(rows: int, subject: NDArray[np.integer], witnesses: Bounds) -> Bounds:
+def intersections(rows: int, subject: NDArray[np.integer], witnesses: Intervals) -> Intervals:
     """Give for each of the rows the range that its witnesses share. Witness `n` speaks of the row `subject[n]`."""
-    common = Bounds.unknown(rows)
+    common = Intervals.unknown(rows)
     np.fmax.at(common.low, subject, witnesses.low)
     np.fmin.at(common.high, subject, witnesses.high)
     return common
 
 
-def settle(stated: Bounds, subject: NDArray[np.integer], witnesses: Bounds) -> tuple[Bounds, Rows]:
+def settle(stated: Intervals, subject: NDArray[np.integer], witnesses: Intervals) -> tuple[Intervals, Rows]:
     """Decide what to believe of figures that other figures imply. Witness `n` speaks of `stated[subject[n]]`.
 
     A stated figure stands, unless several witnesses all contradict the figure and agree with each other: then the
@@ -144,12 +144,12 @@ def settle(stated: Bounds, subject: NDArray[np.integer], witnesses: Bounds) -> t
     return stated.where(stated.is_known & ~is_overruled, common), np.flatnonzero(is_overruled)
 
 
-def _around_median(rows: int, subject: NDArray[np.integer], witnesses: Bounds) -> Bounds:
+def _around_median(rows: int, subject: NDArray[np.integer], witnesses: Intervals) -> Intervals:
     """Give for each row the range shared by its median witness and the witnesses that agree with the median."""
     middles = np.fmax(witnesses.low, (witnesses.low + witnesses.high) / 2)
     order = np.lexsort((middles, subject))
     first_of_subject = np.searchsorted(subject[order], subject)
     heard = np.bincount(subject, minlength=rows)[subject]
     medians = middles[order][first_of_subject + (heard - 1) // 2]
-    agrees = ~witnesses.apart_from(Bounds.exactly(medians))
+    agrees = ~witnesses.apart_from(Intervals.exactly(medians))
     return intersections(rows, subject[agrees], witnesses[agrees])

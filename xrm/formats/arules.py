@@ -11,11 +11,12 @@ from xrm.formats import arules_table
 from xrm.formats.common import cells, columns
 from xrm.formats.common.headers import Header, find_header
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import TABLE_OPTIONS, Format
 from xrm.kinds.itemsets import item_atom
 from xrm.logic.formulas import Atom
 from xrm.model.document import Document
+from xrm.model.tables import SIDES
 
 _SET_COLUMNS = {"rules", "rule", "LHS", "lhs", "items"}
 _BRACED = re.compile(r"""(?:^|[\s,;|])"?<?\{(?!')""")  # and not one of Python's sets

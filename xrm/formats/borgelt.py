@@ -11,9 +11,10 @@ from xrm.base.front_end import call, option
 from xrm.errors import Offer
 from xrm.formats.common import words
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
 from xrm.formats.common.questions import OpenQuestion
+from xrm.model.tables import SIDES
 
 # The codes of the programs' -v option.
 _ITEMSET_CODES = {

@@ -17,9 +17,9 @@ from xrm.base.overwriting import STANDARD_STREAM
 from xrm.data.tables.databases import ArrowStream, connect_duckdb, engine_of, sql_name
 from xrm.errors import InputError
 from xrm.formats.common import flat
-from xrm.formats.common.listing import SIDES
 from xrm.formats.common.plugins import Format
 from xrm.model.document import Document
+from xrm.model.tables import SIDES
 
 _FACTS_TABLE = "xrm_about"
 _OWN_TABLE = "Table"  # the label of each fact that names a table as xrm's own

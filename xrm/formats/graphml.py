@@ -9,11 +9,10 @@ from typing import IO
 import polars as pl
 
 from xrm.formats.common import exporting, flat
-from xrm.formats.common.listing import SIDES
 from xrm.formats.common.plugins import Format
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
-from xrm.model.tables import has_values
+from xrm.model.tables import SIDES, has_values
 from xrm.xml.value_markup import ESCAPES
 
 _START = '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'

@@ -9,10 +9,11 @@ from xrm.figures.measures import by_formula, contingency
 from xrm.formats.common import columns, exporting, figures
 from xrm.formats.common.headers import find_header
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import TABLE_OPTIONS, Format
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
+from xrm.model.tables import SIDES
 
 _MEASURES = ["representativity", "leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski"]
 _QUERY_ROW = pl.UInt32  # the type of the columns that hold sets

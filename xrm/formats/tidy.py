@@ -16,12 +16,12 @@ from xrm.formats.common import cells, columns, exporting, figures
 from xrm.formats.common.endings import ending_of
 from xrm.formats.common.headers import find_header
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import TABLE_OPTIONS, Format
 from xrm.formats.common.workbooks import write_workbook
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
-from xrm.model.tables import measure_names
+from xrm.model.tables import SIDES, measure_names
 
 _OWN_HEADERS = (["antecedent", "consequent", "support", "confidence", "lift", "count"], ["items", "support", "count"])
 _LIST_OF_ATOMS = r"^\['\w+\((?:\w+: )?[a-z]\w*,"

@@ -18,11 +18,11 @@ from xrm.data.tables.sheet import stripped
 from xrm.formats.common import cells, figures, flat
 from xrm.formats.common.flat import Fact
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
 from xrm.formats.common.workbooks import FACTS_SHEET, write_workbook
 from xrm.model.document import Document
-from xrm.model.tables import FLAGS
+from xrm.model.tables import FLAGS, SIDES
 
 _RULES = "Rules"
 _ITEMSETS = "Itemsets"

@@ -6,14 +6,14 @@ import polars as pl
 
 from xrm.kinds.episodes import EpisodeKind
 from xrm.kinds.horn import HornKind
-from xrm.kinds.itemsets import Itemsets
+from xrm.kinds.itemsets import ItemsetKind
 from xrm.kinds.kind import Kind
 from xrm.kinds.queries import QueryKind
 from xrm.kinds.windows import WindowKind
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 
-KINDS: tuple[type[Kind], ...] = (EpisodeKind, WindowKind, Itemsets, HornKind, QueryKind)
+KINDS: tuple[type[Kind], ...] = (EpisodeKind, WindowKind, ItemsetKind, HornKind, QueryKind)
 """A referential is of the first kind that recognises the referential. The last kind recognises all."""
 
 

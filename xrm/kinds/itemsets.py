@@ -23,7 +23,7 @@ BASKET_PREDICATES = (Predicate(*_TRANSACTION), Predicate(*_ITEM), Predicate("bas
 BASKET_VIEW = View("basket", ("t",), Atom("transaction", (_BASKET,)))
 
 
-class Itemsets(Kind):
+class ItemsetKind(Kind):
     """Results that count single individuals, where the data says which items each individual has."""
 
     def recognises(self, referential: Referential) -> bool:

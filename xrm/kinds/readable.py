@@ -8,10 +8,9 @@ from xrm.kinds.kind import plain_mentions
 from xrm.logic.formulas import Atom, Formula, conjuncts_of
 from xrm.logic.printing import format_formula
 from xrm.model.document import Document
-from xrm.model.tables import has_values, measure_column, measure_names
+from xrm.model.tables import SIDES, has_values, measure_column, measure_names
 
 _FIGURES = ("support", "confidence", "lift", "count")
-_SIDES = ("antecedent", "consequent")
 
 
 class Words:
@@ -69,8 +68,8 @@ def rules(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
     """Give these rows of the rule table as `antecedent`, `consequent` and then the figures."""
     words = Words(document)
     all_queries = document.query_table.select("id", "atoms", "referential")
-    sides = [words.items(all_queries[rows[side]]).alias(side) for side in _SIDES]
-    shown = pl.DataFrame([*sides, *_figures(rows.drop(*_SIDES, "quantifiers"))])
+    sides = [words.items(all_queries[rows[side]]).alias(side) for side in SIDES]
+    shown = pl.DataFrame([*sides, *_figures(rows.drop(*SIDES, "quantifiers"))])
     return _with_referential(document, shown, all_queries["referential"].gather(rows["antecedent"]))
 
 
@@ -90,7 +89,7 @@ def texts(document: Document, rows: pl.DataFrame) -> pl.Series:
 def _figures(rows: pl.DataFrame) -> list[pl.Series]:
     """Give the standard figures, then each named measure, then the other columns that hold any value."""
     columns = [rows[name] for name in _FIGURES if name in rows]
-    taken_names = {*rows.columns, *_SIDES, "items", "referential"}
+    taken_names = {*rows.columns, *SIDES, "items", "referential"}
     for name in measure_names(rows):
         heading = f"measure:{name}" if name in taken_names else name
         columns.append(measure_column(rows, name).alias(heading))

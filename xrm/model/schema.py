@@ -15,7 +15,7 @@ XS = "{http://www.w3.org/2001/XMLSchema}"
 IDENTITY_CONSTRAINTS = (f"{XS}key", f"{XS}unique", f"{XS}keyref")
 
 
-class Key(NamedTuple):
+class IdentityConstraint(NamedTuple):
     """A key, a unique or, with `refers_to`, a keyref. `path` joins its selector and its field, without prefixes."""
 
     name: str
@@ -38,14 +38,14 @@ def schema_text() -> str:
 
 
 @cache
-def identity_constraints() -> tuple[Key, ...]:
+def identity_constraints() -> tuple[IdentityConstraint, ...]:
     """Give the schema's keys, uniques and keyrefs, in the schema's order."""
     schema = etree.XML(schema_text().encode())
     return tuple(map(_key_of, schema.iter(*IDENTITY_CONSTRAINTS)))
 
 
-def _key_of(constraint: etree._Element) -> Key:
+def _key_of(constraint: etree._Element) -> IdentityConstraint:
     selector_and_field = "/".join(step.attrib["xpath"] for step in constraint)
     path = selector_and_field.replace("xrm:", "").removesuffix("/.")
     refers_to = constraint.get("refer", "").removeprefix("xrm:")
-    return Key(constraint.attrib["name"], path, refers_to or None)
+    return IdentityConstraint(constraint.attrib["name"], path, refers_to or None)

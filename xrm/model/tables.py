@@ -21,6 +21,9 @@ _RULES_AT_ONCE = 2**16  # so that a block's temporary arrays stay in the process
 MEASURES = pl.List(pl.Struct({"name": pl.String, "value": pl.Float64}))
 QUANTIFIERS = pl.List(pl.Struct({"quantifier": pl.String, "variable": pl.String}))
 
+SIDES = ("antecedent", "consequent")
+"""The columns in which a rule refers to its two queries."""
+
 FLAGS = ("closed", "maximal")
 """The columns in which a query says what its supersets are like."""
 

@@ -9,11 +9,10 @@ from xrm.base.lists import nested
 from xrm.checks.findings import FIELDS
 from xrm.checks.keys import LooseEnds
 from xrm.model.document import Document
+from xrm.model.tables import SIDES
 from xrm.model.tags import QUERY, RULE
 from xrm.xml.columns import ATOM_COUNT, PieceColumns, combined
 from xrm.xml.structure import Vetting
-
-_SIDES = ("antecedent", "consequent")
 
 
 class Draft:
@@ -64,7 +63,7 @@ class Draft:
             return rules
         # Both sides are looked up at once, so that the queries' ids are hashed once.
         query_ids = columns.queries.get_column("id", default=pl.Series(dtype=pl.String))
-        names = pl.concat([rules[side] for side in _SIDES])
+        names = pl.concat([rules[side] for side in SIDES])
         both_sides = _rows_numbered(names, query_ids)
         if both_sides is None:
             both_sides = _rows_named(names, query_ids)

@@ -1,4 +1,4 @@
-"""From cells of text to numbered items. Only the distinct spellings are worked on, and never each cell."""
+"""Numbering the items in cells of text. Only the distinct spellings are worked on, and never each cell."""
 
 from collections.abc import Mapping
 

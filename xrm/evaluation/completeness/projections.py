@@ -51,6 +51,7 @@ def transposed(lists: Lists, width: int) -> Lists:
 
 @kernel
 def _count_holders(lists: Lists, last_holder: Ints, lengths: Ints) -> None:
+    """Count the lists that hold each value. `last_holder` keeps a repeat within one list from counting twice."""
     for holder in range(len(lists.starts) - 1):
         for at in span(lists.starts, holder):
             value = lists.cells[at]
@@ -61,6 +62,7 @@ def _count_holders(lists: Lists, last_holder: Ints, lengths: Ints) -> None:
 
 @kernel
 def _list_holders(lists: Lists, last_holder: Ints, next_free: Ints, holders: Codes) -> None:
+    """Write each value's holders, in order, from the value's place in `next_free` onwards."""
     for holder in range(len(lists.starts) - 1):
         for at in span(lists.starts, holder):
             value = lists.cells[at]
@@ -235,5 +237,6 @@ def extend_sets(index: Index, sets: Lists, floors: Ints, items: Ints, counts: In
 
 @kernel
 def _mark(sets: Lists, number: int, marks: NDArray[np.bool_], value: np.bool_) -> None:
+    """Set the mark of each item of one set to the value."""
     for at in span(sets.starts, number):
         marks[sets.cells[at]] = value

@@ -95,6 +95,7 @@ class KnownCounts(SetTable):
 
 @kernel
 def _hashes(sets: Lists) -> Ints:
+    """Give a hash of each set, mixed from its items in order."""
     starts, cells = sets
     hashes = np.empty(len(starts) - 1, np.int64)
     for row in range(len(hashes)):

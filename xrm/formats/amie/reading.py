@@ -13,9 +13,10 @@ from xrm.formats.amie import atoms
 from xrm.formats.common import head_first
 from xrm.formats.common.horn import by_counted_variables, head_variables
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.common.questions import OpenQuestion
 from xrm.kinds.horn import FUNCTIONAL_POSITION
+from xrm.model.tables import SIDES
 
 NAME_OF_TITLE = {
     "Head Coverage": "head-coverage",

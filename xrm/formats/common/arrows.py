@@ -3,7 +3,7 @@
 import polars as pl
 
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES
+from xrm.model.tables import SIDES
 
 FORWARD = r"(?:=+>+|-+>+|[→⇒⟹⟶➔➜➡])"
 BACKWARD = r"(?:<-+|[←⇐])"

@@ -13,9 +13,10 @@ from xrm.base.messages import quoted
 from xrm.data.tables.separators import BY_NAME
 from xrm.errors import Offer
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.kinds.itemsets import item_atom
 from xrm.logic.formulas import Atom
+from xrm.model.tables import SIDES
 
 # Sets of Python's literals, such as frozenset({'a', 2}). numpy prints no commas.
 _IN_DOUBLE_QUOTES = r'"(?:[^"\\]|\\.)*"'

@@ -11,7 +11,7 @@ from xrm.data.tables.cells import as_text
 from xrm.formats.common import figures
 from xrm.formats.common.arrows import BACKWARD, FORWARD
 from xrm.formats.common.columns import ROW_LABELS
-from xrm.formats.common.table import Table
+from xrm.formats.common.table import ResultTable
 
 # Parts of the words for each role, in the languages that results are often published in.
 FIGURE_WORDS = {
@@ -29,7 +29,7 @@ _ROWS_LOOKED_AT = 1000
 Columns: TypeAlias = dict[int, pl.Series]
 
 
-def guesses(table: Table) -> list[Settings]:
+def guesses(table: ResultTable) -> list[Settings]:
     """Give the options that might read the table, the likeliest first."""
     texts, numbers = _texts_and_numbers(table)
     names = table.names
@@ -64,7 +64,7 @@ def _name(names: list[str], position: int) -> str:
     return name
 
 
-def _texts_and_numbers(table: Table) -> tuple[Columns, Columns]:
+def _texts_and_numbers(table: ResultTable) -> tuple[Columns, Columns]:
     """Sort the columns that have values, but for the columns that only number the rows."""
     texts = {}
     numbers = {}

@@ -8,18 +8,17 @@ import polars as pl
 from xrm.base.messages import quoted
 from xrm.data.tables.cells import MISSING_WORDS, as_text
 from xrm.formats.common import arrows, cells, opening, units
-from xrm.formats.common.headers import NAMES, PERCENT_SIGN, SETS, key_of
+from xrm.formats.common.headers import NAMES, PERCENT_SIGN, SET_NAMES, SETS, key_of
 from xrm.formats.common.inputs import Input, spelt
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.printouts import NotATable
 from xrm.formats.common.roles import roles_in
-from xrm.formats.common.table import Table
+from xrm.formats.common.table import ResultTable
 from xrm.formats.common.units import InUnits
 
 ROW_LABELS = re.compile(r"(?i)\s*(?:column \d+|unnamed: \d+|x|\.\.\.1|index|line|)\s*")
 """The names of columns that only number the rows."""
 
-_SET_NAMES = {name for role in SETS for name in NAMES[role]}
 # What is left around the items where a program cut Python's text of a set at its commas.
 _OPENS_QUOTE = r"^(?:frozenset\()?[\[{(]?'"
 _CLOSES_QUOTE = r"'[\]})]*$"
@@ -52,7 +51,7 @@ def shared_percentages(source: Input, results: list[InUnits]) -> set[str]:
     return {name for each in results for name in each.percentages}
 
 
-def _results_of(source: Input, table: Table) -> InUnits:
+def _results_of(source: Input, table: ResultTable) -> InUnits:
     roles = roles_in(source, table)
     columns = {"line": table.lines}
     for role, positions in roles.items():
@@ -78,7 +77,7 @@ def _results_of(source: Input, table: Table) -> InUnits:
 
 def _repeats_the_sets(name: str, column: pl.Series) -> bool:
     """Tell whether a column only spells the items once more, as `rule` does beside the two sides."""
-    return key_of(name) in _SET_NAMES and not column.dtype.is_numeric()
+    return key_of(name) in SET_NAMES and not column.dtype.is_numeric()
 
 
 def _measure_name(name: str, taken: dict[str, pl.Series]) -> str:

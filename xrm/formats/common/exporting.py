@@ -38,7 +38,7 @@ _DECLARATIONS = (
 
 def listed(document: Document) -> pl.Series:
     """Tell which queries are results, and not just sides."""
-    return ~document.query_table["auxiliary"].fill_null(False)
+    return pl.Series(document.is_listed)
 
 
 def refuse(format: str, reason: str, kind: str, rules: Mask, queries: Mask) -> None:

@@ -10,12 +10,11 @@ from xrm.figures.completing import completed
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.figures.thresholds import in_force, threshold_values
 from xrm.formats.common import cells, exporting
-from xrm.formats.common.listing import SIDES
 from xrm.kinds import readable
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
-from xrm.model.tables import has_values, measure_names
+from xrm.model.tables import SIDES, has_values, measure_names
 
 Fact: TypeAlias = tuple[str, str | int | float]
 """A label and a value."""

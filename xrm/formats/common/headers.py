@@ -33,6 +33,8 @@ _KNOWN = {name for names in NAMES.values() for name in names}
 _PHRASES = r"(?:left|right) hand side|frequent itemsets?|association rules?|Unnamed: \d+"
 _SIDE_SUPPORTS = r"(?:anteced[ae]nt|consequent) support"
 _LINES_SEARCHED = 2000  # room for a long log above the header
+SET_NAMES = {name for role in SETS for name in NAMES[role]}
+"""Every known name of a column that holds sets of items."""
 
 
 class Header(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.base.lists import Lists, first_equal, flattened
+from xrm.base.lists import Lists, distinct_numbers, first_equal, flattened
 from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.figures.precision import SOURCE_DECIMALS
@@ -18,10 +18,9 @@ from xrm.kinds.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
 from xrm.logic.formulas import Atom, Formula
 from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential, View
 from xrm.model.document import Document
-from xrm.model.tables import has_values
+from xrm.model.tables import SIDES, has_values
 from xrm.model.tags import RULE
 
-SIDES = ("antecedent", "consequent")
 _TRUSTED_DECIMALS = 5  # beside rounded figures, a longer one may have been computed from them
 _ROUNDED_AMONG_SHORT = 2  # decimals; a column of 0.5 and 1.0 is often exact
 _ROUNDED_BESIDE_LONG = 3  # a tool that prints other figures in full has seldom rounded to fewer
@@ -210,7 +209,7 @@ def _in_order_met(keys: pl.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Give where each distinct key first stands, and for each key its number among the distinct keys."""
     firsts = first_equal(keys)
     is_first = firsts == np.arange(len(keys))
-    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[firsts]
+    return np.flatnonzero(is_first), distinct_numbers(firsts)
 
 
 def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Atom], pl.Series, NDArray[np.intp]]:

@@ -14,9 +14,10 @@ from xrm.formats.common import column_guesses, figures, line_guesses, opening, p
 from xrm.formats.common.checking import Checked, checked
 from xrm.formats.common.columns import ROW_LABELS
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import ResultOptions
 from xrm.model.document import Document
+from xrm.model.tables import SIDES
 
 _TABLE_FORMATS = {"parquet": "parquet", "json": "jsonl"}
 _MOST_QUESTIONS = 3  # in a row: the units of the rules, the units of the itemsets, and what separates items

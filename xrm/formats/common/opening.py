@@ -11,7 +11,7 @@ from xrm.data.tables.sheet import Row
 from xrm.formats.common import printouts
 from xrm.formats.common.headers import Header, find_header
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.table import Table
+from xrm.formats.common.table import ResultTable
 
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)? ?%?"
 
@@ -21,7 +21,7 @@ _STARTS_SET = r"(?:^|[,;]) ?{quote}(?:frozenset\()?[\[{{(]"
 _ROWS_LOOKED_AT = 50  # to find a table's usual width
 
 
-def tables_in(source: Input) -> list[Table]:
+def tables_in(source: Input) -> list[ResultTable]:
     """Give the source's one table or, of a printout, each of its tables."""
     header = find_header(source)
     if not source.is_text:
@@ -61,7 +61,7 @@ def _defeats_csv(source: Input, header: Header) -> bool:
     return rows.str.contains(rf"[\[{{(][^\]}})]*{header.separator}").any()
 
 
-def _table_of_container(source: Input, header: Header | None) -> Table:
+def _table_of_container(source: Input, header: Header | None) -> ResultTable:
     sheet = source.fresh_sheet()
     if isinstance(sheet, DelimitedSheet):  # a workbook, which may have a title above the header
         if header is None:
@@ -72,7 +72,7 @@ def _table_of_container(source: Input, header: Header | None) -> Table:
         return _table_of(source, sheet)
     columns = sheet.columns(range(sheet.width))
     height = len(columns[0]) if columns else 0
-    return Table(source.name, sheet.names, columns, pl.int_range(1, height + 1, eager=True))
+    return ResultTable(source.name, sheet.names, columns, pl.int_range(1, height + 1, eager=True))
 
 
 def _without_known_header(source: Input) -> DelimitedSheet:
@@ -103,7 +103,7 @@ def _is_header(row: Row) -> bool:
     return are_numbered_by_pandas or not any(re.fullmatch(NUMBER, cell) for cell in names)
 
 
-def _table_of(source: Input, sheet: DelimitedSheet) -> Table:
+def _table_of(source: Input, sheet: DelimitedSheet) -> ResultTable:
     has_one_longer_row = sheet.header and [len(row) for row in sheet.sample] == [len(sheet.header) + 1]
     if sheet.header and has_one_longer_row:
         sheet.header = ["", *sheet.header]  # R's row names have no title
@@ -113,4 +113,4 @@ def _table_of(source: Input, sheet: DelimitedSheet) -> Table:
         raise source.error("there is no table here")
     lines_per_row = pl.select(pl.sum_horizontal(*breaks) + 1).to_series().cast(pl.Int64)
     first_lines = lines_per_row.cum_sum() - lines_per_row + sheet.skipped + 1
-    return Table(source.name, sheet.names, columns, first_lines)
+    return ResultTable(source.name, sheet.names, columns, first_lines)

@@ -12,11 +12,10 @@ import polars as pl
 
 from xrm.base.messages import quoted
 from xrm.errors import InputError
-from xrm.formats.common.headers import NAMES, SETS, Header, key_of, names_in, names_results
+from xrm.formats.common.headers import NAMES, SET_NAMES, Header, key_of, names_in, names_results
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.table import Table
+from xrm.formats.common.table import ResultTable
 
-_SET_NAMES = {name for role in SETS for name in NAMES[role]}
 _LABEL = r'(?:\[\d+\]|\d+:?|"\d+")'
 _BRACKETED = r"(?:(?:frozen)?set\(.*?\)|<?\{.*?\}>?|\[.*?\]|\(.*?\))"
 _WORDS = r"[^\s\[{(]\S*(?: \S+)*?"
@@ -55,7 +54,7 @@ def refuse_shortened(source: Input, lines: pl.DataFrame) -> None:
     source.refuse(lines, _TEXT.str.contains(_SHORTENED), cause)
 
 
-def tables_in(source: Input, header: Header) -> list[Table]:
+def tables_in(source: Input, header: Header) -> list[ResultTable]:
     """Read the table below the header, and any further table that is printed below that table."""
     lines = source.lines()
     source.pass_over(lines.filter(pl.col("line") < header.line, _TEXT.str.contains(r"\d")), "above the table")
@@ -89,7 +88,7 @@ def _cut_at(lines: pl.DataFrame, starts: Sequence[int]) -> list[pl.DataFrame]:
     return [lines[start:end] for start, end in pairwise([*starts, lines.height])]
 
 
-def _read_printed(source: Input, lines: pl.DataFrame) -> Table:
+def _read_printed(source: Input, lines: pl.DataFrame) -> ResultTable:
     """Read one printed table. Each further block starts on the line above a repeat of the first row's label."""
     lines = lines.with_columns(_TEXT.str.strip_suffix("\\").str.strip_chars_end())
     labels = lines["text"].str.extract(rf"^({_LABEL})\s")
@@ -107,10 +106,10 @@ def _read_printed(source: Input, lines: pl.DataFrame) -> Table:
     return _as_table(source, blocks)
 
 
-def _as_table(source: Input, blocks: list[_PrintedColumns]) -> Table:
+def _as_table(source: Input, blocks: list[_PrintedColumns]) -> ResultTable:
     names = [name for block in blocks for name in block.names]
     columns = [column for block in blocks for column in block.cells.drop("line", "label")]
-    return Table(source.name, names, columns, blocks[0].cells["line"])
+    return ResultTable(source.name, names, columns, blocks[0].cells["line"])
 
 
 def _read_block(source: Input, names: list[str], rows: pl.DataFrame, separator: str) -> _PrintedColumns:
@@ -150,7 +149,7 @@ def _row_pattern(names: list[str], separator: str, *, has_labels: bool) -> str:
         pattern += f"(?P<c{position}>{_cell_pattern(key, separator)})"
         if position == len(keys) - 1:
             pattern += "$"
-        elif is_spaced and key in _SET_NAMES and keys[position + 1] in _SET_NAMES:
+        elif is_spaced and key in SET_NAMES and keys[position + 1] in SET_NAMES:
             pattern += _BETWEEN_SIDES
         else:
             pattern += gap
@@ -159,7 +158,7 @@ def _row_pattern(names: list[str], separator: str, *, has_labels: bool) -> str:
 
 def _cell_pattern(key: str, separator: str) -> str:
     is_spaced = separator == " "
-    if key not in _SET_NAMES:
+    if key not in SET_NAMES:
         # Among spaces, any other cell must be a figure: a word could as well belong to the items beside it.
         figure = r"[-+.\d][^ ]*|NaN|NA|<NA>|-?[Ii]nf|None|True|False|TRUE|FALSE"
         return f"{_QUOTED}|{figure}" if is_spaced else f'{_QUOTED}|[^"{pl.escape_regex(separator)}]*'

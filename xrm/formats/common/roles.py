@@ -9,7 +9,7 @@ from xrm.data.tables.sheet import listing
 from xrm.errors import Offer
 from xrm.formats.common.headers import SETS, key_of, known_roles
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.table import Table
+from xrm.formats.common.table import ResultTable
 
 Roles: TypeAlias = dict[str, list[int]]
 """The positions of the columns in each role. Only a set of items can have several columns."""
@@ -18,7 +18,7 @@ Roles: TypeAlias = dict[str, list[int]]
 _SHAPES = (("antecedent", "consequent"), ("rule",), ("items",))
 
 
-def roles_in(source: Input, table: Table) -> Roles:
+def roles_in(source: Input, table: ResultTable) -> Roles:
     """Give the roles of one shape of results, and of the figures."""
     chosen = {role: [table.find(name) for name in names] for role, names in source.options.columns.items()}
     taken = [position for positions in chosen.values() for position in positions]
@@ -37,7 +37,7 @@ def roles_in(source: Input, table: Table) -> Roles:
     return roles
 
 
-def _shape(source: Input, table: Table, roles: Roles, chosen: Roles) -> tuple[str, ...]:
+def _shape(source: Input, table: ResultTable, roles: Roles, chosen: Roles) -> tuple[str, ...]:
     asked_for = [shape for shape in _SHAPES if any(role in chosen for role in shape)]
     ways = f"{option('antecedent')} and {option('consequent')}, or {option('rule')}, or {option('items')}"
     if len(asked_for) > 1:
@@ -48,7 +48,7 @@ def _shape(source: Input, table: Table, roles: Roles, chosen: Roles) -> tuple[st
     raise source.error(f"it is not clear which of the columns {listing(table.names)} hold the items. Give {ways}")
 
 
-def _ask_about_further_columns(source: Input, table: Table, role: str, position: int) -> None:
+def _ask_about_further_columns(source: Input, table: ResultTable, role: str, position: int) -> None:
     """Raise a question if a set may go on in other columns, as `antecedent` may in `antecedent 2`."""
     first = table.names[position]
     further = [name for name in table.names if re.fullmatch(rf"{re.escape(key_of(first))} ?\d+", key_of(name))]
@@ -60,7 +60,7 @@ def _ask_about_further_columns(source: Input, table: Table, role: str, position:
         )
 
 
-def _settle_whose_support(source: Input, table: Table, roles: Roles) -> None:
+def _settle_whose_support(source: Input, table: ResultTable, roles: Roles) -> None:
     """Deal with the tables in which `support` may be the antecedent's."""
     keys = [key_of(name) for name in table.names]
     support = roles["support"][0]

@@ -7,7 +7,7 @@ import polars as pl
 from xrm.data.tables.sheet import Sheet, stripped
 
 
-class Table(Sheet):
+class ResultTable(Sheet):
     """Named columns of numbers or of trimmed text. Rows without any value are left out."""
 
     def __init__(self, name: str, header: Sequence[str], columns: Sequence[pl.Series], lines: pl.Series) -> None:

@@ -15,7 +15,7 @@ import polars as pl
 from xrm.base.front_end import option
 from xrm.errors import InputError
 from xrm.formats.common.arrows import FORWARD
-from xrm.formats.common.listing import SIDES
+from xrm.model.tables import SIDES
 
 LINE_BREAK = "\\n"
 """How a template that spans several lines is typed on one line."""

@@ -3,8 +3,9 @@
 from typing import Any
 
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.live.sides import Columns, attribute_columns, exact_listing, library_of, one_size, require_one_class
+from xrm.model.tables import SIDES
 
 _ATTRIBUTES = {
     "antecedent": "lhs",

@@ -13,7 +13,8 @@ from xrm.base.messages import clipped, quoted
 from xrm.data.tables.cells import objects_as_text
 from xrm.formats.common import cells
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
+from xrm.model.tables import SIDES
 
 Columns: TypeAlias = Mapping[str, Sequence[Any]]
 """A table of a listing, by the listing's names for the columns."""

@@ -4,8 +4,9 @@ from typing import Any
 
 from xrm.base.messages import quoted
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.live.sides import Columns, exact_listing, library_of, require_one_class
+from xrm.model.tables import SIDES
 
 # rusket gives Spark frames with mlxtend's names.
 _LISTING_NAMES = {

@@ -7,13 +7,14 @@ from lxml import etree
 
 from xrm.base.messages import quoted
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.pmml.elements import Model, Parsed
 from xrm.formats.pmml.segments import conditions_of
 from xrm.kinds.itemsets import BASKET_VIEW, item_atom
 from xrm.logic.formulas import Formula, conjunction
 from xrm.model.declarations import View
 from xrm.model.schema import MAX_COUNT
+from xrm.model.tables import SIDES
 from xrm.xml.refusals import Refusal, explain
 from xrm.xml.xml_file import xml_file_of
 

@@ -9,10 +9,9 @@ import polars as pl
 from xrm.base.front_end import call
 from xrm.errors import InputError
 from xrm.formats.common import exporting
-from xrm.formats.common.listing import SIDES
 from xrm.model.declarations import Threshold
 from xrm.model.document import Document
-from xrm.model.tables import measure_column
+from xrm.model.tables import SIDES, measure_column
 from xrm.xml import value_markup
 
 _START = """<?xml version="1.0" encoding="UTF-8"?>

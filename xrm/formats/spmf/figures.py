@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from xrm.base.messages import quoted
-from xrm.figures.intervals import Bounds, floats
+from xrm.figures.intervals import Intervals, floats
 from xrm.formats.common.figures import numbers
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES
+from xrm.model.tables import SIDES
 
 NAME_OF_KEY = {"SUP": "count", "CONF": "confidence", "LIFT": "lift", "UTIL": "utility"}
 _NAME_OF_ANY_KEY = NAME_OF_KEY | {"SUPP": "count", "UITL": "utility"}  # as a few algorithms spell the keys
@@ -60,7 +60,7 @@ def with_nar_counts(source: Input, rules: pl.DataFrame) -> pl.DataFrame:
     """
     exceptions = floats(numbers(source, rules, "count"))
     confidences = floats(numbers(source, rules, "confidence"))
-    shares = Bounds.around(1 - confidences, np.full(rules.height, _NAR_ROUNDING))
-    bodies = np.where(exceptions > 0, (Bounds.exactly(exceptions) / shares).only_whole(), np.nan)
+    shares = Intervals.around(1 - confidences, np.full(rules.height, _NAR_ROUNDING))
+    bodies = np.where(exceptions > 0, (Intervals.exactly(exceptions) / shares).only_whole(), np.nan)
     counts = pl.DataFrame({"count": bodies - exceptions, "antecedent_count": bodies}, nan_to_null=True)
     return rules.rename({"count": "exceptions"}).hstack(counts)

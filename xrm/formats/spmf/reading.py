@@ -12,10 +12,11 @@ from xrm.base.messages import quoted
 from xrm.errors import Unrecognised
 from xrm.formats.common import words
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.spmf import figures
 from xrm.kinds.itemsets import item_atom
 from xrm.logic.formulas import Atom, Formula, Not, conjunction
+from xrm.model.tables import SIDES
 
 _NAME_LINE = re.compile(r"(?m)^@ITEM=(\S+?)=([^\r\n]*)")
 _WORD = r"[^\s']*'[^']*'\S*|\S+"  # a name from an ARFF file can hold spaces between quotes

@@ -8,9 +8,10 @@ from functools import partial
 import polars as pl
 
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES, Listing
+from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
 from xrm.formats.weka import items
+from xrm.model.tables import SIDES
 
 _NOTHING_FOUND = r"No (?:large itemsets and )?rules found!"
 _FPGROWTH = r"FPGrowth found \d+ rules"

@@ -11,10 +11,10 @@ from xrm.base.messages import quoted
 from xrm.data.tables.opening import arff_names
 from xrm.errors import InputError
 from xrm.formats.common.inputs import Input
-from xrm.formats.common.listing import SIDES
 from xrm.formats.common.words import mined_items
 from xrm.kinds.itemsets import item_atom
 from xrm.logic.formulas import Atom
+from xrm.model.tables import SIDES
 
 _OTHER_VALUE = r"=(?:[^t]|t[^ ,\]])"  # any value but the t of a flag
 
