@@ -61,3 +61,31 @@ def test_full_width_digits_name_the_same_basket(file):
 def test_a_word_above_a_few_baskets_is_asked_about(title, file):
     with pytest.raises(Ambiguous, match="line 1 may be a header"):
         xrm.read_baskets(file(f"{title}\ntea,jam\ntea\nham,jam,tea\neggs\njam\n", "baskets.csv"))
+
+
+@pytest.mark.parametrize("last", ["7", "NA", ""])
+@pytest.mark.parametrize("space", [" ", "\xa0", "\u202f"])
+def test_numbers_with_their_digits_in_groups_are_numbers(space, last, file):
+    file("price\n2002.5\n", "data/Q.csv")
+    prices = file(f"name;price\na;2{space}002,5\nb;3,5\nc;1{space}000\nd;{last}\n", "data/P.csv")
+    assert counts(JOIN + "\nquery P(x, v), v > 100", prices.parent) == [1, 2]
+
+
+def test_a_typed_fraction_is_found_among_a_tables_padded_items(file):
+    options = {"layout": "table", "column": "x", "min_count": 1}
+    padded = file("x\n1.50\n2.25\n", "padded.csv")
+    assert xrm.verify(xrm.mine("apriori", pl.DataFrame({"x": [1.5, 2.25]}), **options), padded) == []
+    assert xrm.verify(xrm.mine("apriori", file("x\n1.5\n2.25\n", "versions.csv"), **options), padded) != []
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("order,item\n1.23457E+11,tea\n1.23457E+11,jam\n", {"id": "order", "item": "item"}),
+        ("order;item\n1;4,00638E+12\n1;4,00639E+12\n", {"id": "order", "item": "item"}),
+        ("4.00638E+12,4.00639E+12\n4.00638E+12\n", {}),
+    ],
+)
+def test_codes_that_a_spreadsheet_has_rounded_are_refused(content, options, file):
+    with pytest.raises(xrm.InputError, match="a spreadsheet has rounded"):
+        xrm.read_baskets(file(content, "saved.csv"), **options)

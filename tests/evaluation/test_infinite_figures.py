@@ -28,3 +28,9 @@ def test_an_infinite_measure_is_not_stored(file, tmp_path):
 def test_no_lift_is_infinite(file):
     with pytest.raises(xrm.InputError, match=r"line 2.*is not a lift"):
         xrm.verify(file(f"{HEADER},lift\njam,tea,0.5,1.0,inf\n", "rules.csv"), BASKETS)
+
+
+def test_a_spreadsheets_word_for_infinity_hides_no_other_figure(file):
+    rules = f"{HEADER},conviction\njam,tea,0.5,1.0,#DIV/0!\ntea,jam,0.5,{2 / 3},"
+    assert xrm.verify(file(rules + "1.5", "true.csv"), BASKETS) == []
+    assert [each.code for each in xrm.verify(file(rules + "9.5", "false.csv"), BASKETS)] == ["wrong-measure"]

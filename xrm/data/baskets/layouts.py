@@ -1,5 +1,6 @@
 """The four layouts. Each turns a sheet into cells, with the basket that each cell belongs to."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -27,6 +28,7 @@ from xrm.errors import InputError, Offer
 DEFAULT_BINS = 4
 _NO_IDS = (*MISSING_WORDS, "n/a", *clues.SPREADSHEET_ERRORS)
 _STRAY_WORDS = 3  # different words, such as NA or unknown, that a numeric column may hold
+_SHORTENED_CODE = re.compile(r"[1-9][.,][0-9]{5}E\+1[1-9]")  # as a spreadsheet saves a number of 12 digits or more
 
 
 @dataclass
@@ -48,6 +50,7 @@ class Cells:
 def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
     used = used_columns(sheet, options)
     is_text = isinstance(sheet, DelimitedSheet)
+    _refuse_shortened_codes(sheet, used)
     how = "one basket per line" if is_text else "one basket per row"
     if len(used) == sheet.width and not options.column:
         coded = sheet.coded_cells()
@@ -89,6 +92,7 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
     item_position = sheet.find(options.item)
     if item_position in id_positions:
         raise sheet.error(f"the column {quoted(options.item)} cannot be both {option('id')} and {option('item')}")
+    _refuse_shortened_codes(sheet, [*id_positions, item_position])
     *ids, items = _flat_columns(sheet, [*id_positions, item_position])
     # A basket's rows mostly stand together, so ids are looked at once for each run of them.
     changes = pl.any_horizontal(pl.lit(each).ne_missing(pl.lit(each).shift()) for each in ids)
@@ -108,6 +112,19 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
     if len(orphans):
         how += f", without {counted(len(orphans), 'row')} that lack an id"
     return Cells(as_text(items.filter(~row_lacks_id)), lengths[~lacks_id], options, how, ids=keys.filter(~lacks_id))
+
+
+def _refuse_shortened_codes(sheet: Sheet, positions: list[int]) -> None:
+    """Refuse ids or barcodes whose last digits are lost, since different baskets or items would count as one."""
+    wanted = set(positions)
+    suspects = (row for row in sheet.sample if "E+" in "".join(row))
+    cells = (cell for row in suspects for position, cell in enumerate(row) if position in wanted)
+    shortened = next(filter(_SHORTENED_CODE.fullmatch, cells), None)
+    if shortened:
+        raise sheet.error(
+            f"{quoted(shortened)} is a long code that a spreadsheet has rounded, so different codes may have become "
+            "one. Give the workbook or the original file, or format the column as text and save it again"
+        )
 
 
 def _orphans_question(sheet: Sheet, id_name: str, orphans: pl.Series, keys: pl.DataFrame) -> InputError:

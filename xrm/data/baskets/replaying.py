@@ -65,7 +65,7 @@ def reread(
     else:
         best = _best_reading(data, step, given, known, needed_columns)
         baskets = announced(best.baskets, best.how)
-    baskets = _in_known_spellings(baskets, known)
+    baskets = _in_known_spellings(baskets, known, step)
     _point_out_absent(known, baskets.items)
     if needed_columns and baskets.options.layout == "table":
         for column in sorted(set(needed_columns).difference(map(column_of, baskets.items))):
@@ -78,12 +78,14 @@ def options_for(path: str, step: Provenance | None, given: BasketOptions, items:
     return _best_reading(path, step, given, _distinct(items), None).options
 
 
-def _in_known_spellings(baskets: Baskets, known: pl.Series) -> Baskets:
+def _in_known_spellings(baskets: Baskets, known: pl.Series, step: Provenance | None) -> Baskets:
     """Rename the items that the document has under another spelling of the same value, such as True for true."""
     is_typed = baskets.options.separator is None
     names = baskets.items
     if is_typed or baskets.options.layout == "table":  # among a text file's items, 17850.0 is not 17850
-        names = respelt(names, known, is_typed=is_typed)
+        # Only between two text files may 1.10 and 1.1 be different versions.
+        was_text = step is None or any(name == "separator" for name, _ in step.parameters)
+        names = respelt(names, known, is_typed=is_typed or not was_text)
     if _are_flags(known) and not _are_flags(names.filter(names.is_in(known.implode()))):
         as_flags = names + _FLAG
         names = as_flags.zip_with(as_flags.is_in(known.implode()), names)

@@ -1,10 +1,13 @@
 """Numeric columns as people write them."""
 
+import re
+
 import numpy as np
 import polars as pl
 
 from xrm.base.messages import quoted
-from xrm.data.tables.cells import as_doubles
+from xrm.data.tables import clues
+from xrm.data.tables.cells import MISSING_WORDS, as_doubles
 from xrm.data.tables.sheet import Sheet, stripped
 from xrm.errors import Offer
 
@@ -20,6 +23,17 @@ def _number_pattern(decimal_mark: str, group_mark: str) -> str:
 
 
 _PATTERN_BY_MARK = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_IN_GROUPS = re.compile(r"[+-]?[1-9]\d{0,2}(?:[ '’\xa0\u202f]\d{3})+(?:[.,]\d+)?")
+# A plain space alone is no sign of a number: 555 123 may be a telephone's.
+_FORMATTING = r"[,'’\x{a0}\x{202f}]| \d{3}\."
+
+
+def are_formatted_numbers(column: pl.Series, sample: list[str]) -> bool:
+    """Tell whether a column holds numbers, some with a decimal comma or with their digits in groups."""
+    cells = (cell for cell in sample if cell not in MISSING_WORDS)
+    if not all(clues.is_number(cell) or _IN_GROUPS.fullmatch(cell) for cell in cells):
+        return False
+    return column.str.contains(_FORMATTING).any()
 
 
 def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None, *, has_codes: bool = True) -> pl.Series:

@@ -16,7 +16,7 @@ from xrm.data.tables import clues, headers
 from xrm.data.tables.cells import as_typed
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.idle import idle_file_options, refuse_idle
-from xrm.data.tables.numbers import as_numbers
+from xrm.data.tables.numbers import are_formatted_numbers, as_numbers
 from xrm.data.tables.opening import Opened, open_data
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.sheet import stripped
@@ -88,12 +88,10 @@ class Table:
         return as_typed(self.text(position))
 
     def text(self, position: int) -> pl.Series:
-        """Give a column's cells as they are spelt, but with a point for a decimal comma."""
+        """Give a column's cells as they are spelt, but a formatted number such as 2 002,5 as 2002.5."""
         sheet = self._opened.sheet
         text = self._all_columns[0][position]
-        cells = clues.column(sheet.sample, position)
-        has_commas = isinstance(sheet, DelimitedSheet) and any("," in cell for cell in cells)
-        if has_commas and all(map(clues.is_number, cells)):
+        if isinstance(sheet, DelimitedSheet) and are_formatted_numbers(text, clues.column(sheet.sample, position)):
             numbers = as_numbers(sheet, text, sheet.names[position], self._options.decimal)
             return stripped(numbers).fill_null(text)
         return text

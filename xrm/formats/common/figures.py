@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.lists import Floats, nested
-from xrm.base.messages import quoted
+from xrm.base.messages import counted, quoted
 from xrm.data.tables.cells import means_no_value
 from xrm.formats.common.inputs import Input
 
@@ -122,6 +122,21 @@ def least_decimals(column: pl.Series) -> int:
     return places - int(magnitudes.max() - magnitudes[has_last_digit].max()) if has_last_digit.any() else places
 
 
+def _numbers_among_words(source: Input, column: pl.Series) -> pl.Series | None:
+    """Give a column's numbers, if half its cells or more are numbers. A stray #DIV/0! must not hide false figures."""
+    log = logging.getLogger("xrm")
+    may_have_numbers = column.dtype == pl.String or column.dtype.is_numeric()
+    values = values_of(column, keep_rows=True) if may_have_numbers else None
+    if values is None or 2 * values.count() < column.count():
+        log.warning(f"{source.name}: {quoted(column.name)} does not hold numbers, so it is left out")
+        return None
+    words = column.filter(values.is_null()).drop_nulls().cast(pl.String)
+    if len(words):
+        cells = f"{counted(len(words), 'cell')} of {quoted(column.name)}"
+        log.warning(f"{source.name}: no number is in {cells}, such as {quoted(words[0])}; that is taken as no value")
+    return values
+
+
 def measures(source: Input, rows: pl.DataFrame, names: list[str]) -> pl.Series | None:
     """Give these columns as each row's named measures, the infinite values included."""
     columns = {}
@@ -129,7 +144,9 @@ def measures(source: Input, rows: pl.DataFrame, names: list[str]) -> pl.Series |
         try:
             columns[name] = numbers(source, rows, name)
         except (ValueError, pl.exceptions.PolarsError):
-            logging.getLogger("xrm").warning(f"{source.name}: {quoted(name)} does not hold numbers, so it is left out")
+            salvaged = _numbers_among_words(source, rows[name])
+            if salvaged is not None:
+                columns[name] = salvaged
     if not columns or not rows.height:
         return None
     values = pl.DataFrame(columns).to_numpy(order="c")
