@@ -30,10 +30,10 @@ _FORMATTING = r"[,'’\x{a0}\x{202f}]| \d{3}\."
 
 def are_formatted_numbers(column: pl.Series, sample: list[str]) -> bool:
     """Tell whether a column holds numbers, some with a decimal comma or with their digits in groups."""
-    cells = (cell for cell in sample if cell not in MISSING_WORDS)
-    if not all(clues.is_number(cell) or _IN_GROUPS.fullmatch(cell) for cell in cells):
+    if not column.str.contains(_FORMATTING).any():
         return False
-    return column.str.contains(_FORMATTING).any()
+    cells = (cell for cell in sample if cell not in MISSING_WORDS)
+    return all(clues.is_number(cell) or _IN_GROUPS.fullmatch(cell) for cell in cells)
 
 
 def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None, *, has_codes: bool = True) -> pl.Series:
