@@ -120,7 +120,8 @@ def test_text_files_and_verify(client, file, cli):
     assert xrm.verify(path, pattern, client=client) == xrm.verify(path, pattern) != []
     assert "also an input" in cli("mine", "apriori", pattern, "-o", pattern.with_name("1.csv")).err
     negated = xrm.add_query(document, xrm.parse_formula('not item(t, "chain")'))
-    assert "a cluster can recount only itemsets" in xrm.verify(negated, pattern, client=client)[0].message
+    problems = xrm.verify(negated, pattern, client=client)
+    assert any("a cluster can recount only itemsets" in problem.message for problem in problems)
 
 
 def test_a_bad_file_is_named(client, tmp_path, orders):
@@ -145,7 +146,7 @@ def test_workers_name_options_as_their_caller_does(client):
 def test_ranges_must_be_given_for_several_files(tmp_path):
     for n in 0, 1:
         pl.DataFrame({"age": range(20 * n, 20 * n + 20), "plan": str(n)}).write_parquet(tmp_path / f"{n}.parquet")
-    with pytest.raises(xrm.InputError, match="Give --cuts"):
+    with pytest.raises(xrm.InputError, match="Give cuts="):
         xrm.read_baskets(tmp_path / "*.parquet", layout="table")
     assert len(xrm.read_baskets(tmp_path / "*.parquet", layout="table", cuts="age=20").items) == 4
 

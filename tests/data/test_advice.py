@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import xrm
-from tests.data.test_baskets import BASKETS, LONG, ONEHOT, SALES, WIDTH, text
+from tests.samples.baskets import BASKETS, LONG, ONEHOT, SALES, WIDTH, text
 from xrm.data.baskets import advice
 from xrm.errors import Ambiguous, Preview
 

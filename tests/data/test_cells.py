@@ -13,9 +13,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-import xlsxwriter
 
 import xrm
+from tests.samples.workbooks import to_workbook
 
 
 def a_date(draw):
@@ -104,15 +104,6 @@ def drawn(seed, has_gaps):
 def records(frame):
     rows = frame.to_dicts()
     return [row | {"float32": np.float32(row["float32"] or "nan")} for row in rows] if "float32" in frame else rows
-
-
-def to_workbook(frame, path):
-    formats = {"date": "yyyy-mm-dd", "time": "hh:mm", "datetime": "yyyy-mm-dd hh:mm", "duration": "[h]:mm"}
-    with xlsxwriter.Workbook(path) as book:
-        sheet = book.add_worksheet()
-        for position, column in enumerate(frame):
-            style = book.add_format({"num_format": formats.get(column.name, "General")})
-            sheet.write_column(0, position, [column.name, *column], style)
 
 
 def to_duckdb(frame, path):

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import xrm
-from tests.data.test_cells import to_workbook
+from tests.samples.workbooks import to_workbook
 from xrm.errors import Ambiguous
 
 JOIN = "r(x) :- P(name: x)\nquery P(x, v), Q(v)"
