@@ -97,8 +97,9 @@ def test_refusals(file, template, message):
         "Example 1: desks\n{a}: support = 0.8\n{b}: support = 0.6\nExample 2: inns\n{c}: support = 0.4\n{d}: support = 0.2\n",
         "Shop north\n{a}: support = 0.8\n{b}: support = 0.6\nShop south\n{a}: support = 0.4\n{d}: support = 0.2\n",
         "Shop north\n{a}: support = 0.8\n{a, b}: support = 0.6\nShop south\n{c}: support = 0.4\n{c, d}: support = 0.2\n",
+        "Desks\n{a}: support = 0.8\n{b}: support = 0.6\nInns\n{c}: support = 0.4\n{d}: support = 0.2\n",
     ],
-    ids=["named", "repeated", "all sizes"],
+    ids=["named", "repeated", "all sizes", "other items"],
 )
 def test_each_run_gets_a_referential(cli, file, text):
     document, _ = following_the_message(cli, file(text, "out.txt"))
@@ -116,7 +117,7 @@ def test_the_user_can_say_that_the_runs_are_of_the_same_baskets(file):
 
 
 def test_the_levels_of_one_run_are_not_asked_about(file):
-    text = "Level one\n{quill} 0.8\n{ink} 0.8\nLevel two\n{quill, ink} 0.6\n{ink, wax} 0.4\n"
+    text = "Level 1 (min_sup=2)\n{quill} 0.8\n{ink} 0.8\nLevel 2 (min_sup=2)\n{quill, ink} 0.6\n{ink, wax} 0.4\n"
     assert_true_of_the_baskets(xrm.read(file(text, "out.txt"), line="{items} {support}"))
 
 
@@ -148,3 +149,12 @@ def test_the_message_says_what_stops_a_template(cli, file):
 def test_a_question_about_horn_rules_has_a_command_that_runs(cli, file):
     document, _ = following_the_message(cli, file((RESULTS / "horn-no-figures.txt").read_text(), "out.txt"))
     assert document.rule_table.height == 2
+
+
+def test_a_run_holds_its_itemsets_and_its_rules(cli, file):
+    run = "Itemsets\n{X}: support 0.5\n{X, Y}: support 0.4\nRules (min_conf=0.5)\n{X} => {Y} conf=0.8\n"
+    document, _ = following_the_message(cli, file(run + run.lower().capitalize(), "out.txt"))
+    assert document.rules.select("referential", "antecedent", "support").rows() == [
+        ("r1", ["X"], 0.4),
+        ("r2", ["x"], 0.4),
+    ]

@@ -36,8 +36,6 @@ class Line(Format):
                 raise self._nothing_fits(source, text, unfit)
             found.append(fitted.rows)
             unfit = fitted.unfit
-        if not of_prose:
-            runs.ask_about_runs(source, found, unfit)
 
         headings = unfit.clear()
         for text, template in of_prose.items():
@@ -49,7 +47,12 @@ class Line(Format):
                 unfit = fitted.unfit
         source.pass_over(unfit, "that no template fits")
         units.refuse_absent_percentages(source, *found)
-        return [self._listing(source, run) for run in runs.split_at(headings, found)]
+        all_runs = runs.split_at(headings, found)
+        has_dismissed_the_prose = any(not template.fields for template in of_prose.values())
+        if not has_dismissed_the_prose:
+            for run in all_runs:
+                runs.ask_about_runs(source, run.found, unfit)
+        return [self._listing(source, run) for run in all_runs]
 
     def _listing(self, source: Input, run: runs.Run) -> Listing:
         rules = [rows for rows in run.found if "items" not in rows]

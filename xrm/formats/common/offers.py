@@ -24,6 +24,7 @@ _MOST_QUESTIONS = 3  # in a row: the units of the rules, the units of the itemse
 _MOST_OFFERS = 4
 _MOST_COLUMNS_SHOWN = 30
 _ITEMS_SHOWN = 4
+_LABEL = r"(?i)^(?:[=:]|\W?(?:sup|supp|support|conf|confidence|lift|count)[=:]?)$"
 
 
 class _Reading(NamedTuple):
@@ -58,8 +59,10 @@ def _as_table(source: Input) -> tuple[str, list[Offer]]:
     if table.width < 2:
         return "", []
     has_names = sum(not ROW_LABELS.fullmatch(name) and not name.isdecimal() for name in table.names) > 1
-    if source.is_text and not has_names and _is_cut_inside_sets(table.columns(range(table.width))):
-        return "", []
+    if source.is_text and not has_names:
+        columns = table.columns(range(table.width))
+        if _is_cut_inside_sets(columns) or any(map(_holds_labels, columns)):
+            return "", []
     offers = []
     format = _TABLE_FORMATS.get(source.container, "csv")
     guesses = column_guesses.guesses(table)
@@ -79,6 +82,11 @@ def _is_cut_inside_sets(columns: list[pl.Series]) -> bool:
         if (opened != column.str.count_matches(r"[\]})]")).any():
             return True
     return False
+
+
+def _holds_labels(column: pl.Series) -> bool:
+    """Tell whether a column only labels a figure, as when `a: support = 0.5` is cut at its spaces."""
+    return 2 * column.str.contains(_LABEL).sum() > len(column)
 
 
 def _tried(source: Input, format: str, settings: Settings) -> list[Offer]:

@@ -97,7 +97,7 @@ def _pattern(parts: Sequence[Part], number: str, skipped: str) -> str:
         if field == "":
             pattern += f"(?:{skipped})"
         elif field == RUN:
-            pattern += r".*\w.*"
+            pattern += ".*"
         elif field in _SETS:
             pattern += f"(?P<{field}>{_SET})"
         elif field is not None:
