@@ -135,7 +135,12 @@ class Lists(NamedTuple):
     def _random_sums(self, seed: int) -> NDArray[np.uint64]:
         """Give each possible cell a random key, and add up the keys of each list."""
         keys = np.random.PCG64(seed).random_raw(int(self.cells.max(initial=0)) + 1)
-        running_sums = np.append(np.uint64(0), keys[self.cells].cumsum())
+        return self.sums(keys)
+
+    def sums(self, keys: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        """Add up `keys[c]` for the cells `c` of each list. A sum wraps around at 64 bits."""
+        running_sums = np.zeros(len(self.cells) + 1, np.uint64)
+        np.cumsum(keys.take(self.cells), out=running_sums[1:])
         return np.diff(running_sums[self.starts])
 
     def to_column(self, values: pl.Series | None = None) -> pl.Series:

@@ -1,5 +1,7 @@
 """Each query as a set of atom numbers. Equal atoms share a number, whatever their ids or the query's form."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from xrm.base.lists import Codes, Lists, Mask, Rows, flattened
@@ -63,19 +65,30 @@ class AtomSets:
             self._items[symbol, individuals] = Items.among(self.atoms, symbol, individuals)
         return self._items[symbol, individuals]
 
-    def fold(self, operation: np.ufunc, keys: Hashes) -> Hashes:
-        """Combine for each query the keys of its atoms. The result ends in a spare cell, which is 0."""
-        spare_cell = np.zeros(1, np.uint64)
+    def sums(self, keys: Hashes) -> Hashes:
+        """Add up for each query the keys of its atoms. The result ends in a spare cell, which is 0."""
+        return self._fold(lambda sets: sets.sums(keys))
 
-        def fold_block(rows: slice) -> Hashes:
-            sets = self.lists.block(rows)
+    def bits(self, bits_of_atoms: Hashes) -> Hashes:
+        """Give for each query the bits that any of its atoms has. The result ends in a spare cell, which is 0."""
+
+        def bits_of(sets: Lists) -> Hashes:
             # `reduceat` needs a value at every start, even at that of an empty last set.
-            values = np.append(keys.take(sets.cells), spare_cell)
-            folded: Hashes = operation.reduceat(values, sets.starts[:-1])
-            folded[sets.lengths == 0] = 0
-            return folded
+            values = np.append(bits_of_atoms.take(sets.cells), np.uint64(0))
+            bits: Hashes = np.bitwise_or.reduceat(values, sets.starts[:-1])
+            bits[sets.lengths == 0] = 0
+            return bits
 
-        return np.concatenate([*parallel_map(fold_block, blocks(self.lists.height, QUERIES_AT_ONCE)), spare_cell])
+        return self._fold(bits_of)
+
+    def _fold(self, fold_block: Callable[[Lists], Hashes]) -> Hashes:
+        folded = np.zeros(self.lists.height + 1, np.uint64)
+
+        def fill(rows: slice) -> None:
+            folded[rows] = fold_block(self.lists.block(rows))
+
+        list(parallel_map(fill, blocks(self.lists.height, QUERIES_AT_ONCE)))
+        return folded
 
 
 def _full_form_pairs(scope: Scope, numbers: dict[Formula, int]) -> tuple[Rows, Codes]:

@@ -95,8 +95,9 @@ class _ClaimAudit:
 
     def report_itemsets(self, findings: Findings) -> None:
         """Report the claimed itemsets that are only a rule's side, a listed itemset's subset, or a rule's union."""
-        is_result = self._ledger.is_result[self._numbers]
-        only_sides = np.flatnonzero(self._claimed() & ~is_result)
+        only_sides = np.flatnonzero(~self._ledger.is_result[self._numbers])
+        if len(only_sides):
+            only_sides = only_sides[self._claimed()[only_sides]]
         parts = [(self._sets.gather(only_sides), self._counts[only_sides], "has count")]
         if self._claim.target == "frequent":
             parts.append((*self._unlisted_subsets(), "has a superset with count"))

@@ -37,7 +37,7 @@ class Conjunctions:
         self.none = sets.lists.height
         keys = np.random.PCG64(seed).random_raw(len(sets.atoms) + scope.nowhere + 1)
         self._atom_keys, self._referential_keys = np.split(keys, [len(sets.atoms)])
-        self._hashes = sets.fold(np.add, self._atom_keys)
+        self._hashes = sets.sums(self._atom_keys)
         self._hashes[:-1] += self._referential_keys[scope.query_referential]
         self._is_comparable = np.append(sets.is_comparable, False)
 
@@ -96,7 +96,7 @@ class Conjunctions:
     def _atom_bits(self) -> Hashes:
         """For each query, a bit for each of its atoms. Bits are shared past 64, which only costs a closer look."""
         bit_numbers = np.arange(len(self.sets.atoms), dtype=np.uint64) % np.uint64(_WORD_BITS)
-        return self.sets.fold(np.bitwise_or, np.uint64(1) << bit_numbers)
+        return self.sets.bits(np.uint64(1) << bit_numbers)
 
     @cached_property
     def _existential_bits(self) -> Hashes | None:
@@ -111,11 +111,11 @@ class Conjunctions:
             return None
         bit_of = {name: 1 << (number % _WORD_BITS) for number, name in enumerate(sorted(names))}
 
-        def bits(groups: Iterable[Iterable[str]]) -> Hashes:
+        def bits_of(groups: Iterable[Iterable[str]]) -> Hashes:
             return np.array([sum({bit_of[name] for name in group}) for group in groups], np.uint64)
 
-        used = self.sets.fold(np.bitwise_or, bits(variables_of_atoms))
-        existential = bits(names.difference(individuals or ()) for individuals in scope.individuals)
+        used = self.sets.bits(bits_of(variables_of_atoms))
+        existential = bits_of(names.difference(individuals or ()) for individuals in scope.individuals)
         used[:-1] &= existential[scope.query_referential]
         return used
 

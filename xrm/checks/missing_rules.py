@@ -100,8 +100,9 @@ def _step(ledger: Ledger, demands: Demands, origins: Splits) -> Splits:
     conjunctions = ledger.conjunctions
     counts = ledger.counts
     # A query's atoms lie in the same positions as its subsets.
-    starts, positions = conjunctions.subsets.gathered_positions(origins.antecedents)
-    owners = np.repeat(np.arange(len(origins.unions)), np.diff(starts))
+    starts, positions = conjunctions.subsets.gathered_positions(origins.antecedents[::-1])
+    positions = positions[::-1]  # The highest item moves first, as in xrm's miners, whose rules then need no sorting.
+    owners = np.repeat(np.arange(len(origins.unions)), np.diff(starts)[::-1])
     antecedents = conjunctions.subsets.cells[positions].astype(np.intp)
     with np.errstate(divide="ignore", invalid="ignore"):
         confidences = counts[origins.unions][owners] / counts[antecedents]
@@ -121,12 +122,12 @@ def _step(ledger: Ledger, demands: Demands, origins: Splits) -> Splits:
 
 
 def _absent(wanted: Ints, present: Ints) -> Ints:
-    """Give the wanted keys that are not among the present keys. Both arrays are sorted in place."""
+    """Give the wanted keys that are not among the present keys. Both arrays may be reordered."""
+    if np.array_equal(wanted, present):  # as in a miner's own result
+        return wanted[:0]
     # Searching for sorted keys is several times as fast as searching in any order.
     wanted.sort()
     present.sort()
-    if np.array_equal(wanted, present):  # as in a miner's own result
-        return wanted[:0]
     present = np.append(present, np.iinfo(np.int64).max)
     absent: Ints = wanted[present[np.searchsorted(present, wanted)] != wanted]
     return absent

@@ -87,7 +87,8 @@ class Intervals:
     def only_whole(self) -> Floats:
         """Give the one whole number in each range, or NaN where a range has none or several."""
         whole = self.whole()
-        return np.where(whole.low == whole.high, whole.low, np.nan)
+        whole.low[whole.low != whole.high] = np.nan
+        return whole.low
 
     @property
     def is_known(self) -> Mask:

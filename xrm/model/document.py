@@ -264,7 +264,7 @@ def _with_defaults(queries: pl.DataFrame) -> pl.DataFrame:
     if "id" not in queries:
         # A lazy frame spells the ids on all cores.
         numbers = pl.LazyFrame({"n": pl.int_range(1, queries.height + 1, eager=True)})
-        queries = queries.hstack(numbers.select(id="q" + pl.col("n").cast(pl.String)).collect())
+        queries = queries.hstack(numbers.select(id=pl.format("q{}", "n")).collect())
     if "referential" not in queries:
         queries = queries.with_columns(referential=pl.lit(0, pl.UInt32))
     return queries
