@@ -8,7 +8,7 @@ import pytest
 import xrm
 from tests.samples.additions import claimed, listed, random_baskets
 
-BASKETS = random_baskets(Random(1))
+BASKETS = [*random_baskets(Random(1)), ["x", "y"], ["x", "y"]]  # so that some maximal set is short
 
 
 def itemsets(**options):
@@ -22,7 +22,7 @@ def itemsets(**options):
         ({}, {"max_consequent": 2, "minlift": 1.1}),
         ({}, {"subsets": False, "max_length": 3}),
         ({}, {"antecedent_has": "a", "consequent_lacks": "b", "max_length": 3}),
-        ({"max_length": 4}, {}),
+        ({"max_length": 3}, {}),
     ],
 )
 def test_the_claim_about_the_rules_is_true(target, mining, splitting):

@@ -36,7 +36,8 @@ def test_recorded_cuts_are_no_guess(mined):
 
 
 def test_cuts_that_the_miner_chose_are_no_guess(tmp_path):
-    mined = xrm.mine("apriori", PEOPLE, layout="table", bins=3, min_count=4, minconf=0.9)
-    replace(mined, completeness=()).write(tmp_path / "rules.xrm")
-    problems = xrm.verify(tmp_path / "rules.xrm", PEOPLE, **(BOUNDS | {"min_count": 1}))
+    people = pl.DataFrame({"age": range(20, 80), "job": ["work"] * 45 + ["retired"] * 15})
+    mined = xrm.mine("apriori", people, layout="table", min_count=20, rules=False)
+    replace(mined, completeness=()).write(tmp_path / "itemsets.xrm")
+    problems = xrm.verify(tmp_path / "itemsets.xrm", people, complete=True, min_count=10)
     assert any("age=[-inf," in problem.message for problem in problems)

@@ -1,6 +1,7 @@
 """`drift` is quiet on data of the same kind, and finds what has really changed."""
 
 import json
+from dataclasses import replace
 from fractions import Fraction
 from math import comb
 
@@ -133,3 +134,48 @@ def test_the_command_has_the_statuses_and_formats_of_validate(cli, old, file, tm
 
 def test_rules_with_variables_are_tested_too():
     assert xrm.drift(EXAMPLES / "professors.xrm", EXAMPLES / "shop") == []
+
+
+def tea_shop(with_jam, without_jam, others):
+    return [["tea", "jam"]] * with_jam + [["tea"]] * without_jam + [["jam"]] * others
+
+
+@pytest.mark.parametrize(
+    ("new", "figure"),
+    [(tea_shop(150, 350, 1500), "confidence"), (tea_shop(45, 105, 1850), "support")],
+    ids=["mostly the confidence", "mostly the antecedent"],
+)
+def test_of_two_significant_figures_the_one_that_tells_more_is_named(new, figure):
+    found = xrm.drift(mined(tea_shop(420, 280, 1300), minconf=0.5), new)
+    assert found.changes.filter(text="tea => jam")["figure"].to_list() == [figure]
+
+
+def test_a_claim_excuses_only_the_rules_within_it():
+    old = mined(tea_shop(90, 10, 100))
+    # With so many possible rules, the correction that a claim allows is the better one.
+    new = [[*basket, *(f"{number} {n}" for n in range(8))] for number, basket in enumerate(tea_shop(30, 70, 100))]
+
+    def p_value(document):
+        return xrm.drift(document, new).changes.filter(text="tea => jam")["p_value"].item()
+
+    (claim,) = (claim for claim in old.completeness if claim.rules)
+    of_other_rules = replace(claim, itemset=replace(claim.itemset, min_length=3))
+    unclaimed = p_value(replace(old, completeness=()))
+    assert p_value(replace(old, completeness=(of_other_rules,))) == unclaimed
+    assert p_value(old) < unclaimed
+
+
+def test_empty_data_is_not_called_free_of_drift(old):
+    with pytest.raises(xrm.InputError, match="the new data is empty"):
+        xrm.drift(old, [])
+
+
+def test_a_rule_that_applies_to_nothing_is_not_called_tested(file):
+    header = "Rule\tHead Coverage\tStd Confidence\tPCA Confidence\tPositive Examples\tBody size\tPCA Body size\tFunctional variable\n"
+    figures = "\t1\t0.9\t1\t90\t100\t90\t?a\n"
+    gone = "?b  parent  ?a  ?a  parent  ?b   => ?a  child  ?b" + figures
+    usual = "?b  parent  ?a   => ?a  child  ?b" + figures
+    triples = file("ann\tparent\tbob\nbob\tchild\tann\n", "family.tsv")
+    assert xrm.drift(file(header + gone + usual, "two.tsv"), triples).scope.startswith("1 of 2 rules tested")
+    with pytest.raises(xrm.InputError, match="no rule applies to anything"):
+        xrm.drift(file(header + gone, "one.tsv"), triples)

@@ -16,6 +16,7 @@ from tests.conftest import EXAMPLES, need
 from xrm.figures.foreign_measures import FOREIGN_FORMULAS
 
 BIKES = EXAMPLES / "bike-shop.csv"
+JOBS = EXAMPLES / "jobs.csv"
 
 # Four facts of `parent` and five of `child`. Only ann and bob are in both.
 FAMILY = "ann\tparent\tbob\nann\tparent\tcy\ndee\tparent\teve\nfay\tparent\tgus\n"
@@ -154,3 +155,16 @@ def test_fresh_figures_refresh_known_measures_and_drop_stale_unknown_ones():
     other = xrm.recount(document, [["bread", "butter", "milk"], ["tea"]]).rules
     assert "profit" not in other
     assert other["leverage"].to_list() == [0.25]
+
+
+@pytest.fixture(scope="module")
+def windowed_rules():
+    return xrm.mine("windowed", JOBS, positive="failed", window=4, min_positives=0.8, minconf=0.9)
+
+
+@settings(max_examples=4)
+@given(st.integers(0, 10**6), st.sampled_from([0.999, 0.5, -1]))
+def test_a_changed_measure_of_a_mined_document_is_caught(windowed_rules, row, factor):
+    false, name = altered(windowed_rules, row % windowed_rules.rule_table.height, 0, factor)
+    assert name == "balanced-confidence"
+    assert codes(xrm.verify(false, JOBS)) == ["wrong-measure"]

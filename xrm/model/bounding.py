@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats, Lists, Mask
+from xrm.base.lists import Floats, Lists, Mask, Rows
 from xrm.logic.formulas import Atom, Constant, Formula, Truth, Variable
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.declarations import Referential
@@ -86,8 +86,8 @@ def exact_figures(document: Document, rules: np.ndarray) -> dict[str, Floats]:
     return {"count": counts, **figures}
 
 
-class Losses:
-    """Results that are about to be dropped from a document. Tells which completeness claims survive that."""
+class SomeResults:
+    """Some of a document's queries and rules. Tells which of them a completeness claim asks for."""
 
     def __init__(self, document: Document, *, queries: Mask, rules: Mask) -> None:
         self._document = in_form(document, "short") if document.query_formulas else document
@@ -106,8 +106,8 @@ class Losses:
         sets = self._document.query_atoms.renumbered(np.array(numbers, np.uint32)).as_sets()
         return sets.keeping_cells(sets.cells != first_rows.get(Truth(True), len(numbers)))
 
-    def spare(self, claim: Completeness) -> bool:
-        """Tell whether every dropped result is surely outside the claim. A count that is not stated shows nothing."""
+    def perhaps_within(self, claim: Completeness) -> Rows:
+        """Give the rows of the results that are not surely outside the claim. A missing count shows nothing."""
         row, referential = referential_of(self._document, claim)
         items = self._items(claim.symbol, self._document.individuals(referential))
         size = referential.size or 0
@@ -121,7 +121,8 @@ class Losses:
             return fits & may_reach(bounds, self._counts[queries])
 
         if claim.rules is None:
-            return not may_be_within(claim.itemset, self._queries.gather(np.array([row])).cells).any()
+            queries = self._queries.gather(np.array([row])).cells
+            return queries[may_be_within(claim.itemset, queries)].astype(np.intp)
 
         rules = self._rules.gather(np.array([row])).cells
         figures = exact_figures(self._document, rules)
@@ -132,7 +133,7 @@ class Losses:
         may_be_claimed = items.fit(claim.itemset, self._sets.gather(antecedents), self._sets.gather(consequents))
         may_be_claimed &= may_be_within(claim.rules.antecedent, antecedents, may_be_empty=True)
         may_be_claimed &= may_be_within(claim.rules.consequent, consequents)
-        return not may_be_claimed.any()
+        return rules[may_be_claimed].astype(np.intp)
 
 
 def _by_referential(rows: np.ndarray, referentials: np.ndarray, count: int) -> Lists:

@@ -10,7 +10,7 @@ import polars as pl
 
 from xrm.base.lists import Codes, Mask
 from xrm.logic.formulas import Atom, Formula, leaves
-from xrm.model.bounding import Losses
+from xrm.model.bounding import SomeResults
 from xrm.model.completeness import Completeness
 from xrm.model.declarations import AtomRefs
 from xrm.model.document import Document
@@ -86,8 +86,8 @@ def _still_complete(document: Document, kept_rules: np.ndarray, is_result: Mask)
         return ()
     is_rule_dropped = np.ones(document.rule_table.height, np.bool_)
     is_rule_dropped[kept_rules] = False
-    losses = Losses(document, queries=document.is_listed & ~is_result, rules=is_rule_dropped)
-    return tuple(claim for claim in document.completeness if losses.spare(claim))
+    dropped = SomeResults(document, queries=document.is_listed & ~is_result, rules=is_rule_dropped)
+    return tuple(claim for claim in document.completeness if not len(dropped.perhaps_within(claim)))
 
 
 def _rows_after_dropping(is_kept: Mask) -> Codes:

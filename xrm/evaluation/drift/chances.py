@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xrm.base.lists import Floats, Ints
+from xrm.base.lists import Floats, Ints, Mask
 from xrm.figures.significance import p_values
 
 FIGURES = ("confidence", "support")
@@ -59,8 +59,8 @@ class Selection(NamedTuple):
         return np.minimum(least, tallies.both)
 
 
-class SurestChange(NamedTuple):
-    """For each result, the figure that changed most surely."""
+class ChangedFigure(NamedTuple):
+    """For each result, the one figure that stands for its change."""
 
     figure: Ints
     """The figure's position in FIGURES."""
@@ -68,11 +68,34 @@ class SurestChange(NamedTuple):
     """Corrected, so that it can be held to the level directly. NaN where no figure could be tested."""
 
 
-def surest_change(chosen_on: Tallies, other: Tallies, choice: Selection) -> SurestChange:
+def surest_change(chosen_on: Tallies, other: Tallies, choice: Selection) -> ChangedFigure:
     """Test each result's confidence and support, where `chosen_on` are the counts that got the result chosen."""
-    by_figure = np.stack([_corrected(chosen_on, other, choice, figure) for figure in FIGURES])
-    surest = np.argmin(np.nan_to_num(by_figure, nan=np.inf), axis=0)
-    return SurestChange(surest, np.fmin.reduce(by_figure))
+    return _surest([_corrected(chosen_on, other, choice, figure) for figure in FIGURES])
+
+
+def most_telling_change(chosen_on: Tallies, other: Tallies, choice: Selection, level: float) -> ChangedFigure:
+    """Test as `surest_change` does, but name the confidence wherever its change is significant and the main one."""
+    of_confidence, of_support = (_corrected(chosen_on, other, choice, figure) for figure in FIGURES)
+    surest = _surest([of_confidence, of_support])
+    is_confidence = (of_confidence <= level) & _has_confidence_moved_more(chosen_on, other)
+    return ChangedFigure(
+        np.where(is_confidence, FIGURES.index("confidence"), surest.figure),
+        np.where(is_confidence, of_confidence, surest.p_value),
+    )
+
+
+def _surest(p_values_by_figure: list[Floats]) -> ChangedFigure:
+    stacked = np.stack(p_values_by_figure)
+    figure = np.argmin(np.nan_to_num(stacked, nan=np.inf), axis=0)
+    return ChangedFigure(figure, np.fmin.reduce(stacked))
+
+
+def _has_confidence_moved_more(one: Tallies, other: Tallies) -> Mask:
+    """Compare the two factors of a rule's support: its confidence, and its antecedent's support."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        of_confidence = np.log(one.share("confidence") / other.share("confidence"))
+        of_antecedent = np.log((one.antecedent / one.size) / (other.antecedent / other.size))
+    return np.asarray(np.abs(of_confidence) >= np.abs(of_antecedent))
 
 
 def _corrected(chosen_on: Tallies, other: Tallies, choice: Selection, figure: str) -> Floats:

@@ -115,17 +115,25 @@ def drift(
             evidence = Evidence.gather(engines)
             require_all_counted(evidence, [])
             results = ListedResults(evidence)
-            changed = _changed(results, risk)
+            tested = results.changes(risk).drop_nulls("p_value")
+            changed = _changed(results, tested, risk)
             new, search_note = _new(results, risk, subject_name(document), has_alarm=changed.height > 0)
         changes = pl.concat([pl.DataFrame(schema=_COLUMNS), changed, *new], how="diagonal_relaxed")
         changes = changes.sort("p_value", maintain_order=True)
         problems = loaded.located(_findings(changes, results))
-    scope = f"{counted(len(results.rows), *results.noun)} tested at a level of {100 * risk:g}%; {search_note}"
+    scope = f"{_how_many_tested(results, tested.height)} tested at a level of {100 * risk:g}%; {search_note}"
     return Drift(problems, changes.drop("row"), scope)
 
 
-def _changed(results: "ListedResults", level: float) -> pl.DataFrame:
-    changed = results.changes().filter(pl.col("p_value") <= level)
+def _how_many_tested(results: "ListedResults", tested: int) -> str:
+    listed = counted(len(results.rows), *results.noun)
+    return listed if tested == len(results.rows) else f"{tested:,} of {listed}"
+
+
+def _changed(results: "ListedResults", tested: pl.DataFrame, level: float) -> pl.DataFrame:
+    if len(results.rows) and tested.is_empty():
+        raise InputError(f"no {results.noun[0]} applies to anything in the new data, so none can be tested for drift")
+    changed = tested.filter(pl.col("p_value") <= level)
     return changed.with_columns(change=pl.lit("changed"), text=results.texts(changed["row"]), is_bound=False)
 
 

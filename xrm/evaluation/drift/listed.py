@@ -1,20 +1,22 @@
 """The rules that a document lists, or else its queries, on the old data and on the new."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from xrm.base.front_end import option
-from xrm.base.lists import Floats, Rows, known_or
+from xrm.base.lists import Floats, Mask, Rows, known_or
 from xrm.base.messages import counted, quoted
 from xrm.errors import InputError
 from xrm.evaluation.drift.candidates import Candidates
-from xrm.evaluation.drift.chances import FIGURES, Selection, Tallies, surest_change
+from xrm.evaluation.drift.chances import FIGURES, Selection, Tallies, most_telling_change
 from xrm.evaluation.evidence import Counts, Evidence
 from xrm.figures.intervals import floats
 from xrm.figures.precision import slacks
 from xrm.kinds import readable
+from xrm.model.bounding import SomeResults
 from xrm.model.completeness import Completeness
 from xrm.model.pruning import is_of_rules
 from xrm.model.tags import QUERY, RULE
@@ -46,13 +48,19 @@ class ListedResults:
             if claim.target == "frequent" and (claim.rules is not None) == (self.kind == RULE)
         ]
 
-    def changes(self) -> pl.DataFrame:
-        """Test every result. Give its `row`, the `figure` that changed most surely, and that figure's values."""
+    def changes(self, level: float) -> pl.DataFrame:
+        """Test every result. Give its `row`, the `figure` that tells most, and that figure's values.
+
+        The `p_value` is null where the new data has nothing to test a result on.
+        """
         self._require_distinct_counts()
+        self._require_new_individuals()
         new = self._tallies(self.evidence.true_counts)
         old = self._old_tallies(new)
         self._require_old_counts(old)
-        figure, p_value = surest_change(old, new, self._choice(old, new))
+        figure, p_value = most_telling_change(old, new, self._choice(old, new), level)
+        has_trials = [np.minimum(old.trials(name), new.trials(name)) > 0 for name in FIGURES]
+        p_value[~np.any(has_trials, axis=0)] = np.nan
         return pl.DataFrame(
             {
                 "row": self.rows,
@@ -104,9 +112,8 @@ class ListedResults:
             lengths = lengths[self.rows]
         least_count = np.full(len(self.rows), np.nan)
         least_confidence = np.zeros(len(self.rows))
-        for claim in self.claims:
+        for claim, is_covered in self._claimed_results():
             row = document.referential_rows[claim.referential]
-            is_covered = self.referentials == row
             least_count[is_covered] = claim.itemset.least_count(document.referentials[row].size or 0)
             if claim.rules is not None:
                 consequent_supports = floats(document.query_table["support"])[document.consequents[is_covered]]
@@ -114,6 +121,20 @@ class ListedResults:
         # A result that is listed although it misses the thresholds was chosen by something else.
         least_count[(old.both < least_count) | (old.share("confidence") < least_confidence)] = np.nan
         return Selection(self.candidates.sharing_with(lengths, old, new), len(self.rows), least_count, least_confidence)
+
+    def _claimed_results(self) -> Iterator[tuple[Completeness, Mask]]:
+        """Tell for each claim which results it asks for. Any other result may have been chosen for its luck."""
+        if not self.claims:
+            return
+        every_rule = np.ones(self.document.rule_table.height, np.bool_)
+        results = SomeResults(self.document, queries=self.document.is_listed, rules=every_rule)
+        for claim in self.claims:
+            yield claim, np.isin(self.rows, results.perhaps_within(claim))
+
+    def _require_new_individuals(self) -> None:
+        sizes = self.evidence.true_counts.sizes
+        if len(sizes) and (sizes == 0).all():
+            raise InputError("the new data is empty, so nothing can be tested for drift")
 
     def _require_distinct_counts(self) -> None:
         for row in np.unique(self.referentials).tolist():
