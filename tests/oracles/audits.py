@@ -2,7 +2,7 @@
 
 from tests.oracles.completeness import all_counts, claimed_itemsets, claimed_rules
 from tests.samples.claims import document_of, flagged, random_claim
-from xrm.evaluation.completeness.reporting import check_flags
+from xrm.evaluation.completeness_checks import check_flags
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
 

@@ -6,5 +6,6 @@ counting     `parse` and `count`: a document from the text notation
 explaining   `explain`: who supports one rule
 
 The jobs share `engines`, which opens the data, `recounting`, which counts, and `evidence`, which holds the counts.
-The checks are in `comparing`, `drift` and `claims`.
+The checks are in `comparing`, `measures`, `claims` and `completeness_checks`. `kept_claims` says which claims of
+completeness outlast a recount. `completeness` and `drift` are packages of their own.
 """

@@ -10,7 +10,7 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
-from xrm.evaluation.completeness.reporting import check_completeness
+from xrm.evaluation.completeness_checks import check_completeness
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.refreshing import refreshed, require_all_counted

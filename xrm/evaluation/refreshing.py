@@ -16,10 +16,10 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
-from xrm.evaluation.completeness.keeping import claims_that_hold, with_true_flags
-from xrm.evaluation.completeness.reporting import are_settled_by_data
+from xrm.evaluation.completeness_checks import are_settled_by_data
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
+from xrm.evaluation.kept_claims import claims_that_hold, with_true_flags
 from xrm.evaluation.measures import refreshed_measures
 from xrm.figures.thresholds import FIGURE_OF, is_below, thresholds_of
 from xrm.io import opened

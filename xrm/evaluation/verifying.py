@@ -15,13 +15,13 @@ from xrm.data.baskets.options import BasketOptions
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures, check_thresholds, tally_figures
 from xrm.evaluation.completeness.options import StatedBounds
-from xrm.evaluation.completeness.reporting import (
+from xrm.evaluation.completeness.stating import stated_claims
+from xrm.evaluation.completeness_checks import (
     are_settled_by_data,
     check_completeness,
     check_flags,
     note_unchecked_on_new_data,
 )
-from xrm.evaluation.completeness.stating import stated_claims
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Check, Evidence, run_checks
 from xrm.evaluation.measures import check_measures, require_known_measures

@@ -43,7 +43,8 @@ def recovered_cuts(items: Collection[str]) -> tuple[str, ...]:
         if "=" not in item:
             continue
         column_ends = ends[column_of(item)]  # a column without a range gets no cuts, so its numbers stay as they are
-        if as_range := _RANGE_ITEM.fullmatch(item):
+        as_range = _RANGE_ITEM.fullmatch(item)
+        if as_range:
             column_ends.update([float(as_range["low"]), float(as_range["high"])])
     return tuple(_spelt_cuts(column, column_ends) for column, column_ends in ends.items())
 

@@ -58,9 +58,10 @@ def reread(
     A table may lack any column but the needed ones, which by default are the columns of all the items.
     """
     known = _distinct(items)
+    files = files_of(data)
     if isinstance(data, Baskets):
         baskets = read_baskets(data, given)
-    elif files := files_of(data):
+    elif files:
         baskets = read_baskets(data, _best_reading(files[0], step, given, known, needed_columns).options)
     else:
         best = _best_reading(data, step, given, known, needed_columns)

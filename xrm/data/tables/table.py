@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 import polars as pl
@@ -24,6 +24,14 @@ from xrm.errors import InputError
 from xrm.model.declarations import Source
 
 
+class _Filled(NamedTuple):
+    """A sheet's columns without its empty rows."""
+
+    columns: list[pl.Series]
+    sheet_rows: pl.Series
+    """For each row that is left, its row in the sheet."""
+
+
 @dataclass(frozen=True)
 class Table:
     """Columns of text from a file or a frame, as `xrm.read_table` gives them.
@@ -41,6 +49,7 @@ class Table:
 
     @property
     def header(self) -> tuple[str, ...] | None:
+        """The columns' names, or None if the table has no header."""
         sheet = self._opened.sheet
         return None if sheet.header is None else tuple(sheet.names)
 
@@ -51,6 +60,7 @@ class Table:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return self._opened.sheet.width
 
     @property
@@ -60,21 +70,24 @@ class Table:
 
     @property
     def sources(self) -> tuple[Source, ...]:
+        """The files that the table was read from."""
         return self._opened.sources
 
     @cached_property
     @needs_polars
-    def _all_columns(self) -> tuple[list[pl.Series], pl.Series]:
-        """The columns without their empty rows, and the row that each remaining one was."""
+    def _filled(self) -> _Filled:
         sheet = self._opened.sheet
         columns = sheet.columns(range(sheet.width))
         if any(column.dtype.is_nested() for column in columns):
             raise sheet.error("a column holds lists, so this is not a plain table")
         texts = [stripped(column).alias(str(number)) for number, column in enumerate(columns)]
         is_filled = pl.select(pl.any_horizontal(False, *(text.is_not_null() for text in texts))).to_series()
-        return texts if is_filled.all() else [text.filter(is_filled) for text in texts], is_filled.arg_true()
+        if not is_filled.all():
+            texts = [text.filter(is_filled) for text in texts]
+        return _Filled(texts, is_filled.arg_true())
 
     def position(self, column: str) -> int:
+        """Give the position of a column that the user named or numbered."""
         return self._opened.sheet.find(column)
 
     @property
@@ -90,7 +103,7 @@ class Table:
     def text(self, position: int) -> pl.Series:
         """Give a column's cells as they are spelt, but a formatted number such as 2 002,5 as 2002.5."""
         sheet = self._opened.sheet
-        text = self._all_columns[0][position]
+        text = self._filled.columns[position]
         if isinstance(sheet, DelimitedSheet) and are_formatted_numbers(text, clues.column(sheet.sample, position)):
             numbers = as_numbers(sheet, text, sheet.names[position], self._options.decimal)
             return stripped(numbers).fill_null(text)
@@ -100,7 +113,7 @@ class Table:
     def numbers(self, position: int) -> pl.Series:
         """Give the column's finite numbers, and null for any other cell."""
         sheet = self._opened.sheet
-        text = self._all_columns[0][position]
+        text = self._filled.columns[position]
         decimal = self._options.decimal
         plain = text.cast(pl.Float64, strict=False)
         may_group_digits = decimal == "," or (getattr(sheet, "separator", "") == ";" and not decimal)
@@ -112,12 +125,12 @@ class Table:
     @needs_polars
     def follows_missing_record(self) -> NDArray[np.bool_]:
         """For each row, whether a frame had only nulls just above it. In a text file that is mere spacing."""
-        is_after_hole = np.diff(self._all_columns[1].to_numpy().astype(np.int64), prepend=-1) > 1
+        is_after_hole = np.diff(self._filled.sheet_rows.to_numpy().astype(np.int64), prepend=-1) > 1
         return is_after_hole & (not isinstance(self._opened.sheet, DelimitedSheet))
 
     def error(self, message: str, row: int | None = None) -> InputError:
-        """An error that names the file and, for a row of `column`, its line."""
-        return self._opened.sheet.error(message, None if row is None else self._all_columns[1][row])
+        """Make an error that names the file and, for a row of `column`, its line."""
+        return self._opened.sheet.error(message, None if row is None else self._filled.sheet_rows[row])
 
 
 @takes(FileOptions)
@@ -151,6 +164,7 @@ def read_table(
 
 
 def open_table(data: object, options: FileOptions) -> Opened:
+    """Open a path or a frame, and refuse anything else."""
     opened = open_data(data.to_frame() if hasattr(data, "to_frame") else data, options)
     if opened.kind == "lists":
         raise InputError(f"a table is a path or a frame, not {type(data).__name__}")

@@ -3,9 +3,6 @@
 No module here is used by a miner, so a miner's mistake is not repeated.
 
 stating      the claim that a user states for another tool's file, with the bounds in `options`
-reporting    the checks that `verify` runs, and their messages
-ranges       the refusal to blame a tool for a table's range that the tool may never have had
-keeping      the claims and the flags that a recounted document has
 auditing     a document's gaps and true flags, each worked out once; `gaps` and `flags` do the work
 listed       one referential's results, as sets of the data's items
 families     the itemsets that a claim asks for, by `border` or by `search`

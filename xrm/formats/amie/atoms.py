@@ -33,12 +33,15 @@ def split_atoms(sides: pl.Series) -> pl.Series:
 
 def parse_atom(text: str) -> Atom:
     """Read an atom in any of the spellings. Raises ValueError for any other text."""
-    if found := re.fullmatch(_INEQUALITY, text):
-        return Atom("!=", tuple(map(_parse_term, found.groups())))
-    if found := re.fullmatch(_TRIPLE, text):
-        left, relation, right = found.groups()
-    elif found := re.fullmatch(_CALL_WITH_VARIABLE_FIRST, text) or re.fullmatch(_CALL_WITH_VARIABLE_SECOND, text):
-        relation, left, right = found.groups()
+    inequality = re.fullmatch(_INEQUALITY, text)
+    if inequality:
+        return Atom("!=", tuple(map(_parse_term, inequality.groups())))
+    triple = re.fullmatch(_TRIPLE, text)
+    call = re.fullmatch(_CALL_WITH_VARIABLE_FIRST, text) or re.fullmatch(_CALL_WITH_VARIABLE_SECOND, text)
+    if triple:
+        left, relation, right = triple.groups()
+    elif call:
+        relation, left, right = call.groups()
     else:
         raise ValueError("is not an atom such as ?a <relation> ?b")
     return Atom(_parse_relation(relation), (_parse_term(left), _parse_term(right)))

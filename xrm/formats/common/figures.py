@@ -18,6 +18,9 @@ _SAMPLE_CELLS = 1000  # enough to show how a column was printed, unless all of t
 _FLOAT32_SPELLINGS = (8, 9)  # the significant digits that the longest cells of a float32 column are printed with
 _FLOAT32_DIGITS = 6  # the significant digits that are left after a few operations on float32
 _LAST_FLOAT32_BITS = 0b111
+_DOUBLE_DIGITS = 15  # the significant digits that a double always keeps
+_LARGEST_WHOLE = 2**53  # past this, a double skips whole numbers
+_LARGEST_SHARE = 1 + 1e-9  # a tool's own arithmetic can leave a share a hair above 1
 
 
 def numbers(source: Input, rows: pl.DataFrame, name: str, *, in_percent: bool = False) -> pl.Series:
@@ -29,14 +32,14 @@ def numbers(source: Input, rows: pl.DataFrame, name: str, *, in_percent: bool = 
         is_missing = means_no_value(column) | (column == "")
         source.refuse(rows, values.is_null() & ~is_missing, f"is not a number, as {name} must be", name)
     if in_percent:  # dividing would give 0.21428599999999998 for 21.4286
-        values = (values / 100).round_sig_figs(15)
+        values = (values / 100).round_sig_figs(_DOUBLE_DIGITS)
     values = values.fill_nan(None)
     if name in COUNTS:
-        source.refuse(rows, (values != values.floor()) | ~values.is_between(0, 2**53), "is not a count", name)
+        source.refuse(rows, (values != values.floor()) | ~values.is_between(0, _LARGEST_WHOLE), "is not a count", name)
         return values.cast(pl.Int64)
     if name in SHARES:
         what = "a percentage" if in_percent else "a fraction from 0 to 1"
-        source.refuse(rows, ~values.is_between(0, 1 + 1e-9), f"is not {what}, as {name} must be", name)
+        source.refuse(rows, ~values.is_between(0, _LARGEST_SHARE), f"is not {what}, as {name} must be", name)
         return values.clip(0, 1)
     if name == "lift":
         # No rule has an infinite lift: where the divisor is 0, so is the rule's count.
@@ -111,7 +114,7 @@ def _longest_digits_among(cells: pl.Series) -> tuple[int, int]:
 
 
 def least_decimals(column: pl.Series) -> int:
-    """As `decimals`, but sure of every cell: among three significant digits, 0.1 has one decimal less than 0.0123."""
+    """Give the decimals that every cell can be trusted to. At three significant digits, 0.1 has fewer than 0.0123."""
     places = decimals(column)
     if places is None:
         return _FULL_DIGITS

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.messages import counted, quoted
-from xrm.evaluation.completeness.reporting import has_flags
+from xrm.evaluation.completeness_checks import has_flags
 from xrm.evaluation.evidence import Evidence
 from xrm.figures.thresholds import values_in_force
 from xrm.model.completeness import Completeness

@@ -16,8 +16,8 @@ from xrm.base.messages import counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.errors import Problem
 from xrm.evaluation.comparing import figure_text
-from xrm.evaluation.completeness.ranges import refuse_guessed_ranges
 from xrm.evaluation.evidence import Evidence
+from xrm.evaluation.guessed_ranges import refuse_guessed_ranges
 from xrm.model.completeness import Completeness
 from xrm.model.tables import FLAGS, has_values, ratios
 from xrm.model.tags import COMPLETE, QUERY

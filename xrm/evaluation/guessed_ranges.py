@@ -48,6 +48,7 @@ def _columns_with_guessed_cuts(evidence: Evidence, claim: Completeness) -> set[s
     if given.bins:
         return set()
     known_cuts = set(given.cuts)
-    if step := evidence.document.step_of(referential):
+    step = evidence.document.step_of(referential)
+    if step:
         known_cuts.update(value for name, value in step.parameters if name == "cuts" and value in baskets.options.cuts)
     return set(map(column_of_cuts, baskets.options.cuts)) - set(map(column_of_cuts, known_cuts))
