@@ -90,3 +90,10 @@ def test_new_baskets_may_be_mostly_of_other_items(file):
     document = xrm.mine("apriori", file(LONG, "old.csv"), min_count=2)
     for data in [["tea", "x", "y"]], file("tea,x,y\n", "new.csv"):
         assert xrm.apply(document, data)["item"].to_list() == ["jam"]
+
+
+def test_a_name_that_another_tool_left_padded_is_found_in_the_data(file):
+    baskets = [["tea ", "jam"], ["tea "], ["bun"]]
+    assert xrm.verify(file("items,count\n['tea '],2\n", "padded.csv"), baskets) == []
+    both = file("items,count\n['tea '],2\n['tea'],2\n", "both.csv")
+    assert [problem.code for problem in xrm.verify(both, baskets)] == ["wrong-count"]

@@ -87,6 +87,7 @@ def _in_known_spellings(baskets: Baskets, known: pl.Series, step: Provenance | N
         # Only between two text files may 1.10 and 1.1 be different versions.
         was_text = step is None or any(name == "separator" for name, _ in step.parameters)
         names = respelt(names, known, is_typed=is_typed or not was_text)
+    names = _with_known_padding(names, known)
     if _are_flags(known) and not _are_flags(names.filter(names.is_in(known.implode()))):
         as_flags = names + _FLAG
         names = as_flags.zip_with(as_flags.is_in(known.implode()), names)
@@ -97,6 +98,13 @@ def _in_known_spellings(baskets: Baskets, known: pl.Series, step: Provenance | N
     log.info(f"The data's {quoted(baskets.items[changed[0]])} is the results' {quoted(names[changed[0]])}{more}")
     items = names.sort()
     return replace(baskets, items=items, cells=items.search_sorted(names).to_numpy()[baskets.cells])
+
+
+def _with_known_padding(names: pl.Series, known: pl.Series) -> pl.Series:
+    """Give back the spaces around a name, which other tools keep. Names that differ only in such spaces stay apart."""
+    trimmed = known.str.strip_chars()
+    is_padded = (trimmed != known) & trimmed.is_unique() & ~known.is_in(names.implode())
+    return names.replace(trimmed.filter(is_padded), known.filter(is_padded))
 
 
 def _are_flags(items: pl.Series) -> bool:
