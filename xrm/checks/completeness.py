@@ -10,7 +10,7 @@ from xrm.base.lists import Codes, Floats, Lists, Mask, Rows, rows_by_group
 from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
-from xrm.checks.missing_rules import Demands, missing_rules
+from xrm.checks.missing_rules import ClaimedRoles, missing_rules
 from xrm.model.bounding import referential_of
 from xrm.model.completeness import Bounds, Completeness, RuleBounds
 from xrm.model.tags import COMPLETE
@@ -143,7 +143,7 @@ class _ClaimAudit:
         """Report the claimed rules whose two sides and whose union are all among the queries."""
         sets = self._conjunctions.sets.lists
         counts = self._ledger.counts
-        demands = Demands(
+        demands = ClaimedRoles(
             bounds,
             referential=self._row,
             size=self._size,

@@ -19,7 +19,7 @@ from xrm.model.completeness import RuleBounds
 from xrm.model.tables import ratios
 
 
-class Demands(NamedTuple):
+class ClaimedRoles(NamedTuple):
     """Which rules a claim demands. Each mask tells for every conjunction whether the claim allows it in that role."""
 
     bounds: RuleBounds
@@ -30,24 +30,24 @@ class Demands(NamedTuple):
     is_consequent: Mask
 
 
-class Splits(NamedTuple):
+class ConjunctionRules(NamedTuple):
     """Rules, each as the numbers of three conjunctions."""
 
     unions: Rows
     antecedents: Rows
     consequents: Rows
 
-    def gather(self, rows: Rows) -> "Splits":
+    def gather(self, rows: Rows) -> "ConjunctionRules":
         """Take the rules with these numbers."""
-        return Splits(self.unions[rows], self.antecedents[rows], self.consequents[rows])
+        return ConjunctionRules(self.unions[rows], self.antecedents[rows], self.consequents[rows])
 
 
-def missing_rules(ledger: Ledger, demands: Demands, rules: Rows) -> Splits:
+def missing_rules(ledger: Ledger, demands: ClaimedRoles, rules: Rows) -> ConjunctionRules:
     """Give each demanded rule once that is not among these rows of the rule table."""
     conjunctions = ledger.conjunctions
     step = partial(_step, ledger, demands)
 
-    def keys_of(splits: Splits) -> Ints:
+    def keys_of(splits: ConjunctionRules) -> Ints:
         return splits.antecedents * conjunctions.count + splits.consequents
 
     # Mostly no rule is missing, and keys are enough to show that. So the rules are kept only on a second pass.
@@ -61,29 +61,29 @@ def missing_rules(ledger: Ledger, demands: Demands, rules: Rows) -> Splits:
         return _listed(ledger, rules[:0])
 
     steps = parallel_map(step, _origins(ledger, demands, rules))
-    splits = Splits(*map(np.concatenate, zip(*steps, strict=True)))
+    splits = ConjunctionRules(*map(np.concatenate, zip(*steps, strict=True)))
     keys = keys_of(splits)
     positions = np.flatnonzero(np.isin(keys, absent))
     _, firsts = np.unique(keys[positions], return_index=True)
     return splits.gather(positions[np.sort(firsts)])
 
 
-def _listed(ledger: Ledger, rules: Rows) -> Splits:
+def _listed(ledger: Ledger, rules: Rows) -> ConjunctionRules:
     """Give these rows of the rule table as splits."""
     conjunctions = ledger.conjunctions
     antecedents = conjunctions.of_query[ledger.scope.antecedent[rules]]
     consequents = conjunctions.of_query[ledger.scope.consequent[rules]]
-    return Splits(conjunctions.of_rule[rules], antecedents, consequents)
+    return ConjunctionRules(conjunctions.of_rule[rules], antecedents, consequents)
 
 
-def _origins(ledger: Ledger, demands: Demands, rules: Rows) -> Iterator[Splits]:
+def _origins(ledger: Ledger, demands: ClaimedRoles, rules: Rows) -> Iterator[ConjunctionRules]:
     """Give the splits from which a step can be taken, a block at a time."""
     conjunctions = ledger.conjunctions
     itemsets = np.flatnonzero(demands.is_itemset)
     for block in blocks(len(itemsets), QUERIES_AT_ONCE):
         # Before the step, an itemset is a rule with all its items in the antecedent.
         unions = itemsets[block]
-        yield Splits(unions, unions, np.full(len(unions), conjunctions.none))
+        yield ConjunctionRules(unions, unions, np.full(len(unions), conjunctions.none))
 
     if demands.bounds.consequent.max_length == 1:
         return
@@ -95,7 +95,7 @@ def _origins(ledger: Ledger, demands: Demands, rules: Rows) -> Iterator[Splits]:
         yield claimed.gather(np.flatnonzero(are_disjoint))
 
 
-def _step(ledger: Ledger, demands: Demands, origins: Splits) -> Splits:
+def _step(ledger: Ledger, demands: ClaimedRoles, origins: ConjunctionRules) -> ConjunctionRules:
     """Move each item of each antecedent to the consequent in turn, and give the results that the claim demands."""
     conjunctions = ledger.conjunctions
     counts = ledger.counts
@@ -111,7 +111,7 @@ def _step(ledger: Ledger, demands: Demands, origins: Splits) -> Splits:
     owners = owners[confident]
     moved = conjunctions.sets.lists.cells[positions[confident]]
     consequents = conjunctions.with_atoms(origins.consequents[owners], moved, demands.referential)
-    splits = Splits(origins.unions[owners], antecedents[confident], consequents)
+    splits = ConjunctionRules(origins.unions[owners], antecedents[confident], consequents)
 
     is_demanded = demands.is_antecedent[splits.antecedents] & demands.is_consequent[splits.consequents]
     if demands.bounds.minlift:

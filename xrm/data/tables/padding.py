@@ -11,14 +11,14 @@ _FRACTION = r"^-?[0-9]+\.[0-9]*[1-9]0*$"
 PADDED = r"^-?[0-9]+\.[0-9]*[1-9]0+$"
 
 
-class Column(NamedTuple):
+class HeldColumn(NamedTuple):
     """A column of a table, and the name of the container that held the table."""
 
     cells: pl.Series
     container: str
 
 
-def typed_fractions(columns: Iterable[Column]) -> pl.Series:
+def typed_fractions(columns: Iterable[HeldColumn]) -> pl.Series:
     """Give the fractions that these columns hold as numbers, in the spelling of typed values."""
     found = [pl.Series(dtype=pl.String)]
     for cells, container in columns:
@@ -29,7 +29,7 @@ def typed_fractions(columns: Iterable[Column]) -> pl.Series:
     return pl.concat(found)
 
 
-def padded_spellings(numbers: pl.Series, columns: Iterable[Column]) -> pl.Series:
+def padded_spellings(numbers: pl.Series, columns: Iterable[HeldColumn]) -> pl.Series:
     """Give the columns' spellings of these numbers that end in zeros.
 
     A column that has both 1.1 and 1.10 tells the two apart, so that number is left out.

@@ -67,13 +67,13 @@ class Relations:
             return numbers
         return padding.padded_spellings(numbers, self._columns(self._tables))
 
-    def _columns(self, symbols: Iterable[str]) -> Iterator[padding.Column]:
+    def _columns(self, symbols: Iterable[str]) -> Iterator[padding.HeldColumn]:
         """Give every column of these tables, each with its container."""
         for symbol in symbols:
             with suppress(InputError):  # a table that cannot be read joins nothing
                 opened = self._open(symbol)
                 for cells in opened.sheet.columns(range(opened.sheet.width)):
-                    yield padding.Column(cells, opened.container)
+                    yield padding.HeldColumn(cells, opened.container)
 
     def _open(self, symbol: str) -> Opened:
         if symbol not in self._opened:

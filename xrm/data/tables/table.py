@@ -24,7 +24,7 @@ from xrm.errors import InputError
 from xrm.model.declarations import Source
 
 
-class _Filled(NamedTuple):
+class _FilledRows(NamedTuple):
     """A sheet's columns without its empty rows."""
 
     columns: list[pl.Series]
@@ -75,7 +75,7 @@ class Table:
 
     @cached_property
     @needs_polars
-    def _filled(self) -> _Filled:
+    def _filled(self) -> _FilledRows:
         sheet = self._opened.sheet
         columns = sheet.columns(range(sheet.width))
         if any(column.dtype.is_nested() for column in columns):
@@ -84,7 +84,7 @@ class Table:
         is_filled = pl.select(pl.any_horizontal(False, *(text.is_not_null() for text in texts))).to_series()
         if not is_filled.all():
             texts = [text.filter(is_filled) for text in texts]
-        return _Filled(texts, is_filled.arg_true())
+        return _FilledRows(texts, is_filled.arg_true())
 
     def position(self, column: str) -> int:
         """Give the position of a column that the user named or numbered."""

@@ -65,7 +65,7 @@ class Listed:
     rows: Rows
     """The row of each itemset in the query table."""
     itemsets: Counted
-    """With their true counts."""
+    """These sets have their true counts."""
     is_result: Mask
     """For each itemset, whether the itemset is more than the side of a rule."""
     antecedents: Rows
