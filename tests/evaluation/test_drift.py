@@ -179,3 +179,13 @@ def test_a_rule_that_applies_to_nothing_is_not_called_tested(file):
     assert xrm.drift(file(header + gone + usual, "two.tsv"), triples).scope.startswith("1 of 2 rules tested")
     with pytest.raises(xrm.InputError, match="no rule applies to anything"):
         xrm.drift(file(header + gone, "one.tsv"), triples)
+
+
+def test_a_run_that_found_no_rule_has_its_itemsets_tested():
+    no_rules = mined(tea_shop(20, 80, 100), minconf=0.9)
+    assert "changed-query" in {problem.code for problem in xrm.drift(no_rules, tea_shop(100, 0, 100))}
+
+
+def test_nothing_to_test_is_not_called_free_of_drift(old):
+    with pytest.raises(xrm.InputError, match="no results and no claim"):
+        xrm.drift(xrm.filter(old, where="lift > 99"), shop(1))

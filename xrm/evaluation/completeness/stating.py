@@ -1,6 +1,7 @@
 """The claim of completeness that a user states for a file that makes none."""
 
 import logging
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ _OF_RULES = ("minconf", "minlift", "max_consequent")
 def stated_claims(document: Document, bounds: StatedBounds, name: str) -> list[Completeness]:
     """Hold each referential of the file with this name to the bounds, for the kinds of result that it lists.
 
-    A threshold that is not given is the file's own. With no bounds at all, a referential's own claims are enough.
+    A threshold that is not given is the file's own. With no bounds at all, a referential's own claims give the bounds.
     """
     short = in_form(document, "short")
     if not is_about_baskets(short) or not are_itemsets(short).all():
@@ -35,15 +36,22 @@ def stated_claims(document: Document, bounds: StatedBounds, name: str) -> list[C
     minconfs = values_in_force(document.minconfs, ids)
     itemsets = np.bincount(document.query_referentials[document.is_listed], minlength=len(ids))
     rules = np.bincount(document.rule_referentials, minlength=len(ids))
-    needs_no_claim = {claim.referential for claim in document.completeness} if bounds == StatedBounds() else set()
+    own_claims: dict[str, list[Completeness]] = defaultdict(list)
+    if bounds == StatedBounds():
+        for claim in document.completeness:
+            own_claims[claim.referential].append(claim)
     rule_options = [option(each) for each in _OF_RULES if getattr(bounds, each) is not None]
     has_columns_of_rules = any(("lists", "rules") in step.parameters for step in document.provenance)
 
     claims = []
     for row, id in enumerate(ids):
-        if id in needs_no_claim:
-            continue
         subject = name if len(ids) == 1 else f"{quoted(id)} of {name}"
+        if own := own_claims[id]:
+            if rules[row] and all(claim.rules is None for claim in own):
+                claims.append(replace(own[0], rules=_rule_bounds(bounds, minconfs[row], subject)))
+            if itemsets[row] and all(map(_is_about_rules_of_any_items, own)):
+                claims.append(replace(own[0], rules=None))
+            continue
         claim = Completeness(id, _itemset_bounds(bounds, minsups[row], subject), bounds.target or "frequent")
         is_of_rules = rules[row] or minconfs[row] is not None
         if not rules[row] and not itemsets[row]:  # only the file's columns or the options show what was to be listed
@@ -57,6 +65,13 @@ def stated_claims(document: Document, bounds: StatedBounds, name: str) -> list[C
     if bounds.max_consequent is None and any(claim.rules for claim in claims):
         _note_longer_consequents(short, name)
     return claims
+
+
+def _is_about_rules_of_any_items(claim: Completeness) -> bool:
+    """Tell whether a claim is about rules and names no item. Constraints on items prune the list of itemsets too."""
+    if claim.rules is None:
+        return False
+    return not any(side.has or side.lacks for side in (claim.rules.antecedent, claim.rules.consequent))
 
 
 def _itemset_bounds(bounds: StatedBounds, own_minsup: float | None, subject: str) -> Bounds:

@@ -143,6 +143,8 @@ def _new(results: "ListedResults", level: float, name: str, *, has_alarm: bool) 
 
     plural = results.noun[1]
     claims = [claim for claim in results.claims if can_find_newcomers(results, claim)]
+    if not claims and not len(results.rows):
+        raise InputError(f"{name} has no results and no claim of completeness, so nothing can be tested for drift")
     if not claims:
         log.info(
             f"{name} does not claim to list all {plural} above some thresholds, so none can be shown to be new. "

@@ -18,7 +18,6 @@ from xrm.figures.precision import slacks
 from xrm.kinds import readable
 from xrm.model.bounding import SomeResults
 from xrm.model.completeness import Completeness
-from xrm.model.pruning import is_of_rules
 from xrm.model.tags import QUERY, RULE
 
 
@@ -28,7 +27,8 @@ class ListedResults:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
         self.document = document = evidence.document
-        self.kind = RULE if is_of_rules(document) else QUERY
+        has_only_queries = document.is_listed.any() and document.rule_table.is_empty()
+        self.kind = QUERY if has_only_queries else RULE
         self.noun = ("rule", "rules") if self.kind == RULE else ("query", "queries")
         if self.kind == RULE:
             self.rows: Rows = np.arange(document.rule_table.height)
