@@ -1,18 +1,26 @@
 """An itemset that is marked closed or maximal, against the larger itemsets that the document itself has.
 
-A larger itemset is a query with one item more, or the union of a rule's sides. Only the data can refute any other mark.
+A larger itemset is a query with one item more, or the union of a rule's sides. That an itemset is not closed or not
+maximal is refuted where the document claims to list every frequent itemset. Only the data can refute any other mark.
 """
 
 import numpy as np
 
-from xrm.base.lists import Mask, Rows
+from xrm.base.lists import Floats, Mask, Rows
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
-from xrm.model.completeness import Completeness
+from xrm.model.bounding import referential_of
+from xrm.model.completeness import Bounds, Completeness
 from xrm.model.tags import QUERY
 
 
 def check_flags(ledger: Ledger, findings: Findings) -> None:
+    """Report each `closed` and `maximal`, true or false, that the document itself refutes."""
+    _check_true_flags(ledger, findings)
+    _check_false_flags(ledger, findings)
+
+
+def _check_true_flags(ledger: Ledger, findings: Findings) -> None:
     """Report a closed itemset whose superset has its count, and a maximal itemset whose superset is frequent."""
     table = ledger.scope.document.query_table
     if not table["closed"].any() and not table["maximal"].any():
@@ -46,6 +54,61 @@ def check_flags(ledger: Ledger, findings: Findings) -> None:
     is_unreported = np.ones(len(is_maximal), np.bool_)
     is_unreported[not_closed] = False
     report("maximal", is_maximal & is_unreported, is_frequent | has_same_count, "is frequent")
+
+
+def _check_false_flags(ledger: Ledger, findings: Findings) -> None:
+    """Report an itemset that is marked as not closed or not maximal, where no larger itemset can be the reason."""
+    scope = ledger.scope
+    table = scope.document.query_table
+    denies_closed = (~table["closed"]).fill_null(False).to_numpy()
+    denies_maximal = (~table["maximal"]).fill_null(False).to_numpy()
+    if not denies_closed.any() and not denies_maximal.any():
+        return
+    is_itemset = _are_itemsets(ledger)
+    subsets, supersets = _inclusions(ledger, is_itemset, denies_closed | denies_maximal)
+    numbers = ledger.conjunctions.of_query[:-1]
+    listed_from = _counts_from_which_all_are_listed(ledger)[scope.query_referential]
+
+    def report(flag: str, is_wrong: Mask, reason: str) -> None:
+        def describe(row: int) -> Finding:
+            message = f"{ledger.name(row)} is marked as not {flag}, but {reason}"
+            return Finding("wrong-flag", Place(QUERY, row, f"@{flag}"), message)
+
+        findings.add_rows(np.flatnonzero(is_wrong & is_itemset & ~ledger.faulty_queries), describe)
+
+    is_maximal = table["maximal"].fill_null(False).to_numpy()
+    report("closed", denies_closed & is_maximal, "as maximal, and every maximal itemset is closed")
+
+    all_are_listed = "all frequent itemsets are claimed to be listed"
+    may_keep_the_count = ~(ledger.counts[supersets] < ledger.counts[subsets])
+    is_closed = (ledger.counts[numbers] >= listed_from) & ~np.isin(numbers, subsets[may_keep_the_count])
+    report("closed", denies_closed & ~is_maximal & is_closed, f"{all_are_listed}, and no larger one has its count")
+
+    are_all_frequent_listed = _least_frequent_counts(ledger)[scope.query_referential] >= listed_from
+    has_no_superset = are_all_frequent_listed & ~np.isin(numbers, subsets)
+    report("maximal", denies_maximal & has_no_superset, f"{all_are_listed}, and none has its items and more")
+
+
+def _counts_from_which_all_are_listed(ledger: Ledger) -> Floats:
+    """Give for each referential the least count at which every itemset is claimed to be listed, or infinity."""
+    document = ledger.scope.document
+    least_counts = np.full(ledger.scope.nowhere + 1, np.inf)
+    for claim in document.completeness:
+        row, referential = referential_of(document, claim)
+        thresholds = Bounds(min_count=claim.itemset.min_count, minsup=claim.itemset.minsup)
+        if referential.size and claim == Completeness(claim.referential, thresholds):
+            least_counts[row] = min(least_counts[row], thresholds.least_count(referential.size))
+    return least_counts
+
+
+def _least_frequent_counts(ledger: Ledger) -> Floats:
+    """Give for each referential the least count that reaches its minsup, or NaN without a size or a minsup."""
+    least_counts = np.full(ledger.scope.nowhere + 1, np.nan)
+    for row, referential in enumerate(ledger.scope.document.referentials):
+        minsup = ledger.scope.minsups[row]
+        if referential.size and minsup > 0:
+            least_counts[row] = Bounds(minsup=minsup).least_count(referential.size)
+    return least_counts
 
 
 def _are_itemsets(ledger: Ledger) -> Mask:
