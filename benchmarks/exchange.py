@@ -53,8 +53,11 @@ def main(folder, rules):
     table("Two documents of", "Reading both, s", "Diff with reading, s", "Ratio", "Merge with reading, s")
     for name, document in ("baskets", baskets), ("horn", horn):
         kept = pl.int_range(document.rule_table.height, eager=True).shuffle(1)[1000:]
-        other, own = folder / "other.xrm", folder / f"{name}.xrm"
-        replace(document, rule_table=document.rule_table[kept]).write(other)
+        own = folder / "own.xrm"
+        other = folder / "other.xrm"
+        unclaimed = replace(document, completeness=())  # With rules left out, a claim of completeness would be false.
+        unclaimed.write(own)
+        replace(unclaimed, rule_table=document.rule_table[kept]).write(other)
         both = statement(SETUP, f"xrm.read('{own}'), xrm.read('{other}')", runs=2).seconds
         diff = statement(SETUP, f"assert xrm.diff('{own}', '{other}').height == 1000", runs=2).seconds
         merge = statement(SETUP, f"xrm.merge('{own}', '{other}', same_data=True)", runs=1).seconds

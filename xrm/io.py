@@ -11,6 +11,7 @@ from xrm.base.files import StrPath, display_name, open_input, subject_name
 from xrm.base.front_end import call, option
 from xrm.base.keywords import ResultKeywords
 from xrm.base.overwriting import writing_to
+from xrm.base.passed import checking_once
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
 from xrm.base.unused import refuse_unused
@@ -90,6 +91,7 @@ def validate(source: object, /, format: str | None = None, **options: Unpack[Res
 
 
 @takes(ResultOptions)
+@checking_once()
 def convert(
     source: object,
     target: StrPath,

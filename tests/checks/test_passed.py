@@ -21,6 +21,8 @@ def test_a_command_checks_what_it_reads_and_writes_once(cli, tmp_path, monkeypat
     monkeypatch.setattr(checks, "_run_checks", counting)
     cli("convert", tmp_path / "in.xrm", tmp_path / "out.xrm")
     assert len(checked) == 1
+    xrm.convert(tmp_path / "in.xrm", tmp_path / "out.xrm")
+    assert len(checked) == 2
     assert (tmp_path / "out.xrm").read_bytes() == (tmp_path / "in.xrm").read_bytes()
 
 

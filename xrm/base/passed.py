@@ -14,7 +14,8 @@ _passed: ContextVar[WeakValueDictionary[int, object] | None] = ContextVar("passe
 @contextmanager
 def checking_once() -> Iterator[None]:
     """Check no document again inside the block, once that very object has passed there."""
-    token = _passed.set(WeakValueDictionary())
+    outer = _passed.get()
+    token = _passed.set(WeakValueDictionary() if outer is None else outer)
     try:
         yield
     finally:
