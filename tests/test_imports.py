@@ -4,13 +4,12 @@ import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import pytest
+import grimp
 
 ROOT = Path(__file__).parents[1]
 
 
 def test_no_module_imports_itself_by_any_way(monkeypatch):
-    grimp = pytest.importorskip("grimp", reason="grimp comes with the lint extra")
     monkeypatch.syspath_prepend(ROOT)
     graph = grimp.build_graph("xrm", "miners", exclude_type_checking_imports=True, cache_dir=None)
     layers = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["importlinter"]["contracts"][
