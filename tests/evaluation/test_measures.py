@@ -103,7 +103,8 @@ def test_the_measures_of_arules_match(tmp_path):
     written = {name.replace("_", "") for name in xrm.read(tmp_path / "rules.csv").rules.columns}
     unknown = {name.replace("_", "") for name in verdict.coverage.unknown_measures}
     ours = {name.replace("_", "") for name in FOREIGN_FORMULAS} - {"affinity", "wekaconviction", "balancedconfidence"}
-    assert ours <= written - unknown
+    assert ours - (written - unknown) == {"rhssupport"}  # which is read as the support of the consequent itself
+    assert xrm.read(tmp_path / "rules.csv").query_table["support"].null_count() == 0
     assert xrm.verify(tmp_path / "itemsets.csv", BIKES, strict=True) == []
 
 
