@@ -38,7 +38,7 @@ def renamed(document, algorithm):
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [("apriori", "Itemsets"), ("windowed", "Windows"), ("episodes", "Episodes"), ("relational", "Queries")],
+    [("apriori", "ItemsetKind"), ("windowed", "WindowKind"), ("episodes", "EpisodeKind"), ("relational", "QueryKind")],
 )
 @pytest.mark.parametrize("form", ["short", "full"])
 def test_each_kind_is_recognised_without_provenance(name, kind, form):
@@ -47,8 +47,8 @@ def test_each_kind_is_recognised_without_provenance(name, kind, form):
 
 
 def test_horn_rules_have_one_atom_as_the_head():
-    assert type(kind_of(xrm.parse(HORN))).__name__ == "HornRules"
-    assert type(kind_of(xrm.parse(HORN + ", older(x, y)"))).__name__ == "Queries"
+    assert type(kind_of(xrm.parse(HORN))).__name__ == "HornKind"
+    assert type(kind_of(xrm.parse(HORN + ", older(x, y)"))).__name__ == "QueryKind"
 
 
 @pytest.mark.parametrize(
