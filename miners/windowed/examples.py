@@ -113,7 +113,7 @@ def _labels(rows: pl.DataFrame, positive: str, separator: str | None) -> pl.Data
     label = pl.col("label")
     labels = rows.select("example", "label").filter(_differs_from_above("example", "label"))
     if separator:
-        labels = labels.with_columns(label.str.split(separator)).explode("label", empty_as_null=False)
+        labels = labels.with_columns(label.str.split(separator)).explode("label")
     labels = labels.with_columns(label.str.strip_chars()).filter(label != "")
     spellings = labels["label"].unique().sort()
     in_lower_case = [positive.lower(), typed_spelling(positive).lower()]

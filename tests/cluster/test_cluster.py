@@ -40,7 +40,7 @@ def client():
 @pytest.fixture(scope="module")
 def orders():
     lists = xrm.read_baskets(EXAMPLES / "bike-shop.csv").lists
-    return lists.to_frame("item").with_row_index("order").explode("item", empty_as_null=False)
+    return lists.to_frame("item").with_row_index("order").explode("item")
 
 
 def partitioned(folder, orders, how):

@@ -250,7 +250,7 @@ def test_a_bare_id_joins_the_column_that_names_its_table():
 
 def test_a_query_does_not_repeat_what_the_referential_says_of_its_row():
     document = xrm.mine("relational", SHOP, referential='r(x) :- Cust(cid: x, job: "professor")', max_atoms=1)
-    atoms = set(document.queries["items"].explode(empty_as_null=False))
+    atoms = set(document.queries["items"].explode())
     assert 'Cust(cid: x, city: "Tours")' in atoms
     assert not any("professor" in atom for atom in atoms)
 

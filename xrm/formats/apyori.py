@@ -37,15 +37,13 @@ class Apyori(Format):
         source.refuse(lines, has_record & ~text.str.contains(r"\]\)[\],]?$"), cause)
         source.pass_over(lines.filter(~has_record), "without a record")
 
-        records = lines.filter(has_record).with_columns(text.str.split(_RECORD).list.slice(1))
-        records = records.explode("text", empty_as_null=False)
+        records = lines.filter(has_record).with_columns(text.str.split(_RECORD).list.slice(1)).explode("text")
         records = records.with_columns(parts=text.str.split(_RULE))
         support = pl.col("parts").list.first().str.extract_groups(_RECORD_FIELDS).struct["support"]
         records = records.with_columns(support=support)
         source.refuse(records, pl.col("support").is_null(), cause)
 
-        rules = records.select("line", "support", text=pl.col("parts").list.slice(1))
-        rules = rules.explode("text", empty_as_null=False)
+        rules = records.select("line", "support", text=pl.col("parts").list.slice(1)).explode("text")
         rules = rules.with_columns(text.str.extract_groups(_RULE_FIELDS).struct.unnest())
         source.refuse(rules, pl.col("lift").is_null(), cause)
         return [cells.listing_of(source, rules.drop("text"), separator=",")]

@@ -117,7 +117,7 @@ def _has_commas_in_names(source: Input, header: Header, sets: pl.Series) -> bool
     else:
         # The first part of a name never stands last in a set.
         parts = bare.str.split(", ")
-        earlier_parts = parts.list.shift(1).explode(empty_as_null=False).drop_nulls()
+        earlier_parts = parts.list.shift(1).explode().drop_nulls()
         do_parts_part = earlier_parts.is_in(parts.list.last().implode()).any()
         is_home_made = header.has("rule") and not header.has("coverage")
         is_in_names = not (do_parts_part or is_home_made or _is_inspected(header))

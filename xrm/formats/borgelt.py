@@ -176,7 +176,7 @@ def _splitter(source: Input, sets: pl.Series, heads: pl.Series) -> Callable[[pl.
         joined = marked.filter(marked.str.contains(separator, literal=True))
         if len(joined):
             single_items = pl.concat([sets, heads]).implode()
-            if joined.str.split(separator).explode(empty_as_null=False).str.strip_chars().is_in(single_items).any():
+            if joined.str.split(separator).explode().str.strip_chars().is_in(single_items).any():
                 return partial(_split_at, separator)
     spaced_heads = heads.filter(heads.str.contains(" ", literal=True))
     if len(spaced_heads):

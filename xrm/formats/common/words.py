@@ -35,7 +35,7 @@ def first_doubtful(sides: pl.Series, words: pl.Series) -> str | None:
     """
     last_words = words.list.last().unique().implode()
     first_words = words.list.first().unique().implode()
-    all_words = pl.DataFrame({"side": sides, "word": words}).explode("word", empty_as_null=False).drop_nulls()
+    all_words = pl.DataFrame({"side": sides, "word": words}).explode("word").drop_nulls()
     word = pl.col("word")
     is_whole_name = (word.is_in(last_words) & word.is_in(first_words)) | word.str.contains(r"^\d+$|=")
     doubtful = all_words.filter(~is_whole_name)

@@ -23,8 +23,7 @@ def columns_of(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     """Give `line` and a column of text for each key. In `rows`, `pairs` is the text after a line's first #."""
     if rows["pairs"].head(1).str.contains("IS_GENERATOR ", literal=True).any():  # Pascal once wrote no colon
         rows = rows.with_columns(pl.col("pairs").str.replace("IS_GENERATOR ", "IS_GENERATOR:", literal=True))
-    pairs = rows.select("line", "text", pl.col("pairs").str.split("#")).with_row_index("row")
-    pairs = pairs.explode("pairs", empty_as_null=False)
+    pairs = rows.select("line", "text", pl.col("pairs").str.split("#")).with_row_index("row").explode("pairs")
     key_and_value = pl.col("pairs").str.splitn(":", 2).struct.rename_fields(["key", "value"])
     pairs = pairs.with_columns(key_and_value.struct.unnest())
     source.refuse(pairs, pl.col("value").is_null(), "has a # that is not followed by KEY: value")

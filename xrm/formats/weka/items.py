@@ -26,7 +26,7 @@ def split(source: Input, sides: pl.Series) -> pl.Series:
         separator = ", "
         sides = sides.str.strip_prefix("[").str.strip_suffix("]:")
     words = sides.str.split(separator)
-    if words.explode(empty_as_null=False).str.contains("=", literal=True).all():
+    if words.explode().str.contains("=", literal=True).all():
         return words
     splitter = _Splitter(source, separator)
     word_lists = words.to_list()

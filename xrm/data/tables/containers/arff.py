@@ -72,7 +72,7 @@ def _tokens(text: bytes) -> pl.DataFrame:
     lines = lines.filter(pl.col("length") > 0).with_columns(
         _TOKEN_COLUMN.list.head("length"), place=pl.int_ranges("length", dtype=pl.Int32)
     )
-    return lines.explode("token", "place", empty_as_null=False).collect()
+    return lines.explode("token", "place").collect()
 
 
 def _unquoted(token: str) -> str:
