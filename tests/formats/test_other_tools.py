@@ -65,7 +65,8 @@ def test_every_sample_converts_or_is_refused_by_name(samples, tmp_path):
 def test_weather_verifies_and_differs_only_as_explained(samples, name, options, removed, added):
     theirs, data = xrm.read(samples / name, **OPTIONS.get(name, {})), samples / "inputs/weather.basket"
     assert xrm.verify(theirs, data) == []
-    ours = xrm.mine("apriori", data, **{"minsup": 0.2, "minconf": 0.6, **options})
+    thresholds = {"minsup": 0.2, "minconf": 0.6} if options.get("rules", True) else {"minsup": 0.2}
+    ours = xrm.mine("apriori", data, **(thresholds | options))
     changes = xrm.diff(theirs, ours)
     assert changes.select("kind", "change").rows() == [("rule", "removed")] * removed + [("rule", "added")] * added
     outside = theirs.rules.filter((pl.col("antecedent").list.len() == 0) | (pl.col("support") < 0.2))
