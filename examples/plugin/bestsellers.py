@@ -13,7 +13,7 @@ class Bestsellers(BasketOptions, Miner):
 
     def mine(self, data: object) -> xrm.Document:
         baskets = xrm.read_baskets(data, self)
-        counts = baskets.lists.explode(empty_as_null=False).value_counts()
+        counts = baskets.lists.explode().drop_nulls().value_counts()
         best = counts.sort("count", "items", descending=[True, False]).head(self.top)
         queries = best.select("count", atoms=pl.concat_list(pl.int_range(pl.len())))
         return baskets.document(best["items"], query_table=queries)
