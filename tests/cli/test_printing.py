@@ -80,6 +80,7 @@ RUNS = [
     (f"diff rules.xrm {EXAMPLES / 'baskets.xrm'} --format json", 1),
     ("merge rules.xrm rules.xrm", 0),
     ("filter rules.xrm --top 9", 0),
+    ("rules rules.xrm --minconf 0.5", 0),
     ("measures rules.xrm", 0),
     ("apply rules.xrm new.json", 0),
     ("report rules.xrm -o -", 0),
