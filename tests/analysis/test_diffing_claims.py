@@ -80,7 +80,9 @@ def test_no_rounding_or_tolerance_hides_a_flag(flag, other):
 @pytest.mark.parametrize("thresholds", [{}, {"minsups": (), "minconfs": ()}])
 def test_what_a_format_cannot_hold_is_no_difference(tmp_path, ending, thresholds):
     document = replace(xrm.mine("apriori", BASKETS, minsup=0.2, minconf=0.4), **thresholds)
-    document = replace(document, query_table=document.query_table.with_columns(maximal=False))
+    is_antecedent = pl.int_range(pl.len()).is_in(document.antecedents.tolist())
+    flagged = document.query_table.with_columns(maximal=pl.when(is_antecedent).then(False))
+    document = replace(document, query_table=flagged)
     document.write(tmp_path / f"rules{ending}")
     assert changes(document, tmp_path / f"rules{ending}") == []
 
