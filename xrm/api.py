@@ -7,6 +7,7 @@ from xrm.analysis.filtering import filter
 from xrm.analysis.inducing import rules
 from xrm.analysis.measuring import measures
 from xrm.analysis.merging import merge
+from xrm.analysis.scoring import evaluate
 from xrm.analysis.to_pandas import to_mlxtend, to_pandas
 from xrm.base.forks import guard_jobs
 from xrm.data.baskets.reading import Baskets, read_baskets
@@ -50,6 +51,7 @@ __all__ = [
     "count",
     "diff",
     "drift",
+    "evaluate",
     "explain",
     "filter",
     "format_document",

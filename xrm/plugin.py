@@ -40,7 +40,7 @@ from xrm.logic.formulas import (
     leaves,
 )
 from xrm.mining.options import ResultLimit, RuleOptions, TooMany
-from xrm.mining.plugins import Applier, Miner
+from xrm.mining.plugins import Applier, Miner, Scorer, Split
 from xrm.model.builder import DocumentBuilder
 from xrm.model.completeness import Bounds, Completeness, RuleBounds
 from xrm.model.declarations import (
@@ -112,8 +112,10 @@ __all__ = [
     "Rows",
     "RuleBounds",
     "RuleOptions",
+    "Scorer",
     "Share",
     "Source",
+    "Split",
     "SpreadBaskets",
     "Texts",
     "Threshold",

@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 
 from xrm.analysis.criteria import Criteria, Recommending
+from xrm.analysis.scoring import installed_scorers
 from xrm.base.options import Declared, declared_options
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables.options import FileOptions
@@ -59,6 +60,8 @@ def typed_dict(name: str, fields: dict[str, Declared], base: str = "TypedDict", 
                 else f'"""{declared.option.help}"""'
             )
             lines += textwrap.wrap(docstring, LINE_LENGTH, initial_indent="    ", subsequent_indent="    ")
+    if len(lines) == 1:
+        lines.append("    pass")
     return "\n".join(lines) + "\n"
 
 
@@ -78,6 +81,9 @@ def generated() -> dict[Path, str]:
             fields_of(Recommending, Forecast, Locate),
             "BasketKeywords",
             without=(*fields_of(BasketOptions),),
+        ),
+        typed_dict(
+            "EvaluateKeywords", fields_of(*installed_scorers()), "BasketKeywords", without=(*fields_of(BasketOptions),)
         ),
     ]
     miners = [

@@ -83,6 +83,7 @@ RUNS = [
     ("rules rules.xrm --minconf 0.5", 0),
     ("measures rules.xrm", 0),
     ("apply rules.xrm new.json", 0),
+    ("evaluate rules.xrm --test ##[error]missing.csv", 2),
     ("report rules.xrm -o -", 0),
     *((f"query rules.xrm //constant/text() --format {format}", 0) for format in ["text", "xml", "json"]),
     ("query rules.xrm //constant/text() -o -", 0),

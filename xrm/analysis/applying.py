@@ -8,14 +8,11 @@ import polars as pl
 from xrm.analysis.criteria import Recommending
 from xrm.base.front_end import call
 from xrm.base.keywords import ApplyKeywords
-from xrm.base.options import declared_options
 from xrm.base.signatures import takes
-from xrm.base.unused import refuse_unused
-from xrm.errors import InputError, PluginError
+from xrm.errors import InputError
 from xrm.io import as_document
 from xrm.kinds.itemsets import are_itemsets
-from xrm.mining import plugins
-from xrm.mining.serving import service_for
+from xrm.mining.serving import installed_services, own_service, refuse_options_of_others
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 
@@ -48,42 +45,21 @@ def apply(
         ['milk']
     """
     document = as_document(source, format)
-    for step in document.provenance or [None]:
-        miner, parameters = service_for(document, step)
-        if miner.applier is None:
-            continue
-        step_id = step.id if step else None
-        if any(referential.provenance not in (None, step_id) for referential in document.referentials):
-            raise InputError("these results are from several runs, which cannot be applied together")
-        _refuse_options_of_other_appliers(options, miner.applier)
-        recorded = miner.applier.from_parameters(parameters)
-        applier = miner.applier.of(vars(recorded) | options)
+    service = own_service(document, lambda miner: miner.applier, "applied")
+    if service is not None:
+        applier_class, parameters = service
+        refuse_options_of_others(options, applier_class, installed_appliers)
+        recorded = applier_class.from_parameters(parameters)
+        applier = applier_class.of(vars(recorded) | options)
         applier.refuse_unused(options)
         return applier.apply(document, data)
-    _refuse_options_of_other_appliers(options, Recommending)
+    refuse_options_of_others(options, Recommending, installed_appliers)
     return _recommended(document, data, options)
 
 
 def installed_appliers() -> list[type]:
     """List the classes of options that `apply` takes: each installed miner's applier, and the one for baskets."""
-    appliers: list[type] = []
-    for entry in plugins.installed().values():
-        try:
-            applier = plugins.load(entry).applier
-        except PluginError:
-            continue  # reported if the document turns out to be that plugin's
-        if applier is not None:
-            appliers.append(applier)
-    return [*appliers, Recommending]
-
-
-def _refuse_options_of_other_appliers(options: Mapping[str, Any], applier: type) -> None:
-    """Refuse an option that is for another kind of result. A name that no applier has is left to the applier."""
-    foreign = options.keys() - {declared.name for declared in declared_options(applier)}
-    if not foreign:
-        return
-    known = {declared.name for other in installed_appliers() for declared in declared_options(other)}
-    refuse_unused({name: options[name] for name in sorted(foreign & known)}, "on this kind of result")
+    return [*installed_services(lambda miner: miner.applier), Recommending]
 
 
 def _recommended(document: Document, data: object, options: Mapping[str, Any]) -> pl.DataFrame:

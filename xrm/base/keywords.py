@@ -196,3 +196,7 @@ class ApplyKeywords(BasketKeywords, total=False):
     """What to make of an example that has no label."""
     responses: bool
     """Give every window's response, not just each example's peak."""
+
+
+class EvaluateKeywords(BasketKeywords, total=False):
+    pass

@@ -80,6 +80,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         with_flags(analysis.rules, InductionOptions),
         analysis.measures,
         analysis.apply_command(with_options=command_name == "apply"),
+        analysis.evaluate_command(with_options=command_name == "evaluate"),
         analysis.report,
         querying.query,
         querying.transform,

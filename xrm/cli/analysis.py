@@ -1,4 +1,4 @@
-"""Commands that work on finished results: diff, merge, filter, measures, apply and report."""
+"""Commands that work on finished results: diff, merge, filter, measures, apply, evaluate and report."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -152,6 +152,36 @@ def apply_command(*, with_options: bool) -> Callable[..., None]:
     from xrm.analysis.applying import installed_appliers
 
     return with_flags(apply, *installed_appliers())
+
+
+def evaluate_command(*, with_options: bool) -> Callable[..., None]:
+    """Make `xrm evaluate`. Its flags are the options of every installed scorer, which takes loading the plugins."""
+
+    def evaluate(
+        file: File,
+        test: Annotated[str, typer.Option(metavar="DATA", help="The data to score on, which was not mined.")],
+        train: Annotated[
+            str | None, typer.Argument(metavar="TRAIN", help="The data that was mined. Horn rules predict from it.")
+        ] = None,
+        known: Annotated[
+            list[str] | None,
+            typer.Option(metavar="TRIPLES", help="For Horn rules: other true triples, to filter out.  [repeatable]"),
+        ] = None,
+        output: TableOutput = None,
+        source_format: From = None,
+        **options: Any,
+    ) -> None:
+        """Score the predictions that rules make for test data."""
+        from xrm.analysis import scoring
+
+        scores = scoring.evaluate(file, train, test=test, known=known or None, format=source_format, **given(options))
+        deliver_table(scores, output)
+
+    if not with_options:
+        return with_flags(evaluate)
+    from xrm.analysis.scoring import installed_scorers
+
+    return with_flags(evaluate, *installed_scorers())
 
 
 def report(

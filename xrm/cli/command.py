@@ -15,7 +15,7 @@ from xrm.cli import statuses
 from xrm.errors import InputError
 
 _RESULT_PARAMETERS = ("file", "files", "before", "after")
-_PATH_PARAMETERS = (*_RESULT_PARAMETERS, "data", "rules", "stylesheet", "xquery")
+_PATH_PARAMETERS = (*_RESULT_PARAMETERS, "data", "train", "test", "known", "rules", "stylesheet", "xquery")
 _XRM_ENDINGS = (".xrm", ".xrm.gz")
 
 

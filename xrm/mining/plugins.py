@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from xrm.base.options import Options, declared_options
 from xrm.base.registry import Registry
@@ -26,6 +26,30 @@ class Applier(Options):
         raise NotImplementedError
 
 
+class Split(NamedTuple):
+    """The data of `xrm evaluate`, each part as the user gave the part: a path, a frame, or None if left out."""
+
+    test: object
+    train: object = None
+    known: object = None
+
+
+class Scorer(Options):
+    """Scores a miner's result on test data, for `xrm evaluate`. An option left out takes its recorded value."""
+
+    reads_known: ClassVar[bool] = False
+    """Whether `score` uses `Split.known`. Otherwise that part is refused."""
+
+    @classmethod
+    def suits(cls, document: "Document") -> bool:
+        """Tell whether this scorer is for the document. Only a scorer that belongs to no miner is asked."""
+        return False
+
+    def score(self, document: "Document", split: Split) -> "pl.DataFrame":
+        """Give a table of how well the document's rules predict the test data."""
+        raise NotImplementedError
+
+
 class Miner(Options):
     """The base of every miner.
 
@@ -35,6 +59,8 @@ class Miner(Options):
 
     applier: ClassVar[type[Applier] | None] = None
     """What `xrm apply` does with this miner's results."""
+    scorer: ClassVar[type[Scorer] | None] = None
+    """What `xrm evaluate` does with this miner's results."""
     can_spread: ClassVar[bool] = False
     """Whether `mine` reads by `xrm.plugin.open_baskets`, and so can run under a scheduler."""
     reading: ClassVar[type[Options]] = BasketOptions

@@ -1,12 +1,19 @@
-"""Choosing the miner that reads a stored document's data and applies the document."""
+"""Choosing the miner that reads a stored document's data and applies and scores the document."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, TypeVar
 
+from xrm.base.options import Options, declared_options
+from xrm.base.unused import refuse_unused
+from xrm.errors import InputError, PluginError
 from xrm.kinds import KINDS, kind_of
 from xrm.mining import plugins
 from xrm.mining.plugins import Miner
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
+
+Job = TypeVar("Job", bound=Options)
+"""An applier or a scorer."""
 
 
 class Service(NamedTuple):
@@ -34,6 +41,47 @@ def service_for(document: Document, step: Provenance | None) -> Service:
     return Service(named or Miner, recorded)
 
 
+def own_service(
+    document: Document, job_of: Callable[[type[Miner]], type[Job] | None], participle: str
+) -> tuple[type[Job], tuple[tuple[str, str], ...]] | None:
+    """Give the applier or the scorer of the document's miner, with the recorded parameters, if the miner has one.
+
+    Results from several runs are refused, with a message that says that the runs cannot be `participle` together.
+    """
+    for step in document.provenance or [None]:
+        miner, parameters = service_for(document, step)
+        job = job_of(miner)
+        if job is None:
+            continue
+        step_id = step.id if step else None
+        if any(referential.provenance not in (None, step_id) for referential in document.referentials):
+            raise InputError(f"these results are from several runs, which cannot be {participle} together")
+        return job, parameters
+    return None
+
+
+def installed_services(job_of: Callable[[type[Miner]], type[Job] | None]) -> list[type[Job]]:
+    """List the applier, or the scorer, of each installed miner that has one."""
+    jobs = []
+    for entry in plugins.installed().values():
+        try:
+            job = job_of(plugins.load(entry))
+        except PluginError:
+            continue  # reported if the document turns out to be that plugin's
+        if job is not None:
+            jobs.append(job)
+    return jobs
+
+
+def refuse_options_of_others(options: Mapping[str, object], chosen: type, installed: Callable[[], list[type]]) -> None:
+    """Refuse an option that is for another kind of result. A name that no class has is left to the chosen class."""
+    foreign = options.keys() - {declared.name for declared in declared_options(chosen)}
+    if not foreign:
+        return
+    known = {declared.name for other in installed() for declared in declared_options(other)}
+    refuse_unused({name: options[name] for name in sorted(foreign & known)}, "on this kind of result")
+
+
 def _named_miner(step: Provenance | None) -> type[Miner] | None:
     """Load the installed miner that a step names, unless a kind decides which documents that miner serves."""
     if step is None or step.algorithm is None or any(kind.miner == step.algorithm for kind in KINDS):
@@ -43,6 +91,6 @@ def _named_miner(step: Provenance | None) -> type[Miner] | None:
 
 
 def _has_own_service(miner: type[Miner]) -> bool:
-    """Tell whether a miner has an applier, or derives facts from its input."""
+    """Tell whether a miner has an applier or a scorer, or derives facts from its input."""
     defines_facts = any("facts" in vars(ancestor) for ancestor in miner.__mro__ if ancestor is not Miner)
-    return defines_facts or miner.applier is not None
+    return defines_facts or miner.applier is not None or miner.scorer is not None

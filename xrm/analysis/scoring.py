@@ -1,0 +1,82 @@
+"""Scoring a stored document's predictions on data that the document was not mined on."""
+
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import polars as pl
+
+from xrm.base.keywords import EvaluateKeywords
+from xrm.base.signatures import takes
+from xrm.base.unused import refuse_unused
+from xrm.errors import InputError
+from xrm.io import as_document
+from xrm.mining.plugins import Scorer, Split
+from xrm.mining.serving import installed_services, own_service, refuse_options_of_others
+from xrm.model.document import Document
+
+SCORERS: tuple[type[Scorer], ...] = ()
+"""The scorers for results whose miner has none. A document gets the first that suits the document."""
+
+
+@takes(and_others=True)
+def evaluate(
+    source: object,
+    train: object = None,
+    /,
+    *,
+    test: object,
+    known: object = None,
+    format: str | None = None,
+    **options: Unpack[EvaluateKeywords],
+) -> pl.DataFrame:
+    """Score the predictions that rules make for test data.
+
+    The kind of result decides what is predicted, which figures are given, and which keywords apply.
+
+    Args:
+        source: A document, or a path or a frame of results.
+        train: The data that the rules were mined on. Horn rules need these triples, to predict from.
+        test: The data to score on, as a path or a frame.
+        known: For Horn rules: other true triples, such as the validation split; or a list of such paths or frames.
+        format: The results' format, where the contents do not show the format.
+        **options: The options of another plugin's results.
+
+    Returns:
+        A polars frame, whose columns depend on the kind of result.
+
+    Raises:
+        InputError: These results cannot be scored, or the data or an option cannot be used.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> xrm.evaluate("examples/baskets.xrm", test="missing.csv")
+        Traceback (most recent call last):
+        xrm.errors.InputError: ...
+    """
+    document = as_document(source, format)
+    scorer = _scorer_for(document, options)
+    scorer.refuse_unused(options)
+    if not scorer.reads_known:
+        refuse_unused({"known": known}, "on this kind of result")
+    return scorer.score(document, Split(test=test, train=train, known=known))
+
+
+def installed_scorers() -> list[type]:
+    """List the classes of options that `evaluate` takes: each installed miner's scorer, and xrm's own."""
+    return [*installed_services(lambda miner: miner.scorer), *SCORERS]
+
+
+def _scorer_for(document: Document, options: Mapping[str, Any]) -> Scorer:
+    """Make the scorer of the document's miner, with the recorded options as defaults; or else one of xrm's own."""
+    service = own_service(document, lambda miner: miner.scorer, "scored")
+    if service is not None:
+        scorer, parameters = service
+        refuse_options_of_others(options, scorer, installed_scorers)
+        return scorer.of(vars(scorer.from_parameters(parameters)) | dict(options))
+    for scorer in SCORERS:
+        if scorer.suits(document):
+            refuse_options_of_others(options, scorer, installed_scorers)
+            return scorer.of(options)
+    if not document.rule_table.height:
+        raise InputError("the document has no rules to score")
+    raise InputError("these results predict nothing that xrm can score, or are of several kinds")
