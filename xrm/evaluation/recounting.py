@@ -6,17 +6,18 @@ is then a basket of the parts that it satisfies, and every query and rule is an 
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats, Ints, Lists, Rows, rows_by_group
+from xrm.base.lists import Floats, Ints, Lists, Rows, known_or, rows_by_group
 from xrm.base.messages import quoted
 from xrm.checks.findings import Place
 from xrm.compiling import kernel
 from xrm.data.baskets.counting import SetCounter
+from xrm.evaluation.counters import Answer, Counter, Task
 from xrm.evaluation.engines import Engines
 from xrm.kinds.itemsets import are_itemsets, item_names, lists_baskets
 from xrm.logic.formulas import And, Atom, Formula, Variable, conjunction, free_variables
@@ -28,6 +29,9 @@ from xrm.model.joining import renumbered
 from xrm.model.tags import QUERY, RULE
 from xrm.sql.engine import Engine
 from xrm.sql.sources import CannotEvaluate
+
+_COUNTERS: tuple[Counter, ...] = ()
+"""Each of these is asked in turn for the counts that are still unknown. SQL gives the rest."""
 
 
 class Recount(NamedTuple):
@@ -100,13 +104,48 @@ def count_document(engines: Engines) -> Recount:
         rules=np.full(document.rule_table.height, np.nan),
         refusals={},
     )
-    for group in _groups(engines):
+    for whole_group in _groups(engines):
+        group = _left_by_counters(whole_group, recount)
+        if group is None:
+            continue
         counts, refusals = _count_group(group, recount)
         recount.queries[group.queries] = counts[: len(group.queries)]
         recount.rules[group.rules] = counts[len(group.queries) :]
         for position, cause in sorted(refusals.items()):
             recount.refusals.setdefault(cause, group.place_of(position))
     return recount
+
+
+def _left_by_counters(group: _Group, recount: Recount) -> _Group | None:
+    """Record what the specialised counters can count, and give the rest of the group, or None if nothing is left."""
+    document = group.engine.document
+    for counter in _COUNTERS:
+        answer = counter(Task(document, group.engine.data, group.referential, group.queries, group.rules))
+        if answer is None:
+            continue
+        _record(answer, group, recount)
+        rules = group.rules[np.isnan(recount.rules[group.rules])]
+        uncounted = group.queries[np.isnan(recount.queries[group.queries])]
+        queries = np.unique(np.concatenate([uncounted, document.antecedents[rules], document.consequents[rules]]))
+        group = replace(group, queries=queries, rules=rules)
+        if not len(queries) and not _lacks_size(group, recount):
+            return None
+    return group
+
+
+def _record(answer: Answer, group: _Group, recount: Recount) -> None:
+    recount.queries[group.queries] = known_or(answer.queries, recount.queries[group.queries])
+    recount.rules[group.rules] = known_or(answer.rules, recount.rules[group.rules])
+    if not np.isnan(answer.size):
+        recount.sizes[group.referentials] = answer.size
+
+
+def _lacks_size(group: _Group, recount: Recount) -> bool:
+    """Tell whether the group's size is still to be counted, or to be refused because a referential states a size."""
+    referential = group.referential
+    is_stated = not np.isnan(group.engine.document.sizes[group.referentials]).all()
+    has_size = is_stated or referential.view is not None or referential.counting == "non-overlapped"
+    return has_size and bool(np.isnan(recount.sizes[group.referentials[0]]))
 
 
 def count_atoms(engines: Engines) -> pl.Series:
@@ -157,9 +196,10 @@ def _count_group(group: _Group, recount: Recount) -> _Counted:
         return _Counted(baskets.count(_with_unions(itemsets, group)).astype(np.float64), {})
 
     counts_spans = group.referential.counting == "non-overlapped"
-    size = np.nan
+    size = recount.sizes[group.referentials[0]]
     try:
-        size = _count_slots(group.engine) if counts_spans else _count_individuals(group)
+        if np.isnan(size):
+            size = _count_slots(group.engine) if counts_spans else _count_individuals(group)
     except CannotEvaluate as error:
         if group.referential.view is not None and not counts_spans:  # every query is joined with the view
             recount.refusals.setdefault(str(error), Place("Referential", group.referentials[0]))

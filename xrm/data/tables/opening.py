@@ -62,7 +62,12 @@ class Opened:
     def sources(self) -> tuple[Source, ...]:
         if self.content is None:
             return ()
-        return (Source(printable(Path(self.sheet.name).name), hashlib.sha256(self.content).hexdigest()),)
+        return (source_of(self.sheet.name, self.content),)
+
+
+def source_of(name: str, content: bytes) -> Source:
+    """Describe a file for the provenance, by its name without the folder and by the hash of its content."""
+    return Source(printable(Path(name).name), hashlib.sha256(content).hexdigest())
 
 
 def open_data(data: object, options: FileOptions) -> Opened:

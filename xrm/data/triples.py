@@ -1,0 +1,126 @@
+"""The one reader of knowledge graphs: a table of subject, relation and object, N-Triples, or Turtle."""
+
+import logging
+import os
+from typing import NamedTuple
+
+import polars as pl
+
+from xrm.base.files import display_name, open_input
+from xrm.base.messages import counted
+from xrm.base.unused import refuse_unused
+from xrm.data.rdf import is_rdf, parse_rdf
+from xrm.data.tables.headers import judge_triples
+from xrm.data.tables.idle import idle_file_options, refuse_idle
+from xrm.data.tables.opening import Opened, as_utf8, open_content, source_of
+from xrm.data.tables.options import FileOptions
+from xrm.data.tables.table import Table, open_table, table_of
+from xrm.errors import InputError
+from xrm.model.declarations import Source
+
+COLUMNS = ("subject", "relation", "object")
+
+_TABLE_OPTIONS = ("separator", "header", "skip_rows", "decimal", "sheet")
+_TITLES = {
+    "subject": ("subject", "s", "head", "h", "source", "from"),
+    "relation": ("relation", "predicate", "property", "p", "r", "rel"),
+    "object": ("object", "o", "tail", "t", "target", "to"),
+}
+
+
+class Triples(NamedTuple):
+    """The facts of a knowledge graph, by name."""
+
+    frame: pl.DataFrame
+    """The text columns subject, relation and object, without nulls. A fact may be repeated."""
+    name: str
+    """What a message calls the data."""
+    sources: tuple[Source, ...] = ()
+    """The file, for the provenance."""
+
+
+def read_triples(
+    data: object, options: FileOptions | None = None, *, given: FileOptions | None = None, is_for_amie: bool = False
+) -> Triples:
+    """Read a knowledge graph from a file, a frame, or a list of triples.
+
+    Args:
+        data: The graph.
+        options: How to read a table.
+        given: The options that the user gave now, if the others were recorded earlier. Each must apply to the data.
+        is_for_amie: Whether to drop any line's last dot, as AMIE does.
+
+    Raises:
+        InputError: The data is not triples, or an option does not apply to the data.
+    """
+    options = options or FileOptions()
+    given = given or options
+    if not isinstance(data, str | os.PathLike):
+        return _from_table("the data", open_table(_as_frame(data), options), options, given, is_for_amie=is_for_amie)
+
+    name = display_name(data)
+    if os.path.isdir(data):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        raise InputError(f"{name} is a folder; give one file of triples")
+    with open_input(data) as file:
+        content = file.read()
+    if not is_rdf(name, content):
+        return _from_table(name, open_content(name, content, options), options, given, is_for_amie=is_for_amie)
+    for_tables = {option: value for option, value in vars(given).items() if option in _TABLE_OPTIONS}
+    refuse_unused(for_tables, f"on {name}, which is N-Triples or Turtle")
+    columns = parse_rdf(name, as_utf8(name, content, options.encoding or "utf-8"))
+    return Triples(pl.DataFrame(dict(zip(COLUMNS, columns, strict=True))), name, (source_of(name, content),))
+
+
+def _as_frame(data: object) -> object:
+    """Make a frame of a list of triples, and leave any other data as it is."""
+    if not isinstance(data, list | tuple):
+        return data
+    for number, triple in enumerate(data, 1):
+        if not isinstance(triple, list | tuple) or len(triple) != len(COLUMNS):
+            raise InputError(f"the data, row {number}: expected a triple of subject, relation and object")
+    return pl.DataFrame(data, dict.fromkeys(COLUMNS, pl.String), orient="row", strict=False)
+
+
+def _from_table(name: str, opened: Opened, options: FileOptions, given: FileOptions, *, is_for_amie: bool) -> Triples:
+    refuse_idle(name, given, idle_file_options(opened, given))
+    table = table_of(opened, options, judge_triples)
+    has_column_of_dots = table.width == len(COLUMNS) + 1 and (table.text(len(COLUMNS)) == ".").all()
+    if table.width != len(COLUMNS) and not has_column_of_dots:
+        raise table.error("one file must hold triples: subject, relation, object. For tables, give their folder")
+    frame = pl.DataFrame({column: table.text(position) for column, position in _positions(table).items()})
+    if not has_column_of_dots:
+        frame = frame.with_columns(_without_full_stops(frame["object"], is_for_amie=is_for_amie))
+    # AMIE's rules are read without angle brackets, so AMIE's data must be too.
+    if frame["relation"].str.contains("^<.*>$").all():
+        frame = frame.with_columns(pl.all().str.replace("^<(.*)>$", "$1"))
+    return Triples(_whole_facts(frame, table), name, table.sources)
+
+
+def _positions(table: Table) -> dict[str, int]:
+    """Find the three columns by their titles, as in `head, tail, relation`, or else take the columns in order."""
+    titles = [title.casefold() for title in table.header or ()]
+    named = {
+        column: position for column in COLUMNS for position, title in enumerate(titles) if title in _TITLES[column]
+    }
+    if len(named) == len(COLUMNS):
+        return named
+    return {column: position for position, column in enumerate(COLUMNS)}
+
+
+def _without_full_stops(objects: pl.Series, *, is_for_amie: bool) -> pl.Series:
+    """Take off the dot that may end a triple, as in `ann spouse bo .`, but not the dot of a name such as `Inc.`."""
+    # AMIE takes the last dot off any line, so AMIE's figures are of the objects without one.
+    if is_for_amie or objects.str.contains(r'[\s>"]\.$').all():
+        return objects.str.replace(r"\s*\.$", "")
+    return objects
+
+
+def _whole_facts(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
+    """Leave out the rows that lack a cell, since such a row states no fact, and say so."""
+    lacks_cell = frame.select(pl.any_horizontal(pl.all().is_null())).to_series()
+    if not lacks_cell.any():
+        return frame
+    rows = lacks_cell.arg_true()
+    message = f"a subject, a relation or an object is missing. Left out for that reason: {counted(len(rows), 'row')}"
+    logging.getLogger("xrm").warning(str(table.error(message, rows[0])))
+    return frame.filter(~lacks_cell)
