@@ -12,13 +12,14 @@ from xrm.cluster.baskets import SpreadBaskets, open_baskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.spelling import twins
 from xrm.data.tables.cells import means_no_value
-from xrm.data.tables.cuts import cuts_text, parse_cuts, quantile_ends
-from xrm.data.tables.numbers import number_text
+from xrm.data.tables.cuts import DEFAULT_BINS, cuts_text, parse_cuts, quantile_ends, quantile_starts
+from xrm.data.tables.numbers import number_text, read_numbers
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.respelling import respelt, typed_spelling
 from xrm.data.tables.times import Times, find_time_columns, read_times
 from xrm.errors import Ambiguous, Offer
 from xrm.evaluation.database import Database
+from xrm.figures.significance import adjusted, p_values
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
@@ -63,6 +64,7 @@ from xrm.model.predictors import DecisionList, WeightedModel
 from xrm.model.tables import rules_from_counts
 
 __all__ = [
+    "DEFAULT_BINS",
     "AllowedError",
     "Ambiguous",
     "And",
@@ -125,6 +127,7 @@ __all__ = [
     "Variable",
     "View",
     "WeightedModel",
+    "adjusted",
     "call",
     "conjunction",
     "counted",
@@ -142,11 +145,14 @@ __all__ = [
     "open_baskets",
     "option",
     "options",
+    "p_values",
     "parallel_map",
     "parse_cuts",
     "progress",
     "quantile_ends",
+    "quantile_starts",
     "quoted",
+    "read_numbers",
     "read_times",
     "respelt",
     "rules_from_counts",

@@ -3,6 +3,7 @@
 The options and the data settle which queries may be asked (task.py, language.py). A query is a set of parts, and a part
 is a set of atoms that existential variables link (skeletons.py, parts.py). Only parts need joins: each gives a bit set
 of the individuals that it holds of, and queries and rules are counted from those bit sets (queries.py, rules.py).
+By default only the rules that are worth reading are then kept (choosing.py).
 """
 
 import csv

@@ -29,6 +29,8 @@ class Background(NamedTuple):
     """By table and position, whether no value of the column repeats."""
     first_value: int
     """The lowest term that is a constant."""
+    is_distinct: bool
+    """Whether each existential variable of a query differs from the other variables of its join."""
 
 
 class Parts(NamedTuple):
@@ -49,6 +51,13 @@ class Queries(NamedTuple):
     sizes: Ints
     bits: Bits
     counts: Ints
+
+
+class Side(NamedTuple):
+    """The queries that may stand on one side of a rule, and the parts that those queries refer to."""
+
+    queries: Queries
+    parts: Parts
 
 
 class Room(NamedTuple):
@@ -74,6 +83,15 @@ class Room(NamedTuple):
 def words_for(individuals: int) -> int:
     """Count the words of a bit set with a bit for each individual."""
     return (individuals + WORD_BITS - 1) // WORD_BITS
+
+
+@kernel
+def is_within(small: Bits, small_row: int, large: Bits, large_row: int) -> bool:
+    """Tell whether every bit of one row is set in a row of another matrix."""
+    for word in range(small.shape[1]):  # noqa: SIM110, since numba has no all() of a generator
+        if small[small_row, word] & ~large[large_row, word]:
+            return False
+    return True
 
 
 @kernel

@@ -5,10 +5,10 @@ import numpy as np
 from xrm.compiling import kernel
 from xrm.plugin import Ints, Mask
 
-from .arrays import Background
+from .arrays import NO_PART, Background, Side
 from .coding import OPEN, TABLE, Atoms
 
-NO_ATOM = -1
+_NO_ATOM = -1
 _VARIABLES_APART = 2**10  # more than the variables of one part, so that parts which are shifted by this share none
 _ANY_TERM = -(2**31)
 
@@ -37,7 +37,23 @@ def put_part(atoms: Atoms, end: int, part: Atoms) -> int:
 
 
 @kernel
-def follows(wanted: Atoms, known: Atoms, without: int, images: Ints, done: int) -> bool:
+def put_query(atoms: Atoms, end: int, side: Side, query: int) -> int:
+    """Write the atoms of each part of a query from row `end` on, and give the new end."""
+    for part in side.queries.parts[query]:
+        if part != NO_PART:
+            end = put_part(atoms, end, side.parts.atoms[part])
+    return end
+
+
+@kernel
+def implies_part(known: Atoms, part: Atoms, background: Background, wanted: Atoms, images: Ints) -> bool:
+    """Tell whether the known atoms imply a part. `wanted` and `images` are room to work in."""
+    size = put_part(wanted, 0, part)
+    return _follows(wanted[:size], known, background, _NO_ATOM, images, 0)
+
+
+@kernel
+def _follows(wanted: Atoms, known: Atoms, background: Background, without: int, images: Ints, done: int) -> bool:
     """Tell whether the known atoms, but for the atom `without`, imply the wanted atoms.
 
     They do if each wanted atom can be mapped onto a known atom, its image, so that fixed terms stay as they are and
@@ -49,9 +65,33 @@ def follows(wanted: Atoms, known: Atoms, without: int, images: Ints, done: int) 
         if image == without or known[image, TABLE] != wanted[done, TABLE]:
             continue
         images[done] = image
-        if _image_fits(wanted, known, images, done) and follows(wanted, known, without, images, done + 1):
+        if not _image_fits(wanted, known, images, done):
+            continue
+        if background.is_distinct and not _keeps_variables_apart(wanted, known, background, images, done):
+            continue
+        if _follows(wanted, known, background, without, images, done + 1):
             return True
     return False
+
+
+@kernel
+def _keeps_variables_apart(wanted: Atoms, known: Atoms, background: Background, images: Ints, atom: int) -> bool:
+    """Tell whether each existential variable of a wanted atom meets one of its own, of which inequalities are known.
+
+    Nothing is known to differ from an open cell, a constant, or a variable of the background.
+    """
+    image = images[atom]
+    for at in range(1, wanted.shape[1]):
+        if wanted[atom, at] >= OPEN:
+            continue
+        if known[image, at] >= OPEN or image < len(background.atoms):
+            return False
+        for other in range(atom + 1):
+            for other_at in range(1, wanted.shape[1]):
+                meets_the_same = known[images[other], other_at] == known[image, at]
+                if meets_the_same and OPEN > wanted[other, other_at] != wanted[atom, at]:
+                    return False
+    return True
 
 
 @kernel
@@ -120,7 +160,7 @@ def is_concise(atoms: Atoms, background: Background, images: Ints) -> bool:
             is_same_row, repeats_constant = _agreement(atoms[atom], atoms[other], background, _ANY_TERM)
             if is_same_row and (other >= first_own or repeats_constant):
                 return False
-        if follows(atoms[first_own:], atoms, atom, images, 0):
+        if _follows(atoms[first_own:], atoms, background, atom, images, 0):
             return False
     return True
 

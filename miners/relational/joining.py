@@ -1,7 +1,8 @@
 """Joining a skeleton's tables, to learn which individuals the skeleton holds of, and with which constants."""
 
 import math
-from typing import NamedTuple
+from itertools import combinations
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,8 @@ MAX_JOINED_ROWS = 50_000_000
 _WHO = "who"
 _ROWS_WORTH_PACKING = 2**12  # fewer rows are hashed in less time than packing them takes
 _MOST_PACKED_COLUMNS = 32  # numpy limits the dimensions of an index
+
+_Pair: TypeAlias = tuple[int, int]
 
 
 class Joined(NamedTuple):
@@ -44,6 +47,7 @@ class Joiner:
         """Give a skeleton's matches, or None if fewer than `min_count` individuals have one."""
         rows = self._individuals
         places = []
+        unequal = self._unequal_variables(skeleton)
         for n, atom in enumerate(skeleton):
             own_places = self._constant_places(atom)
             places += [(n, at) for at in own_places]
@@ -55,14 +59,28 @@ class Joiner:
             if not has_one_partner_at_most:
                 self._refuse_explosion(skeleton, rows, own, shared)
             rows = rows.join(own, shared)
+            rows, unequal = _with_unequal_values(rows, unequal)
             if rows.height < min_count:
                 return None
-            rows = _without_finished_variables(rows, skeleton[: n + 1], skeleton[n + 1 :], len(self._coding.names))
+            needed = {term for later in skeleton[n + 1 :] for term in later[1:]}.union(*unequal)
+            rows = _without_finished_variables(rows, skeleton[: n + 1], needed, len(self._coding.names))
         if rows[_WHO].n_unique() < min_count:
             return None
         rows = rows.sort(_WHO)
         constants = [rows[_constant_column(n, at)].to_numpy() for n, at in places]
         return Joined(rows[_WHO].to_numpy().astype(np.int32), places, constants)
+
+    def _unequal_variables(self, skeleton: Skeleton) -> list[_Pair]:
+        """List the pairs of variables that must have different values."""
+        coding = self._coding
+        if not coding.is_distinct:
+            return []
+        join_of = dict(enumerate(coding.anchors))
+        for atom in skeleton:
+            places = {term: ColumnPlace(atom[TABLE], at) for at, term in enumerate(atom) if term < OPEN}
+            join_of |= {term: coding.join_of[place] for term, place in places.items()}
+        pairs = combinations(join_of, 2)
+        return [(first, second) for first, second in pairs if second < OPEN and join_of[first] == join_of[second]]
 
     def _constant_places(self, atom: AtomRow) -> list[int]:
         open_places = [at for at in range(1, len(atom)) if atom[at] == OPEN]
@@ -104,9 +122,20 @@ class Joiner:
             raise TooLarge(f"joining {atoms} gives over {MAX_JOINED_ROWS:,} rows")
 
 
-def _without_finished_variables(rows: pl.DataFrame, joined: Skeleton, rest: Skeleton, counted: int) -> pl.DataFrame:
-    """Drop the variables that no later atom has. The first `counted` terms are the referential's variables."""
-    needed = {term for atom in rest for term in atom[1:]}
+def _with_unequal_values(rows: pl.DataFrame, pairs: list[_Pair]) -> tuple[pl.DataFrame, list[_Pair]]:
+    """Keep the rows where each pair of variables differs, and give the pairs that have to wait for a later atom."""
+    waiting = []
+    for pair in pairs:
+        first, second = map(_variable_column, pair)
+        if first in rows and second in rows:
+            rows = rows.filter(rows[first] != rows[second])
+        else:
+            waiting.append(pair)
+    return rows, waiting
+
+
+def _without_finished_variables(rows: pl.DataFrame, joined: Skeleton, needed: set[int], counted: int) -> pl.DataFrame:
+    """Drop the variables that are no longer needed. The first `counted` terms are the referential's variables."""
     existentials = {term for atom in joined for term in atom[1:] if term < OPEN}
     finished_existentials = [_variable_column(term) for term in existentials - needed if _variable_column(term) in rows]
     finished_counted = [_variable_column(term) for term in range(counted) if term not in needed]

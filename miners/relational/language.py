@@ -4,11 +4,13 @@ import logging
 import re
 from collections.abc import Iterable, Sequence
 
-from xrm.plugin import option
+from xrm import InputError
+from xrm.plugin import cuts_text, option
 
 from .columns import Column, Columns
 from .joins import Link, declared_links, given_links, links_by_name, merged, scopes_of, spelt_link
 from .options import AUTO, RelationalOptions
+from .ranges import choose_cuts
 
 log = logging.getLogger("xrm")
 
@@ -32,6 +34,8 @@ class Language:
         anchors: For each of the referential's variables, its group of `joins`; or nothing, if its columns are left out.
         tables: The tables that joins reach from the anchors.
         constants: The columns that supply constants.
+        cuts: For each of the `constants` that supplies ranges in place of values, the cut points.
+        is_distinct: Whether each existential variable differs from the other variables of its join.
         keys: The columns of `joins` and `constants` in which no value repeats.
         scopes: For each later column of a composite key, the key's first column.
     """
@@ -61,14 +65,32 @@ class Language:
         self.tables = [table for table in columns.tables if table in reached]
         self.joins = [join for join in all_joins if join[0].table in reached]
 
-        named = [text for text in options.constant if text != AUTO]
-        chosen = {column for text in named for column in columns.named_by_option("constant", text)}
+        self.constants, self.cuts = self._suppliers(targets, options)
+        self.is_distinct = options.distinct
+
+        in_queries = set(self.constants).difference(self.cuts).union(*self.joins)
+        self.keys = [column for column in self._used if column in in_queries and columns.is_key(column)]
+
+    def _suppliers(
+        self, targets: Sequence[Column], options: RelationalOptions
+    ) -> tuple[list[Column], dict[Column, list[float]]]:
+        """Choose the columns that supply constants, and give the cut points of those that supply ranges."""
+        reached = [column for column in self._used if column.table in self.tables]
+        joined = {column for join in self.joins for column in join}
+        texts = [text for text in options.constant if text != AUTO]
+        named = {column for text in texts for column in self._columns.named_by_option("constant", text)}
+
+        chosen = set(named)
+        may_be_numeric = []
         if options.assumes_constants:
             chosen |= self._assumed_constants(options.max_values).difference(targets, *self.anchors)
-        self.constants = [column for column in self._used if column in chosen and column.table in reached]
-
-        in_queries = set(self.constants).union(*self.joins)
-        self.keys = [column for column in self._used if column in in_queries and columns.is_key(column)]
+            may_be_numeric = [column for column in reached if column not in joined and column not in targets]
+        cuts = choose_cuts(self._columns, may_be_numeric, named.intersection(reached) - joined, options)
+        for column in joined.intersection(cuts):
+            if cuts[column]:
+                raise InputError(f"{option('cuts')}: {column} joins, and so cannot supply ranges")
+        constants = [column for column in reached if column in chosen or column in cuts]
+        return constants, {column: cuts[column] for column in constants if cuts.get(column)}
 
     def _assumed_constants(self, max_values: int) -> set[Column]:
         """Choose the columns with few values. A key or an id says nothing of a row, unless it is the row's label."""
@@ -90,16 +112,21 @@ class Language:
         """The joins and the constants, as a provenance records them."""
         joins = [("join", spelt_link(join)) for join in self.joins]
         constants = [("constant", str(column)) for column in self.constants]
-        return joins + constants
+        cuts = [("cuts", cuts_text(str(column), points)) for column, points in self.cuts.items()]
+        return joins + constants + cuts
 
     def announce(self) -> None:
         """Tell the user what was given or assumed, and which option changes each choice."""
         # A key that is linked to no other column joins a row only to itself.
         joins = [_shortened(join) for join in self.joins if len(join) > 1 or join[0] not in self.keys]
+        with_values = [column for column in self.constants if column not in self.cuts]
         lines = [
             f"Joins ({option('join')}): {', '.join(joins) or 'none'}",
-            f"Constants ({option('constant')}): {', '.join(map(str, self.constants)) or 'none'}",
+            f"Constants ({option('constant')}): {', '.join(map(str, with_values)) or 'none'}",
         ]
+        if self.cuts:
+            cuts = [cuts_text(str(column), points) for column, points in self.cuts.items()]
+            lines.append(f"Ranges ({option('cuts')}): {'; '.join(cuts)}")
         if self.keys:
             lines.append(f"Keys, since no value repeats: {', '.join(map(str, self.keys))}")
         headerless = [column.table for column in self._columns.all if column.name == "column1"]

@@ -11,6 +11,7 @@ from xrm.plugin import Ints, Threshold, counted, option
 from ..default_support import settled_minsup, stated_or_default
 from ..thresholds import Attempt, choose_count, within_limit
 from .arrays import Parts, Queries, TooLarge
+from .choosing import RuleChoice
 from .document import REFERENTIAL, as_document
 from .options import RelationalOptions
 from .parts import PartSearch
@@ -68,7 +69,7 @@ def _find_queries(task: MiningTask, options: RelationalOptions) -> tuple[int, Pa
 
     def search(min_count: int, limit: int) -> tuple[Parts, Queries]:
         parts = part_search.run(min_count, limit)
-        return parts, frequent_queries(parts, task.background, min_count, limit)
+        return parts, frequent_queries(parts, task.coding, task.background, min_count, limit)
 
     def attempt(min_count: int, budget: int) -> Attempt:
         _, queries = search(min_count, budget)
@@ -92,4 +93,9 @@ def _find_rules(
         f"fix {option('consequent')}",
     ]
     with within_limit(options, "rules", *fixes):
-        return RuleSearch(task, options, parts, queries, min_count).run()
+        found = RuleSearch(task, options, parts, queries, min_count).run()
+    is_length_chosen = task.consequent is None and not options.max_rule_atoms
+    chosen_length = found.max_atoms if is_length_chosen else None
+    if options.all_rules:
+        return found.table, chosen_length
+    return RuleChoice(found, task.background, task.coding.size, options).run(), chosen_length

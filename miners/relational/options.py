@@ -1,6 +1,6 @@
 """The options of the relational miner."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from xrm.plugin import FileOptions, Option, Share, Texts, default, option
 
@@ -27,8 +27,14 @@ class RelationalOptions(SupportOptions, FileOptions):
     join: Annotated[Texts, Option("Columns that join, as Sale.pid=Prod.id; 'auto' for those assumed.")] = default(())
     constant: Annotated[Texts, Option("A column that supplies constants; 'auto' for those assumed.")] = default(())
     max_values: Annotated[int, Option("By default, columns with at most N values supply constants.", least=0)] = 50
+    bins: Annotated[int | None, Option("Ranges of equal frequency for a numeric column; 4 by default.", least=2)] = None
+    cuts: Annotated[Texts, Option("A column's cut points, as Cust.age=18,65; none to keep its values.")] = default(())
+    distinct: Annotated[bool, Option("Give different variables of a query different values.")] = False
     ignore: Annotated[Texts, Option("Leave this table, or this Table.column, out.")] = default(())
     rules: Annotated[bool, Option("Find rules as well as queries.")] = True
+    significant: Annotated[Share, Option("The level for Fisher's exact test.", share=True)] = default(0.05)
+    correction: Annotated[Literal["holm", "bh", "bonferroni", "none"], Option("For testing many rules.")] = "none"
+    all_rules: Annotated[bool, Option("List the rules that restate others, or that chance explains, too.")] = False
 
     @property
     def assumes_joins(self) -> bool:
@@ -46,7 +52,17 @@ class RelationalOptions(SupportOptions, FileOptions):
             unused["max_rule_atoms"] = f"with {option('consequent')}, where {option('max_atoms')} bounds the antecedent"
         if not self.assumes_constants:
             unused["max_values"] = f"where {option('constant')} names the columns, and none is 'auto'"
+        if self.all_rules:
+            unused |= dict.fromkeys(["significant", "correction"], f"with {option('all_rules')}")
         if not self.rules:
-            about_rules = ["minconf", "minlift", "max_rule_atoms", "consequent"]
+            about_rules = [
+                "minconf",
+                "minlift",
+                "max_rule_atoms",
+                "consequent",
+                "significant",
+                "correction",
+                "all_rules",
+            ]
             unused |= dict.fromkeys(about_rules, f"with {option('rules', False)}")
         return unused

@@ -3,17 +3,18 @@
 import numpy as np
 
 from xrm.compiling import kernel, popcount
-from xrm.plugin import progress
+from xrm.plugin import Ints, Mask, progress
 
 from ..sets.job import Bits
 from .arrays import NO_PART, Background, Parts, Queries, Room, as_table, new_cells
+from .coding import OPEN, TABLE, Coding
 from .implication import is_concise, put_part, workspace
 from .options import MAX_ATOMS
 
 _EVERYONE = 2**64 - 1
 
 
-def frequent_queries(parts: Parts, background: Background, min_count: int, limit: int) -> Queries:
+def frequent_queries(parts: Parts, coding: Coding, background: Background, min_count: int, limit: int) -> Queries:
     """Combine the parts into queries. Raise TooMany past `limit` queries, and TooLarge if they outgrow the memory."""
     max_atoms = parts.atoms.shape[1]
     room = Room(limit, MAX_ATOMS + parts.bits.shape[1])
@@ -21,12 +22,31 @@ def frequent_queries(parts: Parts, background: Background, min_count: int, limit
         table = _combinations(parts, background, min_count, room.most)
     room.require(len(table))
     part_numbers = table[:, :max_atoms].astype(np.int64) - 1
+    if coding.is_distinct:
+        is_kept = _have_each_join_in_one_part(part_numbers, parts, coding)
+        table = table[is_kept]
+        part_numbers = part_numbers[is_kept]
     size_of_part = np.append(parts.sizes, 0)  # NO_PART picks the last size
     sizes = size_of_part[part_numbers].sum(axis=1)
     order = np.argsort(sizes, kind="stable")
     bits = np.ascontiguousarray(table[order, max_atoms:])
     counts = np.bitwise_count(bits).sum(axis=1, dtype=np.int64)
     return Queries(part_numbers[order], sizes[order], bits, counts)
+
+
+def _have_each_join_in_one_part(part_numbers: Ints, parts: Parts, coding: Coding) -> Mask:
+    """Tell for each query whether no two parts have existential variables of one join.
+
+    Such variables would have to differ, and then the parts would not be independent.
+    """
+    is_kept = np.ones(len(part_numbers), np.bool_)
+    for join in set(coding.join_of.values()):
+        has_variable = np.zeros(len(parts.sizes) + 1, np.bool_)  # NO_PART picks the last
+        for place in (place for place, own in coding.join_of.items() if own == join):
+            is_variable = (parts.atoms[:, :, TABLE] == place.table) & (parts.atoms[:, :, place.at] < OPEN)
+            has_variable[:-1] |= is_variable.any(axis=1)
+        is_kept &= has_variable[part_numbers].sum(axis=1) <= 1
+    return is_kept
 
 
 @kernel

@@ -10,8 +10,8 @@ from xrm.plugin import Ints, option, parallel_map, progress
 
 from ..sets.job import Bits
 from ..thresholds import TooMany
-from .arrays import NO_PART, Background, Parts, Queries, TooLarge, as_table, new_cells
-from .implication import NO_ATOM, follows, put_part, restates, workspace
+from .arrays import NO_PART, Background, Parts, Queries, Side, TooLarge, as_table, is_within, new_cells
+from .implication import implies_part, put_query, restates, workspace
 from .options import RelationalOptions
 from .task import MiningTask
 
@@ -42,11 +42,14 @@ class _RuleBounds(NamedTuple):
     is_head_fixed: bool
 
 
-class _SideQueries(NamedTuple):
-    """The queries that may stand on one side of a rule, and the parts that those queries refer to."""
+class Rules(NamedTuple):
+    """The rules that reach the thresholds."""
 
-    queries: Queries
-    parts: Parts
+    table: Ints
+    bodies: Side
+    heads: Side
+    max_atoms: int
+    """The most atoms that the search allowed in a rule."""
 
 
 class RuleSearch:
@@ -58,37 +61,37 @@ class RuleSearch:
         self._task = task
         self._options = options
         self._min_count = min_count
-        self._bodies = _SideQueries(queries, parts)
-        self._heads = self._bodies if task.consequent is None else _SideQueries(*task.fixed_head)
+        self._bodies = Side(queries, parts)
+        self._heads = self._bodies if task.consequent is None else Side(*task.fixed_head)
 
-    def run(self) -> tuple[Ints, int | None]:
-        """Give the table of rules, and the most atoms in a rule if the search had to choose that number."""
+    def run(self) -> Rules:
+        """Find the rules, of the length that the user gave or else of the greatest length that gives few enough."""
         options = self._options
         longest = 2 * options.max_atoms
         if self._task.consequent is not None:
             holders = self._heads.queries.counts[0]
             if holders < self._min_count:
                 log.warning(f"The consequent holds of {holders:,} individuals, which is too few for any rule.")
-            return self._find(longest, options.max_results, _MOST_STEPS), None
+            return self._find(longest, options.max_results, _MOST_STEPS)
         if options.max_rule_atoms:
-            return self._find(options.max_rule_atoms, options.max_results, _MOST_STEPS), None
-        rules, max_atoms = self._find_few_enough(longest)
-        if max_atoms < longest:
-            choice = f"a rule has at most {max_atoms} atoms: {option('max_rule_atoms', max_atoms)}"
+            return self._find(options.max_rule_atoms, options.max_results, _MOST_STEPS)
+        rules = self._find_few_enough(longest)
+        if rules.max_atoms < longest:
+            choice = f"a rule has at most {rules.max_atoms} atoms: {option('max_rule_atoms', rules.max_atoms)}"
             log.info(f"Longer rules would be too many, so {choice}")
-        return rules, max_atoms
+        return rules
 
-    def _find_few_enough(self, longest: int) -> tuple[Ints, int]:
-        """Lower the most atoms in a rule until the rules are few enough, and give the rules and that number."""
+    def _find_few_enough(self, longest: int) -> Rules:
+        """Lower the most atoms in a rule until the rules are few enough."""
         limit = self._options.max_results
         for max_atoms in range(longest, _SHORTEST_RULE, -1):
             try:
-                return self._find(max_atoms, min(_FEW_ENOUGH_RULES, limit), _FEW_ENOUGH_STEPS), max_atoms
+                return self._find(max_atoms, min(_FEW_ENOUGH_RULES, limit), _FEW_ENOUGH_STEPS)
             except (TooMany, TooLarge):
                 continue
-        return self._find(_SHORTEST_RULE, limit, _MOST_STEPS), _SHORTEST_RULE
+        return self._find(_SHORTEST_RULE, limit, _MOST_STEPS)
 
-    def _find(self, max_atoms: int, limit: int, most_steps: int) -> Ints:
+    def _find(self, max_atoms: int, limit: int, most_steps: int) -> Rules:
         bodies = self._bodies.queries
         pairs_by_size = np.convolve(np.bincount(bodies.sizes), np.bincount(self._heads.queries.sizes))
         pairs = int(pairs_by_size[: max_atoms + 1].sum())
@@ -119,13 +122,11 @@ class RuleSearch:
                 if found > limit:
                     raise TooMany
                 advance(1)
-        return np.concatenate(blocks)
+        return Rules(np.concatenate(blocks), self._bodies, self._heads, max_atoms)
 
 
 @kernel
-def _rules_of(
-    bodies: _SideQueries, heads: _SideQueries, background: Background, bounds: _RuleBounds, first: int, last: int
-) -> Bits:
+def _rules_of(bodies: Side, heads: Side, background: Background, bounds: _RuleBounds, first: int, last: int) -> Bits:
     """Try each antecedent from `first` up to `last` with each head. Heads come by rising size, so the loop ends early.
 
     A rule is left out if a part or a constant of its head follows from the antecedent, since the rule says the same
@@ -140,10 +141,7 @@ def _rules_of(
     head_bits = heads.queries.bits
     for body in range(first, last):
         body_count = bodies.queries.counts[body]
-        end = len(background.atoms)
-        for part in bodies.queries.parts[body]:
-            if part != NO_PART:
-                end = put_part(known, end, bodies.parts.atoms[part])
+        end = put_query(known, len(background.atoms), bodies, body)
         body_atoms = known[:end]
 
         for head in range(len(heads.queries.counts)):
@@ -166,19 +164,9 @@ def _rules_of(
                 part_atoms = heads.parts.atoms[part]
                 if not bounds.is_head_fixed and restates(part_atoms, body_atoms, background):
                     is_implied = True
-                elif _is_within(body_bits, body, heads.parts.bits, part):
-                    size = put_part(wanted, 0, part_atoms)
-                    is_implied = follows(wanted[:size], body_atoms, NO_ATOM, images, 0)
+                elif is_within(body_bits, body, heads.parts.bits, part):
+                    is_implied = implies_part(body_atoms, part_atoms, background, wanted, images)
             if not is_implied:
                 for cell in signed(body), signed(head), signed(both):
                     cells.append(np.uint64(cell))
     return as_table(cells, RULE_COLUMNS)
-
-
-@kernel
-def _is_within(small: Bits, small_row: int, large: Bits, large_row: int) -> bool:
-    """Tell whether every bit of one row is set in a row of another matrix."""
-    for word in range(small.shape[1]):  # noqa: SIM110, since numba has no all() of a generator
-        if small[small_row, word] & ~large[large_row, word]:
-            return False
-    return True

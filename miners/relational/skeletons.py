@@ -59,6 +59,13 @@ def refinements(skeleton: Skeleton, coding: Coding, max_atoms: int) -> Iterator[
         if first.join == second.join:
             yield _with_term(skeleton, new_variable, first, second)
 
+    # A variable that stands only once says something if the variable has to differ from another.
+    if coding.is_distinct:
+        joins_with_variables = {join for _, join in variables}
+        for cell in open_cells:
+            if cell.join in joins_with_variables:
+                yield _with_term(skeleton, new_variable, cell)
+
     # A new atom hangs from an existential variable, which may be new too.
     if len(skeleton) == max_atoms:
         return

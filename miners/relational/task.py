@@ -74,7 +74,7 @@ class MiningTask:
 
         stated = [atom for part in _conjuncts(body) if isinstance(part, Atom) for atom in self._atoms(part)]
         known = self.coding.encoded((table, terms) for table, terms in stated if table in self.coding.tables)
-        self.background = Background(known, self.coding.is_key, first_value=len(names))
+        self.background = Background(known, self.coding.is_key, len(names), options.distinct)
 
     def _require_one_view(self) -> None:
         views = self.declared.views

@@ -19,7 +19,9 @@ def test_prolog(file, tmp_path):
 def test_a_prolog_finds_the_individuals_that_were_counted(file, tmp_path):
     need("swipl")
     view, fact = "r(x) :- Cust(cid: x)", 'Cust(cid: x, job: "professor")'
-    rules = xrm.mine("relational", EXAMPLES / "shop", referential=view, min_count=2, minconf=0.1, consequent=fact)
+    rules = xrm.mine(
+        "relational", EXAMPLES / "shop", referential=view, min_count=2, minconf=0.1, consequent=fact, all_rules=True
+    )
     rules.write(tmp_path / "rules.pl")
     rows = (
         (path.stem, row)

@@ -3,7 +3,7 @@ import re
 import sqlite3
 from contextlib import closing
 from functools import cache
-from itertools import combinations_with_replacement, permutations, product
+from itertools import permutations, product
 
 import duckdb
 import polars as pl
@@ -13,13 +13,14 @@ from hypothesis import strategies as st
 
 import xrm
 from tests.conftest import EXAMPLES
+from tests.oracles.relational import as_atoms, canonical, every_query, implies, mappings, parts_of
 
 SHOP = EXAMPLES / "shop"
 JUNE = 'june(x) :- Cust(x, p, v), Sale(x, y, s, "June")'
 
 
 def test_it_rediscovers_r2():
-    mined = xrm.mine("relational", SHOP, referential=JUNE, minsup=0.25, max_atoms=3)
+    mined = xrm.mine("relational", SHOP, referential=JUNE, minsup=0.25, max_atoms=3, all_rules=True)
     r2 = xrm.count(
         f"""{JUNE}
 rule Sale(cid: x, pid: y, month: "June"), Prod(pid: y, kind: "dairy")
@@ -28,83 +29,6 @@ rule Sale(cid: x, pid: y, month: "June"), Prod(pid: y, kind: "dairy")
     )
     assert r2.rules.select("support", "confidence").rows() == [(0.25, 0.5)]
     assert set(xrm.diff(r2, mined)["change"]) == {"added"}
-
-
-# An atom is a table and its terms. A term is a constant such as "0", the individual "x", or another variable.
-def mappings(atoms, rows, known):
-    """Every way to give the atoms' variables values, so that each atom is one of the rows of its table."""
-    if not atoms:
-        yield known
-    for row in rows.get(atoms[0][0], ()) if atoms else ():
-        more = dict(known)
-        if all(
-            cell == term if term.isdigit() else more.setdefault(term, cell) == cell
-            for term, cell in zip(atoms[0][1], row, strict=True)
-        ):
-            yield from mappings(atoms[1:], rows, more)
-
-
-def implies(known, wanted):
-    rows = {table: [terms for name, terms in known if name == table] for table, _ in known}
-    return next(mappings(wanted, rows, {"x": "x"}), None) is not None
-
-
-def canonical(atoms):
-    def spelt(order):
-        names = {}
-        return tuple(
-            (
-                table,
-                tuple(
-                    term if term.isdigit() or term == "x" else names.setdefault(term, f"v{len(names)}")
-                    for term in terms
-                ),
-            )
-            for table, terms in order
-        )
-
-    return min(map(spelt, permutations(atoms)))
-
-
-def parts_of(atoms):
-    parts = []
-    for atom in atoms:
-        names = {term for term in atom[1] if term[0] == "v"}
-        linked = [part for part in parts if any(names & set(terms) for _, terms in part)]
-        parts = [part for part in parts if part not in linked] + [[atom, *(each for part in linked for each in part)]]
-    return parts
-
-
-def every_query(schema, most):
-    """`schema` gives each column's kind, None if it joins nothing, and its constants."""
-
-    def fill(cells, kinds):
-        if not cells:
-            yield ()
-            return
-        kind, constants = cells[0]
-        shared = [name for name, own in kinds.items() if kind and own == kind]
-        for term in [*constants, *shared, f"v{len(kinds)}"]:
-            for rest in fill(cells[1:], kinds if term.isdigit() else {**kinds, term: kind}):
-                yield term, *rest
-
-    for size in range(1, most + 1):
-        for tables in combinations_with_replacement(schema, size):
-            for terms in map(iter, fill([cell for table in tables for cell in schema[table]], {"x": "person"})):
-                atoms = [(table, tuple(next(terms) for _ in schema[table])) for table in tables]
-                if all(any("x" in terms for _, terms in part) for part in parts_of(atoms)):
-                    yield atoms
-
-
-def as_atoms(document, row, columns):
-    atoms = [document.atoms[n].atom for n in row]
-    terms = [{term.attribute: getattr(term, "value", None) or term.name for term in atom.terms} for atom in atoms]
-    return canonical(
-        [
-            (atom.symbol, tuple(own.get(name, f"_{n}{name}") for name in columns[atom.symbol]))
-            for n, (atom, own) in enumerate(zip(atoms, terms, strict=True))
-        ]
-    )
 
 
 SCHEMAS = [
@@ -145,7 +69,7 @@ def test_equals_exhaustive_enumeration(seed):
         referential=f"r(x) :- P({view})",
         join=["=".join(name for name, own, _ in places if own == kind) for kind in ("person", "town")],
         constant=[name for name, _, constants in places if constants],
-        max_atoms=most, max_rule_atoms=3, min_count=min_count, minconf=minconf,
+        max_atoms=most, max_rule_atoms=3, min_count=min_count, minconf=minconf, all_rules=True,
     )  # fmt: skip
 
     people = {each["x"] for each in mappings(background, rows, {})}
@@ -196,7 +120,7 @@ def test_equals_exhaustive_enumeration(seed):
 
 
 def test_a_fixed_consequent():
-    options = {"referential": JUNE, "minsup": 0.25, "constant": ["Cust.job", "kind", "month"]}
+    options = {"referential": JUNE, "minsup": 0.25, "constant": ["Cust.job", "kind", "month"], "all_rules": True}
     fixed = xrm.mine("relational", SHOP, consequent='Cust(cid: x, job: "professor")', **options)
     everything = xrm.filter(
         xrm.mine("relational", SHOP, **options), consequent_has="professor", where="consequent_length = 1"
@@ -216,7 +140,9 @@ def test_pairs_missing_values_and_triples(file):
         "Shop": pl.DataFrame({"shop": ["a", "b", "c"], "size": ["big", "big", None]}),
     }
     for referential in "r(w, s) :- Sale(who: w, shop: s)", "r(w) :- Sale(who: w)":
-        document = xrm.mine("relational", tables, referential=referential, min_count=1, max_atoms=3, max_rule_atoms=3)
+        document = xrm.mine(
+            "relational", tables, referential=referential, min_count=1, max_atoms=3, max_rule_atoms=3, all_rules=True
+        )
         assert document.rule_table.height > 0
         assert xrm.verify(document, tables) == []
     graph = file(
@@ -310,7 +236,9 @@ def test_a_join_that_would_explode_is_refused_before_it_is_made():
     ],
 )
 def test_public_databases_verify(public_data, name, referential, options):
-    document = xrm.mine("relational", public_data / "relational" / name, referential=referential, **options)
+    document = xrm.mine(
+        "relational", public_data / "relational" / name, referential=referential, all_rules=True, **options
+    )
     assert document.rule_table.height > 10
     assert xrm.verify(document, public_data / "relational" / name) == []
 
@@ -363,6 +291,6 @@ def test_two_keys_to_one_table_are_not_one_key(tmp_path):
 
 def test_a_consequent_does_not_repeat_a_constant_of_the_same_row():
     people = pl.DataFrame({"id": [1, 2, 3], "job": ["cook", "cook", "nurse"], "city": ["Tours", "Tours", "Blois"]})
-    rules = xrm.mine("relational", {"P": people}, referential="r(x) :- P(id: x)", min_count=2).rules
+    rules = xrm.mine("relational", {"P": people}, referential="r(x) :- P(id: x)", min_count=2, all_rules=True).rules
     job, city = ['P(id: x, job: "cook")'], ['P(id: x, city: "Tours")']
     assert sorted(rules.select("antecedent", "consequent").rows()) == [(city, job), (job, city)]

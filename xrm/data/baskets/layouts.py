@@ -17,7 +17,7 @@ from xrm.data.baskets.onehot import read_flags
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
 from xrm.data.tables.cells import MISSING_WORDS, as_text
-from xrm.data.tables.cuts import cuts_text, parse_cuts, quantile_starts, ranges
+from xrm.data.tables.cuts import DEFAULT_BINS, cuts_text, parse_cuts, quantile_starts, ranges
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.lookalikes import plain_column
 from xrm.data.tables.numbers import as_numbers
@@ -25,7 +25,6 @@ from xrm.data.tables.sheet import CodedCells, Sheet, stripped
 from xrm.data.tables.stacks import stacked
 from xrm.errors import InputError, Offer
 
-DEFAULT_BINS = 4
 _NO_IDS = (*MISSING_WORDS, "n/a", *clues.SPREADSHEET_ERRORS)
 _STRAY_WORDS = 3  # different words, such as NA or unknown, that a numeric column may hold
 _SHORTENED_CODE = re.compile(r"[1-9][.,][0-9]{5}E\+1[1-9]")  # as a spreadsheet saves a number of 12 digits or more

@@ -22,12 +22,13 @@ from xrm.data.baskets.advice import Opener, advised
 from xrm.data.baskets.detecting import understand
 from xrm.data.baskets.grouping import grouped
 from xrm.data.baskets.idle import idle_options
-from xrm.data.baskets.layouts import DEFAULT_BINS, LAYOUTS, Cells
+from xrm.data.baskets.layouts import LAYOUTS, Cells
 from xrm.data.baskets.numbering import numbered
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.partitions import ID_JOINER, Part, all_items, common_separator, files_of, united
 from xrm.data.baskets.spelling import point_out_slips
 from xrm.data.tables.cells import as_text
+from xrm.data.tables.cuts import DEFAULT_BINS
 from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
 from xrm.data.tables.sheet import Sheet

@@ -14,6 +14,8 @@ from xrm.base.lists import Floats, Rows
 from xrm.data.tables.numbers import number_text
 from xrm.errors import InputError
 
+DEFAULT_BINS = 4
+
 
 def parse_cuts(text: str, example: str = "age=18,65") -> tuple[str, list[float]]:
     """Read one value of the `cuts` option as a column's name and its rising cut points."""

@@ -10,6 +10,7 @@ from xrm.data.tables import clues
 from xrm.data.tables.cells import MISSING_WORDS, as_doubles
 from xrm.data.tables.sheet import Sheet, stripped
 from xrm.errors import Offer
+from xrm.logic.formulas import NUMBER
 
 _SPACING = r" '’\x{a0}\x{202f}"  # what may stand between groups of digits, whatever the decimal mark
 
@@ -77,6 +78,13 @@ def _read(text: pl.Series, mark: str) -> pl.Series:
     digits = pl.lit(text).str.replace_all(rf"[^\d{mark}eE+-]", "").str.replace(",", ".", literal=True)
     is_number = text.str.contains(_PATTERN_BY_MARK[mark])
     return pl.select(pl.when(is_number).then(digits.cast(pl.Float64, strict=False))).to_series()
+
+
+def read_numbers(text: pl.Series) -> pl.Series:
+    """Give the cells that a formula's comparison reads as numbers, and null for the others."""
+    numbers = text.cast(pl.Float64, strict=False)
+    is_number = text.str.contains(f"^{NUMBER.pattern}$") & numbers.is_finite()
+    return pl.select(pl.when(is_number).then(numbers)).to_series()
 
 
 def number_text(value: float) -> str:
