@@ -47,7 +47,7 @@ def read(source: object, /, format: str | None = None, **options: Unpack[ResultK
 
     Args:
         source: A path, "-" for standard input, a pandas, polars or Arrow frame of rules or itemsets, or what
-            efficient-apriori, apyori, pyfim, rusket or Spark's FPGrowth returned.
+            Desbordante, efficient-apriori, apyori, pyfim, rusket or Spark's FPGrowth returned.
         format: The format's name, such as "spmf", where the contents do not show the format.
 
     Returns:
@@ -327,8 +327,8 @@ def _import_frame(frame: object, format: str | None, settings: ResultOptions) ->
     found = live.read(frame, format, settings)
     if found is None:
         return imported_from(Input.of_frame(frame, live.with_stated_size(frame, settings)), format)
-    refuse_options_of_other_formats(found.source, found.library)
-    return imported(found.source, found.library, [found.listing])
+    refuse_options_of_other_formats(found.source, found.library, found.options)
+    return imported(found.source, found.library, found.results)
 
 
 def _is_folder(path: StrPath) -> bool:

@@ -49,6 +49,16 @@ class ResultKeywords(TypedDict, total=False):
     """What separates the items of a set, if not a comma; or 'space'."""
     separator: str | None
     """What separates cells: one character, or 'tab' or 'space'."""
+    table: GivenTexts
+    """For Desbordante's or Metanome's results: a table that was profiled."""
+    header: bool | None
+    """Whether the first row of a profiled table names the columns."""
+    error: GivenShare | None
+    """The error that the profiler allowed."""
+    error_measure: Literal["g1", "g3"] | None
+    """The measure of an FD's or a key's error; g1 by default."""
+    missing: Literal["equal", "distinct", "skipped"] | None
+    """How the profiler took missing values."""
 
 
 class FilterKeywords(TypedDict, total=False):

@@ -65,10 +65,10 @@ def imported_from(source: Input, format: str | None, path: str | None = None) ->
         raise kind(question.doubt, question.offers, path, given) from None
 
 
-def imported(source: Input, name: str, listings: list[Listing] | None = None) -> Loaded:
-    """Read the source in the named format, unless its listings are given, and check the results."""
+def imported(source: Input, name: str, results: Document | list[Listing] | None = None) -> Loaded:
+    """Read the source in the named format, unless its results are given, and check the results."""
     with progress(f"Reading {source.name}"):
-        found = _read(source, name) if listings is None else listings
+        found = _read(source, name) if results is None else results
         for note in dict.fromkeys(source.notes):
             log.info(f"{source.name}: {note}")
         for _, words in source.passed_over:
@@ -86,7 +86,8 @@ def _conversion_step(source: Input, format: str) -> Provenance:
     """Record where the results came from, how they were read, and how many lines were left out."""
     parameters = [("from", format)]
     for name, value in source.options.parameters():
-        parameters.append((f"source-{name}", Path(value).name if name in ("arff", "names") else printable(value)))
+        is_path = name in ("arff", "names", "table")
+        parameters.append((f"source-{name}", printable(Path(value).name if is_path else value)))
     if source.passed_over:
         parameters.append(("lines-passed-over", str(sum(lines for lines, _ in source.passed_over))))
     files = {} if source.frame is not None else source.parts or {Path(source.name).name: source.content}

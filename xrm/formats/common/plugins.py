@@ -5,7 +5,7 @@ from typing import IO, TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from xrm.base.files import StrPath, open_output
 from xrm.base.messages import quoted, suggestion
-from xrm.base.options import Option, Options, Texts, default
+from xrm.base.options import Option, OptionalShare, Options, Texts, default
 from xrm.base.registry import Registry
 from xrm.errors import InputError, PluginError
 
@@ -28,7 +28,8 @@ COLUMN_OPTIONS = (
     "antecedent_support",
 )
 TABLE_OPTIONS = (*COLUMN_OPTIONS, "percent", "split", "separator")
-LAYOUT_OPTIONS = (*TABLE_OPTIONS, "line", "names")
+PROFILER_OPTIONS = ("table", "header", "error", "error_measure", "missing")
+LAYOUT_OPTIONS = (*TABLE_OPTIONS, *PROFILER_OPTIONS, "line", "names")
 """The options that only some formats take. Each format lists its own."""
 
 
@@ -65,6 +66,15 @@ class ResultOptions(Options):
     ] = ()
     split: Annotated[str | None, Option("What separates the items of a set, if not a comma; or 'space'.")] = None
     separator: Annotated[str | None, Option("What separates cells: one character, or 'tab' or 'space'.")] = None
+    table: Annotated[Texts, Option("For Desbordante's or Metanome's results: a table that was profiled.")] = default(())
+    header: Annotated[bool | None, Option("Whether the first row of a profiled table names the columns.")] = None
+    error: Annotated[OptionalShare, Option("The error that the profiler allowed.", share=True)] = default(None)
+    error_measure: Annotated[
+        Literal["g1", "g3"] | None, Option("The measure of an FD's or a key's error; g1 by default.")
+    ] = None
+    missing: Annotated[
+        Literal["equal", "distinct", "skipped"] | None, Option("How the profiler took missing values.")
+    ] = None
 
     @property
     def columns(self) -> dict[str, tuple[str, ...]]:

@@ -59,6 +59,9 @@ def refuse_options_of_other_formats(source: Input, name: str, taken: tuple[str, 
         refuse_unused({"arff": settings.arff}, f"on {source.name}, which is not Weka's output")
     if source.container != "workbook":
         refuse_unused({"sheet": settings.sheet}, f"on {source.name}, which is not a workbook")
+    reads_tables = "table" in taken  # The separator and the encoding may then be the tables'.
+    if reads_tables and source.frame is None:
+        return
     if not source.is_text:
         refuse_unused({"separator": settings.separator}, f"on {source.name}, which is not text")
     if not source.is_text or name == "pmml":

@@ -12,9 +12,10 @@ from xrm.base.unused import refuse_unused
 from xrm.errors import InputError
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
-from xrm.formats.common.plugins import ResultOptions
-from xrm.formats.live import apyori, efficient_apriori, pyfim, spark
+from xrm.formats.common.plugins import PROFILER_OPTIONS, ResultOptions
+from xrm.formats.live import apyori, desbordante, efficient_apriori, pyfim, spark
 from xrm.formats.live.sides import exact_listing, shown
+from xrm.model.document import Document
 
 # pyfim comes last: its plain tuples say least about where they are from.
 _LIBRARIES = {"efficient-apriori": efficient_apriori, "apyori": apyori, "spark": spark, "pyfim": pyfim}
@@ -25,7 +26,9 @@ class LiveResults(NamedTuple):
 
     source: Input
     library: str
-    listing: Listing
+    results: Document | list[Listing]
+    options: tuple[str, ...] = ()
+    """The options that only some formats take, and that these results take."""
 
 
 def read(results: object, format: str | None, settings: ResultOptions) -> LiveResults | None:
@@ -33,16 +36,22 @@ def read(results: object, format: str | None, settings: ResultOptions) -> LiveRe
     if isinstance(results, Iterator):
         results = _drained(results)
     source = Input("the results", b"", settings, frame=pl.DataFrame())
-    if isinstance(results, list) and not results:  # Any of the libraries may have found nothing.
-        return LiveResults(source, format or "list", exact_listing(source))
+    is_empty = isinstance(results, list) and not results  # Any of the libraries may have found nothing.
+    expects_dependencies = format == "desbordante" or bool(settings.table)
+    if desbordante.recognises(results) or (is_empty and expects_dependencies):
+        if format != "desbordante":
+            refuse_unused({"format": format}, "on these results, which are from desbordante")
+        return LiveResults(source, "desbordante", desbordante.read(source, results), PROFILER_OPTIONS)
+    if is_empty:
+        return LiveResults(source, format or "list", [exact_listing(source)])
     for name, library in _LIBRARIES.items():
         if library.recognises(results):
             if format != name:
                 refuse_unused({"format": format}, f"on these results, which are from {name}")
-            return LiveResults(source, name, library.read(source, results))
+            return LiveResults(source, name, [library.read(source, results)])
     if isinstance(results, list):
         raise InputError(
-            f"this list is not from {', '.join(_LIBRARIES)}: it starts with {shown(results[0])}. "
+            f"this list is not from desbordante, {', '.join(_LIBRARIES)}: it starts with {shown(results[0])}. "
             "Put the results into a frame with the columns antecedent, consequent, support and confidence, "
             "or items and support"
         )

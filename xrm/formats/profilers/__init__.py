@@ -1,0 +1,1 @@
+"""The results of data profilers: functional dependencies, keys and inclusions."""
