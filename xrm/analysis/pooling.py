@@ -16,7 +16,7 @@ from xrm.logic.renaming import renamed
 from xrm.model.completeness import Completeness
 from xrm.model.declarations import Predicate, View
 from xrm.model.document import Document
-from xrm.model.predictors import DecisionList, Predictor
+from xrm.model.predictors import DecisionList, Predictor, Tally
 
 
 class Names:
@@ -151,7 +151,11 @@ def _with_new_ids(predictor: Predictor, queries: Mapping[str, str], rules: Mappi
     if isinstance(predictor, DecisionList):
         otherwise = predictor.otherwise and queries[predictor.otherwise]
         # Two rules may have been united. The second could never have decided.
-        return replace(predictor, rules=tuple(dict.fromkeys(rules[id] for id in predictor.rules)), otherwise=otherwise)
+        rule_tallies: dict[str, Tally] = {}
+        for id, tally in zip(predictor.rules, predictor.tallies, strict=False):
+            rule_tallies.setdefault(rules[id], tally)
+        tallies = (*rule_tallies.values(), *predictor.tallies[len(predictor.rules) :])
+        return replace(predictor, rules=tuple(rule_tallies), otherwise=otherwise, tallies=tallies)
     weights: dict[str, float] = {}
     for id, weight in predictor.weights:
         weights[rules[id]] = weights.get(rules[id], 0) + weight

@@ -16,6 +16,11 @@ Settings: TypeAlias = Mapping[str, object]
 """Values by option name, as Python's keywords take them. The value `...` stands for one that the user must supply."""
 
 
+def flag_word(name: str) -> str:
+    """Spell an option's name as a flag has it. A name such as `class_` ends in an underscore only for Python's sake."""
+    return name.removesuffix("_").replace("_", "-")
+
+
 class FrontEnd(Protocol):
     """One way to call xrm."""
 
@@ -56,7 +61,7 @@ class CommandLine:
 
     def _spell_flag(self, name: str, value: object) -> str:
         # `from` cannot be a keyword in Python, which calls the option `format`.
-        word = "from" if name == "format" else name.replace("_", "-")
+        word = "from" if name == "format" else flag_word(name)
         if isinstance(value, list | tuple):
             return " ".join(self._spell_flag(name, each) for each in value)
         if value is ... or value is True:

@@ -83,7 +83,7 @@ class Declared:
     @property
     def spelling(self) -> str:
         """The name as a flag and a provenance spell it."""
-        return self.name.replace("_", "-")
+        return front_end.flag_word(self.name)
 
     @property
     def is_required(self) -> bool:

@@ -8,7 +8,7 @@ from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.scope import Scope
 from xrm.checks.wording import repeated
-from xrm.model.predictors import Predictor, WeightedModel
+from xrm.model.predictors import DecisionList, Predictor, WeightedModel
 from xrm.model.tags import DECISION_LIST, WEIGHTED_MODEL
 
 
@@ -53,9 +53,26 @@ def _faults(
     for id in strangers:
         yield "mixed-referentials", f"is over {quoted(predictor.referential)}, but {quoted(id)} is not"
 
+    if isinstance(predictor, DecisionList):
+        for fault in _impossible_tallies(predictor, scope.document.referentials[own].size):
+            yield "impossible-count", fault
+
     are_outcomes_known = not strangers and outcomes.keys() == set(predictor.outcomes)
     if isinstance(predictor, WeightedModel) and are_outcomes_known:
         outcome_rows = set(outcomes.values())
         for id, row in rules.items():
             if scope.rule_referential[row] == own and scope.consequent[row] not in outcome_rows:
                 yield "malformed-predictor", f"has no intercept for the consequent of {quoted(id)}"
+
+
+def _impossible_tallies(decisions: DecisionList, size: int | None) -> Iterator[str]:
+    """Describe the tallies that no data could give."""
+    for id, (decides, correct) in zip(decisions.entries, decisions.tallies, strict=True):
+        if decides is not None and correct is not None and correct > decides:
+            yield f"states that {quoted(id)} decides {decides:,} and is correct for {correct:,}"
+    if size is None:
+        return
+    stated = [tally.decides for tally in decisions.tallies if tally.decides is not None]
+    must_decide_all = decisions.otherwise is not None and len(stated) == len(decisions.entries)
+    if sum(stated) > size or (must_decide_all and sum(stated) < size):
+        yield f"decides {sum(stated):,} in all, but the size is {size:,}"

@@ -24,7 +24,7 @@ from xrm.model.declarations import (
     Threshold,
     View,
 )
-from xrm.model.predictors import DecisionList, Link, WeightedModel
+from xrm.model.predictors import DecisionList, Link, Tally, WeightedModel
 from xrm.model.tags import COMPLETE, DECISION_LIST, DECLARED_ATOM, FACT, WEIGHTED_MODEL
 from xrm.xml.formula_elements import read_atom, read_formula
 from xrm.xml.parsing import Element, attribute_token, canonical, local_name, qualified, token
@@ -134,11 +134,13 @@ def _bounds(parent: Element, tag: str) -> Bounds:
 
 
 def _decision_list(element: Element) -> DecisionList:
+    entries = element.iterchildren(qualified("ref-rule"), qualified("otherwise"))
     return DecisionList(
         id=token(element.get("id")),
         referential=token(element.get("referential")),
         rules=_texts(element, "ref-rule"),
-        otherwise=token(element.findtext(qualified("otherwise"))) or None,
+        otherwise=next(iter(_texts(element, "otherwise")), None),
+        tallies=tuple(Tally(_count(entry.get("decides")), _count(entry.get("correct"))) for entry in entries),
     )
 
 

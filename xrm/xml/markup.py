@@ -113,7 +113,11 @@ def _items(tag: str, items: Iterable[str]) -> str:
 
 
 def _decision_list(decisions: DecisionList) -> str:
-    content = names("ref-rule", decisions.rules) + names("otherwise", decisions.outcomes)
+    tags = ["ref-rule" for _ in decisions.rules] + ["otherwise" for _ in decisions.outcomes]
+    content = "".join(
+        element(tag, name(id), decides=optional(str, tally.decides), correct=optional(str, tally.correct))
+        for tag, id, tally in zip(tags, decisions.entries, decisions.tallies, strict=True)
+    )
     return element(DECISION_LIST, content, id=name(decisions.id), referential=name(decisions.referential))
 
 
