@@ -4,6 +4,7 @@ import textwrap
 from pathlib import Path
 
 from xrm.analysis.criteria import Criteria, Recommending
+from xrm.analysis.horn_jobs import Completing
 from xrm.analysis.scoring import installed_scorers
 from xrm.base.options import Declared, declared_options
 from xrm.data.baskets.options import BasketOptions
@@ -78,7 +79,7 @@ def generated() -> dict[Path, str]:
         ),
         typed_dict(
             "ApplyKeywords",
-            fields_of(Recommending, Forecast, Locate),
+            fields_of(Recommending, Completing, Forecast, Locate),
             "BasketKeywords",
             without=(*fields_of(BasketOptions),),
         ),

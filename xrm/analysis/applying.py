@@ -6,11 +6,13 @@ from typing import Any, Unpack
 import polars as pl
 
 from xrm.analysis.criteria import Recommending
+from xrm.analysis.horn_jobs import Completing
 from xrm.base.front_end import call
 from xrm.base.keywords import ApplyKeywords
 from xrm.base.signatures import takes
 from xrm.errors import InputError
 from xrm.io import as_document
+from xrm.kinds.horn import predicts_facts
 from xrm.kinds.itemsets import are_itemsets
 from xrm.mining.serving import installed_services, own_service, refuse_options_of_others
 from xrm.model.document import Document
@@ -53,13 +55,16 @@ def apply(
         applier = applier_class.of(vars(recorded) | options)
         applier.refuse_unused(options)
         return applier.apply(document, data)
+    if predicts_facts(document):
+        refuse_options_of_others(options, Completing, installed_appliers)
+        return Completing.of(options).apply(document, data)
     refuse_options_of_others(options, Recommending, installed_appliers)
     return _recommended(document, data, options)
 
 
 def installed_appliers() -> list[type]:
-    """List the classes of options that `apply` takes: each installed miner's applier, and the one for baskets."""
-    return [*installed_services(lambda miner: miner.applier), Recommending]
+    """List the classes of options that `apply` takes: each installed miner's applier, and xrm's own."""
+    return [*installed_services(lambda miner: miner.applier), Completing, Recommending]
 
 
 def _recommended(document: Document, data: object, options: Mapping[str, Any]) -> pl.DataFrame:
@@ -68,7 +73,7 @@ def _recommended(document: Document, data: object, options: Mapping[str, Any]) -
         raise InputError("the document has no rules to apply")
     if not are_itemsets(document).all():
         raise InputError(
-            "only rules between itemsets, and those of a miner with an applier, can be applied. "
+            "only rules between itemsets, Horn rules, and those of a miner with an applier, can be applied. "
             f"{call('filter', only='itemsets')} keeps those; {call('explain')} lists who meets any other rule"
         )
     from xrm.analysis.recommending import recommend

@@ -178,6 +178,16 @@ class ApplyKeywords(BasketKeywords, total=False):
     """For baskets: the most items to recommend for each."""
     by: str
     """For baskets: the measure that ranks the rules."""
+    unseen: int | None
+    """For Horn rules: wrong predictions to add to each rule's confidence; 5 by default."""
+    reflexive: bool
+    """For Horn rules: keep predictions whose subject is their object."""
+    subject: str | None
+    """For Horn rules: give only facts with this subject, as in (s, p, ?)."""
+    relation: str | None
+    """For Horn rules: give only facts of this relation."""
+    object: str | None
+    """For Horn rules: give only facts with this object, as in (?, p, o)."""
     time: GivenTexts
     """The column of times, if that is not plain; or a date's and a clock's."""
     step: float | None
@@ -209,4 +219,13 @@ class ApplyKeywords(BasketKeywords, total=False):
 
 
 class EvaluateKeywords(BasketKeywords, total=False):
-    pass
+    by: str | None
+    """For Horn rules: the measure that ranks them, such as pca-confidence; confidence by default."""
+    unseen: int | None
+    """For Horn rules: wrong predictions to add to each rule's confidence; 5 by default."""
+    reflexive: bool
+    """For Horn rules: keep predictions whose subject is their object."""
+    top: int
+    """For Horn rules: the last rank that counts."""
+    per: Literal["relation", "direction"] | None
+    """For Horn rules: give a row for each of these."""

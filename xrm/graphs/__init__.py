@@ -5,5 +5,41 @@ This module is public, and apart from `xrm.plugin` because importing numba takes
 
 from xrm.data.triples import Triples, read_triples
 from xrm.graphs.graph import ABSENT, Edges, Graph, position_in
+from xrm.graphs.planning import (
+    ALL_OBJECTS,
+    ALL_SUBJECTS,
+    DIFFERENT,
+    EQUAL,
+    OBJECTS_OF_SUBJECT,
+    PROOF,
+    RELATED,
+    SUBJECTS_OF_OBJECT,
+    Pattern,
+)
+from xrm.graphs.rules import AtomTable, HornRules
+from xrm.graphs.walking import FOUND, SLOTS, Program, is_fact, walk
 
-__all__ = ["ABSENT", "Edges", "Graph", "Triples", "position_in", "read_triples"]
+__all__ = [
+    "ABSENT",
+    "ALL_OBJECTS",
+    "ALL_SUBJECTS",
+    "DIFFERENT",
+    "EQUAL",
+    "FOUND",
+    "OBJECTS_OF_SUBJECT",
+    "PROOF",
+    "RELATED",
+    "SLOTS",
+    "SUBJECTS_OF_OBJECT",
+    "AtomTable",
+    "Edges",
+    "Graph",
+    "HornRules",
+    "Pattern",
+    "Program",
+    "Triples",
+    "is_fact",
+    "position_in",
+    "read_triples",
+    "walk",
+]

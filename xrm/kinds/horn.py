@@ -7,7 +7,7 @@ import numpy as np
 
 from xrm.base.lists import Mask
 from xrm.kinds.kind import Kind
-from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Variable, conjuncts_of, free_variables
+from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Term, Variable, conjuncts_of, free_variables
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -28,7 +28,8 @@ class HornKind(Kind):
         """The ids of the referentials that have rules, and only Horn rules."""
         document = self.document
         owners = document.rule_referentials
-        with_other_rules = owners[~are_horn(in_form(document, "short"))]
+        short = in_form(document, "short")
+        with_other_rules = owners[~are_horn(short) & ~are_value_shares(short)]
         return {document.referentials[row].id for row in np.setdiff1d(owners, with_other_rules)}
 
 
@@ -36,6 +37,35 @@ def _is_plain(atom: Atom) -> bool:
     """Tell whether an atom is a relation or an inequality, of variables and constants."""
     is_allowed = atom.symbol not in COMPARISONS or atom.symbol == "!="
     return is_allowed and all(isinstance(term, Variable | Constant) for term in atom.terms)
+
+
+def graph_terms(atom: Formula) -> tuple[Term, ...] | None:
+    """Give the two terms of an atom about a graph: a binary relation, `=` or `!=`. Give None for any other atom."""
+    if not isinstance(atom, Atom) or len(atom.terms) != 2:
+        return None
+    if atom.symbol in COMPARISONS and atom.symbol not in ("=", "!="):
+        return None
+    if not all(isinstance(term, Variable | Constant) for term in atom.terms):
+        return None
+    attributes = tuple(term.attribute for term in atom.terms)
+    if attributes == ("object", "subject"):
+        return atom.terms[::-1]
+    return atom.terms if attributes in ((None, None), ("subject", "object")) else None
+
+
+def are_about_graph(document: Document) -> Mask:
+    """Tell for each rule whether the rule is a Horn rule that predicts a fact of a graph from other such facts.
+
+    The document must be in the short form.
+    """
+
+    def is_about_graph(atom: Atom) -> bool:
+        return graph_terms(atom) is not None and atom.symbol not in document.views_by_symbol
+
+    has_no_view = np.array([referential.view is None for referential in document.referentials], np.bool_)
+    is_equation = [isinstance(each.atom, Atom) and each.atom.symbol == "=" for each in document.atoms]
+    predicts_equation = document.query_atoms.holds_any(np.array(is_equation, np.bool_))[document.consequents]
+    return are_horn(document, is_about_graph) & has_no_view[document.rule_referentials] & ~predicts_equation
 
 
 def _can_be_head(atom: Formula, individuals: tuple[str, ...]) -> bool:
@@ -78,3 +108,10 @@ def _fixes_one_term(body: Atom, head: tuple[Formula, ...]) -> bool:
         case (Atom() as instance, Atom("=", (variable, value))):
             return instance == Atom(body.symbol, tuple(value if term == variable else term for term in body.terms))
     return False
+
+
+def predicts_facts(document: Document) -> bool:
+    """Tell whether any rule of the document predicts a fact of a graph."""
+    if all(referential.view is not None for referential in document.referentials):
+        return False
+    return bool(are_about_graph(in_form(document, "short")).any())
