@@ -180,9 +180,7 @@ def _test_figures(figures: Figures, criteria: Criteria) -> Iterator[Mask]:
         )
     if criteria.non_redundant:
         figures.needed("confidence")
-        # A rule that has no more general rule has an improvement of NaN, and so is kept.
-        is_redundant = floats(figures["improvement"]) <= 0
-        yield ~is_redundant
+        yield ~figures.are_redundant()
     if criteria.significant is not None:
         yield _are_significant(figures, criteria.significant, criteria)
 

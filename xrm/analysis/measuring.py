@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.front_end import call
-from xrm.base.lists import Lists, Rows, known_or
+from xrm.base.lists import Lists, Mask, Rows, known_or
 from xrm.base.messages import quoted, suggestion
 from xrm.errors import InputError
 from xrm.figures.completing import completed
@@ -93,6 +93,11 @@ class Figures:
                 f"Give the size to {call('convert', size=...)}, or recount with {call('verify', output=...)}"
             )
         return column
+
+    def are_redundant(self) -> Mask:
+        """Tell for each rule whether a more general rule is as confident."""
+        # A rule that has no more general rule has an improvement of NaN, and so is not redundant.
+        return floats(self["improvement"]) <= 0
 
     def _ranking_figures(self) -> list[str]:
         return [name for name in _RANKING if name in self._makers and has_values(self[name])]

@@ -75,6 +75,9 @@ class EpisodeKind(Kind):
         has_episodes = any(map(_counts_spans, self.document.referentials))
         return ("episode", "episodes") if has_episodes else super().nouns()
 
+    def individual_nouns(self) -> tuple[str, str]:
+        return "time slot", "time slots"
+
     def label(self, formula: Formula) -> str | None:
         match formula:
             case Atom(symbol, (Variable(start), Variable())) if symbol in self.groups:

@@ -11,7 +11,7 @@ from xrm.model.declarations import Referential
 from xrm.model.document import Document
 
 Drawing: TypeAlias = dict[str, Any]
-"""Data for the HTML report, under the name by which the report's script knows the picture."""
+"""Data for the HTML report, under the names by which the kind's script knows the data."""
 
 
 class Kind:
@@ -42,6 +42,10 @@ class Kind:
     def nouns(self) -> tuple[str, str]:
         """Give the words for one query and for several."""
         return "query", "queries"
+
+    def individual_nouns(self) -> tuple[str, str]:
+        """Give the words for one of the individuals that are counted, and for several."""
+        return "case", "cases"
 
     def label(self, formula: Formula) -> str | None:
         """Put an atom in words. None leaves the atom to the text notation."""

@@ -60,6 +60,9 @@ class WindowKind(Kind):
                     return int(digits) + 1
         return None
 
+    def individual_nouns(self) -> tuple[str, str]:
+        return "example", "examples"
+
     def label(self, formula: Formula) -> str | None:
         match formula:
             case Atom(view, (Variable("x", None), Variable("f", None), Constant(symbol, None, False))):
