@@ -3,8 +3,9 @@
 from .baskets.adaptive import Adaptive
 from .baskets.apriori import Apriori, itemsets
 from .baskets.curve import Curve
+from .classifier import Classifier
 from .episodes import Episodes
 from .relational import Relational
 from .windowed import Windowed
 
-__all__ = ["Adaptive", "Apriori", "Curve", "Episodes", "Relational", "Windowed", "itemsets"]
+__all__ = ["Adaptive", "Apriori", "Classifier", "Curve", "Episodes", "Relational", "Windowed", "itemsets"]

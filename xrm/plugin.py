@@ -2,6 +2,7 @@
 
 from xrm.base.front_end import call, option, options
 from xrm.base.keywords import BasketKeywords
+from xrm.base.limits import MAX_CLASSES
 from xrm.base.lists import Codes, Floats, Ints, Lists, Mask, Rows, flattened, for_kernel, nested, starts_of
 from xrm.base.messages import counted, quoted, suggestion
 from xrm.base.options import GivenShare, GivenTexts, Option, OptionalShare, Options, Share, Texts, default
@@ -11,6 +12,7 @@ from xrm.base.threads import parallel_map, thread_count, until_stopped
 from xrm.cluster.baskets import SpreadBaskets, open_baskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.spelling import twins
+from xrm.data.tables.cases import CaseOptions, Cases, fingerprint, reread_cases
 from xrm.data.tables.cells import means_no_value
 from xrm.data.tables.cuts import DEFAULT_BINS, cuts_text, parse_cuts, quantile_ends, quantile_starts
 from xrm.data.tables.numbers import number_text, read_numbers
@@ -19,10 +21,12 @@ from xrm.data.tables.respelling import respelt, typed_spelling
 from xrm.data.tables.times import Times, find_time_columns, read_times
 from xrm.errors import Ambiguous, Offer
 from xrm.evaluation.database import Database
+from xrm.evaluation.decisions.jobs import Deciding, DecisionScorer
 from xrm.figures.significance import adjusted, p_values
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
+from xrm.kinds.cases import Condition, case_declarations
 from xrm.kinds.episodes import episode_groups
 from xrm.logic.formulas import (
     And,
@@ -60,11 +64,12 @@ from xrm.model.declarations import (
     Threshold,
     View,
 )
-from xrm.model.predictors import DecisionList, WeightedModel
+from xrm.model.predictors import DecisionList, Tally, WeightedModel
 from xrm.model.tables import rules_from_counts
 
 __all__ = [
     "DEFAULT_BINS",
+    "MAX_CLASSES",
     "AllowedError",
     "Ambiguous",
     "And",
@@ -74,12 +79,17 @@ __all__ = [
     "BasketKeywords",
     "BasketOptions",
     "Bounds",
+    "CaseOptions",
+    "Cases",
     "Codes",
     "Completeness",
+    "Condition",
     "Constant",
     "Constraint",
     "Database",
+    "Deciding",
     "DecisionList",
+    "DecisionScorer",
     "DeclaredAtom",
     "Dependency",
     "DocumentBuilder",
@@ -119,6 +129,7 @@ __all__ = [
     "Source",
     "Split",
     "SpreadBaskets",
+    "Tally",
     "Texts",
     "Threshold",
     "Times",
@@ -129,12 +140,14 @@ __all__ = [
     "WeightedModel",
     "adjusted",
     "call",
+    "case_declarations",
     "conjunction",
     "counted",
     "cuts_text",
     "default",
     "episode_groups",
     "find_time_columns",
+    "fingerprint",
     "flattened",
     "for_kernel",
     "free_variables",
@@ -154,6 +167,7 @@ __all__ = [
     "quoted",
     "read_numbers",
     "read_times",
+    "reread_cases",
     "respelt",
     "rules_from_counts",
     "starts_of",

@@ -219,6 +219,10 @@ class ApplyKeywords(BasketKeywords, total=False):
 
 
 class EvaluateKeywords(BasketKeywords, total=False):
+    allow_training_data: bool
+    """Score even on the data that the rules were mined on."""
+    decision_list: str | None
+    """The id of the decision list, if there are several."""
     by: str | None
     """For Horn rules: the measure that ranks them, such as pca-confidence; confidence by default."""
     unseen: int | None

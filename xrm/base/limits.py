@@ -61,6 +61,9 @@ AUDITED_CANDIDATES = WorkAllowance(free=1_000_000_000, per_result=1000)
 MAX_MISSING = 1_000_000
 """Missing results that are counted for one claim. Past this number, the check stops and reports a lower bound."""
 
+MAX_CLASSES = 1000
+"""Classes in the column that a classifier predicts. The search counts each class for each value of a column."""
+
 WORKBOOK_CELLS = Allowance(free=3_000_000, per_mib=5_000_000)
 """Cells, empty ones included, of the rectangle around a sheet's values. A MiB of xlsx holds about 200,000 values."""
 

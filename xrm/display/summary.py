@@ -12,6 +12,7 @@ from xrm.base.messages import counted
 from xrm.display.digits import figure_text, within_precision
 from xrm.figures.precision import rounding_text
 from xrm.kinds import kind_of, kinds_in, readable
+from xrm.kinds.decisions import OTHERWISE, entries
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Provenance, Referential
 from xrm.model.document import Document
@@ -137,12 +138,31 @@ def sections(
     """Give the titled tables of a summary: the best rules, the best queries, or both. `by` ranks the last table."""
     if not top:
         return
+    if document.decision_lists and not by and not of_queries:
+        yield from (_in_order(document, decisions, top) for decisions in document.decision_lists)
+        in_lists = {id for decisions in document.decision_lists for id in decisions.rules}
+        if len(in_lists) == document.rule_table.height:
+            return
     shows_rules = document.rule_table.height > 0 and not of_queries
     shows_queries = not shows_rules or any(kind.lists_queries_beside_rules for kind in kinds_in(document))
     if shows_queries and document.is_listed.any():
         yield best(document, top, None if shows_rules else by, of_queries=True)
     if shows_rules:
         yield best(document, top, by, of_queries=False)
+
+
+def _in_order(document: Document, decisions: DecisionList, top: int) -> tuple[str, pl.DataFrame]:
+    """Give a title, and a decision list's first rules with its default."""
+    title = f"The decision list {decisions.id}" if len(document.decision_lists) > 1 else "The decision list"
+    rule_count = len(decisions.rules)
+    text = pl.format("{} => {}", pl.col("because").fill_null(OTHERWISE), "outcome")
+    id = pl.when(pl.col("because").is_not_null()).then("rule")
+    table = entries(document, decisions).select(id.alias("id"), "decides", "correct", "probability", rule=text)
+    if rule_count > top:
+        gap = pl.DataFrame({"rule": [f"… {counted(rule_count - top, 'more rule')}"]})
+        table = pl.concat([table[:top], gap, table[rule_count:]], how="diagonal")
+    columns = [column for column in table if has_values(column) or column.name == "rule"]
+    return f"{title}, in which the first rule that fires decides", pl.DataFrame(columns)
 
 
 def cell_text(value: object) -> str:

@@ -72,11 +72,11 @@ def count(text: str, data: object = None, /, *, file: str = "the text", **option
         engines.document = checked_text(reader, file)
         evidence = Evidence.gather(engines)
         findings = run_checks(evidence, check_figures, check_claims, check_all_counted, check_completeness)
-    problems = _located(findings, reader, file)
-    require_all_counted(evidence, problems)
-    if problems:
-        raise InvalidDocument(problems, f"the data contradicts {file}")
-    return refreshed(evidence, "count")
+        problems = _located(findings, reader, file)
+        require_all_counted(evidence, problems)
+        if problems:
+            raise InvalidDocument(problems, f"the data contradicts {file}")
+        return refreshed(evidence, "count")
 
 
 def checked_text(reader: TextReader, file: str) -> Document:

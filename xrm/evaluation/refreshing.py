@@ -17,6 +17,7 @@ from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
 from xrm.evaluation.completeness_checks import are_settled_by_data
+from xrm.evaluation.decisions.tallies import with_true_tallies
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.kept_claims import claims_that_hold, with_true_flags
@@ -113,6 +114,7 @@ def refreshed(evidence: Evidence, job: str, stated: Sequence[Completeness] = ())
         minsups=minsups,
         minconfs=minconfs,
         completeness=claims_that_hold(evidence, stated),
+        decision_lists=with_true_tallies(evidence),
         query_table=query_table,
         rule_table=rule_table,
     )

@@ -22,6 +22,7 @@ from xrm.evaluation.completeness_checks import (
     check_flags,
     note_unchecked_on_new_data,
 )
+from xrm.evaluation.decisions.tallies import check_tallies, note_unchecked_tallies
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Check, Evidence, run_checks
 from xrm.evaluation.measures import check_measures, require_known_measures
@@ -40,6 +41,7 @@ _ON_THE_SAME_DATA: tuple[Check, ...] = (
     check_thresholds,
     check_measures,
     check_flags,
+    check_tallies,
     check_claims,
     check_all_counted,
     tally_figures,
@@ -50,6 +52,7 @@ _ON_NEW_DATA: tuple[Check, ...] = (
     check_all_counted,
     tally_figures,
     note_unchecked_on_new_data,
+    note_unchecked_tallies,
 )
 
 

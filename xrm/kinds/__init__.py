@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from xrm.kinds.cases import CaseKind
 from xrm.kinds.episodes import EpisodeKind
 from xrm.kinds.horn import HornKind
 from xrm.kinds.itemsets import ItemsetKind
@@ -13,7 +14,7 @@ from xrm.kinds.windows import WindowKind
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 
-KINDS: tuple[type[Kind], ...] = (EpisodeKind, WindowKind, ItemsetKind, HornKind, QueryKind)
+KINDS: tuple[type[Kind], ...] = (EpisodeKind, WindowKind, ItemsetKind, CaseKind, HornKind, QueryKind)
 """A referential is of the first kind that recognises the referential. The last kind recognises all."""
 
 

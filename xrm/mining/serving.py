@@ -7,6 +7,7 @@ from xrm.base.options import Options, declared_options
 from xrm.base.unused import refuse_unused
 from xrm.errors import InputError, PluginError
 from xrm.kinds import KINDS, kind_of
+from xrm.kinds.cases import CaseKind
 from xrm.mining import plugins
 from xrm.mining.plugins import Miner
 from xrm.model.declarations import Provenance
@@ -48,6 +49,11 @@ def own_service(
 
     Results from several runs are refused, with a message that says that the runs cannot be `participle` together.
     """
+    named_miners = filter(None, map(_named_miner, document.provenance))
+    if document.decision_lists and not any(map(job_of, named_miners)):
+        # A decision list says itself how it predicts, whatever its rules are about and whichever run made the list.
+        job = job_of(plugins.load(plugins.find(CaseKind.miner)))
+        return None if job is None else (job, ())
     for step in document.provenance or [None]:
         miner, parameters = service_for(document, step)
         job = job_of(miner)

@@ -1,0 +1,48 @@
+"""Putting conditions on columns to the rows of a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+
+import numpy as np
+
+from xrm.base.lists import Ints, Mask
+from xrm.data.tables.cases import Cases
+from xrm.kinds.cases import Condition
+
+
+def firings(cases: Cases, antecedents: Iterable[Sequence[Condition]]) -> Iterator[Mask]:
+    """Tell for each antecedent which cases meet all its conditions. Each column is read once."""
+    texts_of = cache(cases.texts)
+    numbers_of = cache(cases.numbers)
+
+    def meeting(condition: Condition) -> Mask:
+        column, test, value = condition
+        match test:
+            case "text":
+                return (texts_of(column) == value).fill_null(False).to_numpy()
+            case "other_text":
+                return (texts_of(column) != value).fill_null(False).to_numpy()
+            case "no_text":
+                return texts_of(column).is_null().to_numpy()
+            case "at_most":
+                return numbers_of(column) <= float(value)
+            case "above":
+                return numbers_of(column) > float(value)
+            case "no_number":
+                return np.isnan(numbers_of(column))
+
+    for conditions in antecedents:
+        fires = np.ones(len(cases), np.bool_)
+        for condition in conditions:
+            fires &= meeting(condition)
+        yield fires
+
+
+def first_firing(fires_by_rule: Iterable[Mask], size: int) -> Ints:
+    """Give the position of the first rule that fires for each individual, or the number of rules if none fires."""
+    passed = np.zeros(size, np.int64)
+    is_open = np.ones(size, np.bool_)
+    for fires in fires_by_rule:
+        is_open &= ~fires
+        passed += is_open
+    return passed
