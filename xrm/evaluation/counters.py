@@ -4,7 +4,8 @@ To add a counter, write a function of a `Task` and list the function in `_COUNTE
 give exactly what SQL would, so a property test holds each counter to SQL.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +14,10 @@ from xrm.base.lists import Floats, Rows
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 from xrm.sql.sources import DataSource
+
+# Counts that a Horn rule's measures need, and that a walk of its body gives on the way.
+RELATION_SIZE = "relation size"
+PCA_BODY_SIZE = "PCA body size"
 
 
 class Task(NamedTuple):
@@ -34,6 +39,8 @@ class Answer(NamedTuple):
     rules: Floats
     size: float = np.nan
     """The size of the referential."""
+    further: Mapping[str, Floats] = MappingProxyType({})
+    """Other counts of each rule, by name, which the check of a measure would otherwise ask SQL for."""
 
 
 Counter: TypeAlias = Callable[[Task], Answer | None]

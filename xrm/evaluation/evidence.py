@@ -31,6 +31,8 @@ class Counts:
     sizes: Floats
     queries: Floats
     rules: Floats
+    further: dict[str, Floats] = field(default_factory=dict)
+    """Other counts of each rule, by name, as far as counting the rules gave any."""
 
     @classmethod
     def stated_in(cls, document: Document) -> "Counts":
@@ -85,8 +87,8 @@ class Evidence:
         """Count the engines' document on their data."""
         from xrm.evaluation.recounting import count_document  # loads DuckDB and numba
 
-        sizes, queries, rules, refusals = count_document(engines)
-        return cls(engines.document, engines, Counts(sizes, queries, rules), refusals, tolerance)
+        sizes, queries, rules, refusals, further = count_document(engines)
+        return cls(engines.document, engines, Counts(sizes, queries, rules, further), refusals, tolerance)
 
 
 Check: TypeAlias = Callable[[Evidence, Findings], None]

@@ -19,6 +19,7 @@ from xrm.compiling import kernel
 from xrm.data.baskets.counting import SetCounter
 from xrm.evaluation.counters import Answer, Counter, Task
 from xrm.evaluation.engines import Engines
+from xrm.evaluation.horn_counter import count_on_graph
 from xrm.kinds.itemsets import are_itemsets, item_names, lists_baskets
 from xrm.logic.formulas import And, Atom, Formula, Variable, conjunction, free_variables
 from xrm.logic.rewriting import closed_over, independent_parts
@@ -30,7 +31,7 @@ from xrm.model.tags import QUERY, RULE
 from xrm.sql.engine import Engine
 from xrm.sql.sources import CannotEvaluate
 
-_COUNTERS: tuple[Counter, ...] = ()
+_COUNTERS: tuple[Counter, ...] = (count_on_graph,)
 """Each of these is asked in turn for the counts that are still unknown. SQL gives the rest."""
 
 
@@ -41,6 +42,8 @@ class Recount(NamedTuple):
     queries: Floats
     rules: Floats
     refusals: dict[str, Place]
+    further: dict[str, Floats]
+    """Other counts of each rule, by name, as far as a specialised counter gave any."""
 
 
 class _Counted(NamedTuple):
@@ -103,6 +106,7 @@ def count_document(engines: Engines) -> Recount:
         queries=np.full(document.query_table.height, np.nan),
         rules=np.full(document.rule_table.height, np.nan),
         refusals={},
+        further={},
     )
     for whole_group in _groups(engines):
         group = _left_by_counters(whole_group, recount)
@@ -138,6 +142,8 @@ def _record(answer: Answer, group: _Group, recount: Recount) -> None:
     recount.rules[group.rules] = known_or(answer.rules, recount.rules[group.rules])
     if not np.isnan(answer.size):
         recount.sizes[group.referentials] = answer.size
+    for name, counts in answer.further.items():
+        recount.further.setdefault(name, np.full(len(recount.rules), np.nan))[group.rules] = counts
 
 
 def _lacks_size(group: _Group, recount: Recount) -> bool:

@@ -4,6 +4,7 @@ This module is public, and apart from `xrm.plugin` because importing numba takes
 """
 
 from xrm.data.triples import Triples, read_triples
+from xrm.graphs.counting import UNLIMITED, Heads, RuleCounts, count_rules
 from xrm.graphs.graph import ABSENT, Edges, Graph, position_in
 from xrm.graphs.planning import (
     ALL_OBJECTS,
@@ -31,13 +32,17 @@ __all__ = [
     "RELATED",
     "SLOTS",
     "SUBJECTS_OF_OBJECT",
+    "UNLIMITED",
     "AtomTable",
     "Edges",
     "Graph",
+    "Heads",
     "HornRules",
     "Pattern",
     "Program",
+    "RuleCounts",
     "Triples",
+    "count_rules",
     "is_fact",
     "position_in",
     "read_triples",

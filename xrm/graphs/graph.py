@@ -67,6 +67,12 @@ class Graph:
         """Give each relation's number, or ABSENT."""
         return _numbers(names, self.relations)
 
+    def neighbour_counts(self, entities: Ints, steps: Ints) -> Ints:
+        """Give the number of edges that leave each of these entities by its step. Each must have such an edge."""
+        step_count = self.edges.sources.height
+        run_keys = self.edges.steps.owners * step_count + self.edges.steps.cells
+        return self.edges.targets.lengths[np.searchsorted(run_keys, entities * step_count + steps)]
+
     @cached_property
     def relation_sizes(self) -> Ints:
         """The number of facts of each relation."""

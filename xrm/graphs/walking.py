@@ -111,7 +111,7 @@ def walk(edges: Edges, program: Program, rule: int, goal: int, subject: int, obj
         if is_entering:
             at = 0
             end = 0
-            graph_step = pad[SLOTS, steps[row, _STEP_RELATION]] + steps[row, _IS_BACKWARDS]
+            graph_step = pad[SLOTS, steps[row, _STEP_RELATION]] ^ steps[row, _IS_BACKWARDS]
             if source == START:
                 at = pad[SLOTS, slot]
                 end = at + 1
