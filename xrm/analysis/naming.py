@@ -7,6 +7,7 @@ import polars as pl
 from xrm.base.messages import quoted, suggestion
 from xrm.errors import InputError
 from xrm.kinds import readable
+from xrm.kinds.object_identity import ALL_DISTINCT
 from xrm.model.document import Document
 
 _THOUSANDS_COMMA = re.compile(r",(?=\d{3}\b)")  # Tables print the number 1234 as 1,234.
@@ -40,6 +41,11 @@ def _row_by_text(document: Document, text: str) -> int:
     has_antecedent = matches["antecedent"].gather(document.antecedents)
     has_consequent = matches["consequent"].gather(document.consequents)
     row = (has_antecedent & has_consequent).index_of(True)
+    if row is None and ALL_DISTINCT in antecedent:  # these words belong to a whole rule, and to neither query alone
+        rules = readable.texts(document, document.rule_table.filter(has_consequent))
+        bodies = _sorted_parts(pl.lit(rules).str.split(" => ").list.first())
+        is_match = pl.select(bodies == _sorted_parts(pl.lit(antecedent))).to_series()
+        row = next(iter(has_consequent.arg_true().filter(is_match)), None)
     if row is None:
         raise InputError(f"there is no rule {quoted(text)} among {document.rule_table.height:,}")
     return row

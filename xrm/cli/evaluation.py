@@ -126,6 +126,17 @@ def explain(
     print(printable(explanation.rule))
     _print_individuals("Supported", explanation.supporting, listed)
     _print_individuals("Contradicted", explanation.contradicting, listed)
+    if explanation.unknown is not None:
+        _print_open_world(explanation.unknown.height, explanation.figures)
+
+
+def _print_open_world(unknown: int, figures: dict[str, float | None]) -> None:
+    """Print a Horn rule's figures, and how many of the contradictions may be gaps in the graph."""
+    from xrm.display.digits import figure_text
+
+    if unknown:
+        print(f"PCA confidence leaves out {unknown:,} of these, where the graph gives the relation no value at all.")
+    print(", ".join(f"{name} {figure_text(value)}" for name, value in figures.items() if value is not None))
 
 
 def _print_individuals(verb: str, individuals: "pl.DataFrame", top: int) -> None:

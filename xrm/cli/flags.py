@@ -48,11 +48,22 @@ def _in_order_of_help(classes: tuple[type, ...]) -> list[Declared]:
     depth_of: dict[str, int] = {}
     for options in classes:
         for declared in declared_options(options):
-            by_name[declared.name] = declared
+            by_name[declared.name] = _with_both_helps(by_name.get(declared.name, declared), declared)
         for depth, base in enumerate(options.__mro__):
             for name in inspect.get_annotations(base):
                 depth_of[name] = depth
     return sorted(by_name.values(), key=lambda declared: depth_of[declared.name])
+
+
+def _with_both_helps(earlier: Declared, later: Declared) -> Declared:
+    """Describe a flag that means one thing for one kind of result, and another thing for another kind."""
+    if later.option.help in earlier.option.help:
+        return earlier
+    help = f"{_with_default(earlier)}  {_with_default(later)}"
+    choices = tuple(dict.fromkeys(earlier.choices + later.choices)) if earlier.choices and later.choices else ()
+    return dataclasses.replace(
+        later, option=dataclasses.replace(later.option, help=help), default=None, choices=choices
+    )
 
 
 def _parameter(declared: Declared) -> inspect.Parameter:
@@ -70,14 +81,15 @@ def _parameter(declared: Declared) -> inspect.Parameter:
 
 
 def _help(declared: Declared) -> str:
-    help = declared.option.help
+    return _with_default(declared) + ("  [repeatable]" if declared.repeatable else "")
+
+
+def _with_default(declared: Declared) -> str:
     if declared.default is dataclasses.MISSING:
-        help += "  [required]"
-    elif declared.default not in (None, ()) and declared.kind is not bool:
-        help += f"  [default: {declared.default}]"
-    if declared.repeatable:
-        help += "  [repeatable]"
-    return help
+        return f"{declared.option.help}  [required]"
+    if declared.default in (None, ()) or declared.kind is bool:
+        return declared.option.help
+    return f"{declared.option.help}  [default: {declared.default}]"
 
 
 def _placeholder(declared: Declared) -> str:

@@ -13,6 +13,7 @@ from xrm.display.digits import figure_text, within_precision
 from xrm.figures.precision import rounding_text
 from xrm.kinds import kind_of, kinds_in, readable
 from xrm.kinds.decisions import OTHERWISE, entries
+from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Provenance, Referential
 from xrm.model.document import Document
@@ -22,6 +23,7 @@ from xrm.model.tables import has_values
 from xrm.notation.spelling import allowances_text, completeness_text, quoted_text, table_claim_text
 
 _NOTEBOOK_ROWS = 10  # as many as a frame shows in a notebook
+_WORKING_MEASURES = ("pca-body-size", FUNCTIONAL_POSITION)  # these only say how a PCA confidence was worked out
 
 
 def query_noun(document: Document) -> tuple[str, str]:
@@ -126,7 +128,7 @@ def shown(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
         frame = readable.queries(document, rows).drop("id", strict=False)
     if "referential" in frame and frame["referential"].n_unique() == 1:
         frame = frame.drop("referential")
-    frame = frame.drop("note", heading, strict=False)
+    frame = frame.drop("note", heading, *_WORKING_MEASURES, strict=False)
     figures = [column for column in frame if column.dtype != pl.List and has_values(column)]
     figures = [within_precision(document, rows, column) for column in figures]
     return pl.DataFrame([*figures, readable.texts(document, rows).alias(heading)])

@@ -1,6 +1,6 @@
 """The job `explain`: the individuals behind one rule's figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Unpack
 
 import polars as pl
@@ -12,6 +12,7 @@ from xrm.base.signatures import takes
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import Baskets
 from xrm.evaluation.engines import Engines
+from xrm.evaluation.open_world import open_world
 from xrm.io import read
 from xrm.kinds import readable
 from xrm.logic.formulas import Formula, Not, conjunction
@@ -37,6 +38,10 @@ class Explanation:
     """The individuals that satisfy the antecedent alone."""
     sql: str
     """A DuckDB query, over tables named as the predicates, that lists both kinds."""
+    unknown: pl.DataFrame | None = None
+    """For a Horn rule: the contradicting individuals of which the graph has no fact of the head's relation at all."""
+    figures: dict[str, float | None] = field(default_factory=dict)
+    """For a Horn rule: its head coverage, confidence and PCA confidence on this data."""
 
 
 @takes(BasketOptions)
@@ -86,11 +91,16 @@ def explain(
         engine = engines.engine_for(referential)
         individuals = {kind: engine.values(formula, variables).drop("q") for kind, formula in formulas.items()}
         definitions = engine.sql(formulas, variables)
+        supporting = _readable(individuals["supporting"], variables, engine.data.baskets)
+        contradicting = _readable(individuals["contradicting"], variables, engine.data.baskets)
+        horn = open_world(document, row, engine, supporting, contradicting)
     return Explanation(
         rule=readable.texts(document, document.rule_table.slice(row, 1))[0],
-        supporting=_readable(individuals["supporting"], variables, engine.data.baskets),
-        contradicting=_readable(individuals["contradicting"], variables, engine.data.baskets),
+        supporting=supporting,
+        contradicting=contradicting,
         sql=f"{definitions}\n{_BOTH_KINDS}",
+        unknown=horn.unknown if horn else None,
+        figures=horn.figures if horn else {},
     )
 
 

@@ -1,10 +1,13 @@
 """The tables as people read them: references resolved, atoms in words, and no column that says nothing."""
 
+import numpy as np
 import polars as pl
 
 from xrm.base.lists import flattened, nested
 from xrm.kinds import kinds_in
+from xrm.kinds.horn import HornKind
 from xrm.kinds.kind import plain_mentions
+from xrm.kinds.object_identity import ALL_DISTINCT, are_all_distinct, are_inequalities
 from xrm.logic.formulas import Atom, Formula, conjuncts_of
 from xrm.logic.printing import format_formula
 from xrm.model.document import Document
@@ -53,6 +56,20 @@ class Words:
         in_full = pl.DataFrame({"id": ids, "items": pl.Series(conjuncts, dtype=items.dtype).list.drop_nulls()})
         return items.zip_with(is_short, rows.join(in_full, on="id", how="left", maintain_order="left")["items"])
 
+    def abridged(self, antecedents: pl.Series, rules: pl.DataFrame) -> pl.Series:
+        """Put two words in place of the inequalities of object identity, in the lines of these rules' antecedents."""
+        if not any(isinstance(kind, HornKind) for kind in self._kinds):
+            return antecedents
+        document = self._document
+        is_abridged = are_all_distinct(document, rules["antecedent"].to_numpy(), rules["consequent"].to_numpy())
+        if not is_abridged.any():
+            return antecedents
+        atoms = document.query_atoms.gather(rules["antecedent"].to_numpy()[is_abridged])
+        relations = atoms.keeping_cells(~are_inequalities(document)[atoms.cells])
+        labels = self.items(relations.to_column().to_frame("atoms"))
+        lines = labels.list.concat(pl.Series([[ALL_DISTINCT]])).list.join(", ")
+        return antecedents.scatter(np.flatnonzero(is_abridged), lines)
+
     def _conjunct_labels(self, formula: Formula) -> list[str | None]:
         return [self.label(conjunct) for conjunct in conjuncts_of(formula)]
 
@@ -83,7 +100,8 @@ def texts(document: Document, rows: pl.DataFrame) -> pl.Series:
     if "antecedent" not in rows:
         return lines(rows)
     all_queries = document.query_table.select("id", "atoms")
-    return lines(all_queries[rows["antecedent"]]) + " => " + lines(all_queries[rows["consequent"]])
+    antecedents = words.abridged(lines(all_queries[rows["antecedent"]]), rows)
+    return antecedents + " => " + lines(all_queries[rows["consequent"]])
 
 
 def _figures(rows: pl.DataFrame) -> list[pl.Series]:
