@@ -130,7 +130,8 @@ def convert(
     writer = None if to == "xrm" else plugins.find(to, "write")
     if writer is not None:
         refuse_unused({"form": form}, f"on {to}, since only XRM has two forms")
-    with writing_to(target, source):
+    is_folder = writer is not None and writer.writes_folder
+    with writing_to(None if is_folder else target, source):
         try:
             document = read(source, format, **options) if options else as_document(source, format)
         except OpenQuestion as question:

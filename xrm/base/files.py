@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -60,7 +60,7 @@ def subject_name(subject: object) -> str:
 
 
 @contextmanager
-def _explained(action: str, path: StrPath) -> Iterator[None]:
+def explained(action: str, path: StrPath) -> Iterator[None]:
     """Turn the system's errors inside the block into an InputError that names the file."""
     if "\0" in os.fspath(path):
         raise InputError(f"cannot {action} {os.fspath(path)!r}: no path has a null character")
@@ -78,7 +78,7 @@ def open_input(path: StrPath) -> Iterator[IO[bytes]]:
     if path == STANDARD_STREAM and sys.stdin is None:
         raise InputError("cannot read standard input, which is closed")
     note_input(path)
-    with _explained("read", path), ExitStack() as stack:
+    with explained("read", path), ExitStack() as stack:
         is_standard_input = path == STANDARD_STREAM
         file: IO[bytes] = sys.stdin.buffer if is_standard_input else stack.enter_context(Path(path).open("rb"))
         if is_standard_input or not file.seekable():
@@ -124,7 +124,7 @@ def _unpack(packed: IO[bytes], target: IO[bytes], name: str) -> None:
 @contextmanager
 def open_output(path: StrPath) -> Iterator[IO[bytes]]:
     """Open a file whose content reaches `path` only if the block ends without an error."""
-    with _explained("write", path):
+    with explained("write", path):
         target = Path(path)
         is_stream = path == STANDARD_STREAM or (target.exists() and not target.is_file())
         destination = _spooled(path) if is_stream else _replacing(Path(os.path.realpath(target)))
@@ -156,7 +156,7 @@ def _spooled(path: StrPath) -> Iterator[IO[bytes]]:
 @contextmanager
 def _replacing(target: Path) -> Iterator[IO[bytes]]:
     """Write a hidden file beside the target, and rename the file over the target once it is whole."""
-    partial = target.with_name(f".{target.name[:_PARTIAL_NAME_LENGTH]}.{os.urandom(4).hex()}.part")
+    partial = _partial_file(target)
     try:
         with partial.open("xb") as file:
             if target.exists():
@@ -167,3 +167,21 @@ def _replacing(target: Path) -> Iterator[IO[bytes]]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def replace_files(contents: Mapping[Path, bytes]) -> None:
+    """Write several files. None is replaced until all of the new contents have been written."""
+    partials = {target: _partial_file(target) for target in contents}
+    try:
+        for target, partial in partials.items():
+            partial.write_bytes(contents[target])
+        for target, partial in partials.items():
+            partial.replace(target)
+    finally:
+        for partial in partials.values():
+            partial.unlink(missing_ok=True)
+
+
+def _partial_file(target: Path) -> Path:
+    """Name a hidden file beside the target."""
+    return target.with_name(f".{target.name[:_PARTIAL_NAME_LENGTH]}.{os.urandom(4).hex()}.part")

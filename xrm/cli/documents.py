@@ -64,8 +64,8 @@ def convert(
     """Convert results between XRM and other tools' formats.
 
     Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, efficient-apriori, apyori, csv, parquet, jsonl,
-    xlsx; any other table by its columns, and any other text by a template.
-    Written: pmml, spmf, arules, mlxtend, amie, prolog, csv, parquet, jsonl, xlsx, graphml, sqlite, duckdb.
+    xlsx, desbordante, metanome; any other table by its columns, and any other text by a template.
+    Written: pmml, spmf, arules, mlxtend, amie, prolog, csv, parquet, jsonl, xlsx, graphml, sqlite, duckdb, sql, dbt.
     """
     from xrm import io
     from xrm.display.summary import contents

@@ -10,8 +10,9 @@ from xrm.base.messages import clipped, counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.dependencies import CASES_SHOWN, CELL_WIDTH, TableChecker
 from xrm.evaluation.evidence import Evidence
-from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Not, Quantified, Variable, leaves
+from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Variable, leaves
 from xrm.logic.printing import format_formula
+from xrm.logic.rewriting import as_counterexample
 from xrm.model.declarations import Constraint
 from xrm.model.document import Document
 from xrm.model.tags import FACT
@@ -63,7 +64,7 @@ def _judge(code: str, place: Place, id: str, find_breach: Callable[[], str | Non
 
 def _constraint_breach(engine: "Engine", constraint: Constraint) -> str | None:
     """Look for counterexamples, which are values of the constraint's outermost universal variables."""
-    names, counterexample = _as_counterexample(constraint.formula)
+    names, counterexample = as_counterexample(constraint.formula)
     try:
         cases = engine.values(counterexample, names)
     except CannotEvaluate:  # a variable may be free to take any value, and still leave the verdict definite
@@ -75,24 +76,6 @@ def _constraint_breach(engine: "Engine", constraint: Constraint) -> str | None:
         return "on this data"
     samples = _describe_cases(engine, counterexample, names, cases.head(CASES_SHOWN))
     return f"in {counted(cases.height, 'case')}: {samples}"
-
-
-def _as_counterexample(formula: Formula) -> tuple[list[str], Formula]:
-    """Give a closed formula's outermost universal variables, and what their values satisfy if they refute it."""
-    is_negated = False
-    while isinstance(formula, Not):
-        formula = formula.operand
-        is_negated = not is_negated
-    names: list[str] = []
-    if isinstance(formula, Quantified):
-        universal = "Exist" if is_negated else "Forall"  # "not exists" speaks of all values too
-        for quantifier, name in formula.prefix:
-            if quantifier != universal:
-                break
-            names.append(name)
-        inner_prefix = formula.prefix[len(names) :]
-        formula = Quantified(inner_prefix, formula.body) if inner_prefix else formula.body
-    return list(dict.fromkeys(names)), formula if is_negated else Not(formula)
 
 
 def _describe_cases(engine: "Engine", formula: Formula, names: list[str], cases: pl.DataFrame) -> str:

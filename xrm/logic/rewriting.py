@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar, cast
 
-from xrm.logic.formulas import Atom, Formula, Quantified, Truth, conjunction, conjuncts_of, free_variables
+from xrm.logic.formulas import Atom, Formula, Not, Quantified, Truth, conjunction, conjuncts_of, free_variables
 
 Member = TypeVar("Member")
 
@@ -23,6 +23,24 @@ def closed_over(formula: Formula, kept: Collection[str]) -> Formula:
     """Quantify existentially each free variable of the formula, other than the `kept` variables."""
     others = sorted(free_variables(formula).difference(kept))
     return Quantified(tuple(("Exist", name) for name in others), formula) if others else formula
+
+
+def as_counterexample(formula: Formula) -> tuple[list[str], Formula]:
+    """Give a closed formula's outermost universal variables, and what their values satisfy if they refute it."""
+    is_negated = False
+    while isinstance(formula, Not):
+        formula = formula.operand
+        is_negated = not is_negated
+    names: list[str] = []
+    if isinstance(formula, Quantified):
+        universal = "Exist" if is_negated else "Forall"  # "not exists" speaks of all values too
+        for quantifier, name in formula.prefix:
+            if quantifier != universal:
+                break
+            names.append(name)
+        inner_prefix = formula.prefix[len(names) :]
+        formula = Quantified(inner_prefix, formula.body) if inner_prefix else formula.body
+    return list(dict.fromkeys(names)), formula if is_negated else Not(formula)
 
 
 def independent_parts(formula: Formula, kept: Collection[str]) -> list[Formula]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from xrm.base.limits import MAX_CARRIED_VALUES
-from xrm.sql.expressions import Cells, as_text, condition, is_numeric, respelt
+from xrm.sql.expressions import Cells, Expressions, is_numeric
 from xrm.sql.plans import Absent, Call, Group, Plan, Scan, Slot, Test, Value, group, slots_of
 
 _MOST_STEPS = 5000  # alternatives can multiply, so a short formula could otherwise take steps without end
@@ -94,6 +94,7 @@ class Program:
         self._prefix = prefix
         self._start = prefix.removesuffix("_")  # the steps are named after the table of constants
         self._constants = constants
+        self._expressions = Expressions()
         # Carrying many constants through as many steps would take quadratic time, so then each step looks up its own.
         self._looked_up = constants if len(constants) > _MOST_CARRIED_CONSTANTS else frozenset[int]()
         self._made = 0
@@ -119,14 +120,16 @@ class Program:
         kept = needed.intersection(cells)
         columns = "".join(f", {cells[slot]} AS v{slot}" for slot in self._columns(kept))
         where = " AND ".join(conditions)
-        looks_up_constants = "c.v" in columns + where
-        if looks_up_constants:
+        if self._reads_table_of_constants(columns + where):
             source += f", {self._start} c"
             where = f"c.q = a.q AND {where}" if where else "c.q = a.q"
         sql = f"SELECT DISTINCT a.q{columns} FROM {source}"
         if where:
             sql += f" WHERE {where}"
         return self._add(sql, kept)
+
+    def _reads_table_of_constants(self, sql: str) -> bool:
+        return "c.v" in sql
 
     def _columns(self, slots: frozenset[int]) -> list[int]:
         """Give the slots that a step's table has columns for."""
@@ -139,7 +142,7 @@ class Program:
     def _kept(self, step: Step, needed: frozenset[int], conditions: Iterable[Test] = ()) -> Step:
         """Keep the rows that pass the tests, and of their slots only the needed ones."""
         cells = self._cells(step)
-        tests = [condition(test, cells, self.computed) for test in conditions]
+        tests = [self._expressions.condition(test, cells, self.computed) for test in conditions]
         if not tests and step.slots <= needed:
             return step
         return self._select(cells, needed, f"{step.name} a", tests)
@@ -169,7 +172,7 @@ class Program:
             for first in range(0, len(alternatives), _MOST_UNITED):
                 names = [each.name for each in alternatives[first : first + _MOST_UNITED]]
                 rows = " UNION ALL ".join(f"SELECT q{columns} FROM {name}" for name in names)
-                unions.append(self._add(f"SELECT DISTINCT * FROM ({rows})", needed))
+                unions.append(self._add(f"SELECT DISTINCT * FROM ({rows}) u", needed))
             alternatives = unions
         return alternatives[0]
 
@@ -234,7 +237,7 @@ class Program:
         if is_numeric(value) or slots_of(value) & self.computed:
             self.computed.add(slot)
         cells = self._cells(step)
-        cells[slot] = as_text(value, cells)
+        cells[slot] = self._expressions.as_text(value, cells)
         return self._select(cells, needed, f"{step.name} a", [f"{cells[slot]} IS NOT NULL"])
 
     def _join(self, step: Step, scan: Scan, tests: list[Test], needed: frozenset[int]) -> Step:
@@ -244,16 +247,19 @@ class Program:
         for column, slot in scan.columns:
             if slot in cells:
                 sides = (f"b.{column}", cells[slot])
-                conditions.append(" = ".join(map(respelt, sides) if slot in self.computed else sides))
+                conditions.append(" = ".join(map(self._expressions.respelt, sides) if slot in self.computed else sides))
             else:
                 conditions.append(f"b.{column} IS NOT NULL")
             cells.setdefault(slot, f"b.{column}")
-        conditions += [condition(test, cells, self.computed) for test in tests]
+        conditions += [self._expressions.condition(test, cells, self.computed) for test in tests]
         return self._select(cells, needed, f"{step.name} a, {scan.table} b", conditions)
 
     def _without(self, step: Step, absent: Absent, needed: frozenset[int]) -> Step:
         """Drop the rows for which the absent part has an answer."""
         found = self.run(absent.part, self._kept(step, absent.slots), absent.slots)
-        on = "".join(f" AND a.v{slot} = b.v{slot}" for slot in self._columns(absent.slots))
-        cells = self._cells(step)
-        return self._select(cells, needed, f"{step.name} a ANTI JOIN {found.name} b ON a.q = b.q{on}")
+        equal_slots = "".join(f" AND a.v{slot} = b.v{slot}" for slot in self._columns(absent.slots))
+        return self._unmatched(step, found, f"a.q = b.q{equal_slots}", needed)
+
+    def _unmatched(self, step: Step, found: Step, match: str, needed: frozenset[int]) -> Step:
+        """Keep the rows `a` of the step that no row `b` of `found` matches."""
+        return self._select(self._cells(step), needed, f"{step.name} a ANTI JOIN {found.name} b ON {match}")

@@ -92,6 +92,8 @@ class Format:
     """Which of the options for columns and lines the reader takes. The other such options are refused."""
     is_general: ClassVar[bool] = False
     """Whether the format gives way to any other format that recognises a source."""
+    writes_folder: ClassVar[bool] = False
+    """Whether the output is a folder, which `save` looks after."""
 
     def has_marked(self, source: "Input") -> bool:
         """Tell whether the source has a mark that this format's writer leaves. No other format is then asked."""

@@ -104,4 +104,4 @@ def _without_noise(error: float) -> float:
     rounded = round(error, _TRUE_DECIMALS)
     if rounded == round(error, _ROUND_DECIMALS):
         return rounded
-    return round(rounded + 10**-_TRUE_DECIMALS, _TRUE_DECIMALS)
+    return round(rounded + 10.0**-_TRUE_DECIMALS, _TRUE_DECIMALS)
