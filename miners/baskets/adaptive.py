@@ -22,18 +22,26 @@ class Adaptive(AdaptiveOptions, Miner):
     """
 
     can_spread = True
+    can_group = True
 
     def mine(self, data: object) -> xrm.Document:
-        from .mining import mine_document  # this loads numba, which --help can do without
+        from .group_mining import Stated, mine_groups  # these load numba, which --help can do without
+        from .mining import mine_document
 
         curve = self._stated_curve()
         baskets = open_baskets(data, self)
+        grouped = baskets if isinstance(baskets, xrm.Baskets) and baskets.groups else None
+        if self.top_k and grouped:
+            return mine_groups(grouped, self, lambda size: Stated(None, None))
         if self.top_k:
             return mine_document(baskets, self, None, None)
         size = len(baskets)
         shows_curve = bool(self.point) if self.show_curve is None else self.show_curve
         if shows_curve:
             _log_table(curve, size)
+        if grouped:
+            document = mine_groups(grouped, self, lambda own_size: Stated(curve.minsup(own_size), None))
+            return document.with_parameters(curve=str(curve))
         minsup = curve.minsup(size)
         min_count = curve.min_count(size)
         log.info(f"For {counted(size, 'basket')}, minsup is {minsup} ({option('min_count', min_count)})")

@@ -24,11 +24,15 @@ class Apriori(SupportOptions, ItemsetOptions, Miner):
     """
 
     can_spread = True
+    can_group = True
 
     def mine(self, data: object) -> xrm.Document:
-        from .mining import mine_document  # this loads numba, which --help can do without
+        from .group_mining import Stated, mine_groups  # these load numba, which --help can do without
+        from .mining import mine_document
 
         baskets = open_baskets(data, self)
+        if isinstance(baskets, xrm.Baskets) and baskets.groups:
+            return mine_groups(baskets, self, lambda size: Stated(self.minsup, self.min_count))
         return mine_document(baskets, self, self.stated_count(len(baskets)), self.minsup)
 
 
@@ -40,7 +44,7 @@ def itemsets(data: object, **options: Unpack[ItemsetKeywords]) -> pl.DataFrame:
         data: A path, a pandas, polars or Arrow frame, or an iterable of baskets.
 
     Returns:
-        A polars frame of `items` and `count`.
+        A polars frame of `items` and `count` and, with `group_by`, of each itemset's `group`.
 
     Raises:
         InputError: The data or an option cannot be used.
@@ -49,8 +53,11 @@ def itemsets(data: object, **options: Unpack[ItemsetKeywords]) -> pl.DataFrame:
         >>> xrm_miners.itemsets([["tea", "jam"], ["tea"]], min_count=2).rows()
         [(['tea'], 2)]
     """
+    from .group_mining import Stated, mine_group_itemsets
     from .mining import mine_itemsets
 
     settings = Apriori.of({**options, "rules": False})
     baskets = xrm.read_baskets(data, settings)
+    if baskets.groups:
+        return mine_group_itemsets(baskets, settings, lambda size: Stated(settings.minsup, settings.min_count))
     return mine_itemsets(baskets, settings, settings.stated_count(len(baskets)))

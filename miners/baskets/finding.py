@@ -20,6 +20,7 @@ from xrm.splitting import (
     Sides,
     Splits,
     as_column,
+    as_lists,
     extended,
     find_rules,
     index_of,
@@ -70,7 +71,14 @@ class Finder:
         ignored = self.constraints.fixed
         if options.target == "frequent":  # whether a set is closed depends on the useless items too
             ignored = np.concatenate([ignored, self.constraints.useless])
-        self.search = _search_of(baskets, self.constraints.fixed, ignored)
+        self._are_fixed_related = False
+        relatives = None
+        if isinstance(baskets, xrm.Baskets) and baskets.hierarchy:
+            relatives = baskets.hierarchy.relatives(baskets.items)
+            of_fixed = _relatives_of(self.constraints.fixed, relatives)
+            self._are_fixed_related = bool(np.isin(self.constraints.fixed, of_fixed).any())
+            ignored = np.concatenate([ignored, of_fixed])
+        self.search = _search_of(baskets, self.constraints.fixed, ignored, relatives)
 
     @cached_property
     def overall(self) -> Ranking:
@@ -105,7 +113,8 @@ class Finder:
         target = target or self.options.target
         max_length = max_length or self.options.max_length
         most_free = None if max_length is None else max_length - len(self.constraints.fixed)
-        is_possible = not self.constraints.are_contradictory and (most_free is None or most_free >= 0)
+        is_contradictory = self.constraints.are_contradictory or self._are_fixed_related
+        is_possible = not is_contradictory and (most_free is None or most_free >= 0)
         sets = Sets.none()
         if is_possible and most_free != 0:
             sets = self.search.run(min_count, most_free, target, limit)
@@ -123,6 +132,9 @@ class Finder:
         empty_set_count = self.search.size if is_possible and self._is_empty_set_a_result(min_count, target) else 0
         demands = self._demands(self.options.minconf if minconf is None else minconf)
         splits = find_rules(sets, empty_set_count, sides, demands, limit - len(sets))
+        if self.constraints.has_choices:
+            free_items = as_lists([*side_sets, np.empty((1, 0), np.uint32)]).renumbered(self.search.ranking.order)
+            splits = splits.where(self.constraints.are_met(free_items, splits, with_fixed=False))
         counts = np.append(sets.counts, empty_set_count).take(splits.itemset)
         return Found(sets, FoundRules(splits, counts, side_sets, sides, own_rows))
 
@@ -145,7 +157,7 @@ class Finder:
             fewest_moved=0 if len(constraints.in_consequent) else 1,
             most_moved=constraints.most_moved,
             can_stay=constraints.can_stay[self.search.ranking.order],
-            can_move=constraints.can_move[self.search.ranking.order],
+            can_move=constraints.worth_moving[self.search.ranking.order],
         )
 
     def _counted_sides(self, side_sets: Matrices, searched_counts: Ints | None) -> Sides:
@@ -178,7 +190,16 @@ class Finder:
         return counts
 
 
-def _search_of(baskets: xrm.Baskets | SpreadBaskets, required: Codes, ignored: Codes) -> DepthFirstSearch | LevelSearch:
+def _relatives_of(items: Codes, relatives: Lists) -> Codes:
+    """Give the items that stand above or below any of these items."""
+    is_given = np.isin(np.arange(relatives.height), items)
+    below = np.flatnonzero(relatives.holds_any(is_given)).astype(np.uint32)
+    return np.concatenate([relatives.gather(items).cells, below])
+
+
+def _search_of(
+    baskets: xrm.Baskets | SpreadBaskets, required: Codes, ignored: Codes, relatives: Lists | None = None
+) -> DepthFirstSearch | LevelSearch:
     if isinstance(baskets, xrm.Baskets):
-        return DepthFirstSearch(Lists(baskets.starts, baskets.cells), len(baskets.items), required, ignored)
+        return DepthFirstSearch(Lists(baskets.starts, baskets.cells), len(baskets.items), required, ignored, relatives)
     return LevelSearch(baskets, required, ignored)

@@ -18,13 +18,13 @@ class ItemsetKeywords(BasketKeywords, total=False):
     max_consequent: int
     """The most items in a consequent."""
     antecedent_has: GivenTexts
-    """An item that every antecedent must have."""
+    """An item, or any of a|b or col=*, that antecedents have."""
     antecedent_lacks: GivenTexts
-    """An item that no antecedent may have."""
+    """An item, a|b or col=* that no antecedent may have."""
     consequent_has: GivenTexts
-    """An item that every consequent must have."""
+    """An item, or any of a|b or col=*, that consequents have."""
     consequent_lacks: GivenTexts
-    """An item that no consequent may have."""
+    """An item, a|b or col=* that no consequent may have."""
     max_results: int
     """Stop with an error beyond this many results."""
     top_k: int | None

@@ -1,18 +1,18 @@
 """From baskets and options to a result: choose the threshold, search, and make a document or a frame."""
 
 import logging
-from contextlib import AbstractContextManager
 
 import polars as pl
 
 import xrm
-from xrm.plugin import SpreadBaskets, Threshold, option
+from xrm.plugin import SpreadBaskets, Threshold
 from xrm.splitting import as_column
 
-from ..thresholds import announce_choice, choose_count, choose_unasked, within_limit
+from ..thresholds import announce_choice, choose_count, choose_unasked
 from .advice import advice_on
 from .claims import claims_of
 from .finding import Finder
+from .limiting import refuse_clashing_options, result_lengths, within_limit_of
 from .options import ItemsetOptions
 from .tables import tables_of
 
@@ -24,7 +24,7 @@ def mine_document(
 ) -> xrm.Document:
     """Find itemsets and rules. `stated` is the least count, if the user gave one, and `minsup` the share behind it."""
     finder = Finder(baskets, options)
-    with _within_limit(options):
+    with within_limit_of(options):
         min_count, max_length = _choose_limits(finder, stated)
         found = finder.find(min_count, options.max_results, max_length)
     if not len(found.counts):
@@ -38,7 +38,7 @@ def mine_document(
         _frequent_names(finder, min_count),
         minsups=() if minsup is None else (Threshold(minsup, "r"),),
         minconfs=(Threshold(options.minconf, "r"),) if options.rules else (),
-        completeness=claims_of(finder, "r", min_count, max_length),
+        completeness=claims_of(baskets, options, finder.constraints, max_length)("r", min_count),
         query_table=queries,
         rule_table=rules,
     )
@@ -51,7 +51,7 @@ def mine_document(
 def mine_itemsets(baskets: xrm.Baskets, options: ItemsetOptions, stated: int | None) -> pl.DataFrame:
     """Find itemsets, and give a frame of their `items` and `count`."""
     finder = Finder(baskets, options)
-    with _within_limit(options):
+    with within_limit_of(options):
         min_count, max_length = _choose_limits(finder, stated)
         names = pl.Enum(_frequent_names(finder, min_count))
         cell = pl.Series(dtype=names).to_physical().to_numpy().dtype  # as narrow as the frame keeps its items
@@ -70,26 +70,11 @@ def _choose_limits(finder: Finder, stated: int | None) -> tuple[int, int | None]
     options = finder.options
     size = len(finder.baskets)
     noun = "rule" if options.rules else "itemset"
-    if options.top_k and options.target == "maximal":
-        raise xrm.InputError(
-            f"{option('top_k')} cannot go with {option('target', 'maximal')}: "
-            "which sets are maximal depends on the threshold"
-        )
+    refuse_clashing_options(finder.baskets, options)
     if stated is not None or options.top_k:
         return choose_count(options, stated, finder.attempt, size, finder.ceiling, noun, size), options.max_length
 
-    shortest = 2 if options.rules else 1
-    lengths = range(shortest, options.max_length or len(finder.baskets.items))
+    lengths = result_lengths(finder.baskets, options)
     choice = choose_unasked(options, finder.attempt, size, finder.ceiling, lengths, noun)
     announce_choice(choice, noun, size, " if the target were closed" if options.target == "maximal" else "")
     return choice.min_count, choice.max_length or options.max_length
-
-
-def _within_limit(options: ItemsetOptions) -> AbstractContextManager[None]:
-    length_verb = "lower" if options.max_length else "set"
-    fixes = [f"raise {option('minsup')} or {option('min_count')}", f"{length_verb} {option('max_length')}"]
-    if options.target == "frequent":
-        fixes.append(f"use {option('target', 'closed')}")
-    if options.max_consequent > 1:
-        fixes.append(f"lower {option('max_consequent')}")
-    return within_limit(options, "itemsets and rules" if options.rules else "itemsets", *fixes)

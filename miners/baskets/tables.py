@@ -102,13 +102,16 @@ def _with_used_itemsets(rules: FoundRules, finder: Finder) -> tuple[pl.DataFrame
 
 
 def _queries(atoms: pl.Series, counts: Ints, is_result: Mask | None, finder: Finder) -> pl.DataFrame:
+    return query_table(atoms, counts, len(finder.baskets), is_result, finder.options.target)
+
+
+def query_table(atoms: pl.Series, counts: Ints, size: Ints | int, is_result: Mask | None, target: str) -> pl.DataFrame:
     """Make the table of queries. An itemset that is no result is auxiliary; without `is_result`, all are results."""
-    queries = pl.DataFrame({"atoms": atoms, "count": counts, "support": counts / len(finder.baskets)})
+    queries = pl.DataFrame({"atoms": atoms, "count": counts, "support": counts / size})
     result = pl.lit(True)
     if is_result is not None:
         result = pl.lit(pl.Series(is_result))
         queries = queries.with_columns(auxiliary=pl.when(~result).then(True))
-    target = finder.options.target
     if target == "frequent" or not queries.height:
         return queries
     flags = ["closed"] if target == "closed" else ["closed", "maximal"]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from xrm.compiling import intersect, kernel
+from xrm.compiling import intersect, kernel, signed
 from xrm.plugin import Ints
 
-from .job import COUNT, DEPTH, ITEM, SIZE, Bits, Job, with_room
+from .job import COUNT, DEPTH, ITEM, SIZE, Bits, Job, are_related, with_room
 
 _LEVELS = 64  # no search gets this deep: the 2^64 subsets would come first
 
@@ -24,6 +24,8 @@ def search_frequent(job: Job, bits: Bits, names: Ints, counts: Ints, prefix_coun
     is never read, and the sets below it are a copy of the sets that its earlier siblings gave.
     """
     tree = job.tree
+    relatives = job.relatives
+    has_relatives = relatives.shape[1] > 0
     size = job.state[SIZE]
 
     # For each place on the stack.
@@ -64,8 +66,12 @@ def search_frequent(job: Job, bits: Bits, names: Ints, counts: Ints, prefix_coun
             continue
 
         if count[chosen] == count_of_prefix[level]:
+            barred_depth = job.max_length  # a relative is not copied, nor are the nodes below the relative
             for node in range(first_node[level], size - 1):
-                if tree[node, DEPTH] + 1 < job.max_length:
+                if has_relatives and tree[node, DEPTH] <= barred_depth:
+                    is_barred = are_related(relatives, item[chosen], signed(tree[node, ITEM]))
+                    barred_depth = signed(tree[node, DEPTH]) if is_barred else job.max_length
+                if tree[node, DEPTH] + 1 < job.max_length and tree[node, DEPTH] < barred_depth:
                     if size == len(tree):
                         return False
                     tree[size, DEPTH] = tree[node, DEPTH] + 1
@@ -79,6 +85,8 @@ def search_frequent(job: Job, bits: Bits, names: Ints, counts: Ints, prefix_coun
             bits = with_room(bits, rows_needed)
         end = top
         for sibling in range(first_place[level], chosen):
+            if has_relatives and are_related(relatives, item[chosen], item[sibling]):
+                continue
             is_perfect = count[sibling] == count_of_prefix[level]
             both = count[chosen] if is_perfect else intersect(bits, chosen, sibling, end)
             item[end] = item[sibling]

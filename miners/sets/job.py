@@ -21,6 +21,7 @@ WORD_BITS = 64
 FREQUENT = 0
 CLOSED = 1
 MAXIMAL = 2
+TARGETS = {"frequent": FREQUENT, "closed": CLOSED, "maximal": MAXIMAL}
 
 # The columns of a tree.
 DEPTH = 0
@@ -49,6 +50,17 @@ class Job(NamedTuple):
     state: Ints
     path: Ints
     """The items of the current set, for `write_path`."""
+    relatives: Ints
+    """For each item, a row of the lower items that no frequent set may have beside the item. Mostly without columns."""
+
+
+@kernel
+def are_related(relatives: Ints, item: int, lower_item: int) -> bool:
+    """Tell whether a job's `relatives` keep two items apart."""
+    is_related = False
+    for column in range(relatives.shape[1]):
+        is_related |= relatives[item, column] == lower_item
+    return is_related
 
 
 @kernel

@@ -14,7 +14,7 @@ from xrm.plugin import Codes, Ints, Lists
 from .closed import search_closed
 from .frequent import search_frequent
 from .holders import LEFT_OUT, baskets_of, bit_matrix, holders_of, visit
-from .job import CLOSED, FREQUENT, MAXIMAL, SHARED, WORD_BITS, Bits, Job, write_path
+from .job import CLOSED, FREQUENT, MAXIMAL, SHARED, WORD_BITS, Bits, Job, are_related, write_path
 
 # An item that sets more than this many bits of the average word keeps the whole rows: narrowing would save few words.
 _COMMON_BITS_PER_WORD = 16
@@ -58,6 +58,7 @@ def search(job: Job, projection: Projection, first: int, last: int, depth: int) 
     """
     baskets, holders, names, dense = projection
     wants_all = job.target == FREQUENT
+    relatives = job.relatives
     scratch = np.zeros((_SCRATCH_ROWS, len(names) + 1), np.int64)
     renumbered = np.empty(len(names), np.int64)
     for item in range(len(names)):
@@ -90,6 +91,8 @@ def search(job: Job, projection: Projection, first: int, last: int, depth: int) 
         for position in range(len(companions)):
             other = companions[position]
             count = counts[position]
+            if are_related(relatives, names[item], names[other]):
+                continue
             if wants_all or count < len(chosen):
                 companions[width] = other
                 counts[width] = count

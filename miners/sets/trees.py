@@ -32,6 +32,8 @@ class Settings(NamedTuple):
     """The most sets that the search may meet."""
     columns: int = TREE_COLUMNS
     """A kernel may keep more figures in a node, and may then also leave sets out."""
+    relatives: Ints = np.empty((0, 0), np.int64)
+    """As in `Job`."""
 
 
 class Branch(NamedTuple):
@@ -93,7 +95,7 @@ def _new_job(settings: Settings, room: int, stop: Ints) -> Job:
     state = np.zeros(SPARE + 1, np.int64)
     state[SPARE] = settings.limit
     path = np.empty(settings.items + 1, np.int64)
-    return Job(settings.target, settings.min_count, settings.max_length, stop, tree, state, path)
+    return Job(settings.target, settings.min_count, settings.max_length, stop, tree, state, path, settings.relatives)
 
 
 def laid_out(branches: list[Branch], cell: DTypeLike, *, is_ordered: bool) -> Sets:

@@ -8,28 +8,23 @@ import polars as pl
 from xrm.analysis.measuring import Figures
 from xrm.base.front_end import option
 from xrm.base.lists import Mask
-from xrm.base.messages import clipped
+from xrm.data.tables import conditions
 from xrm.errors import InputError
 
 log = logging.getLogger("xrm")
 
-_LONGEST_CONDITION = 2000  # The SQL parser recurses, so a far longer condition could overflow its stack.
-_LONGEST_SHOWN = 80  # A message stays about one line long.
 _TRUSTED_DIGITS = 14  # Another tool may have stored 4/5 as 0.7999999999999999.
 
-_TEXT_OR_SUBQUERY = re.compile(r"(?i)['$]|\b(?:select|from)\b")  # A subquery could read a file.
+_TEXT = re.compile(r"['$]")
 _HYPHENATED_NAME = re.compile(r"[a-z_]\w*(?:-[a-z_]\w*)+")
-_PERCENTAGE = re.compile(r"(\d*\.?\d+) ?%(?!\s*[\d(])")  # Before an operand, % is the remainder.
 _CHAINED_COMPARISON = re.compile(r"[<>]=?[^<>a-z]*\w+\s*[<>]")  # SQL would read 2 < lift < 5 as (2 < lift) < 5.
 _SHARE_ABOVE_ONE = re.compile(r"\b(?P<measure>support|confidence)\s*>=?\s*(?P<number>[1-9]\d+|[2-9])(?![\d.]*e)")
 
 
 def rows_meeting(figures: Figures, condition: str) -> Mask:
     """Tell for each result whether the result meets the condition. A result that lacks a measure does not."""
-    as_given = option("where", clipped(condition, _LONGEST_SHOWN))
-    if len(condition) > _LONGEST_CONDITION:
-        raise InputError(f"{as_given}: a condition can have at most {_LONGEST_CONDITION:,} characters")
-    if _TEXT_OR_SUBQUERY.search(condition):
+    as_given = conditions.as_given("where", condition)
+    if _TEXT.search(condition) or conditions.SUBQUERY.search(condition):
         raise InputError(f"{as_given}: a condition has only measures and numbers; for items there is {option('has')}")
 
     sql = _as_sql(condition, figures)
@@ -54,10 +49,7 @@ def _as_sql(condition: str, figures: Figures) -> str:
         """Tell a measure, such as p-value, from a subtraction."""
         return name[0].replace("-", "_") if name[0] in figures else name[0]
 
-    sql = _HYPHENATED_NAME.sub(as_column, condition.lower())
-    sql = re.sub(r"&+", " and ", sql)
-    sql = re.sub(r"\|+", " or ", sql)
-    return _PERCENTAGE.sub(r"\1e-2", sql)
+    return conditions.with_sql_operators(_HYPHENATED_NAME.sub(as_column, condition.lower()))
 
 
 def _evaluate(sql: str, figures: Figures) -> pl.Series | None:

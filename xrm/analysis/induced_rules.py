@@ -47,10 +47,12 @@ def with_rules(document: Document, baskets: Baskets | None, settings: InductionO
         fewest_moved=1,
         most_moved=settings.max_consequent,
         can_stay=constraints.can_stay,
-        can_move=constraints.can_move,
+        can_move=constraints.worth_moving,
     )
     sides = Sides(index_of(family.matrices), side_counts, side_counts)
     splits = find_rules(wholes, 0, sides, demands, settings.max_results)
+    if constraints.has_choices:
+        splits = splits.where(constraints.are_met(family.sets, splits, with_fixed=True))
 
     is_side = np.zeros(family.sets.height, np.bool_)
     is_side[splits.antecedent] = True

@@ -19,7 +19,13 @@ def _spellings(options: type[Options]) -> frozenset[str]:
 
 
 # These options say where a file keeps its values, so they differ between two files that hold the same data.
-_FILE_SHAPE = (_spellings(BasketOptions) | _spellings(FileOptions)) - {"cuts", "fold-case"}
+_FILE_SHAPE = (_spellings(BasketOptions) | _spellings(FileOptions)) - {
+    "cuts",
+    "fold-case",
+    "rows",
+    "hierarchy",
+    "category",
+}
 
 
 class Origin(NamedTuple):

@@ -144,6 +144,14 @@ class BasketKeywords(FileKeywords, total=False):
     """Ranges of equal frequency for a numeric column; 4 by default."""
     cuts: GivenTexts
     """Cut points, as age=18,65. With none, as zip=, values stay as they are."""
+    rows: GivenTexts
+    """Use only the rows that meet a condition, such as 'Quantity > 0'."""
+    group_by: GivenTexts
+    """A column whose values divide the baskets into groups."""
+    hierarchy: str | None
+    """A file of items, each followed by its categories."""
+    category: GivenTexts
+    """A column with the category of each row's item."""
 
 
 class InductionKeywords(BasketKeywords, total=False):
@@ -156,13 +164,13 @@ class InductionKeywords(BasketKeywords, total=False):
     max_consequent: int
     """The most items in a consequent."""
     antecedent_has: GivenTexts
-    """An item that every antecedent must have."""
+    """An item, or any of a|b or col=*, that antecedents have."""
     antecedent_lacks: GivenTexts
-    """An item that no antecedent may have."""
+    """An item, a|b or col=* that no antecedent may have."""
     consequent_has: GivenTexts
-    """An item that every consequent must have."""
+    """An item, or any of a|b or col=*, that consequents have."""
     consequent_lacks: GivenTexts
-    """An item that no consequent may have."""
+    """An item, a|b or col=* that no consequent may have."""
     max_results: int
     """Stop with an error beyond this many results."""
     closed: bool

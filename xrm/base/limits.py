@@ -64,6 +64,15 @@ MAX_MISSING = 1_000_000
 MAX_CLASSES = 1000
 """Classes in the column that a classifier predicts. The search counts each class for each value of a column."""
 
+MAX_CATEGORIES = 100
+"""Categories above one item, at all the levels of a hierarchy together."""
+
+MAX_COMPARED_CELLS = 200_000_000
+"""Results times groups that `compare` tests. Each result is tested in each group."""
+
+MAX_COMPARISON_CELLS = 20_000_000
+"""Results times groups of the table that `compare` gives. Each takes five figures."""
+
 WORKBOOK_CELLS = Allowance(free=3_000_000, per_mib=5_000_000)
 """Cells, empty ones included, of the rectangle around a sheet's values. A MiB of xlsx holds about 200,000 values."""
 

@@ -16,6 +16,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.base.forks import needs_polars
+from xrm.base.front_end import option
 from xrm.base.lists import Ints, Lists
 from xrm.base.messages import counted
 from xrm.base.threads import blocks
@@ -100,6 +101,9 @@ def open_baskets(data: object, options: BasketOptions) -> Baskets | SpreadBasket
     if not isinstance(data, Spread):
         return read_baskets(data, options)
     reading = basket_options(options, {})
+    for name in ("group_by", "hierarchy", "category"):
+        if getattr(reading, name):
+            raise InputError(f"{option(name)} works on one machine only, and not under a scheduler")
     return read_spread(data, lambda _: reading)
 
 

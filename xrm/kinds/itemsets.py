@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from xrm.base.lists import Mask
+from xrm.kinds.groups import GROUP
 from xrm.kinds.kind import Kind, constants_in
 from xrm.logic.formulas import Atom, Constant, Formula, Variable, conjuncts_of
 from xrm.model.builder import DocumentBuilder
@@ -19,6 +20,7 @@ _BASKET = Variable("t")
 ITEM_SYMBOL = "item"
 _ITEM = (ITEM_SYMBOL, 2)
 _TRANSACTION = ("transaction", 1)
+_OF_BASKETS = {_TRANSACTION, _ITEM, GROUP}
 BASKET_PREDICATES = (Predicate(*_TRANSACTION), Predicate(*_ITEM), Predicate("basket", 1))
 BASKET_VIEW = View("basket", ("t",), Atom("transaction", (_BASKET,)))
 
@@ -54,7 +56,7 @@ class ItemsetKind(Kind):
 def is_about_baskets(document: Document) -> bool:
     """Tell whether a file of baskets holds all the facts that the document needs."""
     signatures = base_signatures(document)
-    return bool(signatures) and signatures <= {_TRANSACTION, _ITEM}
+    return bool(signatures) and signatures <= _OF_BASKETS and signatures != {GROUP}
 
 
 def basket_document(

@@ -23,10 +23,10 @@ class RuleOptions(BasketOptions):
     minlift: Annotated[float | None, Option("The least lift.", least=0)] = None
     max_length: Annotated[int | None, Option("The most items in an itemset, and so in a rule.", least=1)] = None
     max_consequent: Annotated[int, Option("The most items in a consequent.", least=1)] = 1
-    antecedent_has: Annotated[Texts, Option("An item that every antecedent must have.")] = default(())
-    antecedent_lacks: Annotated[Texts, Option("An item that no antecedent may have.")] = default(())
-    consequent_has: Annotated[Texts, Option("An item that every consequent must have.")] = default(())
-    consequent_lacks: Annotated[Texts, Option("An item that no consequent may have.")] = default(())
+    antecedent_has: Annotated[Texts, Option("An item, or any of a|b or col=*, that antecedents have.")] = default(())
+    antecedent_lacks: Annotated[Texts, Option("An item, a|b or col=* that no antecedent may have.")] = default(())
+    consequent_has: Annotated[Texts, Option("An item, or any of a|b or col=*, that consequents have.")] = default(())
+    consequent_lacks: Annotated[Texts, Option("An item, a|b or col=* that no consequent may have.")] = default(())
 
 
 class InductionOptions(ResultLimit, RuleOptions):

@@ -63,6 +63,8 @@ class Miner(Options):
     """What `xrm evaluate` does with this miner's results."""
     can_spread: ClassVar[bool] = False
     """Whether `mine` reads by `xrm.plugin.open_baskets`, and so can run under a scheduler."""
+    can_group: ClassVar[bool] = False
+    """Whether `mine` gives each of its baskets' `groups` a referential, and so can take the option `group_by`."""
     reading: ClassVar[type[Options]] = BasketOptions
     """The options that turn the input into facts. `xrm merge` unites results only if these options are equal."""
 

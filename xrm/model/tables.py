@@ -129,15 +129,17 @@ def rules_from_counts(
     consequent: NDArray[np.integer],
     count: NDArray[np.int64],
     query_counts: NDArray[np.int64],
-    size: int,
+    size: int | NDArray[np.int64],
 ) -> pl.DataFrame:
-    """Make a rule table with every ratio that the counts define."""
+    """Make a rule table with every ratio that the counts define. The size is that of all rules, or of each."""
     columns = {name: np.empty(len(count)) for name in ("support", "confidence", "lift")}
 
     def fill(rows: slice) -> None:
         left = query_counts.take(antecedent[rows])
         right = query_counts.take(consequent[rows])
-        for name, values in ratios(count[rows], left, right, size).items():
+        for name, values in ratios(
+            count[rows], left, right, size[rows] if isinstance(size, np.ndarray) else size
+        ).items():
             columns[name][rows] = values
 
     list(parallel_map(fill, blocks(len(count), _RULES_AT_ONCE)))

@@ -7,6 +7,7 @@ from xrm.splitting.constraints import ItemConstraints
 from xrm.splitting.lookup import index_of
 from xrm.splitting.rules import Demands, Sides, Splits, find_rules
 from xrm.splitting.sides import with_sides
+from xrm.splitting.subsets import as_lists, distinct_pairs
 from xrm.splitting.table import SETS_WORTH_THREADS, Matrices, Sets, as_column, extended, first_rows
 
 __all__ = [
@@ -18,6 +19,8 @@ __all__ = [
     "Sides",
     "Splits",
     "as_column",
+    "as_lists",
+    "distinct_pairs",
     "extended",
     "find_rules",
     "first_rows",

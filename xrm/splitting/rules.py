@@ -57,6 +57,10 @@ class Splits(NamedTuple):
     antecedent: Codes
     consequent: Codes
 
+    def where(self, is_kept: Mask) -> "Splits":
+        """Keep some of the rules."""
+        return Splits(self.itemset[is_kept], self.antecedent[is_kept], self.consequent[is_kept])
+
 
 class _Block(NamedTuple):
     """Consecutive sets of one length."""

@@ -9,12 +9,14 @@ _LEAST_NAMES = 3  # two different words are no sign that a column names its rows
 
 def named_columns(options: BasketOptions) -> list[str]:
     """List the columns that the options mention."""
-    return [name for name in (*options.id, options.item, *options.column, *options.ignore) if name]
+    names = (*options.id, options.item, *options.column, *options.ignore, *options.group_by, *options.category)
+    return [name for name in names if name]
 
 
 def used_columns(sheet: Sheet, options: BasketOptions) -> list[int]:
     """List the positions of the columns that no option sets aside."""
-    aside = {sheet.find(name) for name in (*options.ignore, *options.id, options.item) if name}
+    names_aside = (*options.ignore, *options.id, options.item, *options.group_by, *options.category)
+    aside = {sheet.find(name) for name in names_aside if name}
     chosen = dict.fromkeys(map(sheet.find, options.column)) if options.column else range(sheet.width)
     return [position for position in chosen if position not in aside]
 

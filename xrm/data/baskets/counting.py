@@ -7,7 +7,7 @@ from operator import eq
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Bits, Ints, Lists, Rows, for_kernel
+from xrm.base.lists import Bits, Ints, Lists, Rows, for_kernel, starts_of
 from xrm.base.progress import progress
 from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import intersect, kernel, signed, span
@@ -60,10 +60,7 @@ class SetCounter:
 
         def count_block(task: tuple[slice, slice]) -> Ints:
             some_baskets, some_sets = task
-            size = some_baskets.stop - some_baskets.start
-            bits = np.zeros((matrix_rows, (size + _WORD_BITS - 1) // _WORD_BITS), np.uint64)
-            _fill(_window(baskets, some_baskets), row_of_item, bits)
-            return _count(_window(sets, some_sets), bits, self.used_items, size)
+            return self._count_block(_window(baskets, some_baskets), _window(sets, some_sets), row_of_item, matrix_rows)
 
         baskets_at_once = int(np.clip(_MATRIX_BITS // matrix_rows, _FEWEST_BASKETS_AT_ONCE, _MOST_BASKETS_AT_ONCE))
         set_blocks = blocks(sets.height, _SETS_AT_ONCE)
@@ -76,6 +73,35 @@ class SetCounter:
         in_given_order = np.empty_like(totals)
         in_given_order[self.given_rows] = totals
         return in_given_order
+
+    def count_among(self, baskets: Lists, group_of_set: Rows, members: Lists) -> Ints:
+        """Count each set in the baskets of one group. `members` has the baskets of each group."""
+        groups = group_of_set[self.given_rows]
+        order = np.argsort(groups, kind="stable")
+        sets = self.sets.gather(order).for_kernel()
+        first_sets = starts_of(np.bincount(groups, minlength=members.height)).tolist()
+        in_groups = baskets.gather(members.cells).for_kernel()
+        first_baskets = members.starts.tolist()
+        row_of_item = for_kernel(self.row_of_item)
+        matrix_rows = self.used_items + int(sets.lengths.max(initial=0)) + 1
+        baskets_at_once = int(np.clip(_MATRIX_BITS // matrix_rows, _FEWEST_BASKETS_AT_ONCE, _MOST_BASKETS_AT_ONCE))
+
+        totals = np.zeros(sets.height, np.int64)
+        for group in np.unique(groups).tolist():
+            own_sets = slice(first_sets[group], first_sets[group + 1])
+            for start in range(first_baskets[group], first_baskets[group + 1], baskets_at_once):
+                some_baskets = slice(start, min(start + baskets_at_once, first_baskets[group + 1]))
+                totals[own_sets] += self._count_block(
+                    _window(in_groups, some_baskets), _window(sets, own_sets), row_of_item, matrix_rows
+                )
+        in_given_order = np.empty_like(totals)
+        in_given_order[self.given_rows[order]] = totals
+        return in_given_order
+
+    def _count_block(self, baskets: Lists, sets: Lists, row_of_item: Ints, matrix_rows: int) -> Ints:
+        bits = np.zeros((matrix_rows, (baskets.height + _WORD_BITS - 1) // _WORD_BITS), np.uint64)
+        _fill(baskets, row_of_item, bits)
+        return _count(sets, bits, self.used_items, baskets.height)
 
 
 def _start_alike(sets: Lists) -> bool:

@@ -13,6 +13,7 @@ from xrm.data.baskets.results import refuse_results
 from xrm.data.tables import clues, first_rows, headers, naming, separators
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.opening import Opened
+from xrm.data.tables.row_conditions import RowCondition
 from xrm.data.tables.sheet import Sheet, listing
 from xrm.errors import Ambiguous, Offer
 
@@ -26,7 +27,7 @@ def understand(opened: Opened, options: BasketOptions) -> BasketOptions:
     if not (options.column or options.item or _leaves_nothing_to_ask(options)):
         refuse_results(sheet)
     if opened.kind in ("lists", "spmf"):
-        if options.layout not in (None, "baskets") or named_columns(options):
+        if options.layout not in (None, "baskets") or named_columns(options) or options.rows:
             raise sheet.error("these are baskets already, so the options for columns and layouts do not apply")
         return replace(options, layout="baskets")
     given = options
@@ -35,7 +36,7 @@ def understand(opened: Opened, options: BasketOptions) -> BasketOptions:
         if opened.kind == "text":
             options = replace(options, separator=separators.NAMES.get(sheet.separator, sheet.separator))
     if not sheet.width:
-        return replace(options, layout="baskets", id=(), item=None, column=(), ignore=())
+        return replace(options, layout="baskets", id=(), item=None, column=(), ignore=(), category=())
     return _Detection(sheet, given, options, is_arff=opened.kind == "arff").settle()
 
 
@@ -44,7 +45,7 @@ def _leaves_nothing_to_ask(given: BasketOptions) -> bool:
 
 
 def _settle_top(sheet: DelimitedSheet, options: BasketOptions) -> BasketOptions:
-    names = named_columns(options)
+    names = named_columns(options) + [name for each in options.rows for name in RowCondition(each).columns]
     judge: headers.Judge
     if not all(map(str.isdecimal, names)):
         judge = headers.expect_header

@@ -12,6 +12,7 @@ _LAYOUTS_THAT_USE: dict[str, tuple[Layout, ...]] = {
     "item": ("long",),
     "skip_missing_ids": ("long",),
     "fill_ids": ("long",),
+    "category": ("long",),
     "quantities": ("onehot",),
     "split": ("baskets", "long", "table"),
     "bins": ("table",),
@@ -30,7 +31,7 @@ def idle_options(opened: Opened, given: BasketOptions, settled: BasketOptions) -
             users = " or ".join(option("layout", layout) for layout in layouts)
             idle[name] = f"the layout is {settled.layout}, and the option belongs to {users}"
     if given.quantities and settled.layout == "long":
-        idle["quantities"] += ". To leave out returns, remove their rows first"
+        idle["quantities"] += f". To leave out returns, add a condition such as {option('rows', 'Quantity > 0')}"
     if given.decimal and settled.layout == "onehot" and not settled.quantities:
         idle["decimal"] = f"numbers are read only with {option('quantities', True)}"
     if given.cuts and settled.layout == "table":
@@ -59,6 +60,8 @@ def _idle_columns(sheet: Sheet, given: BasketOptions, settled: BasketOptions) ->
         needed = {sheet.find(name) for name in (*settled.id, settled.item) if name}
         if not chosen <= needed:
             idle["column"] = "the long layout reads only the columns of the id and the item"
+        if settled.item and sheet.find(settled.item) in map(sheet.find, given.category):
+            idle["category"] = "that column holds the items themselves"
     if ignored & needed:
         idle["ignore"] = f"another option asks for the column {quoted(sheet.names[min(ignored & needed)])}"
     return idle

@@ -44,6 +44,8 @@ class Cells:
     """What the data calls each basket."""
     spellings: pl.Series | None = None
     """If there are spellings, the values are positions among them."""
+    sheet_rows: Rows | None = None
+    """In the long layout, the row of each value, unless every row has one."""
 
 
 def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
@@ -96,7 +98,7 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
     # A basket's rows mostly stand together, so ids are looked at once for each run of them.
     changes = pl.any_horizontal(pl.lit(each).ne_missing(pl.lit(each).shift()) for each in ids)
     run_starts = pl.select(changes | (pl.int_range(len(items)) == 0)).to_series().arg_true()
-    keys = pl.DataFrame({str(at): _as_ids(each.gather(run_starts), options) for at, each in enumerate(ids)})
+    keys = pl.DataFrame({str(at): as_ids(each.gather(run_starts), options) for at, each in enumerate(ids)})
     lengths: NDArray[Any] = np.diff(run_starts.to_numpy().astype(np.int64), append=len(items))
     id_names = [sheet.names[position] for position in id_positions]
     how = f"one item per row: {quoted(sheet.names[item_position])} by {' and '.join(map(quoted, id_names))}"
@@ -110,7 +112,9 @@ def _long(sheet: Sheet, options: BasketOptions) -> Cells:
         raise _orphans_question(sheet, id_names[first_key.index(None)], orphans, keys)
     if len(orphans):
         how += f", without {counted(len(orphans), 'row')} that lack an id"
-    return Cells(as_text(items.filter(~row_lacks_id)), lengths[~lacks_id], options, how, ids=keys.filter(~lacks_id))
+    sheet_rows = np.flatnonzero(~row_lacks_id.to_numpy())
+    values = as_text(items.gather(sheet_rows))
+    return Cells(values, lengths[~lacks_id], options, how, ids=keys.filter(~lacks_id), sheet_rows=sheet_rows)
 
 
 def _refuse_shortened_codes(sheet: Sheet, positions: list[int]) -> None:
@@ -139,7 +143,8 @@ def _orphans_question(sheet: Sheet, id_name: str, orphans: pl.Series, keys: pl.D
     return sheet.question(doubt, *offers, row=orphans[0])
 
 
-def _as_ids(column: pl.Series, options: BasketOptions) -> pl.Series:
+def as_ids(column: pl.Series, options: BasketOptions) -> pl.Series:
+    """Give a column of ids, with null for each cell that names no basket."""
     if options.missing or not column.dtype.is_integer():
         column = plain_column(stripped(column))
         # Among ids with digits, NA is no id; among country codes it is one.

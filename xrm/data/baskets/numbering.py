@@ -18,7 +18,7 @@ _BLOCK_CELLS = 2**16  # a block's indices stay in the cache while numpy widens t
 def numbered(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, Ints, Codes]:
     """Give the sorted items, each basket's length, and the cells as positions among the items."""
     spellings, spelling_of_cell, lengths = _coded(cells)
-    spellings = _cleaned(spellings, cells.options, renamed)
+    spellings = cleaned(spellings, cells.options, renamed)
     items = spellings.unique().sort()
     # "" sorts first, so its number wraps round to _NO_ITEM.
     item_of_spelling = items.search_sorted(spellings).to_numpy() - np.uint32(1)
@@ -55,7 +55,7 @@ def _split(cells: Cells) -> tuple[pl.Series, Ints]:
     return values, np.diff(basket_starts)
 
 
-def _cleaned(spellings: pl.Series, options: BasketOptions, renamed: Mapping[str, str]) -> pl.Series:
+def cleaned(spellings: pl.Series, options: BasketOptions, renamed: Mapping[str, str]) -> pl.Series:
     """Give the item that each spelling stands for, or "" for none."""
     spellings = spellings.fill_null("").str.strip_chars()
     if renamed:

@@ -1,6 +1,8 @@
 """How to read data. What is left as None is settled from the data where that is plain."""
 
-from typing import Annotated, Literal, TypeAlias
+import json
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Literal, TypeAlias
 
 from xrm.base.options import Option, Texts, default
 from xrm.data.tables.options import FileOptions
@@ -30,3 +32,39 @@ class BasketOptions(FileOptions):
         Texts,
         Option("Cut points, as age=18,65. With none, as zip=, values stay as they are."),
     ] = default(())
+    rows: Annotated[Texts, Option("Use only the rows that meet a condition, such as 'Quantity > 0'.")] = default(())
+    group_by: Annotated[Texts, Option("A column whose values divide the baskets into groups.")] = default(())
+    hierarchy: Annotated[str | None, Option("A file of items, each followed by its categories.")] = None
+    category: Annotated[Texts, Option("A column with the category of each row's item.")] = default(())
+
+    def __post_init__(self) -> None:
+        """Spell out a hierarchy that is given as a mapping, a frame or lines, and not as a path."""
+        hierarchy: Any = self.hierarchy
+        if isinstance(hierarchy, Iterable) and not isinstance(hierarchy, str):
+            object.__setattr__(self, "hierarchy", json.dumps(_lines_of(hierarchy)))
+        super().__post_init__()
+
+
+def is_spelt_out(hierarchy: str) -> bool:
+    """Tell whether the option `hierarchy` holds the lines themselves as JSON, and not a path."""
+    return hierarchy.startswith(("[[", "[]"))
+
+
+def _lines_of(hierarchy: Any) -> list[list[str | None]]:
+    from xrm.data.tables.cells import objects_as_text
+
+    if hasattr(hierarchy, "columns"):
+        lines: Iterable[tuple[object, ...]] = zip(
+            *(hierarchy[name].to_list() for name in hierarchy.columns), strict=True
+        )
+    elif isinstance(hierarchy, Mapping) or hasattr(hierarchy, "items"):  # a pandas Series maps its index
+        lines = ((item, *_as_line(above)) for item, above in hierarchy.items())
+    else:
+        lines = map(_as_line, hierarchy)
+    listed = list(lines)
+    names = iter(objects_as_text([cell for line in listed for cell in line]))
+    return [[next(names) for _ in line] for line in listed]
+
+
+def _as_line(value: object) -> tuple[object, ...]:
+    return tuple(value) if isinstance(value, list | tuple) else (value,)

@@ -74,15 +74,20 @@ class Part:
         return parts
 
 
-def united(parts: Sequence[Part]) -> Part:
-    """Join numbered parts into one, in which each id has one basket."""
+def concatenated(parts: Sequence[Part]) -> Part:
+    """Put numbered parts one after another."""
     baskets = Lists.concat([Lists(part.starts, part.cells) for part in parts])
     id_parts = [part.ids for part in parts if part.ids is not None]
-    if not id_parts:
-        return Part(baskets.starts, baskets.cells)
-    ids = pl.concat(id_parts)
-    baskets, is_first = grouped(baskets, ids)
-    return Part(baskets.starts, baskets.cells, ids=ids.filter(is_first))
+    return Part(baskets.starts, baskets.cells, ids=pl.concat(id_parts) if id_parts else None)
+
+
+def united(parts: Sequence[Part]) -> Part:
+    """Join numbered parts into one, in which each id has one basket."""
+    whole = concatenated(parts)
+    if whole.ids is None:
+        return whole
+    baskets, is_first = grouped(Lists(whole.starts, whole.cells), whole.ids)
+    return Part(baskets.starts, baskets.cells, ids=whole.ids.filter(is_first))
 
 
 def all_items(names: Sequence[pl.Series]) -> pl.Series:

@@ -13,26 +13,31 @@ from numpy.typing import NDArray
 from xrm.base.forks import needs_polars
 from xrm.base.front_end import option
 from xrm.base.keywords import BasketKeywords
-from xrm.base.lists import Lists, Mask, starts_of
+from xrm.base.lists import Lists, Mask, Rows
 from xrm.base.messages import counted, quoted
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
 from xrm.base.threads import parallel_map
 from xrm.data.baskets.advice import Opener, advised
+from xrm.data.baskets.choosing import ChosenRows, RowTally
 from xrm.data.baskets.detecting import understand
+from xrm.data.baskets.dividing import divided
 from xrm.data.baskets.grouping import grouped
+from xrm.data.baskets.groups import Groups
+from xrm.data.baskets.hierarchy import CATEGORY_LINES, Hierarchy, read_hierarchy
 from xrm.data.baskets.idle import idle_options
 from xrm.data.baskets.layouts import LAYOUTS, Cells
 from xrm.data.baskets.numbering import numbered
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.partitions import ID_JOINER, Part, all_items, common_separator, files_of, united
-from xrm.data.baskets.spelling import point_out_slips
+from xrm.data.baskets.partitions import ID_JOINER, Part, all_items, common_separator, concatenated, files_of
+from xrm.data.baskets.spelling import point_out_slips, twins
 from xrm.data.tables.cells import as_text
 from xrm.data.tables.cuts import DEFAULT_BINS
 from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
 from xrm.data.tables.sheet import Sheet
 from xrm.errors import Ambiguous, InputError, Offer
+from xrm.kinds.groups import GROUP, with_groups
 from xrm.kinds.itemsets import basket_document
 from xrm.model.declarations import Source
 from xrm.model.document import Document
@@ -50,6 +55,7 @@ class Baskets:
         items: The items' names, sorted.
         lists: Each basket's items, once each and sorted.
         options: The options that read this data, with nothing left open.
+        groups: With `group_by`, the groups' `labels` and `sizes`, and each basket's group as `of_basket`.
 
     Example:
         >>> baskets = xrm.read_baskets([["tea", "jam"], ["tea"]])
@@ -65,6 +71,11 @@ class Baskets:
     """The options that read this data, with nothing left open."""
     _sources: Callable[[], tuple[Source, ...]]
     id_columns: pl.DataFrame | None = None
+    groups: Groups | None = None
+    hierarchy: Hierarchy | None = None
+    """What the options `hierarchy` and `category` say together. The categories are among the items."""
+    tally: RowTally | None = None
+    """What the option `rows` did."""
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -92,6 +103,13 @@ class Baskets:
 
         return SetCounter.of(itemsets, len(self.items)).count(Lists(self.starts, self.cells))
 
+    @needs_polars
+    def count_among(self, itemsets: pl.Series, groups: Rows, members: Lists) -> NDArray[np.int64]:
+        """Count as `count` does, but itemset n only in the baskets that are list `groups[n]` of `members`."""
+        from xrm.data.baskets.counting import SetCounter
+
+        return SetCounter.of(itemsets, len(self.items)).count_among(Lists(self.starts, self.cells), groups, members)
+
     @property
     def sources(self) -> tuple[Source, ...]:
         return self._sources()
@@ -101,14 +119,24 @@ class Baskets:
         """The tables that `document`'s predicates mean. A basket is known by its number, from 1."""
         numbers = pl.int_range(1, len(self) + 1, eager=True)
         holders = numbers.gather(Lists(self.starts, self.cells).owners)
-        return {
+        facts = {
             "transaction": numbers.to_frame("t"),
             "item": pl.DataFrame({"t": holders, "item": self.items.gather(self.cells)}),
         }
+        if self.groups is not None:
+            facts[GROUP[0]] = self.groups.facts()
+        return facts
 
     def document(self, items: Iterable[str], **contents: Any) -> Document:
-        """A document about these baskets whose atom i is item(t, items[i]). `contents` gives its other fields."""
-        return basket_document(items, len(self), self.sources, self.options.parameters(), **contents)
+        """A document about these baskets whose atom i is item(t, items[i]). `contents` gives its other fields.
+
+        The referential is r or, with groups, there are r1, r2 and so on.
+        """
+        parameters = self.options.parameters()
+        if self.options.category and self.hierarchy is not None:
+            parameters += ((CATEGORY_LINES, self.hierarchy.text),)
+        document = basket_document(items, len(self), self.sources, parameters, **contents)
+        return with_groups(document, self.groups.keys, self.groups.sizes.tolist()) if self.groups else document
 
 
 @takes(BasketOptions)
@@ -149,9 +177,30 @@ def announced(baskets: Baskets, how: str) -> Baskets:
     """Tell the user what was read and how, and give the baskets back."""
     lengths = np.diff(baskets.starts)
     empty = f" ({np.count_nonzero(lengths == 0):,} empty)" if not lengths.all() else ""
-    log.info("%s%s, %s, %s", counted(len(baskets), "basket"), empty, counted(len(baskets.items), "item"), how)
+    if baskets.tally is not None:
+        _announce_rows(baskets.tally)
+    if baskets.groups is not None:
+        empty += f" in {counted(len(baskets.groups), 'group')}"
+    items = counted(len(baskets.items), "item")
+    if baskets.hierarchy is not None:
+        categories = int(baskets.items.is_in(baskets.hierarchy.categories).sum())
+        items = f"{counted(len(baskets.items) - categories, 'item')} in {counted(categories, 'category', 'categories')}"
+    log.info("%s%s, %s, %s", counted(len(baskets), "basket"), empty, items, how)
+    doubts = [
+        baskets.hierarchy and baskets.hierarchy.doubt(baskets.items),
+        baskets.groups and twins(pl.Series(baskets.groups.labels)),
+    ]
+    for doubt in filter(None, doubts):
+        log.warning(doubt)
     point_out_slips(baskets.items, baskets.options, has_pairs=bool((lengths > 1).any()))
     return baskets
+
+
+def _announce_rows(tally: RowTally) -> None:
+    is_unexpected = tally.undecided or not tally.kept
+    log.log(logging.WARNING if is_unexpected else logging.INFO, tally.sentence())
+    for doubt in tally.doubts:
+        log.warning(doubt)
 
 
 def basket_options(options: BasketOptions | None, more: Mapping[str, Any]) -> BasketOptions:
@@ -181,22 +230,60 @@ def _read(open_as: Opener, given: BasketOptions) -> tuple[Baskets, str]:
 
 def baskets_of(opened: Opened, options: BasketOptions) -> tuple[Baskets, str]:
     """Read the data by options that leave nothing open."""
-    cells = LAYOUTS[options.layout](opened.sheet, options)
-    items, lengths, codes = numbered(cells, opened.item_names)
+    sheet = opened.sheet
+    if sheet.width and (options.rows or options.group_by or options.category):
+        sheet = ChosenRows(sheet, options)
+    cells = LAYOUTS[options.layout](sheet, options)
+    baskets = _of_cells(opened, sheet, cells)
+    is_empty = np.diff(baskets.starts) == 0
+    if options.layout == "long" and baskets.id_columns is not None and options.skip_empty is None:
+        _doubt_totals(sheet, baskets.id_columns.to_series(), is_empty)
+    if is_empty.any() and (options.skip_empty or not cells.blank_rows_count):
+        baskets = _without_empty(baskets, is_empty)
+    if options.hierarchy is not None:
+        baskets = _with_hierarchy(baskets)
+    return baskets, _how(cells)
+
+
+def _of_cells(opened: Opened, sheet: Sheet, cells: Cells) -> Baskets:
+    """Number the items, and unite the rows that share an id."""
+    options = cells.options
     ids = cells.ids
-    if options.layout == "long" and ids is not None:
-        keys = ids.to_struct() if ids.width > 1 else ids.to_series()
-        joined, is_first = grouped(Lists.from_lengths(lengths, codes), keys)
-        codes = joined.cells
-        lengths = joined.lengths
-        ids = ids.filter(is_first)
-        if options.skip_empty is None:
-            _doubt_totals(opened.sheet, ids.to_series(), lengths == 0)
-    is_kept = lengths > 0
-    if not is_kept.all() and (options.skip_empty or not cells.blank_rows_count):
-        lengths = lengths[is_kept]
-        ids = None if ids is None else ids.filter(is_kept)
-    return Baskets(items, starts_of(lengths), codes, cells.options, lambda: opened.sources, ids), _how(cells)
+    groups = None
+    hierarchy = None
+    is_long = options.layout == "long"
+    if isinstance(sheet, ChosenRows) and is_long and (options.group_by or options.category):
+        items, lists, ids, groups, hierarchy = divided(sheet, cells)
+    else:
+        items, lengths, codes = numbered(cells, opened.item_names)
+        lists = Lists.from_lengths(lengths, codes)
+        if is_long and ids is not None:
+            lists, is_first = grouped(lists, ids.to_struct() if ids.width > 1 else ids.to_series())
+            ids = ids.filter(is_first)
+    baskets = Baskets(items, lists.starts, lists.cells, options, lambda: opened.sources, ids, groups, hierarchy)
+    if not isinstance(sheet, ChosenRows):
+        return baskets
+    if not is_long:  # a basket is a row, and keeps the number that the row has in the whole table
+        ids = pl.DataFrame({"row": sheet.numbers}) if ids is None else ids
+        baskets = replace(baskets, id_columns=ids, groups=sheet.groups)
+    if sheet.groups is not None:
+        options = replace(options, group_by=tuple(sheet.groups.values.columns))
+    return replace(baskets, options=options, tally=sheet.tally)
+
+
+def _without_empty(baskets: Baskets, is_empty: Mask) -> Baskets:
+    ids = None if baskets.id_columns is None else baskets.id_columns.filter(~is_empty)
+    groups = None if baskets.groups is None else baskets.groups.of_some(~is_empty)
+    return replace(baskets, starts=baskets.starts[np.append(~is_empty, True)], id_columns=ids, groups=groups)
+
+
+def _with_hierarchy(baskets: Baskets) -> Baskets:
+    """Add the categories that the option `hierarchy` gives, and put the hierarchy itself in the place of its path."""
+    hierarchy = read_hierarchy(baskets.options, baskets.items)
+    items, lists = hierarchy.extended(baskets.items, Lists(baskets.starts, baskets.cells))
+    options = replace(baskets.options, hierarchy=hierarchy.text)
+    both = Hierarchy.united([hierarchy, baskets.hierarchy])
+    return replace(baskets, items=items, starts=lists.starts, cells=lists.cells, options=options, hierarchy=both)
 
 
 def _doubt_totals(sheet: Sheet, ids: pl.Series, is_empty: Mask) -> None:
@@ -219,11 +306,23 @@ def _doubt_totals(sheet: Sheet, ids: pl.Series, is_empty: Mask) -> None:
 
 def _read_several(files: list[str], options: BasketOptions) -> tuple[Baskets, str]:
     options, how = settled(files, options)
-    parts, _, sources = zip(*parallel_map(lambda path: read_part(path, options), files), strict=True)
-    items = all_items([part.items for part in parts])
-    whole = united([part.numbered(items) for part in parts])
-    ids = None if whole.ids is None else whole.ids.str.replace_all(ID_JOINER, ", ").to_frame()
-    baskets = Baskets(items, whole.starts, whole.cells, options, lambda: sum(sources, ()), ids)
+    each = list(parallel_map(lambda path: _read_as_settled(path, options), files))
+    items = all_items([baskets.items for baskets in each])
+    whole = concatenated([_as_part(baskets).numbered(items) for baskets in each])
+    grouped_files = [baskets.groups for baskets in each if baskets.groups is not None]
+    groups = Groups.concat(grouped_files) if grouped_files else None
+    lists = Lists(whole.starts, whole.cells)
+    ids = None
+    if whole.ids is not None:
+        keys = whole.ids if groups is None else pl.DataFrame({"id": whole.ids, "group": groups.of_basket}).to_struct()
+        lists, is_first = grouped(lists, keys)
+        ids = whole.ids.filter(is_first).str.replace_all(ID_JOINER, ", ").to_frame()
+        groups = None if groups is None else groups.of_some(is_first)
+    sources = sum((baskets.sources for baskets in each), ())
+    hierarchy = Hierarchy.united([baskets.hierarchy for baskets in each])
+    tallies = [baskets.tally for baskets in each if baskets.tally is not None]
+    tally = RowTally.total(tallies) if tallies else None
+    baskets = Baskets(items, lists.starts, lists.cells, options, lambda: sources, ids, groups, hierarchy, tally)
     return baskets, f"{how}, in {counted(len(files), 'file')}"
 
 
@@ -247,13 +346,23 @@ def settled(files: Sequence[str], options: BasketOptions) -> tuple[BasketOptions
 
 def read_part(path: str, options: BasketOptions) -> tuple[Part, BasketOptions, tuple[Source, ...]]:
     """Read one of several files by the options that were settled for them all."""
+    baskets = _read_as_settled(path, options)
+    return _as_part(baskets), baskets.options, baskets.sources
+
+
+def _read_as_settled(path: str, options: BasketOptions) -> Baskets:
     opened = opener(path)(options)
     baskets, _ = baskets_of(opened, understand(opened, options))
+    sources = baskets.sources
+    return replace(baskets, _sources=lambda: sources)  # so that the file's bytes are not kept
+
+
+def _as_part(baskets: Baskets) -> Part:
     ids = None
     if baskets.options.layout == "long" and baskets.id_columns is not None:
         texts = (pl.lit(as_text(column)) for column in baskets.id_columns)
         ids = baskets.id_columns.select(pl.concat_str(texts, separator=ID_JOINER)).to_series()
-    return Part(baskets.starts, baskets.cells, baskets.items, ids), baskets.options, baskets.sources
+    return Part(baskets.starts, baskets.cells, baskets.items, ids)
 
 
 def _how(cells: Cells) -> str:

@@ -23,6 +23,7 @@ from xrm.data.baskets.idle import idle_options
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.partitions import files_of
 from xrm.data.baskets.reading import Baskets, announced, baskets_of, read_baskets
+from xrm.data.baskets.recorded import fitted_to_columns, point_out_unused_conditions
 from xrm.data.baskets.spelling import folded
 from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
@@ -33,7 +34,8 @@ from xrm.model.declarations import Provenance
 log = logging.getLogger("xrm")
 _ALL = frozenset(each.spelling for each in declared_options(BasketOptions))
 _FLAG = "=t"
-_ITEMS = frozenset({"fold-case", "trim", "split", "missing", "skip-empty"})
+_MEANING = frozenset({"rows", "group-by", "hierarchy", "category"})  # what is counted, in a file of any shape
+_ITEMS = _MEANING | {"fold-case", "trim", "split", "missing", "skip-empty"}
 _COLUMNS = _ITEMS | {"layout", "id", "item", "column", "ignore", "cuts", "quantities", "skip-missing-ids", "fill-ids"}
 
 
@@ -67,7 +69,10 @@ def reread(
         best = _best_reading(data, step, given, known, needed_columns)
         baskets = announced(best.baskets, best.how)
     baskets = _in_known_spellings(baskets, known, step)
+    baskets = _with_known_group_columns(baskets, step)
     _point_out_absent(known, baskets.items)
+    if not isinstance(data, Baskets):
+        point_out_unused_conditions(step, given, baskets.options)
     if needed_columns and baskets.options.layout == "table":
         for column in sorted(set(needed_columns).difference(map(column_of, baskets.items))):
             log.warning(f"The data has no value in a column {quoted(column)}, so no rule that needs one applies")
@@ -100,6 +105,16 @@ def _in_known_spellings(baskets: Baskets, known: pl.Series, step: Provenance | N
     return replace(baskets, items=items, cells=items.search_sorted(names).to_numpy()[baskets.cells])
 
 
+def _with_known_group_columns(baskets: Baskets, step: Provenance | None) -> Baskets:
+    """Call the columns that group the baskets as the document does, which is how its views know the columns."""
+    recorded = BasketOptions.from_parameters(step.parameters if step else ()).group_by
+    if baskets.groups is None or len(recorded) != baskets.groups.values.width:
+        return baskets
+    if set(recorded) == set(baskets.groups.values.columns):
+        return baskets
+    return replace(baskets, groups=baskets.groups.named(recorded))
+
+
 def _with_known_padding(names: pl.Series, known: pl.Series) -> pl.Series:
     """Give back the spaces around a name, which other tools keep. Names that differ only in such spaces stay apart."""
     trimmed = known.str.strip_chars()
@@ -125,8 +140,12 @@ class _TriedReading(NamedTuple):
 class _Reader:
     """Reads one piece of data in several ways, and keeps each different outcome."""
 
-    def __init__(self, open_as: Opener, given: BasketOptions, known: pl.Series) -> None:
+    def __init__(
+        self, open_as: Opener, step: Provenance | None, given: BasketOptions, known: pl.Series, *, is_lenient: bool
+    ) -> None:
+        self._is_lenient = is_lenient
         self._open_as = open_as
+        self._step = step
         self._given = given
         self._known = known
         self.readings: dict[BasketOptions, _TriedReading] = {}
@@ -134,6 +153,7 @@ class _Reader:
     def read(self, options: BasketOptions, needed_columns: Collection[str] | None) -> _TriedReading:
         """Read the data with these options; or without the columns that they name and that the data lacks."""
         opened = self._open_as(options)
+        options = fitted_to_columns(options, opened.sheet, self._step, self._given, is_lenient=self._is_lenient)
         try:
             return self._read(opened, options)
         except InputError:
@@ -196,7 +216,7 @@ def _compare_readings(
     has_no_columns = recorded.layout in (None, "baskets")
     if has_no_columns:  # stating this layout would silence the questions
         by_columns = replace(by_columns, layout=given.layout)
-    reader = _Reader(open_as, given, known)
+    reader = _Reader(open_as, step, given, known, is_lenient=needed_columns is not None)
 
     by_items = _as_the_items_show(recorded, step, given, known)
     if by_items:

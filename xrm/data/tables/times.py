@@ -56,6 +56,7 @@ _SURELY_A_DATE = "|".join([_DATE, *_WITH_MONTH_NAMES])  # digits alone could be 
 
 _HOURS_FROM_UTC = {"GMT": 0, "UTC": 0, "BST": 1, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
 _SECONDS_A_DAY = 86_400
+_YEAR_1000 = -970 * 365 * _SECONDS_A_DAY  # roughly, in seconds since 1970
 _MICROSECONDS_A_SECOND = 1e6
 
 _SAMPLE_ROWS = 100  # enough to tell a column of dates, without matching every cell of every column
@@ -200,6 +201,22 @@ def _seconds_of_dates(dates: pl.Series) -> pl.Series:
     if len(readings) == 1:
         return readings[0]
     return min(readings, key=_oddness)
+
+
+def readings_of_dates(text: pl.Series) -> list[pl.Series]:
+    """Give the seconds by each format that reads the first date, the fullest reading first, and none twice."""
+    dates, period = _as_full_dates(text)
+    if period is not None or not _all_match(dates.head(1), _DATE):
+        return []
+    dates = _with_plain_clock(dates)
+    readings: list[pl.Series] = []
+    for day_format in _DAY_FORMATS:
+        if not _seconds_by_format(dates.head(1), day_format).has_nulls():
+            reading = _seconds_by_format(dates, day_format)
+            is_plausible = not (reading < _YEAR_1000).any()  # a format for four digits also reads the year 10
+            if is_plausible and not any(map(reading.equals, readings)):
+                readings.append(reading)
+    return sorted(readings, key=pl.Series.null_count)
 
 
 def _seconds_by_format(dates: pl.Series, day_format: str) -> pl.Series:
