@@ -12,7 +12,6 @@ from xrm.analysis.to_pandas import to_mlxtend, to_pandas
 from xrm.base.forks import guard_jobs
 from xrm.data.baskets.reading import Baskets, read_baskets
 from xrm.data.tables.table import Table, read_table
-from xrm.display.report import report
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
 from xrm.evaluation.counting import count, parse
 from xrm.evaluation.drift.job import drift
@@ -32,6 +31,7 @@ from xrm.model.schema import schema_text
 from xrm.notation.writer import format_document
 from xrm.querying.scripts import transform, xquery
 from xrm.querying.selecting import xpath
+from xrm.reporting.job import report
 
 __all__ = [
     "Baskets",

@@ -44,7 +44,7 @@ def test_listings_rank_by_the_bound_and_filter_by_lift(cli, tmp_path):
     assert xrm.filter(document, top=1).rules["count"].to_list() == [5]
     assert xrm.filter(document, top=1, by="lift_lower_bound").rules["count"].to_list() == [60]
     xrm.report(document, tmp_path / "report.html")
-    assert '"by":"lift_lower_bound"' in (tmp_path / "report.html").read_text("utf-8")
+    assert '"ranking":"lift_lower_bound"' in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_without_counts_listings_rank_by_lift():

@@ -1,6 +1,5 @@
 """A coarse precision is said wherever it weakens a verdict, and limits the digits that are printed."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -38,15 +37,6 @@ def test_a_listing_prints_only_the_digits_that_are_good(rounded, cli):
     path = rounded(1)
     assert re.search(r"0\.3 +0\.7 +2\.3 +tea => jam", cli("show", path).out)
     assert "0.4286" in cli("show", path, "--queries").out  # a support that its count gives is exact
-
-
-def test_the_report_knows_the_digits_that_are_good(file, tmp_path):
-    rules = file('rules,support,confidence\n"{a} => {b}",0.1,0.8\n', "rules.csv")
-    xrm.report(rules, tmp_path / "page.html")
-    page = (tmp_path / "page.html").read_text()
-    content, _ = json.JSONDecoder().raw_decode(page, page.index('{"heading"'))
-    assert "good only to ±0.05" in content["facts"][-1]
-    assert content["rules"]["rows"][0]["decimals"] == [1, 1]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from xrm.cli.flags import MOST_ROWS, File, From, Output, given, with_flags
 from xrm.cli.outputs import announce, deliver, deliver_table, document_format
 from xrm.cli.printing import print_data, writing_data
 from xrm.cli.problems import print_json
+from xrm.reporting import REPORTED_RESULTS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -190,15 +191,20 @@ def report(
     data: Annotated[
         str | None, typer.Option(metavar="FILE", help="For windowed rules: examples to draw responses for.")
     ] = None,
-    top: Annotated[int, typer.Option(min=1, max=MOST_ROWS, metavar="N", help="The most rules to list.")] = 5000,
+    drift: Annotated[
+        str | None, typer.Option(metavar="NEW_DATA", help="Also show which rules have changed on this data.")
+    ] = None,
+    top: Annotated[
+        int, typer.Option(min=1, max=MOST_ROWS, metavar="N", help="The most rules that the page holds.")
+    ] = REPORTED_RESULTS,
     by: Annotated[
         str | None, typer.Option(metavar="MEASURE", help="What ranks rules; lift_lower_bound by default.")
     ] = None,
     source_format: From = None,
 ) -> None:
     """Write one HTML page, which works offline, for exploring a result."""
-    from xrm.display.report import report
+    from xrm.reporting.job import report
 
     with writing_data(respelt_json):  # the page holds the document's text as JSON
-        report(file, output, data=data, top=top, by=by, format=source_format)
+        report(file, output, data=data, drift=drift, top=top, by=by, format=source_format)
     announce("written to", output)

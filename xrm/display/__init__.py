@@ -1,1 +1,1 @@
-"""Results as people see them: summaries and the HTML report."""
+"""Results as people see them: summaries for a terminal or a notebook."""

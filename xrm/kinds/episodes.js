@@ -1,33 +1,43 @@
-// The report's picture of episodes: a lane for each resource, and a column for each group.
+// The report's picture of episodes: a lane for each resource, and a column for each group of events.
 
-const TIMELINES = 12; // as many as fit on a screen
+const TIMELINES = 8; // as many as leave the table in sight
 
-function timeline(row, gapText, count) {
-  const groups = row.timeline.map(events => new Map(events));
-  const resources = [...new Set(row.timeline.flat().map(([resource]) => resource))].sort();
-  const lane = (title, cellOf, between) =>
-    element("tr", {}, element("th", {}, title), groups.flatMap((group, at) => at ? [between(), cellOf(group)] : [cellOf(group)]));
-  const spacer = text => () => element("td", { className: "gap" }, text);
-  const state = resource => group => element("td", { className: group.has(resource) ? "state" : "" }, group.get(resource) ?? "");
-  const lanes = resources.map(resource => lane(resource, state(resource), () => element("td")));
-  return element("figure", {},
-    element("table", {}, lane("", spacer(""), spacer(gapText)), lanes),
-    element("figcaption", {}, `no. ${row.n}, ${figureText(count, "count")} times`));
+// Gives the events of each group in a query, as a Map from resource to state.
+function eventGroups(results, row) {
+  const groups = new Map(results.report.drawings.eventGroups);
+  return results.side(row).atoms.filter(atom => groups.has(atom.symbol)).map(atom => new Map(groups.get(atom.symbol)));
 }
 
-function timelines(episodes, { gaps }) {
-  const box = element("div", { className: "timelines" });
-  const note = `The table's first ${TIMELINES} episodes of several groups, or the one that is clicked. Time runs to the right, in slots.`;
-  episodes.pictures.append(box, element("p", { className: "status" }, note));
+function timeline(results, row) {
+  const groups = eventGroups(results, row);
+  if (!groups.length) return null;
+  const { gaps } = results.report.drawings;
   const gapText = gaps.length ? `+${[...new Set(gaps)].join("–")}` : "then";
-  const draw = rows => box.replaceChildren(...rows.slice(0, TIMELINES).map(row => timeline(row, gapText, episodes.value(row, "count"))));
-  const worthDrawing = () => {
-    const drawable = episodes.visible.filter(row => row.timeline);
-    const longer = drawable.filter(row => row.timeline.length > 1);
-    return longer.length ? longer : drawable;
-  };
-  episodes.listeners.push(() => draw(worthDrawing()));
-  episodes.onChoice = row => row.timeline && draw([row, ...worthDrawing().filter(each => each !== row)]);
+  const resources = [...new Set(groups.flatMap(group => [...group.keys()]))].sort();
+  const stateCell = (group, resource) => element("td", { class: group.has(resource) && "state" }, group.get(resource));
+  const lane = resource => element("tr", {},
+    element("th", { scope: "row" }, resource),
+    between(groups.map(group => stateCell(group, resource)), () => element("td")));
+  const gapCell = text => element("td", { class: "gap" }, text);
+  const gapLane = element("tr", {}, gapCell(""), between(groups.map(() => gapCell("")), () => gapCell(gapText)));
+  return element("div", { class: "timeline" }, element("table", {}, gapLane, resources.map(lane)));
 }
 
-QUERY_PICTURES.timeline = timelines;
+function timelines(listing) {
+  const { results } = listing;
+  if (!results.ofQueries || !results.report.drawings.eventGroups.length) return null;
+  const box = element("div");
+  const caption = element("figcaption", {}, "The first episodes on the table's page. Time runs to the right, and gaps are in slots.");
+  const withCount = row => element("div", {},
+    timeline(results, row), element("p", { class: "hint" }, `Count: ${countText(results.side(row).count)}`));
+
+  function refresh() {
+    const drawable = listing.table.pageRows.filter(row => eventGroups(results, row).length > 0);
+    const longer = drawable.filter(row => eventGroups(results, row).length > 1);
+    setChildren(box, (longer.length ? longer : drawable).slice(0, TIMELINES).map(withCount));
+  }
+  return { node: element("figure", { class: "timelines" }, box, caption), refresh };
+}
+
+PICTURES.push(timeline);
+OVERVIEWS.push(timelines);

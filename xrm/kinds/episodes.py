@@ -112,14 +112,10 @@ class EpisodeKind(Kind):
     def implied_views(self) -> set[str]:
         return set(self.groups)
 
-    def query_drawing(self, formula: Formula) -> Drawing:
-        symbols = [leaf.symbol for leaf in leaves(formula) if isinstance(leaf, Atom)]
-        timeline = [self.groups[symbol] for symbol in symbols if symbol in self.groups]
-        return {"timeline": timeline} if timeline else {}
-
     def document_drawing(self) -> Drawing:
         parameters = self.document.provenance[0].parameters if self.document.provenance else ()
-        return {"gaps": [value for name, value in parameters if name in ("min-gap", "max-gap")]}
+        gaps = [value for name, value in parameters if name in ("min-gap", "max-gap")]
+        return {"eventGroups": list(self.groups.items()), "gaps": gaps}
 
     def lengths(self, referential: Referential, atom_counts: pl.Series) -> pl.Series | None:
         # An episode's length is the number of its groups, and every second atom is a gap.

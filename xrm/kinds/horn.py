@@ -23,6 +23,11 @@ class HornKind(Kind):
     def recognises(self, referential: Referential) -> bool:
         return referential.view is None and referential.id in self._horn_referentials
 
+    def individual_nouns(self) -> tuple[str, str]:
+        # A head with two variables counts pairs of entities, and a head with one variable counts entities.
+        counts_pairs = all(len(referential.variables) == 2 for referential in self.document.referentials)
+        return ("pair", "pairs") if counts_pairs else super().individual_nouns()
+
     @cached_property
     def _horn_referentials(self) -> set[str]:
         """The ids of the referentials that have rules, and only Horn rules."""

@@ -63,16 +63,12 @@ class Kind:
         """Give the views that the labels already explain, which a report need not define."""
         return set()
 
-    def query_drawing(self, formula: Formula) -> Drawing:
-        """Give what a report draws for one query."""
-        return {}
-
     def document_drawing(self) -> Drawing:
         """Give what a report's pictures need to know of the whole document."""
         return {}
 
     def data_drawing(self, apply: Callable[..., pl.DataFrame]) -> Drawing:
-        """Give what a report draws from new data. `apply` runs the applier on the data, with the given options."""
+        """Give a view that a report draws from new data. `apply` runs the applier on the data, with given options."""
         return {}
 
     # How results are measured

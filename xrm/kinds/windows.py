@@ -82,11 +82,13 @@ class WindowKind(Kind):
     def data_drawing(self, apply: Callable[..., pl.DataFrame]) -> Drawing:
         """Give the response curves of as many examples as fit, the highest peaks first."""
         windows = apply(responses=True).drop_nulls("start")
-        response = pl.col("response")
-        curves = windows.group_by("example", maintain_order=True).agg(
-            "start", response.round(_RESPONSE_DECIMALS), peak=response.max()
+        response = pl.col("response").round(_RESPONSE_DECIMALS)
+        curves = windows.group_by(name=pl.col("example").cast(pl.String), maintain_order=True).agg(
+            "start", response, peak=response.max()
         )
         curves = curves.sort("peak", descending=True, maintain_order=True)
         fits = pl.col("start").list.len().cum_sum() <= _MOST_CURVE_POINTS
         is_first = pl.int_range(pl.len()) == 0
-        return {"curves": {"total": curves.height, "examples": curves.filter(fits | is_first).to_dicts()}}
+        examples = curves.filter(fits | is_first).to_dicts()
+        view = {"type": "responses", "id": "responses", "title": "Responses", "size": len(examples)}
+        return view | {"examples": examples, "examplesInData": curves.height}

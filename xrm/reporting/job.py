@@ -1,0 +1,114 @@
+"""The job `report`: which views a document gets."""
+
+import logging
+import os
+from functools import partial
+from pathlib import Path
+
+from xrm.analysis.applying import apply
+from xrm.base.files import StrPath
+from xrm.base.front_end import option
+from xrm.base.overwriting import STANDARD_STREAM, writing_to
+from xrm.errors import InputError
+from xrm.figures.completing import completed
+from xrm.io import as_document
+from xrm.kinds import kinds_in
+from xrm.kinds.kind import Drawing
+from xrm.model.document import Document
+from xrm.model.forms import in_form
+from xrm.reporting import REPORTED_RESULTS
+from xrm.reporting.changes import drift_view
+from xrm.reporting.dependencies import dependencies_view
+from xrm.reporting.listings import listing
+from xrm.reporting.meanings import individual_nouns
+from xrm.reporting.overview import overview, referentials
+from xrm.reporting.packing import Content
+from xrm.reporting.page import write_page
+from xrm.reporting.predictors import predictor_views
+
+log = logging.getLogger("xrm")
+
+
+def report(
+    source: object,
+    output: StrPath,
+    /,
+    *,
+    data: object = None,
+    drift: object = None,
+    top: int = REPORTED_RESULTS,
+    by: str | None = None,
+    format: str | None = None,
+) -> None:
+    """Write results as one HTML page, which needs no network.
+
+    Args:
+        source: A document, or a path or a frame of results.
+        output: The path to write.
+        data: The data of windowed rules, to add their response curves.
+        drift: New data, to add what has changed there; or what `xrm.drift` gave for such data.
+        top: The most rules, and the most queries, that the page holds.
+        by: The measure that says which rules are best.
+        format: The results' format, where the contents do not show the format.
+
+    Raises:
+        InputError: The source cannot be read, or the output cannot be written.
+        InvalidDocument: The results fail a check.
+
+    Example:
+        >>> xrm.report("examples/baskets.xrm", "report.html")
+    """
+    if top < 1:
+        raise InputError(f"{option('top', top)}: expected at least 1")
+    with writing_to(output, source, data, drift):
+        given = as_document(source, format)
+        document = completed(in_form(given, "short"))
+        from_data = [] if data is None else _views_of_data(given, data)
+        of_drift = [] if drift is None else [drift_view(given, drift, _file_name(drift), top)]
+    listings = _listings(document, top, by)
+    views = [*of_drift, *predictor_views(document), *listings, *from_data, dependencies_view(document)]
+
+    kinds = kinds_in(document)
+    drawings: Drawing = {}
+    for kind in kinds:
+        drawings |= kind.document_drawing()
+    content = {
+        "overview": overview(document),
+        "source": {"file": _file_name(source), "format": format},
+        "individuals": individual_nouns(document),
+        "referentials": referentials(document),
+        "drawings": drawings,
+        "views": [view for view in views if view is not None],
+    }
+    write_page(output, content, kinds)
+    for view in listings:
+        if view["size"] < view["total"]:
+            held = f"{view['size']:,} of {view['total']:,} {view['nouns'][1]}"
+            log.info(f"The page holds the best {held}, by {view['ranking']}. {option('top')} sets that number.")
+
+
+def _listings(document: Document, top: int, by: str | None) -> list[Content]:
+    """List the rules and the queries, with the main result first. `by` ranks the rules, if there are any."""
+    has_rules = document.rule_table.height > 0
+    rules = [listing(document, top, by, of_queries=False)] if has_rules else []
+    if not document.is_listed.any():
+        return rules
+    queries = [listing(document, top, None if has_rules else by, of_queries=True)]
+    if any(kind.lists_queries_beside_rules for kind in kinds_in(document)):
+        return queries + rules
+    return rules + queries
+
+
+def _views_of_data(document: Document, data: object) -> list[Content]:
+    """Ask the document's kinds what they draw from data, and refuse data that no kind would use."""
+    views = [kind.data_drawing(partial(apply, document, data)) for kind in kinds_in(document)]
+    if not any(views):
+        raise InputError(f"{option('data')} adds the response curves of windowed rules, and these are not such rules")
+    return [view for view in views if view]
+
+
+def _file_name(source: object) -> str | None:
+    """Name the file for the command that the page shows. A report is passed on, so the folder stays private."""
+    if isinstance(source, str | os.PathLike) and source != STANDARD_STREAM:
+        return Path(source).name
+    return None

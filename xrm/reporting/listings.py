@@ -1,0 +1,121 @@
+"""The rules or the queries of a document, as columns that the page filters just as `xrm filter` does."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from xrm.analysis.conditions import _comparable as comparable
+from xrm.analysis.measuring import Figures, plain
+from xrm.base.lists import Floats, Rows
+from xrm.display.summary import query_noun
+from xrm.figures.good_decimals import good_decimals
+from xrm.figures.intervals import floats
+from xrm.figures.lift_bound import LIFT_LOWER_BOUND
+from xrm.kinds.horn import FUNCTIONAL_POSITION
+from xrm.model.document import Document
+from xrm.model.tables import SIDES, has_values, measure_names
+from xrm.reporting.meanings import individual_nouns, meaning_of
+from xrm.reporting.packing import Content, packed_codes, packed_floats
+from xrm.reporting.sides import sides_content
+
+SIGNIFICANCE_LEVELS = (0.05, 0.01, 0.001)
+"""The levels that the page offers, from the loosest."""
+
+_RULE_COLUMNS = ("support", "confidence", "lift", "count")
+_FURTHER_RULE_MEASURES = (LIFT_LOWER_BOUND, "length", "leverage", "conviction", "p_value")
+_QUERY_COLUMNS = ("support", "count", "length")
+_MOST_COLUMNS = 6  # more figures would leave a rule's text too little of a screen
+_NAME_IN_CONDITION = re.compile(r"(?!(select|from|inf)$)\w+")  # a condition of `filter` can name no other measure
+
+
+def listing(document: Document, top: int, by: str | None, *, of_queries: bool) -> Content:
+    """Gather the rules or the listed queries, from the best down, and at most `top` of them."""
+    figures = Figures(document, of_queries=of_queries)
+    candidates = np.flatnonzero(document.is_listed) if of_queries else np.arange(figures.table.height)
+    ranking, ranked = figures.ranked(by or figures.listing_measure(), candidates, top)
+    rows = ranked.to_numpy()
+    nouns = query_noun(document) if of_queries else ("rule", "rules")
+
+    # A query is its own one side.
+    side_rows = [rows] if of_queries else [figures.table[side].to_numpy()[rows] for side in SIDES]
+    used_queries, side_codes = np.unique(np.concatenate(side_rows), return_inverse=True)
+    return {
+        "type": "listing",
+        "id": nouns[1].replace(" ", "-"),
+        "title": nouns[1].capitalize(),
+        "size": len(rows),
+        "total": len(candidates),
+        "nouns": nouns,
+        "ofQueries": of_queries,
+        "ranking": ranking,
+        "isRankingChosen": by is not None,
+        "numbers": packed_codes(rows + 1),
+        "sides": sides_content(document, used_queries),
+        "sideCodes": [packed_codes(codes) for codes in np.split(side_codes, len(side_rows))],
+        "measures": _measures(document, figures, rows, ranking),
+        "isRedundant": None if of_queries else _redundancy(figures, rows),
+        "significance": None if of_queries else _significance(figures, rows),
+    }
+
+
+def _measures(document: Document, figures: Figures, rows: Rows, ranking: str) -> list[Content]:
+    """Describe each measure that has values. The first few are the table's columns."""
+    of_queries = figures.noun == "query"
+    named = [plain(name) for name in measure_names(figures.table) if name != FUNCTIONAL_POSITION]
+    standard = _QUERY_COLUMNS if of_queries else _RULE_COLUMNS
+    further = () if of_queries else _FURTHER_RULE_MEASURES
+    names = [name for name in dict.fromkeys([*standard, ranking, *named, *further]) if has_values(figures[name])]
+    columns = [name for name in names if name in (*standard, ranking, *named)][:_MOST_COLUMNS]
+
+    individuals = individual_nouns(document)[1]
+    listed = figures.table[rows]
+    measures = []
+    for name in names:
+        column = figures[name].gather(rows)
+        meaning = meaning_of(name, individuals, of_queries=of_queries)
+        decimals = good_decimals(document, listed, column)
+        measures.append(
+            {
+                "name": name,
+                "term": _term(name, is_own=name in (*standard, *further)),
+                "title": meaning.title,
+                "meaning": meaning.text,
+                "isShare": meaning.is_share,
+                "isColumn": name in columns,
+                "values": packed_floats(_as_compared(column)),
+                "decimals": None if np.isinf(decimals).all() else packed_floats(decimals),
+            }
+        )
+    return measures
+
+
+def _as_compared(column: pl.Series) -> Floats:
+    """Give the very numbers that a condition of `filter` compares, so that both agree on a rule at a range's edge."""
+    return floats(comparable(column.cast(pl.Float64)))
+
+
+def _term(name: str, *, is_own: bool) -> str | None:
+    """Spell a measure for a condition, or give None if no condition can name the measure."""
+    if not _NAME_IN_CONDITION.fullmatch(name):
+        return None
+    return name if is_own else f'"{name}"'  # a document's own name could be a word of SQL
+
+
+def _redundancy(figures: Figures, rows: Rows) -> Content | None:
+    """Mark the rules that `filter` would drop as redundant; or give None if `filter` could not tell."""
+    if not has_values(figures["confidence"]):
+        return None
+    return packed_codes(figures.are_redundant()[rows])
+
+
+def _significance(figures: Figures, rows: Rows) -> Content | None:
+    """Count the levels at which each rule is significant; or give None if `filter` could not test the rules."""
+    from xrm.figures.significance import adjusted
+
+    if figures["p_value"].has_nulls():
+        return None
+    p_values = floats(figures["p_value"])
+    corrected = adjusted(p_values, "holm", len(p_values))[rows]
+    levels_met = np.sum([corrected <= level for level in SIGNIFICANCE_LEVELS], axis=0)
+    return {"levels": SIGNIFICANCE_LEVELS, "levelsMet": packed_codes(levels_met)}

@@ -1,0 +1,30 @@
+// The view of drift: the results that have changed on new data, and the results that are new.
+
+function driftView(view, report, onChange) {
+  const data = view.data ?? "the new data";
+  const verdict = view.total ? `Drift: ${counted(view.total, view.nouns)} on ${data} that chance does not explain.` : `No drift was shown on ${data}.`;
+  const before = row => withBar((row.is_bound ? "≤ " : "") + figureText(row.before), row.before, row.is_bound ? "bound" : "earlier");
+  const after = row => withBar(figureText(row.after), row.after, row.after < row.before ? "against" : "");
+  return new SheetView(view, onChange, {
+    introduction: [
+      element("p", { class: "sentence" }, element("b", {}, verdict)),
+      element("p", {}, `${view.scope}.`, view.total > 0 && " The surest change comes first. A new result passes the thresholds only on " +
+        "the new data, so its earlier figure may be known only as a bound. The p-values are corrected for the number of tests."),
+    ],
+    columns: [
+      { title: "Result", className: "text", cell: row => textView(row.text) },
+      { title: "Change", className: "words", cell: changeText },
+      { title: "Before", className: "figure", cell: before },
+      { title: "Now", className: "figure", cell: after },
+      { title: "p-value", className: "figure", cell: row => pValueText(row.p_value) },
+    ],
+    csvColumns: fieldColumns(["change", "text", "figure", "before", "after", "is_bound", "p_value"]),
+    textOf: row => row.text,
+    choices: [{ name: "change", title: "Change", valueOf: changeText }],
+  });
+}
+
+function changeText({ change, figure, before, after }) {
+  if (change === "new") return `New, by ${figure}`;
+  return `${capitalized(figure)} ${after < before ? "fell" : "rose"}`;
+}

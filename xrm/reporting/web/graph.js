@@ -1,0 +1,75 @@
+// A graph of the first rules on the table's page: lines run from the "if" items, through each rule, to the "then" items.
+
+const GRAPHED_RULES = 12;
+const GRAPH_LINE_PIXELS = 16; // the least height that a label needs
+const CHARACTER_PIXELS = 6.6; // about the width of a label's character
+const LABEL_SHARE = 0.31; // of the graph's width, for the labels at each side
+
+class RuleGraph {
+  constructor(listing) {
+    this.listing = listing;
+    this.picture = svg("svg", { role: "img", "aria-label": "The items of the table's first rules, joined by lines" });
+    this.area = element("div", { class: "plot" }, this.picture);
+    this.caption = element("figcaption");
+    this.node = element("figure", { class: "graph" },
+      element("p", { class: "legend ends" }, element("b", {}, "If"), element("b", {}, "Then")), this.area, this.caption);
+    redrawWhenNeeded(this.area, () => this.refresh());
+  }
+
+  refresh() {
+    const { clientWidth: width, clientHeight: height } = this.area;
+    if (!width) return;
+    const rules = this.fittingRules(Math.floor(height / GRAPH_LINE_PIXELS));
+    const spread = (position, count) => height * (position + 0.5) / count;
+    const ends = [LABEL_SHARE * width, (1 - LABEL_SHARE) * width].map((x, side) => {
+      const labels = labelsInOrder(rules, side);
+      return new Map(labels.map((label, position) => [label, { x, y: spread(position, labels.length) }]));
+    });
+    const drawnRules = rules.map((rule, position) => this.drawnRule(rule, { x: width / 2, y: spread(position, rules.length) }, ends));
+    const labelWidth = Math.floor(LABEL_SHARE * width / CHARACTER_PIXELS) - 1;
+    const drawnItems = ends.map((places, side) => [...places].map(([label, place]) => drawnItem(label, place, side, labelWidth)));
+    setChildren(this.picture, drawnRules, drawnItems);
+    this.caption.textContent = `The first ${counted(rules.length, ["rule", "rules"])} on the table's page. Each dot is a rule.`;
+  }
+
+  // Takes rules while their labels have room, and brings rules with the same consequent together.
+  fittingRules(mostLabels) {
+    const { results, table } = this.listing;
+    const rules = table.pageRows.slice(0, GRAPHED_RULES).map(row => ({ row, sides: results.sidesOf(row).map(side => side.labels) }));
+    const isCrowded = () => [ANTECEDENT, CONSEQUENT].some(side => labelsInOrder(rules, side).length > mostLabels);
+    while (rules.length > 1 && isCrowded()) rules.pop();
+    const outcomes = rules.map(rule => String(rule.sides[CONSEQUENT]));
+    const firstWithOutcome = rule => outcomes.indexOf(String(rule.sides[CONSEQUENT]));
+    return rules.sort((a, b) => firstWithOutcome(a) - firstWithOutcome(b));
+  }
+
+  drawnRule({ row, sides }, middle, ends) {
+    const { listing } = this;
+    const curveTo = ({ x, y }) => {
+      const halfway = (middle.x + x) / 2;
+      return svg("path", { d: `M ${middle.x} ${middle.y} C ${halfway} ${middle.y} ${halfway} ${y} ${x} ${y}` });
+    };
+    return svg("g", { class: row === listing.chosen ? "rule chosen" : "rule", onclick: () => listing.reveal(row) },
+      svg("title", {}, listing.results.text(row)),
+      sides.map((labels, side) => labels.map(label => curveTo(ends[side].get(label)))),
+      svg("circle", { cx: middle.x, cy: middle.y, r: 6 }));
+  }
+}
+
+// Orders a side's labels by the mean position of their rules, so that few lines cross.
+function labelsInOrder(rules, side) {
+  const labels = [...new Set(rules.flatMap(rule => rule.sides[side]))];
+  const meanPosition = label => {
+    const positions = [...rules.keys()].filter(position => rules[position].sides[side].includes(label));
+    return positions.reduce((sum, position) => sum + position) / positions.length;
+  };
+  return labels.sort((a, b) => meanPosition(a) - meanPosition(b));
+}
+
+function drawnItem(label, { x, y }, side, labelWidth) {
+  const isLeft = side === ANTECEDENT;
+  return svg("g", { class: "end" },
+    svg("title", {}, label),
+    svg("circle", { cx: x, cy: y, r: 2.5 }),
+    svg("text", { x: isLeft ? x - 7 : x + 7, y, dy: "0.35em", "text-anchor": isLeft ? "end" : "start" }, clipped(label, labelWidth)));
+}

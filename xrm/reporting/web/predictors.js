@@ -1,0 +1,95 @@
+// The views of rules that predict together: a decision list, and a weighted model.
+
+const LINK_SENTENCES = {
+  identity: "The outcome with the highest score is predicted.",
+  logistic: "The logistic function turns each score into a probability.",
+  softmax: "The softmax function turns the scores into probabilities.",
+};
+const MODEL_CHOICE = { name: "model", title: "Model", valueOf: row => row.model };
+const OUTCOME_CHOICE = { name: "outcome", title: "Outcome", valueOf: row => row.consequent.join(", ") };
+
+function decisionsView(view, report, onChange) {
+  const { rows } = view;
+  const individuals = report.individuals[1];
+  const hasTallies = rows.some(row => row.decides !== null);
+  const mostDecided = rows.reduce((most, row) => Math.max(most, row.decides ?? 0), 0);
+  const tallyColumns = [
+    { title: "Decides", className: "figure", cell: row => withBar(countText(row.decides), row.decides / mostDecided, "earlier") },
+    { title: "Correct", className: "figure", cell: row => withBar(amountText(row.correct, row.probability), row.probability) },
+  ];
+  const figuresNote = hasTallies
+    ? `“Decides” counts the ${individuals} that get as far as a step and stop there, in the data that the list was made from.`
+    : `A rule's count and confidence are among all ${individuals}, whatever steps come before the rule.`;
+  return new SheetView(view, onChange, {
+    introduction: [
+      element("p", {}, `Read from the top: the first step whose conditions all hold decides. ${figuresNote}`),
+      hasTallies && !hasSeveralModels(rows) && accuracyNote(rows, report.individuals),
+    ],
+    columns: [{ title: "Step", className: "text", cell: stepView }, ...modelColumns(rows), ...(hasTallies ? tallyColumns : ruleFigureColumns())],
+    csvColumns: predictorCsvColumns(["step", "decides", "correct"]),
+    textOf: predictorText,
+    choices: [MODEL_CHOICE, OUTCOME_CHOICE],
+  });
+}
+
+function stepView({ step, antecedent, consequent }) {
+  const word = text => element("span", { class: "arrow" }, ` ${text} `);
+  const conditions = antecedent?.length ? between(antecedent.map(label => sideView([label])), () => word("and")) : sideView([]);
+  const opening = antecedent === null ? word("Otherwise") : [word(step === 1 ? "If" : "Else if"), conditions, word("then")];
+  return element("div", { class: "step" },
+    element("b", { class: "badge" }, String(step)), element("p", {}, opening, sideView(consequent, "then")));
+}
+
+function accuracyNote(rows, individuals) {
+  if (rows.some(row => row.decides === null || row.correct === null)) return null;
+  const sum = name => rows.reduce((total, row) => total + row[name], 0);
+  const correct = element("b", {}, amountText(sum("correct"), sum("correct") / sum("decides")));
+  return element("p", {}, `Of those ${counted(sum("decides"), individuals)}, the list is correct for `, correct,
+    ". Expect fewer on new data, which xrm evaluate scores.");
+}
+
+function weightsView(view, report, onChange) {
+  const greatest = view.rows.reduce((most, row) => Math.max(most, Math.abs(row.weight)), 0);
+  const weightCell = ({ weight }) =>
+    withBar((weight > 0 ? "+" : "") + figureText(weight), Math.abs(weight) / greatest, weight < 0 ? "against" : "");
+  const ruleCell = ({ antecedent, consequent }) =>
+    (antecedent ? ruleView(antecedent, consequent) : [element("span", { class: "empty-side" }, "starting score of "), sideView(consequent, "then")]);
+  return new SheetView(view, onChange, {
+    introduction: element("p", {},
+      "An outcome's score is its starting score, plus the weight of each rule for that outcome whose conditions hold. ",
+      "A negative weight speaks against the outcome. ", view.links.length === 1 && LINK_SENTENCES[view.links[0]]),
+    columns: [
+      { title: "Rule", className: "text", cell: ruleCell },
+      ...modelColumns(view.rows),
+      { title: "Weight", className: "figure", cell: weightCell },
+      ...ruleFigureColumns(),
+    ],
+    csvColumns: predictorCsvColumns(["weight"]),
+    textOf: predictorText,
+    choices: [MODEL_CHOICE, OUTCOME_CHOICE],
+  });
+}
+
+function hasSeveralModels(rows) {
+  return rows.some(row => row.model !== rows[0].model);
+}
+
+function modelColumns(rows) {
+  return hasSeveralModels(rows) ? [{ title: "Model", className: "words", cell: row => row.model }] : [];
+}
+
+function ruleFigureColumns() {
+  return [
+    { title: "Count", className: "figure", cell: row => countText(row.count) },
+    { title: "Confidence", className: "figure", cell: row => figureText(row.confidence) },
+  ];
+}
+
+function predictorCsvColumns(ownFields) {
+  const sides = ["antecedent", "consequent"].map(side => [side, row => row[side]?.join(", ") ?? null]);
+  return [...fieldColumns(["model"]), ...sides, ...fieldColumns([...ownFields, "count", "confidence"])];
+}
+
+function predictorText(row) {
+  return [...row.antecedent ?? [], ...row.consequent].join(" ");
+}

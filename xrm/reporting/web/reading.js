@@ -1,0 +1,116 @@
+// A chosen rule or query, read out as sentences with its counts.
+
+// The scripts of the kinds of result add functions of (results, row), which give a picture of one result or null.
+const PICTURES = [];
+
+function reading(results, row) {
+  const sentences = results.ofQueries ? querySentences(results, row) : ruleSentences(results, row);
+  const [first, ...others] = sentences.filter(isPresent);
+  const figures = results.measures.filter(measure => !measure.isColumn).map(measure => [measure.title, results.figure(row, measure)]);
+  const isInWords = results.sidesOf(row).every(side => side.atoms.every(atom => atom.isInWords));
+  return element("div", { class: "reading" },
+    element("p", { class: "sentence" }, first),
+    others.length > 0 && element("p", {}, between(others, () => " ")),
+    PICTURES.map(picture => picture(results, row)),
+    !isInWords && element("p", { class: "logic" }, inLogic(results, row)),
+    figures.length > 0 && definitions(figures, { class: "figures" }),
+    !results.ofQueries && element("p", { class: "hint" }, verdicts(results, row)));
+}
+
+// Items are things that a basket has. Any other side is a condition, whose labels stay in their order.
+function sideInWords(side) {
+  const labels = side.labels.map(label => element("b", {}, element("bdi", {}, label)));
+  if (!labels.length) return "the empty condition";
+  return areItems(side) ? inWords(labels) : between(labels, () => ", ");
+}
+
+function areItems(side) {
+  return side.atoms.length > 0 && side.atoms.every(atom => atom.isInWords && atom.symbol === "item");
+}
+
+// Gives "have" or "match", in the form that suits this number of individuals.
+function verbFor(side, count) {
+  if (areItems(side)) return count === 1 ? "has " : "have ";
+  return count === 1 ? "matches " : "match ";
+}
+
+function isStated(...figures) {
+  return figures.every(figure => figure !== null && !Number.isNaN(figure));
+}
+
+// Gives "the 9,835 baskets", with the group if there are several.
+function wholeOf(results, row) {
+  const { size, label } = results.referential(row);
+  const { individuals } = results.report;
+  const whole = size === null ? `all ${individuals[1]}` : `all ${counted(size, individuals)}`;
+  return results.hasGroups ? `${whole} of ${label}` : whole;
+}
+
+// Gives "19 (39.6%)", or as much of that as is stated.
+function amountText(count, share) {
+  if (isStated(count, share)) return `${grouped(count)} (${percentText(share)})`;
+  if (isStated(count)) return grouped(count);
+  return isStated(share) ? percentText(share) : "an unstated number";
+}
+
+function querySentences(results, row) {
+  const query = results.side(row);
+  const amount = element("b", {}, amountText(query.count, query.support));
+  if (results.referential(row).countsOccurrences) {
+    return [[sideInWords(query), " occurs ", element("b", {}, counted(query.count, ["time", "times"])), ` in ${wholeOf(results, row)}.`]];
+  }
+  return [[`Of ${wholeOf(results, row)}, `, amount, " ", verbFor(query, query.count), sideInWords(query), "."]];
+}
+
+function ruleSentences(results, row) {
+  const [antecedent, consequent] = results.sidesOf(row);
+  const count = results.value(row, "count");
+  const support = results.value(row, "support");
+  const { individuals } = results.report;
+  const those = isStated(antecedent.count) ? counted(antecedent.count, individuals) : individuals[1];
+  const condition = antecedent.labels.length
+    ? [`Of the ${those} that `, verbFor(antecedent, antecedent.count), sideInWords(antecedent)]
+    : `Of ${wholeOf(results, row)}`;
+  const amount = element("b", {}, amountText(count, results.value(row, "confidence")));
+  const also = antecedent.labels.length ? " also " : " ";
+  return [
+    [condition, ", ", amount, also, verbFor(consequent, count), sideInWords(consequent), "."],
+    baseRateSentence(results, row, consequent),
+    isStated(support) ? `Both sides hold together in ${percentText(support)} of ${wholeOf(results, row)}.` : null,
+  ];
+}
+
+function baseRateSentence(results, row, consequent) {
+  const lift = results.value(row, "lift");
+  if (!isStated(lift)) return null;
+  const comparison = `That is ${shortNumber(lift)} times the rate among ${wholeOf(results, row)}`;
+  if (!isStated(consequent.support)) return `${comparison}.`;
+  const amount = amountText(consequent.count, consequent.support);
+  return [`${comparison}, of which ${amount} `, verbFor(consequent, consequent.count), sideInWords(consequent), "."];
+}
+
+function verdicts(results, row) {
+  const sentences = [`Rule ${results.numbers[row]} in the file.`];
+  if (results.isRedundant) {
+    sentences.push(results.isRedundant[row]
+      ? "Redundant: a simpler rule for the same outcome is as confident."
+      : "No simpler rule for the same outcome is as confident.");
+  }
+  if (results.significance) {
+    const { levels, levelsMet } = results.significance;
+    const strictest = levels[levelsMet[row] - 1];
+    sentences.push(strictest ? `Significant at the level ${strictest}.` : `Not significant at the level ${levels[0]}.`);
+  }
+  return sentences.join(" ");
+}
+
+// Spells a result in mathematical notation. Each side quantifies the variables that are not counted.
+function inLogic(results, row) {
+  const { variables: countedVariables } = results.referential(row);
+  const sides = results.sidesOf(row).map(({ atoms }) => {
+    const body = atoms.map(atom => atom.logic).join(" ∧ ") || "true";
+    const own = new Set(atoms.flatMap(atom => atom.variables).filter(name => !countedVariables.includes(name)));
+    return own.size ? `(∃${[...own].join(", ")}: ${body})` : body;
+  });
+  return results.ofQueries ? sides[0] : `∀${countedVariables.join(", ")}: ${sides.join(" ⇒ ")}`;
+}
