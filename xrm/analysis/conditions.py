@@ -56,14 +56,15 @@ def _evaluate(sql: str, figures: Figures) -> pl.Series | None:
     """Give a truth value for each result; or None if the SQL names no measure, or gives anything else."""
     expression = pl.sql_expr(f"({sql})")
     names = dict.fromkeys(name for name in expression.meta.root_names() if name != "inf")
-    table = pl.DataFrame([_comparable(figures.needed(name)).alias(name) for name in names])
+    table = pl.DataFrame([comparable(figures.needed(name)).alias(name) for name in names])
     verdicts = table.with_columns(inf=float("inf")).select(expression).to_series()
     if names and verdicts.dtype == pl.Boolean and len(verdicts) == figures.table.height:
         return verdicts
     return None
 
 
-def _comparable(column: pl.Series) -> pl.Series:
+def comparable(column: pl.Series) -> pl.Series:
+    """Give a column of figures as a condition sees the figures."""
     if column.dtype == pl.Boolean:
         return column.fill_null(False)
     return column.cast(pl.Float64).round_sig_figs(_TRUSTED_DIGITS)

@@ -38,6 +38,10 @@ class ItemsetKind(Kind):
     def nouns(self) -> tuple[str, str]:
         return ("itemset", "itemsets") if _have_only_items(self.document).all() else super().nouns()
 
+    def individual_nouns(self) -> tuple[str, str]:
+        is_from_table = any(("layout", "table") in step.parameters for step in self.document.provenance)
+        return ("row", "rows") if is_from_table else ("basket", "baskets")
+
     def label(self, formula: Formula) -> str | None:
         # With another variable, an attribute or a number, the item's name would not say all that the atom says.
         match formula:

@@ -12,7 +12,7 @@ from xrm.base.overwriting import STANDARD_STREAM, writing_to
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.io import as_document
-from xrm.kinds import kinds_in
+from xrm.kinds import kind_of, kinds_in
 from xrm.kinds.kind import Drawing
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -20,7 +20,6 @@ from xrm.reporting import REPORTED_RESULTS
 from xrm.reporting.changes import drift_view
 from xrm.reporting.dependencies import dependencies_view
 from xrm.reporting.listings import listing
-from xrm.reporting.meanings import individual_nouns
 from xrm.reporting.overview import overview, referentials
 from xrm.reporting.packing import Content
 from xrm.reporting.page import write_page
@@ -75,7 +74,7 @@ def report(
     content = {
         "overview": overview(document),
         "source": {"file": _file_name(source), "format": format},
-        "individuals": individual_nouns(document),
+        "individuals": kind_of(document).individual_nouns(),
         "referentials": referentials(document),
         "drawings": drawings,
         "views": [view for view in views if view is not None],

@@ -5,17 +5,18 @@ import re
 import numpy as np
 import polars as pl
 
-from xrm.analysis.conditions import _comparable as comparable
+from xrm.analysis.conditions import comparable
 from xrm.analysis.measuring import Figures, plain
 from xrm.base.lists import Floats, Rows
 from xrm.display.summary import query_noun
 from xrm.figures.good_decimals import good_decimals
 from xrm.figures.intervals import floats
 from xrm.figures.lift_bound import LIFT_LOWER_BOUND
+from xrm.kinds import kind_of
 from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.model.document import Document
 from xrm.model.tables import SIDES, has_values, measure_names
-from xrm.reporting.meanings import individual_nouns, meaning_of
+from xrm.reporting.meanings import meaning_of
 from xrm.reporting.packing import Content, packed_codes, packed_floats
 from xrm.reporting.sides import sides_content
 
@@ -68,7 +69,7 @@ def _measures(document: Document, figures: Figures, rows: Rows, ranking: str) ->
     names = [name for name in dict.fromkeys([*standard, ranking, *named, *further]) if has_values(figures[name])]
     columns = [name for name in names if name in (*standard, ranking, *named)][:_MOST_COLUMNS]
 
-    individuals = individual_nouns(document)[1]
+    individuals = kind_of(document).individual_nouns()[1]
     listed = figures.table[rows]
     measures = []
     for name in names:

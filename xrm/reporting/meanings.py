@@ -3,9 +3,6 @@
 from typing import NamedTuple
 
 from xrm.figures.lift_bound import LIFT_LOWER_BOUND
-from xrm.kinds import kind_of
-from xrm.kinds.itemsets import ItemsetKind
-from xrm.model.document import Document
 
 
 class Meaning(NamedTuple):
@@ -70,9 +67,3 @@ def meaning_of(name: str, individuals: str, *, of_queries: bool) -> Meaning:
     if name not in known:
         return Meaning(name, "A further measure. The manual's page on measures, or the tool that mined, defines it.")
     return known[name]._replace(text=known[name].text.format(all=individuals))
-
-
-def individual_nouns(document: Document) -> tuple[str, str]:
-    """Give the words for one of the individuals that the document counts, and for several."""
-    kind = kind_of(document)
-    return ("basket", "baskets") if isinstance(kind, ItemsetKind) else kind.individual_nouns()

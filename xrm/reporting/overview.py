@@ -7,13 +7,12 @@ from xrm.analysis.claims import MINCONF, MINSUP
 from xrm.base.messages import counted
 from xrm.display.summary import query_noun
 from xrm.figures.precision import rounding_text
-from xrm.kinds import kinds_in
+from xrm.kinds import kind_of, kinds_in
 from xrm.logic.printing import format_formula, format_name, format_names
 from xrm.logic.rewriting import closed_over
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.declarations import Provenance, Referential, View
 from xrm.model.document import Document
-from xrm.reporting.meanings import individual_nouns
 from xrm.reporting.packing import Content
 
 _MOST_NAMED = 4  # groups or files that one sentence names; the page lists the others elsewhere
@@ -94,7 +93,7 @@ def _data(document: Document) -> str:
     origin = f", from {sources}" if sources else ""
     if not document.referentials:
         return f"The statements were made from {sources}." if sources else "The result does not name its data."
-    nouns = individual_nouns(document)
+    nouns = kind_of(document).individual_nouns()
     if len(document.referentials) == 1:
         sentences = [f"The figures count {_amount(document.referentials[0], nouns)}{origin}."]
     elif all(each.size is None and each.label is None for each in document.referentials):
@@ -153,7 +152,7 @@ def _least_count(document: Document) -> str:
     minsup = MINSUP.values(document)[0]
     if len(document.referentials) > 1 or not size or minsup is None:
         return ""
-    return f" ({counted(Bounds(minsup=minsup).least_count(size), *individual_nouns(document))})"
+    return f" ({counted(Bounds(minsup=minsup).least_count(size), *kind_of(document).individual_nouns())})"
 
 
 def _filters(steps: Iterable[Provenance]) -> Iterator[str]:
