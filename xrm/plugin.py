@@ -5,13 +5,17 @@ from xrm.base.keywords import BasketKeywords
 from xrm.base.limits import MAX_CLASSES
 from xrm.base.lists import Codes, Floats, Ints, Lists, Mask, Rows, flattened, for_kernel, nested, starts_of
 from xrm.base.messages import counted, quoted, suggestion
-from xrm.base.options import GivenShare, GivenTexts, Option, OptionalShare, Options, Share, Texts, default
+from xrm.base.options import Amount, GivenShare, GivenTexts, Option, OptionalShare, Options, Share, Texts, default
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
 from xrm.base.threads import parallel_map, thread_count, until_stopped
 from xrm.cluster.baskets import SpreadBaskets, open_baskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.spelling import twins
+from xrm.data.sequences.durations import parse_duration
+from xrm.data.sequences.events import Sequences
+from xrm.data.sequences.options import SequenceOptions
+from xrm.data.sequences.reading import read_sequences
 from xrm.data.tables.cases import CaseOptions, Cases, fingerprint, reread_cases
 from xrm.data.tables.cells import means_no_value
 from xrm.data.tables.cuts import DEFAULT_BINS, cuts_text, parse_cuts, quantile_ends, quantile_starts
@@ -28,6 +32,8 @@ from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
 from xrm.kinds.cases import Condition, case_declarations
 from xrm.kinds.episodes import episode_groups
+from xrm.kinds.patterns.arrays import Patterns
+from xrm.kinds.patterns.stating import sequence_document
 from xrm.logic.formulas import (
     And,
     Atom,
@@ -72,6 +78,7 @@ __all__ = [
     "MAX_CLASSES",
     "AllowedError",
     "Ambiguous",
+    "Amount",
     "And",
     "Applier",
     "Atom",
@@ -116,6 +123,7 @@ __all__ = [
     "OptionalShare",
     "Options",
     "Or",
+    "Patterns",
     "Predicate",
     "Provenance",
     "Quantified",
@@ -125,6 +133,8 @@ __all__ = [
     "RuleBounds",
     "RuleOptions",
     "Scorer",
+    "SequenceOptions",
+    "Sequences",
     "Share",
     "Source",
     "Split",
@@ -161,15 +171,18 @@ __all__ = [
     "p_values",
     "parallel_map",
     "parse_cuts",
+    "parse_duration",
     "progress",
     "quantile_ends",
     "quantile_starts",
     "quoted",
     "read_numbers",
+    "read_sequences",
     "read_times",
     "reread_cases",
     "respelt",
     "rules_from_counts",
+    "sequence_document",
     "starts_of",
     "suggestion",
     "takes",

@@ -8,6 +8,7 @@ from xrm.analysis.horn_jobs import Completing
 from xrm.analysis.scoring import installed_scorers
 from xrm.base.options import Declared, declared_options
 from xrm.data.baskets.options import BasketOptions
+from xrm.data.sequences.options import DataOptions
 from xrm.data.tables.options import FileOptions
 from xrm.formats.common.plugins import ResultOptions
 from xrm.mining.options import InductionOptions
@@ -74,6 +75,7 @@ def generated() -> dict[Path, str]:
         typed_dict("FilterKeywords", fields_of(Criteria)),
         typed_dict("FileKeywords", fields_of(FileOptions)),
         typed_dict("BasketKeywords", fields_of(BasketOptions), "FileKeywords", without=(*fields_of(FileOptions),)),
+        typed_dict("DataKeywords", fields_of(DataOptions), "BasketKeywords", without=(*fields_of(BasketOptions),)),
         typed_dict(
             "InductionKeywords", fields_of(InductionOptions), "BasketKeywords", without=(*fields_of(BasketOptions),)
         ),

@@ -49,6 +49,10 @@ class ResultKeywords(TypedDict, total=False):
     """What separates the items of a set, if not a comma; or 'space'."""
     separator: str | None
     """What separates cells: one character, or 'tab' or 'space'."""
+    max_gap: float | None
+    """For sequential patterns: the most time from step to step that was allowed."""
+    window: float | None
+    """For SPMF's episodes: the window they were mined with."""
     table: GivenTexts
     """For Desbordante's or Metanome's results: a table that was profiled."""
     header: bool | None
@@ -152,6 +156,15 @@ class BasketKeywords(FileKeywords, total=False):
     """A file of items, each followed by its categories."""
     category: GivenTexts
     """A column with the category of each row's item."""
+
+
+class DataKeywords(BasketKeywords, total=False):
+    time: str | None
+    """For sequences: the column of times or positions."""
+    by_row: bool | None
+    """For sequences: take the rows in their order, each as a step."""
+    lines: bool | None
+    """For sequences: each line is a sequence, and each word a step."""
 
 
 class InductionKeywords(BasketKeywords, total=False):

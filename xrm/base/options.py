@@ -58,6 +58,8 @@ Share: TypeAlias = Converted[float, GivenShare]
 """A `float` that may be given as text, such as "5%"."""
 OptionalShare: TypeAlias = Converted[float | None, GivenShare | None]
 """A `Share` that may be None."""
+Amount: TypeAlias = Converted[str | None, str | float | None]
+"""A number that may have a unit, such as 3 or "7d". The field keeps the text."""
 Texts: TypeAlias = Converted[tuple[str, ...], GivenTexts]
 """A `tuple[str, ...]` that may be given as one value, as a list, or as `{"age": [18, 65]}` for "age=18,65"."""
 

@@ -14,7 +14,7 @@ from xrm.cli.command import GuardedCommand
 from xrm.cli.flags import with_flags
 from xrm.cli.printing import guarded_streams
 from xrm.cli.terminal import attached
-from xrm.data.baskets.options import BasketOptions
+from xrm.data.sequences.options import DataOptions
 from xrm.evaluation.completeness.options import StatedBounds
 from xrm.formats.common.plugins import ResultOptions
 from xrm.mining.options import InductionOptions
@@ -69,10 +69,10 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     commands: list[Callable[..., None]] = [
         documents.show,
         validation.validate,
-        with_flags(evaluation.verify, StatedBounds, BasketOptions),
-        with_flags(evaluation.drift, BasketOptions),
-        with_flags(evaluation.count, BasketOptions),
-        with_flags(evaluation.explain, BasketOptions),
+        with_flags(evaluation.verify, StatedBounds, DataOptions),
+        with_flags(evaluation.drift, DataOptions),
+        with_flags(evaluation.count, DataOptions),
+        with_flags(evaluation.explain, DataOptions),
         with_flags(documents.convert, ResultOptions),
         analysis.diff,
         analysis.merge,

@@ -2,11 +2,11 @@
 
 from typing import Unpack
 
-from xrm.base.keywords import BasketKeywords
+from xrm.base.keywords import DataKeywords
 from xrm.base.signatures import takes
 from xrm.checks import check
 from xrm.checks.findings import Findings
-from xrm.data.baskets.options import BasketOptions
+from xrm.data.sequences.options import DataOptions
 from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
@@ -40,8 +40,8 @@ def parse(text: str, /) -> Document:
     return checked_text(TextReader(text), "the text")
 
 
-@takes(BasketOptions)
-def count(text: str, data: object = None, /, *, file: str = "the text", **options: Unpack[BasketKeywords]) -> Document:
+@takes(DataOptions)
+def count(text: str, data: object = None, /, *, file: str = "the text", **options: Unpack[DataKeywords]) -> Document:
     """Count queries and rules that are written in the text notation.
 
     Args:

@@ -7,10 +7,10 @@ import polars as pl
 
 from xrm.analysis.naming import rule_row
 from xrm.base.files import StrPath
-from xrm.base.keywords import BasketKeywords
+from xrm.base.keywords import DataKeywords
 from xrm.base.signatures import takes
-from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import Baskets
+from xrm.data.sequences.options import DataOptions
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.open_world import open_world
 from xrm.io import read
@@ -44,7 +44,7 @@ class Explanation:
     """For a Horn rule: its head coverage, confidence and PCA confidence on this data."""
 
 
-@takes(BasketOptions)
+@takes(DataOptions)
 def explain(
     document: Document | StrPath,
     rule: str | int,
@@ -52,7 +52,7 @@ def explain(
     /,
     *,
     format: str | None = None,
-    **options: Unpack[BasketKeywords],
+    **options: Unpack[DataKeywords],
 ) -> Explanation:
     """Find who supports a rule, and who contradicts the rule.
 

@@ -9,7 +9,7 @@ import numpy as np
 from xrm.base.lists import Lists
 from xrm.base.messages import quoted
 from xrm.data.baskets.fitting import column_of, column_of_cuts, is_range
-from xrm.data.baskets.options import BasketOptions
+from xrm.data.sequences.options import DataOptions
 from xrm.errors import OptionNeeded
 from xrm.evaluation.evidence import Evidence
 from xrm.kinds.itemsets import item_names
@@ -44,7 +44,7 @@ def _columns_with_guessed_cuts(evidence: Evidence, claim: Completeness) -> set[s
     baskets = evidence.engines.data_for(referential).baskets
     if baskets is None:
         return set()
-    given = BasketOptions.of(evidence.engines.options)
+    given = DataOptions.of(evidence.engines.options)
     if given.bins:
         return set()
     known_cuts = set(given.cuts)

@@ -20,6 +20,7 @@ from xrm.data.baskets.counting import SetCounter
 from xrm.evaluation.counters import Answer, Counter, Task
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.horn_counter import count_on_graph
+from xrm.evaluation.sequence_counts import count_sequential
 from xrm.kinds.itemsets import are_itemsets, item_names, lists_baskets
 from xrm.logic.formulas import And, Atom, Formula, Variable, conjunction, free_variables
 from xrm.logic.rewriting import closed_over, independent_parts
@@ -31,7 +32,7 @@ from xrm.model.tags import QUERY, RULE
 from xrm.sql.engine import Engine
 from xrm.sql.sources import CannotEvaluate
 
-_COUNTERS: tuple[Counter, ...] = (count_on_graph,)
+_COUNTERS: tuple[Counter, ...] = (count_on_graph, count_sequential)
 """Each of these is asked in turn for the counts that are still unknown. SQL gives the rest."""
 
 

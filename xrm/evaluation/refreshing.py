@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from xrm.base.files import StrPath
-from xrm.base.keywords import BasketKeywords
+from xrm.base.keywords import DataKeywords
 from xrm.base.lists import Floats
 from xrm.base.signatures import takes
-from xrm.data.baskets.options import BasketOptions
+from xrm.data.sequences.options import DataOptions
 from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures
@@ -45,8 +45,8 @@ _FAULTS_OF_FIGURES = {
 }
 
 
-@takes(BasketOptions)
-def recount(document: Document | StrPath, data: object = None, /, **options: Unpack[BasketKeywords]) -> Document:
+@takes(DataOptions)
+def recount(document: Document | StrPath, data: object = None, /, **options: Unpack[DataKeywords]) -> Document:
     """Replace a document's figures with the figures that the data gives.
 
     Args:
@@ -103,7 +103,7 @@ def refreshed(evidence: Evidence, job: str, stated: Sequence[Completeness] = ())
     minsups, missed_minsups = _sift_thresholds(evidence, "minsup")
     minconfs, missed_minconfs = _sift_thresholds(evidence, "minconf")
     query_table = with_true_flags(query_table, evidence, minsups, has_changed=has_changed)
-    reading = BasketOptions.of(evidence.engines.options).parameters()
+    reading = DataOptions.of(evidence.engines.options).parameters()
     step = replace(
         own_step(job), sources=evidence.engines.sources, parameters=(*reading, *missed_minsups, *missed_minconfs)
     )

@@ -5,13 +5,13 @@ from typing import Any, Unpack
 
 from xrm.base.files import StrPath, subject_name
 from xrm.base.front_end import option
-from xrm.base.keywords import BasketKeywords
+from xrm.base.keywords import DataKeywords
 from xrm.base.options import GivenShare, share
 from xrm.base.overwriting import writing_to
 from xrm.base.signatures import takes
 from xrm.base.unused import refuse_unused
 from xrm.cluster.connecting import spread
-from xrm.data.baskets.options import BasketOptions
+from xrm.data.sequences.options import DataOptions
 from xrm.evaluation.claims import check_claims
 from xrm.evaluation.comparing import check_all_counted, check_figures, check_thresholds, tally_figures
 from xrm.evaluation.completeness.options import StatedBounds
@@ -56,7 +56,7 @@ _ON_NEW_DATA: tuple[Check, ...] = (
 )
 
 
-@takes(BasketOptions)
+@takes(DataOptions)
 def verify(
     document: Document | StrPath,
     data: object = None,
@@ -77,7 +77,7 @@ def verify(
     format: str | None = None,
     scheduler: str | None = None,
     client: Any = None,
-    **options: Unpack[BasketKeywords],
+    **options: Unpack[DataKeywords],
 ) -> Verdict:
     """Recount a document on the data, and list whatever is not true or is missing.
 

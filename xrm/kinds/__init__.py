@@ -10,11 +10,12 @@ from xrm.kinds.horn import HornKind
 from xrm.kinds.itemsets import ItemsetKind
 from xrm.kinds.kind import Kind
 from xrm.kinds.queries import QueryKind
+from xrm.kinds.sequences import SequenceKind
 from xrm.kinds.windows import WindowKind
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 
-KINDS: tuple[type[Kind], ...] = (EpisodeKind, WindowKind, ItemsetKind, CaseKind, HornKind, QueryKind)
+KINDS: tuple[type[Kind], ...] = (EpisodeKind, SequenceKind, WindowKind, ItemsetKind, CaseKind, HornKind, QueryKind)
 """A referential is of the first kind that recognises the referential. The last kind recognises all."""
 
 

@@ -51,6 +51,14 @@ class Kind:
         """Put an atom in words. None leaves the atom to the text notation."""
         return None
 
+    def query_labels(self, queries: pl.DataFrame) -> pl.Series | None:
+        """Put rows of the query table in words, where a label needs several atoms. Null leaves a row to `label`."""
+        return None
+
+    def remarks(self) -> list[str]:
+        """Say what holds for all the results and is in none of their labels."""
+        return []
+
     def hides(self, formula: Formula) -> bool:
         """Tell whether an atom is left out of a list of labels, because the other labels imply the atom."""
         return False

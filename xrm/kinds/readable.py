@@ -3,11 +3,12 @@
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import flattened, nested
+from xrm.base.lists import Lists, Mask, flattened, nested
 from xrm.kinds import kinds_in
 from xrm.kinds.horn import HornKind
 from xrm.kinds.kind import plain_mentions
 from xrm.kinds.object_identity import ALL_DISTINCT, are_all_distinct, are_inequalities
+from xrm.kinds.sequences import SequenceKind
 from xrm.logic.formulas import Atom, Formula, conjuncts_of
 from xrm.logic.printing import format_formula
 from xrm.model.document import Document
@@ -43,6 +44,42 @@ class Words:
 
     def items(self, rows: pl.DataFrame) -> pl.Series:
         """Give the list of labels of each of these rows of the query table."""
+        items = self._whole_labels(rows)
+        if items is None:
+            return self._atom_labels(rows)
+        return items.zip_with(items.is_not_null(), self._atom_labels(rows)) if items.has_nulls() else items
+
+    def sides(self, rows: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+        """Give the labels of the antecedent and of the consequent of each of these rows of the rule table.
+
+        The consequent of a sequential rule starts with the antecedent's steps, and those steps are left out.
+        """
+        all_queries = self._document.query_table.select("id", "atoms", "referential")
+        antecedents, consequents = (self.items(all_queries[rows[side]]).alias(side) for side in SIDES)
+        if not any(isinstance(kind, SequenceKind) for kind in self._kinds):
+            return antecedents, consequents
+        left, right = map(pl.col, SIDES)
+        rest = right.list.slice(left.list.len())
+        is_restated = (right.list.head(left.list.len()) == left) & rest.list.first().str.starts_with("then ")
+        shortened = pl.DataFrame([antecedents, consequents]).select(pl.when(is_restated).then(rest).otherwise(right))
+        return antecedents, shortened.to_series()
+
+    def are_in_words(self, rows: pl.DataFrame) -> Mask:
+        """Tell for each of these rows of the query table whether a kind has words for all that the query says."""
+        lacks_words = [self.label(each.atom) == format_formula(each.atom) for each in self._document.atoms]
+        has_formula = Lists.from_column(rows["atoms"]).holds_any(np.array(lacks_words, np.bool_))
+        are_in_words = rows["atoms"].is_not_null().to_numpy() & ~has_formula
+        whole = self._whole_labels(rows)
+        if whole is not None:
+            are_in_words |= whole.is_not_null().to_numpy()
+        return np.asarray(are_in_words)
+
+    def _whole_labels(self, rows: pl.DataFrame) -> pl.Series | None:
+        """Give the labels of the first kind that has words for whole queries."""
+        of_kinds = (kind.query_labels(rows) for kind in self._kinds)
+        return next((labels for labels in of_kinds if labels is not None), None)
+
+    def _atom_labels(self, rows: pl.DataFrame) -> pl.Series:
         labels = pl.Series([self.label(declared.atom) for declared in self._document.atoms], dtype=pl.String)
         atoms, lengths = flattened(rows["atoms"])
         items = nested(labels.gather(atoms), lengths)
@@ -83,25 +120,22 @@ def queries(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
 
 def rules(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
     """Give these rows of the rule table as `antecedent`, `consequent` and then the figures."""
-    words = Words(document)
-    all_queries = document.query_table.select("id", "atoms", "referential")
-    sides = [words.items(all_queries[rows[side]]).alias(side) for side in SIDES]
+    sides = Words(document).sides(rows)
     shown = pl.DataFrame([*sides, *_figures(rows.drop(*SIDES, "quantifiers"))])
-    return _with_referential(document, shown, all_queries["referential"].gather(rows["antecedent"]))
+    return _with_referential(document, shown, document.query_table["referential"].gather(rows["antecedent"]))
 
 
 def texts(document: Document, rows: pl.DataFrame) -> pl.Series:
     """Give each of these rows, of the query table or of the rule table, as one line of text."""
     words = Words(document)
 
-    def lines(query_rows: pl.DataFrame) -> pl.Series:
-        return words.items(query_rows).list.join(", ").replace("", "true")
+    def lines(labels: pl.Series) -> pl.Series:
+        return labels.list.join(", ").replace("", "true")
 
     if "antecedent" not in rows:
-        return lines(rows)
-    all_queries = document.query_table.select("id", "atoms")
-    antecedents = words.abridged(lines(all_queries[rows["antecedent"]]), rows)
-    return antecedents + " => " + lines(all_queries[rows["consequent"]])
+        return lines(words.items(rows))
+    antecedents, consequents = words.sides(rows)
+    return words.abridged(lines(antecedents), rows) + " => " + lines(consequents)
 
 
 def _figures(rows: pl.DataFrame) -> list[pl.Series]:

@@ -9,13 +9,13 @@ import polars as pl
 
 from xrm.base.files import StrPath, subject_name
 from xrm.base.front_end import call, option
-from xrm.base.keywords import BasketKeywords
+from xrm.base.keywords import DataKeywords
 from xrm.base.messages import counted, quoted
 from xrm.base.options import GivenShare, share
 from xrm.base.signatures import takes
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.cluster.connecting import spread
-from xrm.data.baskets.options import BasketOptions
+from xrm.data.sequences.options import DataOptions
 from xrm.errors import InputError, InvalidDocument, Problem
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence
@@ -59,7 +59,7 @@ class Drift(list[Problem]):
         self.scope = scope
 
 
-@takes(BasketOptions)
+@takes(DataOptions)
 def drift(
     document: Document | StrPath,
     data: object,
@@ -70,7 +70,7 @@ def drift(
     format: str | None = None,
     scheduler: str | None = None,
     client: Any = None,
-    **options: Unpack[BasketKeywords],
+    **options: Unpack[DataKeywords],
 ) -> Drift:
     """Test whether new data differs from the data that some rules were mined on.
 

@@ -50,6 +50,8 @@ class Listing:
     """The variables that are counted, unless baskets are."""
     view: View = BASKET_VIEW
     """The baskets that are counted, unless `individuals` are."""
+    predicates: tuple[Predicate, ...] = ()
+    """The predicates of the view and of the data, if the view counts something other than baskets."""
     counting: Counting = "distinct"
     size: int | None = None
     minsup: float | None = None
@@ -199,8 +201,9 @@ def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
 
 
 def _predicates(listing: Listing, atoms: list[Atom]) -> tuple[Predicate, ...]:
-    if listing.individuals:
-        return tuple(dict.fromkeys(Predicate(atom.symbol, len(atom.terms)) for atom in atoms))
+    if listing.individuals or listing.predicates:
+        used = (Predicate(atom.symbol, len(atom.terms)) for atom in atoms)
+        return tuple(dict.fromkeys([*listing.predicates, *used]))
     of_data = [predicate for predicate in BASKET_PREDICATES if predicate.symbol != BASKET_VIEW.symbol]
     return (*of_data, Predicate(listing.view.symbol, 1))
 
@@ -216,7 +219,8 @@ def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Ato
     """Give the atoms, each row's list of them, and a number that is equal for rows with equal sets."""
     texts = rows["items"]
     items = listing.split(texts) if len(texts) else pl.Series(dtype=pl.List(pl.String))
-    source.refuse(rows, items.is_null(), "cannot be read as a set of items", "items")
+    what = "a pattern" if listing.predicates else "a set of items"
+    source.refuse(rows, items.is_null(), f"cannot be read as {what}", "items")
     cells, lengths = flattened(items)
     spellings = cells.unique(maintain_order=True)
     atoms: dict[Atom, int] = {}
@@ -234,7 +238,7 @@ def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Ato
     is_formula = texts.is_in(list(listing.formulas)).to_numpy()
     set_of[is_formula] = len(texts) + np.flatnonzero(is_formula)
     # A body reads best in its own order, and an itemset is checked fastest in a sorted one.
-    lists = as_written if listing.individuals else as_sets
+    lists = as_written if listing.individuals or listing.predicates else as_sets
     return list(atoms), lists.to_column(), set_of
 
 

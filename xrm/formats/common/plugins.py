@@ -29,7 +29,7 @@ COLUMN_OPTIONS = (
 )
 TABLE_OPTIONS = (*COLUMN_OPTIONS, "percent", "split", "separator")
 PROFILER_OPTIONS = ("table", "header", "error", "error_measure", "missing")
-LAYOUT_OPTIONS = (*TABLE_OPTIONS, *PROFILER_OPTIONS, "line", "names")
+LAYOUT_OPTIONS = (*TABLE_OPTIONS, *PROFILER_OPTIONS, "line", "names", "max_gap", "window")
 """The options that only some formats take. Each format lists its own."""
 
 
@@ -66,6 +66,10 @@ class ResultOptions(Options):
     ] = ()
     split: Annotated[str | None, Option("What separates the items of a set, if not a comma; or 'space'.")] = None
     separator: Annotated[str | None, Option("What separates cells: one character, or 'tab' or 'space'.")] = None
+    max_gap: Annotated[
+        float | None, Option("For sequential patterns: the most time from step to step that was allowed.", least=0)
+    ] = None
+    window: Annotated[float | None, Option("For SPMF's episodes: the window they were mined with.", least=0)] = None
     table: Annotated[Texts, Option("For Desbordante's or Metanome's results: a table that was profiled.")] = default(())
     header: Annotated[bool | None, Option("Whether the first row of a profiled table names the columns.")] = None
     error: Annotated[OptionalShare, Option("The error that the profiler allowed.", share=True)] = default(None)

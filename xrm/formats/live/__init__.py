@@ -13,12 +13,18 @@ from xrm.errors import InputError
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import PROFILER_OPTIONS, ResultOptions
-from xrm.formats.live import apyori, desbordante, efficient_apriori, pyfim, spark
+from xrm.formats.live import apyori, desbordante, efficient_apriori, prefixspan, pyfim, spark
 from xrm.formats.live.sides import exact_listing, shown
 from xrm.model.document import Document
 
 # pyfim comes last: its plain tuples say least about where they are from.
-_LIBRARIES = {"efficient-apriori": efficient_apriori, "apyori": apyori, "spark": spark, "pyfim": pyfim}
+_LIBRARIES = {
+    "efficient-apriori": efficient_apriori,
+    "apyori": apyori,
+    "spark": spark,
+    "prefixspan": prefixspan,
+    "pyfim": pyfim,
+}
 
 
 class LiveResults(NamedTuple):
@@ -42,6 +48,8 @@ def read(results: object, format: str | None, settings: ResultOptions) -> LiveRe
         if format != "desbordante":
             refuse_unused({"format": format}, "on these results, which are from desbordante")
         return LiveResults(source, "desbordante", desbordante.read(source, results), PROFILER_OPTIONS)
+    if is_empty and format == "prefixspan":
+        return LiveResults(source, format, [prefixspan.read(source, [])])
     if is_empty:
         return LiveResults(source, format or "list", [exact_listing(source)])
     for name, library in _LIBRARIES.items():

@@ -67,12 +67,12 @@ def exact_listing(
         converted = []
         for name, values in columns.items():
             if name in (*SIDES, "items"):
-                lists = _item_lists(source, values)
+                lists = item_lists(source, values)
                 texts = cells.joined(lists)
                 spelt_sets.append(pl.DataFrame({"text": texts, "items": lists}))
                 converted.append(texts.alias(name))
             else:
-                converted.append(_figures(source, name, values))
+                converted.append(figure_column(source, name, values))
         return pl.DataFrame(converted).with_row_index("line", 1)
 
     def split(texts: pl.Series) -> pl.Series:
@@ -82,14 +82,15 @@ def exact_listing(
     return Listing(split, table(rules), table(queries), is_exact=True, **stated)
 
 
-def _figures(source: Input, name: str, values: Sequence[Any]) -> pl.Series:
+def figure_column(source: Input, name: str, values: Sequence[Any]) -> pl.Series:
+    """Make a column of Python's numbers."""
     try:
         return pl.Series(name, values, pl.Float64)
     except (TypeError, OverflowError) as error:
         raise source.error(f"not every {name} is a number") from error
 
 
-def _item_lists(source: Input, sets: Sequence[Collection[Any]]) -> pl.Series:
+def item_lists(source: Input, sets: Sequence[Collection[Any]]) -> pl.Series:
     """Spell each item as it is spelt when baskets are read, so that the results verify against the same objects."""
     try:
         lengths = np.fromiter(map(len, sets), np.int64, len(sets))

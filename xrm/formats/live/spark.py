@@ -1,4 +1,4 @@
-"""What Spark's FPGrowth returns: the model, its two frames, and their collected rows; also from the RDD interface."""
+"""What Spark's FPGrowth and PrefixSpan return: models, frames and collected rows, also from the RDD interface."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from xrm.base.messages import quoted
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.live.sides import Columns, exact_listing, library_of, require_one_class
+from xrm.formats.live.steps import listing_of_steps
 from xrm.model.tables import SIDES
 
 # rusket gives Spark frames with mlxtend's names.
@@ -35,15 +36,20 @@ def read(source: Input, results: Any) -> Listing:
         )
     if hasattr(type(results), "freqItemsets"):  # The RDD interface's model has no rules.
         results = results.freqItemsets()
+    elif hasattr(type(results), "freqSequences"):  # The RDD interface's PrefixSpan has a model too.
+        results = results.freqSequences()
     columns = _collected(source, results)
     if all(side in columns for side in SIDES):
         return exact_listing(source, rules=columns)
     if "items" in columns and ("count" in columns or "support" in columns):
         return exact_listing(source, queries=columns)
-    if "sequence" in columns:
-        raise source.error("these are sequential patterns, not itemsets")
+    if "sequence" in columns and "count" in columns:
+        return listing_of_steps(source, columns["sequence"], columns["count"])
     found = ", ".join(map(quoted, columns))
-    raise source.error(f"expected FPGrowth's columns items and freq, or antecedent and consequent, not {found}")
+    raise source.error(
+        "expected PrefixSpan's columns sequence and freq, "
+        f"or FPGrowth's columns items and freq, or antecedent and consequent, not {found}"
+    )
 
 
 def _collected(source: Input, results: Any) -> Columns:

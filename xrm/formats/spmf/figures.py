@@ -5,6 +5,7 @@ import logging
 import numpy as np
 import polars as pl
 
+from xrm.base.front_end import call, option
 from xrm.base.messages import quoted
 from xrm.figures.intervals import Intervals, floats
 from xrm.formats.common.figures import numbers
@@ -13,13 +14,14 @@ from xrm.model.tables import SIDES
 
 NAME_OF_KEY = {"SUP": "count", "CONF": "confidence", "LIFT": "lift", "UTIL": "utility"}
 _NAME_OF_ANY_KEY = NAME_OF_KEY | {"SUPP": "count", "UITL": "utility"}  # as a few algorithms spell the keys
-_LISTS = ("tid", "tidset", "closure", "windows", "time-intervals")  # a list of one number would pass for a figure
+# A list of one number would pass for a figure.
+_LISTS = ("sid", "tid", "tidset", "closure", "windows", "time-intervals")
 _RESERVED = (*SIDES, "", "line", "items", "id", "auxiliary", "closed")
 _MOST_KEYS = 50  # far more than any algorithm prints; each key costs a pass over all the pairs
 _NAR_ROUNDING = 0.00005  # NAR-Miner prints four decimals
 
 
-def columns_of(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
+def columns_of(source: Input, rows: pl.DataFrame, *, are_ordered: bool = False) -> pl.DataFrame:
     """Give `line` and a column of text for each key. In `rows`, `pairs` is the text after a line's first #."""
     if rows["pairs"].head(1).str.contains("IS_GENERATOR ", literal=True).any():  # Pascal once wrote no colon
         rows = rows.with_columns(pl.col("pairs").str.replace("IS_GENERATOR ", "IS_GENERATOR:", literal=True))
@@ -33,8 +35,8 @@ def columns_of(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     for key in keys:
         own = pairs.filter(key=key)
         name = _NAME_OF_ANY_KEY.get(key.strip().upper(), key.strip().lower())
-        if name == "sid":
-            raise source.fault(own, "lists sequences, so it is a sequential pattern or rule", "text")
+        if name == "sid" and not are_ordered:
+            raise source.fault(own, f"lists sequences, so it is a sequential pattern or rule. {as_sequences()}", "text")
         is_odd_key = len(keys) > _MOST_KEYS or name in columns or name in _RESERVED
         is_twice_on_line = pl.col("row").diff() == 0
         source.refuse(own, is_twice_on_line | is_odd_key, f"cannot have the key {quoted(key)} there")
@@ -44,6 +46,14 @@ def columns_of(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
         values = own["value"].str.strip_chars().alias(name)
         columns[name] = values if own.height == rows.height else values.clear(rows.height).scatter(own["row"], values)
     return pl.DataFrame([rows["line"], *columns.values()])
+
+
+def as_sequences() -> str:
+    """Say how SPMF's ordered patterns are read, for the refusal to read such patterns as itemsets."""
+    return (
+        f"Add {option('format', 'spmf-sequences')} for patterns that count sequences, or run "
+        f"{call('convert', format='spmf-episodes', window=...)} for episodes in one stream"
+    )
 
 
 def is_nar_miners(rules: pl.DataFrame) -> bool:

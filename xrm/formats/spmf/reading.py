@@ -25,11 +25,14 @@ _NEGATION = r"^NOT(?: (.*)|\((.*)\))$"
 _ROWS_LOOKED_AT = 5000
 _LETTERS_OF_DNA = 4
 _ZART_TITLE = "======= List of "
+_SEQUENTIAL_RULES = "spmf-sequential-rules"
+_HAS_STEPS = r"(?:^| )-[12](?: |$)"
+_HAS_COMMAS = r"^\d+(?:,\d+)+\s*==>|==>\s*\d+(?:,\d+)+$"
 _OTHER_PATTERNS = {
-    r"(?:^| )-[12](?: |$)": "is a sequential pattern or an episode, not an itemset: its order matters",
+    _HAS_STEPS: "is a sequential pattern or an episode, not an itemset: its order matters",
     r"^\{.*\}\s*==>|==>\s*\{.*\}$": "is an episode rule, not an association rule",
     r"^\{.*\}$|\d ?-> ?\d": "is an episode, not an itemset",
-    r"^\d+(?:,\d+)+\s*==>|==>\s*\d+(?:,\d+)+$": "is a sequential rule, not an association rule",
+    _HAS_COMMAS: "is a sequential rule, not an association rule",
     r"(?:^| )\d+-(?: |$)": "is a classifier's rule with an absent item, which is not read",
     r"\(\d+, ?\d+(?:, ?\d+)?\)|^[\d ]*\d\.[LMH]\b": "has quantities or fuzzy sets, and is no plain itemset",
     r"^\d+ \([01]\.\d+\)": "has uncertain items, so its support is an expectation and no count",
@@ -42,13 +45,11 @@ _RIGHT = pl.col("consequent")
 
 def read(source: Input) -> Listing:
     """Read the itemsets and the association rules. Any other kind of pattern is refused by name."""
-    lines = source.lines()
-    is_preamble = _TEXT.str.starts_with("@ITEM=") | _TEXT.str.starts_with("@CONVERTED_FROM")
-    own_names = dict(_NAME_LINE.findall("\n".join(lines.filter(is_preamble)["text"])))
-    rows = lines.filter(~is_preamble)
+    rows, own_names = without_preamble(source.lines())
     if rows.height and rows["text"][0].startswith(_ZART_TITLE):
         rows = _zart_itemsets(rows)
-    rows = _with_patterns(source, rows)
+    rows = with_pairs(source, rows)
+    _refuse_other_patterns(source, rows)
     table = figures.columns_of(source, rows).hstack(rows.select(pl.selectors.matches("^closed$")))
 
     is_rule = rows["pattern"].str.contains("==>", literal=True)
@@ -58,7 +59,7 @@ def read(source: Input) -> Listing:
 
     texts = pl.concat([itemsets["items"], *sides])
     negations = _negations(texts)
-    names, split = _naming(source, texts, negations, own_names)
+    names, split = naming(source, texts, negations, own_names)
     if rules is None and not own_names and "closed" not in itemsets:
         _require_itemsets(source, itemsets.head(_ROWS_LOOKED_AT), split)
     if rules is not None:
@@ -82,6 +83,13 @@ def read(source: Input) -> Listing:
     return Listing(split_unless_negated, rules, itemsets, atom_of, formulas, annotations=("closed",))
 
 
+def without_preamble(lines: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, str]]:
+    """Give the lines that hold results, and the names that the other lines give to numbers."""
+    is_preamble = _TEXT.str.starts_with("@ITEM=") | _TEXT.str.starts_with("@CONVERTED_FROM")
+    names = dict(_NAME_LINE.findall("\n".join(lines.filter(is_preamble)["text"])))
+    return lines.filter(~is_preamble), names
+
+
 def _zart_itemsets(rows: pl.DataFrame) -> pl.DataFrame:
     """Take the itemsets out of Zart's report, and say which are `closed`.
 
@@ -92,7 +100,7 @@ def _zart_itemsets(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(_TEXT.str.replace(r"^(?:CLOSED|ITEMSET) :\s*", "")).filter(_TEXT != "")
 
 
-def _with_patterns(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
+def with_pairs(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     """Cut each line into its `pattern` and its `pairs`."""
     spaced = " " + _TEXT.str.replace_all("\t", " ", literal=True)
     rows = rows.with_columns(spaced.str.splitn(" #", 2).struct.rename_fields(["pattern", "pairs"]).struct.unnest())
@@ -101,11 +109,14 @@ def _with_patterns(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     is_default_class = _TEXT.str.starts_with("DEFAULT ==>")
     source.refuse(lacks_figures, is_default_class, "ends a classifier, whose rules hold only in their order")
     source.refuse(lacks_figures, ~is_default_class, "has no figure such as #SUP: 3")
-
-    odd = rows.filter(pl.col("pattern").str.contains_any(["-", "{", ",", "."]))
-    for pattern, cause in _OTHER_PATTERNS.items():
-        source.refuse(odd, pl.col("pattern").str.contains(pattern), cause)
     return rows
+
+
+def _refuse_other_patterns(source: Input, rows: pl.DataFrame) -> None:
+    odd = rows.filter(pl.col("pattern").str.contains_any(["-", "{", ",", "."]))
+    advice = {_HAS_STEPS: f". {figures.as_sequences()}", _HAS_COMMAS: f". Add {option('format', _SEQUENTIAL_RULES)}"}
+    for pattern, cause in _OTHER_PATTERNS.items():
+        source.refuse(odd, pl.col("pattern").str.contains(pattern), cause + advice.get(pattern, ""))
 
 
 def _sides(rules: pl.Series) -> pl.DataFrame:
@@ -133,12 +144,17 @@ def _split_into_words(texts: pl.Series) -> pl.Series:
     return texts.str.extract_all(_WORD) if is_untidy else texts.str.split(" ")
 
 
-def _naming(
-    source: Input, texts: pl.Series, negations: dict[str, str], own_names: dict[str, str]
+def naming(
+    source: Input,
+    texts: pl.Series,
+    negations: dict[str, str],
+    own_names: dict[str, str],
+    items_in: Callable[[str], list[str]] = words.mined_items,
 ) -> tuple[dict[str, str], Callable[[pl.Series], pl.Series]]:
     """Give the names of numbered items, and the way to cut a side into items.
 
     If its input has names, SPMF puts each name in place of its number, with no quotes, except next to a parenthesis.
+    `items_in` lists the items of the file that was mined.
     """
     if source.options.split not in (None, "space"):
         raise source.error(f"SPMF puts spaces between items, so only {option('split', 'space')} applies")
@@ -146,9 +162,10 @@ def _naming(
         texts = texts.replace(negations)
     has_names = texts.str.contains(r"[^\d ]").any()
     if source.options.names:
-        names, known = _names_in_data(source.options.names)
+        names = names_in_data(source.options.names)
         if not has_names:
             return names, _split_into_words
+        known = items_in(source.options.names)
         numbers_in_negations = {word for items in negations.values() for word in items.split() if word in names}
         return {number: names[number] for number in numbers_in_negations}, partial(
             words.split_by_names, names=[*known, *numbers_in_negations]
@@ -163,11 +180,10 @@ def _naming(
     return own_names, _split_into_words
 
 
-def _names_in_data(path: str) -> tuple[dict[str, str], list[str]]:
-    """Give the name of each numbered item of the data that was mined, and all the data's items."""
+def names_in_data(path: str) -> dict[str, str]:
+    """Give the name of each numbered item of the data that was mined."""
     with open_input(path) as file:
-        names = dict(_NAME_LINE.findall(file.read().decode(errors="replace")))
-    return names, words.mined_items(path)
+        return dict(_NAME_LINE.findall(file.read().decode(errors="replace")))
 
 
 def _require_itemsets(source: Input, itemsets: pl.DataFrame, split: Callable[[pl.Series], pl.Series]) -> None:
@@ -183,7 +199,7 @@ def _require_itemsets(source: Input, itemsets: pl.DataFrame, split: Callable[[pl
     if string:
         raise Unrecognised(
             f"{source.name}: {quoted(string)} looks like a sequence of letters, whose order matters, and not like "
-            f"one item. Sequential patterns are not read. If each word is an item, add {option('format', 'spmf')}"
+            f"one item. Such patterns are not read. If each word is an item, add {option('format', 'spmf')}"
         )
 
 
@@ -221,5 +237,6 @@ def _require_association(
     if not has_spaced_items or (has_four_decimals and "lift" not in rules):
         raise Unrecognised(
             f"{source.name}: SPMF writes association, sequential and episode rules alike, and nothing here tells "
-            f"which these are. If they are association rules, add {option('format', 'spmf')}"
+            f"which these are. If they are association rules, add {option('format', 'spmf')}; "
+            f"if they are sequential rules, {option('format', _SEQUENTIAL_RULES)}"
         )

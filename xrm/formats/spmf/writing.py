@@ -26,7 +26,7 @@ def write(document: Document, file: IO[bytes]) -> None:
 
     items = exporting.used_names(document)
     names = [name for name in dict.fromkeys(chain(items, *negations.values())) if name is not None]
-    numbers = _write_numbering(names, file)
+    numbers = write_numbering(names, file)
     exporting.say_dropped("SPMF", document, ["count", "confidence", "lift"])
 
     texts = exporting.side_texts(document, (None if item is None else numbers[item] for item in items), " ")
@@ -43,7 +43,7 @@ def write(document: Document, file: IO[bytes]) -> None:
         exporting.write_lines(file, table, pl.col("items"), *figures)
 
 
-def _write_numbering(names: list[str], file: IO[bytes]) -> dict[str, str]:
+def write_numbering(names: list[str], file: IO[bytes]) -> dict[str, str]:
     """Give each item's number. Unless all the items are numbers already, write the lines that name the numbers."""
     if all(name.isascii() and name.isdecimal() for name in names):
         return {name: name for name in names}

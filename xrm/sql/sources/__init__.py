@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from xrm.data.baskets.options import BasketOptions
+from xrm.data.sequences.options import DataOptions
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
 from xrm.sql.sources.baskets import BasketSource
 from xrm.sql.sources.facts import DocumentFacts, MinerInput
+from xrm.sql.sources.sequences import SequenceSource
 from xrm.sql.sources.source import CannotEvaluate, DataSource, Relation, Request
 from xrm.sql.sources.tables import DatabaseFile, Folder, NamedFrames, SingleTable
 from xrm.sql.sources.triples import Triples
@@ -21,6 +22,7 @@ SOURCES: tuple[type[DataSource], ...] = (
     Folder,
     DatabaseFile,
     # How a single file or frame is read depends on what the document is about.
+    SequenceSource,
     MinerInput,
     BasketSource,
     SingleTable,
@@ -34,6 +36,6 @@ def open_source(data: object, document: Document, step: Provenance | None, given
 
     `step` is the provenance that says how the data was read, and `given` holds reading options that override the step.
     """
-    request = Request(data, document, step, BasketOptions.of(given))
+    request = Request(data, document, step, DataOptions.of(given))
     attempts = (source.open(request) for source in SOURCES)
     return next(opened for opened in attempts if opened is not None)

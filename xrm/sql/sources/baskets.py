@@ -5,6 +5,7 @@ from typing import Self
 
 from xrm.cluster.baskets import SpreadBaskets, read_spread
 from xrm.cluster.connecting import Spread
+from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import options_for, reread
 from xrm.errors import InputError
@@ -34,11 +35,13 @@ class BasketSource(DataSource):
             if isinstance(data, Spread):
                 raise InputError(_ONLY_ITEMSETS)
             return None
+        request.refuse_options_beyond(BasketOptions, f"{request.name}, which is read as baskets")
+        given = BasketOptions.from_parameters(request.given.parameters())  # without the options for sequences
         items = item_names(in_form(request.document, "short"))
         if isinstance(data, Spread):
-            choose_options = partial(options_for, step=request.step, given=request.given, items=items)
+            choose_options = partial(options_for, step=request.step, given=given, items=items)
             return cls(request.name, read_spread(data, choose_options))
-        return cls(request.name, reread(data, request.step, request.given, items))
+        return cls(request.name, reread(data, request.step, given, items))
 
     @cached_property
     def _facts(self) -> Facts:

@@ -11,9 +11,9 @@ import polars as pl
 from xrm.base.options import Options, declared_options
 from xrm.base.unused import refuse_unused
 from xrm.cluster.baskets import SpreadBaskets
-from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import overridden
+from xrm.data.sequences.options import DataOptions
 from xrm.data.tables.databases import ForeignKey
 from xrm.data.tables.options import FileOptions
 from xrm.errors import InputError
@@ -48,7 +48,7 @@ class Request:
     data: object
     document: Document
     step: Provenance | None
-    given: BasketOptions
+    given: DataOptions
 
     @property
     def path(self) -> Path | None:

@@ -1,0 +1,1 @@
+"""Users' files, frames and lists as sequences of timed events."""

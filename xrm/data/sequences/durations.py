@@ -1,0 +1,31 @@
+"""Gaps and windows as users type them: a number, or for dates a number and a unit."""
+
+import re
+from typing import NamedTuple
+
+from xrm.base.front_end import option
+from xrm.errors import InputError
+
+_SECONDS = {"ms": 0.001, "s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_DURATION = re.compile(rf"(\d{{1,15}}(?:\.\d*)?|\.\d+) ?({'|'.join(_SECONDS)})?")
+
+
+class Duration(NamedTuple):
+    """A length of time in the data's own numbers, or in seconds if the user named a unit."""
+
+    amount: float
+    has_unit: bool
+
+
+def parse_duration(name: str, text: str) -> Duration:
+    """Read the value of the option `name`, such as 3 or 7d.
+
+    Example:
+        >>> xrm.plugin.parse_duration("max_gap", "2h").amount
+        7200.0
+    """
+    found = _DURATION.fullmatch(text.strip().lower())
+    if found is None or not float(found[1]):
+        units = ", ".join(_SECONDS)
+        raise InputError(f"{option(name, text)}: expected a number above 0, for dates with one of the units {units}")
+    return Duration(float(found[1]) * _SECONDS[found[2] or "s"], has_unit=found[2] is not None)

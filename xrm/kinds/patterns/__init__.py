@@ -1,0 +1,1 @@
+"""Ordered patterns as arrays, and the way from the arrays to a document's atoms and back."""

@@ -1,0 +1,107 @@
+"""Sequential patterns, sequential rules and serial episodes, as docs/sequences.md says to write them."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from xrm.base.lists import Floats
+from xrm.kinds.kind import Kind, constants_in
+from xrm.kinds.patterns.arrays import Patterns
+from xrm.kinds.patterns.recognising import Recognised, recognise, vocabulary_of
+from xrm.kinds.patterns.stating import OF_A_STREAM, OF_SEQUENCES, amount_text
+from xrm.logic.formulas import Atom, Function, Variable
+from xrm.model.declarations import Referential
+
+_EVENT_SYMBOLS = (OF_SEQUENCES.event.symbol, OF_A_STREAM.event.symbol)
+
+
+class SequenceKind(Kind):
+    """Results that count sequences, or the times at which an episode starts. A pattern reads `a, then b + c`."""
+
+    def recognises(self, referential: Referential) -> bool:
+        return vocabulary_of(self.document, referential) is not None
+
+    def nouns(self) -> tuple[str, str]:
+        return ("pattern", "patterns") if self._counts_sequences else ("episode", "episodes")
+
+    def individual_nouns(self) -> tuple[str, str]:
+        return ("sequence", "sequences") if self._counts_sequences else ("start", "starts")
+
+    @cached_property
+    def _counts_sequences(self) -> bool:
+        return any(vocabulary_of(self.document, each) is OF_SEQUENCES for each in self.document.referentials)
+
+    @cached_property
+    def _all(self) -> Recognised:
+        return recognise(self.document)
+
+    def query_labels(self, queries: pl.DataFrame) -> pl.Series:
+        rows = queries.select("id").join(self._rows_by_id, on="id", how="left", maintain_order="left")["row"]
+        patterns, is_pattern, _ = recognise(self.document, rows.to_numpy().astype(np.intp))
+        labels = patterns.steps_of_patterns.to_column(self._step_labels(patterns))
+        return pl.select(pl.when(pl.Series(is_pattern)).then(labels)).to_series()
+
+    @cached_property
+    def _rows_by_id(self) -> pl.DataFrame:
+        return self.document.query_table.select("id").with_row_index("row").unique("id", keep="first")
+
+    def _step_labels(self, patterns: Patterns) -> pl.Series:
+        """Put each step in words. A bound is spelt out only where the document's patterns differ in their bounds."""
+        owners = patterns.steps_of_patterns.owners
+        names = patterns.steps.to_column(patterns.names)
+        steps = pl.DataFrame({"names": names, "is_loose": patterns.is_step_loose, "place": patterns.step_places})
+        items = pl.col("names")
+        label = pl.when("is_loose").then(items.list.join(" and ")).otherwise(items.list.join(" + "))
+        later_label = "then " + label
+        if len(self._bounds) > 1:
+            later_label += pl.lit(_bound_texts(patterns.max_gaps, " (gap ≤ {})").gather(owners))
+            later_label += pl.lit(_bound_texts(patterns.windows, " (window {})").gather(owners))
+        return steps.select(pl.when(pl.col("place") == 0).then(label).otherwise(later_label)).to_series()
+
+    @cached_property
+    def _bounds(self) -> list[tuple[float, float]]:
+        """The distinct pairs of a largest gap and a window, among the patterns that have several steps."""
+        has_bound = bool(self.document.query_formulas) or any(_is_bound(each.atom) for each in self.document.atoms)
+        if not has_bound:
+            return []
+        patterns = self._all.patterns
+        bounds = pl.DataFrame({"max_gap": patterns.max_gaps, "window": patterns.windows})
+        return bounds.filter(patterns.step_counts > 1).unique(maintain_order=True).rows()
+
+    def remarks(self) -> list[str]:
+        if len(self._bounds) != 1:
+            return []
+        ((max_gap, window),) = self._bounds
+        if np.isfinite(max_gap):
+            return [f"each step comes at most {amount_text(max_gap)} after the step before"]
+        if np.isfinite(window):
+            return [f"the last step comes less than {amount_text(window)} after the first"]
+        return []
+
+    def mentions(self, atom: Atom) -> set[str] | None:
+        # The number in a bound is no item, and every query has the predicate of events.
+        if _is_bound(atom):
+            return set()
+        return set(constants_in(atom)) if atom.symbol in _EVENT_SYMBOLS else None
+
+    def implied_views(self) -> set[str]:
+        return {each.view for each in self.document.referentials if each.view and self.recognises(each)}
+
+    def lengths(self, referential: Referential, atom_counts: pl.Series) -> pl.Series | None:
+        # A pattern's length is the number of its items.
+        return pl.Series(self._all.patterns.items.lengths).zip_with(pl.Series(self._all.is_pattern), atom_counts)
+
+
+def _is_bound(atom: object) -> bool:
+    match atom:
+        case Atom("<" | "<=", (Variable(), Function("+"))) | Atom(">" | ">=", (Function("+"), Variable())):
+            return True
+    return False
+
+
+def _bound_texts(bounds: Floats, template: str) -> pl.Series:
+    """Put each finite bound into the template. An infinite bound gives an empty text."""
+    distinct, numbers = np.unique(bounds, return_inverse=True)
+    texts = [template.format(amount_text(bound)) if np.isfinite(bound) else "" for bound in distinct]
+    return pl.Series(texts, dtype=pl.String).gather(numbers)
