@@ -52,3 +52,48 @@ def test_each_rule_gives_just_its_own_facts(seed, tmp_path):
     ]
     found = xrm.apply(read(completion.as_amie(rules), tmp_path), graph, reflexive=True)
     assert set(facts_in(found)) == set(completion.predictions(rules, graph, reflexive=True))
+
+
+ANYBURL = """\
+2	2	1.0	lives(X,rome) <= works(X,fiat)
+100	95	0.95	lives(X,Y) <= married(X,A), lives(A,Y)
+15	3	0.2	lives(X,oslo) <=
+5	1	0.2	knows(X,me_myself_i) <= works(X,A)
+"""
+PEOPLE = [("al", "works", "fiat"), ("al", "married", "bo"), ("bo", "lives", "bern"), ("rome", "works", "fiat")]
+
+
+def test_anyburls_rules_keep_their_meaning_and_few_predictions_count_for_little(tmp_path):
+    document = read(ANYBURL, tmp_path, "anyburl")
+    assert xrm.apply(document, PEOPLE).drop("rule", "rule_text").rows() == [
+        ("al", "lives", "bern", 95 / 105, "married(al, bo), lives(bo, bern)"),
+        ("al", "lives", "rome", 2 / 7, "works(al, fiat)"),
+        ("al", "knows", "al", 1 / 10, "works(al, fiat)"),
+        ("rome", "knows", "rome", 1 / 10, "works(rome, fiat)"),
+    ]
+    question = {"subject": "al", "relation": "lives"}
+    assert xrm.apply(document, PEOPLE, **question)["object"].to_list() == ["bern", "rome", "oslo"]
+    assert xrm.apply(document, PEOPLE, unseen=0, **question)["score"].to_list() == [1, 0.95, 0.2]
+    assert xrm.apply(document, PEOPLE, relation="lives", object="oslo").is_empty()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"subject": "alf"}, "no entity 'alf'; did you mean 'al'"),
+        ({"relation": "live"}, "no relation 'live'; did you mean 'lives'"),
+        ({"by": "count", "unseen": 3}, "unseen= has no effect"),
+        ({"layout": "long"}, "no effect on this kind of result"),
+    ],
+)
+def test_a_wrong_option_is_refused(tmp_path, options, message):
+    with pytest.raises(xrm.InputError, match=message):
+        xrm.apply(read(ANYBURL, tmp_path, "anyburl"), PEOPLE, **options)
+
+
+def test_too_many_facts_are_refused_with_a_way_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("xrm.analysis.new_facts.MAX_FIRINGS", 3)
+    document = read(ANYBURL, tmp_path, "anyburl")
+    with pytest.raises(xrm.InputError, match=r"more than 3 times.*top="):
+        xrm.apply(document, PEOPLE)
+    assert xrm.apply(document, PEOPLE, top=1).height == 1

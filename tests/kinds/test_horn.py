@@ -58,3 +58,10 @@ def test_explain_tells_gaps_from_counterexamples(tmp_path, functional, unknown, 
     explanation = xrm.explain(path, 1, GRAPH)
     assert explanation.unknown.rows() == unknown
     assert explanation.figures == {"head-coverage": 1 / 3, "confidence": 1 / 4, "pca-confidence": pca_confidence}
+
+
+def test_inequalities_add_nothing_to_a_length_and_mention_no_constant(rules):
+    horn = xrm.filter(rules, only="horn")
+    assert sorted(xrm.measures(horn, "length")["length"]) == [2, 3]
+    assert xrm.filter(horn, antecedent_has="rome").rules.is_empty()
+    assert xrm.filter(horn, consequent_has="rome").rules.height == 1

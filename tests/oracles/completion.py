@@ -111,16 +111,20 @@ def strength(rules, numbers):
     return sorted((rules[number - 1].score for number in numbers), reverse=True)
 
 
-def link_scores(rules, predicted, true_facts, test, top):
-    """Give the mean reciprocal rank and the hits at 1, 3 and 10."""
+def link_scores(rules, predicted, true_facts, test, top, tie_breakers=()):
+    """Give the mean reciprocal rank and the hits at 1, 3 and 10. Of tied entities, the commoner tie-breaker wins."""
+
+    def standing(fact, place):
+        return strength(rules, predicted.get(fact, [])), tie_breakers.count(fact[place])
+
     rows = []
     for fact, place in itertools.product(test, [0, 2]):
         if fact not in predicted:
             rows.append([0, 0, 0, 0])
             continue
         rivals = [(*fact[:place], entity, *fact[place + 1 :]) for entity in ENTITIES]
-        strengths = [strength(rules, predicted.get(rival, [])) for rival in rivals if rival not in true_facts]
-        own = strength(rules, predicted[fact])
+        strengths = [standing(rival, place) for rival in rivals if rival not in true_facts]
+        own = standing(fact, place)
         ahead = sum(other > own for other in strengths)
         ranks = range(ahead + 1, ahead + strengths.count(own) + 2)
         outcomes = [[1 / rank, rank <= 1, rank <= 3, rank <= 10] if rank <= top else [0] * 4 for rank in ranks]

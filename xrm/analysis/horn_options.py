@@ -33,6 +33,10 @@ class LinkOptions(HornRanking):
     """How `xrm evaluate` sums up the ranks."""
 
     top: Annotated[int, Option("For Horn rules: the last rank that counts.", least=1)] = 100
+    ties: Annotated[
+        Literal["even", "frequency"],
+        Option("For Horn rules: whether tied entities share their ranks, or the one in more training triples wins."),
+    ] = "even"
     per: Annotated[Literal["relation", "direction"] | None, Option("For Horn rules: give a row for each of these.")] = (
         None
     )

@@ -54,15 +54,18 @@ class RankedRules:
 def triples_for(document: Document, data: object, options: HornRanking) -> Triples:
     """Read a graph as the rules' own graph was read, except for the options that are given."""
     given = FileOptions.from_parameters(options.parameters())
+    recorded = [pair for step in document.provenance if step.algorithm == "horn" for pair in step.parameters]
+    reading = FileOptions.from_parameters([*recorded, *given.parameters()])
     is_for_amie = any(("from", "amie") in step.parameters for step in document.provenance)
-    return read_triples(data, given, is_for_amie=is_for_amie)
+    return read_triples(data, reading, given=given, is_for_amie=is_for_amie)
 
 
 def ranked_rules(document: Document, graph: Graph, graph_name: str, options: HornRanking) -> RankedRules:
     """Rank the document's rules. Raises InputError if a rule predicts no fact, or the graph is not the rules' graph."""
     document = in_form(document, "short")
     atoms = AtomTable.of([declared.atom for declared in document.atoms], graph)
-    is_share = are_value_shares(document)
+    is_walkable = ~document.query_atoms.holds_any(~atoms.is_walkable)
+    is_share = are_value_shares(document) & is_walkable[document.consequents]
     _refuse_other_rules(~are_about_graph(document) & ~is_share)
 
     scores = _scores(document, options)

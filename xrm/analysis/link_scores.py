@@ -1,6 +1,7 @@
 """Scoring Horn rules by link prediction: each test triple is asked for from both ends, and its answer gets a rank."""
 
 import logging
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -49,13 +50,15 @@ def link_scores(document: Document, split: Split, options: LinkOptions) -> pl.Da
         raise InputError("Horn rules predict from a graph, so give the training triples after the rules")
     train = triples_for(document, split.train, options)
     test = triples_for(document, split.test, options)
+    if not isinstance(split.test, str | os.PathLike):
+        test = test._replace(name="the test data")
     known = [triples_for(document, each, options).frame for each in _graphs_in(split.known)]
     asked = test.frame.unique()
     _check_test(asked, test, train)
 
     graph = Graph.of(train.frame, [asked, *known])
     ranked = ranked_rules(document, graph, train.name, options)
-    judging = Judging(ranked.levels, ranked.may_loop, options.top)
+    judging = Judging(ranked.levels, ranked.may_loop, options.top, _popularity(graph, ranked, options))
     hidden = pl.concat([train.frame, *known]).join(asked, COLUMNS, how="anti")
     batches = list(_batches(ranked, _numbered(asked, graph), _numbered(hidden, graph)))
 
@@ -90,6 +93,13 @@ def _check_test(asked: pl.DataFrame, test: Triples, train: Triples) -> None:
         log.warning(f"{test.name} shares {counted(leaked, 'triple')} with {train.name}, so the scores are too good")
     if not asked["relation"].is_in(train.frame["relation"].unique().implode()).any():
         log.warning(f"{test.name} shares no relation with {train.name}; check that both spell names alike")
+
+
+def _popularity(graph: Graph, ranked: RankedRules, options: LinkOptions) -> Ints:
+    """Count the training triples that each entity is in, if those counts are to break ties."""
+    if options.ties == "even":
+        return np.zeros(0, np.int64)
+    return np.bincount(graph.edges.targets.cells, minlength=len(ranked.horn.atoms.entities))
 
 
 def _numbered(triples: pl.DataFrame, graph: Graph) -> pl.DataFrame:

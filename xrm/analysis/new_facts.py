@@ -9,6 +9,7 @@ import polars as pl
 from xrm.analysis.horn_options import FactOptions
 from xrm.analysis.horn_rules import RankedRules, ranked_rules, triples_for
 from xrm.base.front_end import call, option
+from xrm.base.limits import MAX_FIRINGS
 from xrm.base.lists import Ints, Lists, Mask, rows_by_group
 from xrm.base.messages import counted, quoted, suggestion
 from xrm.base.progress import progress
@@ -22,7 +23,6 @@ from xrm.graphs.ranking import BEST_RULE, LAST_PLACE, new_standings, tally
 from xrm.kinds import readable
 from xrm.model.document import Document
 
-MAX_FIRINGS = 30_000_000
 _BLOCKS_OF_RULES = 128  # enough to share among the cores, and to stop early when only the best facts are wanted
 _PROOFS_PER_BLOCK = 2**16
 
@@ -112,6 +112,7 @@ class _Search:
         for block in rule_blocks:
             parts.append(self._fire(block, asked))
             firsts = pl.concat([firsts, parts[-1]]).unique("fact", keep="first", maintain_order=True)
+            _refuse_too_many(sum(map(len, parts)))
             if firsts.height >= self._top:
                 levels = self._ranked.levels[firsts["rule"].to_numpy()]
                 firsts = firsts.filter(levels <= levels[self._top - 1])

@@ -252,5 +252,7 @@ class EvaluateKeywords(BasketKeywords, total=False):
     """For Horn rules: keep predictions whose subject is their object."""
     top: int
     """For Horn rules: the last rank that counts."""
+    ties: Literal["even", "frequency"]
+    """For Horn rules: whether tied entities share their ranks, or the one in more training triples wins."""
     per: Literal["relation", "direction"] | None
     """For Horn rules: give a row for each of these."""

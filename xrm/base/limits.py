@@ -93,3 +93,6 @@ SHEET_COLUMNS = 2**14
 
 CELL_CHARACTERS = 2**15 - 1
 """The text of one cell that xrm writes."""
+
+MAX_FIRINGS = 30_000_000
+"""Pairs of a Horn rule and a fact that the rule gives, which `apply` holds in memory to rank the facts."""

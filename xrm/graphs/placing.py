@@ -34,6 +34,8 @@ class Judging(NamedTuple):
     may_loop: Mask
     """For each rule, whether the rule may give a question's own topic as an answer."""
     top: int
+    popularity: Ints
+    """For each entity, a number that breaks the ties that all the rules leave. Empty if such ties are to stay."""
 
 
 @kernel
@@ -86,9 +88,16 @@ def place_answers(
 
         for at in span(questions.answers.starts, question):
             answer = questions.answers.cells[at]
-            places[0, at] = standings[LAST_PLACE, answer]
-            if standings[BEST_RULE, answer] != NO_RULE:
-                places[1, at] = standings[TIE_SIZE, standings[LAST_PLACE, answer]]
+            last_place = standings[LAST_PLACE, answer]
+            places[0, at] = last_place
+            if standings[BEST_RULE, answer] == NO_RULE:
+                continue
+            places[1, at] = standings[TIE_SIZE, last_place]
+            if len(judging.popularity):
+                for rival in candidates[:candidate_count]:
+                    if standings[LAST_PLACE, rival] == last_place:
+                        places[0, at] -= judging.popularity[rival] < judging.popularity[answer]
+                        places[1, at] -= judging.popularity[rival] != judging.popularity[answer]
         reset(standings, candidates[:candidate_count])
     return places
 

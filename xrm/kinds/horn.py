@@ -4,14 +4,16 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from xrm.base.lists import Mask
 from xrm.kinds.kind import Kind
-from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Term, Variable, conjuncts_of, free_variables
+from xrm.kinds.object_identity import are_inequalities
+from xrm.logic.formulas import COMPARISONS, Atom, Formula, Function, Term, free_variables
+from xrm.logic.printing import format_formula
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.shapes import all_atoms
 
 FUNCTIONAL_POSITION = "functional-position"
 """The measure that says which argument of a rule's head is the functional one."""
@@ -28,6 +30,16 @@ class HornKind(Kind):
         counts_pairs = all(len(referential.variables) == 2 for referential in self.document.referentials)
         return ("pair", "pairs") if counts_pairs else super().individual_nouns()
 
+    def mentions(self, atom: Atom) -> set[str] | None:
+        # Object identity puts the head's constant in the body's inequalities, but the body is not about that constant.
+        return {atom.symbol, format_formula(atom)} if atom.symbol == "!=" else None
+
+    def lengths(self, referential: Referential, atom_counts: pl.Series) -> pl.Series:
+        # As in the tools that mine such rules, the inequalities add nothing to a rule's length.
+        atoms = self.document.query_atoms
+        inequalities = atoms.keeping_cells(are_inequalities(self.document)[atoms.cells])
+        return atom_counts - pl.Series(inequalities.lengths)
+
     @cached_property
     def _horn_referentials(self) -> set[str]:
         """The ids of the referentials that have rules, and only Horn rules."""
@@ -41,7 +53,7 @@ class HornKind(Kind):
 def _is_plain(atom: Atom) -> bool:
     """Tell whether an atom is a relation or an inequality, of variables and constants."""
     is_allowed = atom.symbol not in COMPARISONS or atom.symbol == "!="
-    return is_allowed and all(isinstance(term, Variable | Constant) for term in atom.terms)
+    return is_allowed and Function not in map(type, atom.terms)
 
 
 def graph_terms(atom: Formula) -> tuple[Term, ...] | None:
@@ -50,9 +62,10 @@ def graph_terms(atom: Formula) -> tuple[Term, ...] | None:
         return None
     if atom.symbol in COMPARISONS and atom.symbol not in ("=", "!="):
         return None
-    if not all(isinstance(term, Variable | Constant) for term in atom.terms):
+    left, right = atom.terms
+    if isinstance(left, Function) or isinstance(right, Function):
         return None
-    attributes = tuple(term.attribute for term in atom.terms)
+    attributes = (left.attribute, right.attribute)
     if attributes == ("object", "subject"):
         return atom.terms[::-1]
     return atom.terms if attributes in ((None, None), ("subject", "object")) else None
@@ -73,8 +86,8 @@ def are_about_graph(document: Document) -> Mask:
     return are_horn(document, is_about_graph) & has_no_view[document.rule_referentials] & ~predicts_equation
 
 
-def _can_be_head(atom: Formula, individuals: tuple[str, ...]) -> bool:
-    return isinstance(atom, Atom) and atom.symbol != "!=" and free_variables(atom) == set(individuals)
+def _can_be_head(atom: Formula, counted: set[str] | None) -> bool:
+    return isinstance(atom, Atom) and atom.symbol != "!=" and free_variables(atom) == counted
 
 
 def are_horn(document: Document, allows: Callable[[Atom], bool] = _is_plain) -> Mask:
@@ -82,11 +95,20 @@ def are_horn(document: Document, allows: Callable[[Atom], bool] = _is_plain) -> 
 
     The document must be in the short form. `allows` chooses the atoms that a rule may have.
     """
-    is_body = all_atoms(document, lambda atom, _: isinstance(atom, Atom) and allows(atom))
-    has_counted_variables = all_atoms(document, _can_be_head)
-    is_one_atom = (document.query_table["atoms"].list.len() == 1).fill_null(False).to_numpy()
-    counts_spans = np.array([each.counting == "non-overlapped" for each in document.referentials], np.bool_)
-    is_head = is_body & has_counted_variables & is_one_atom & ~counts_spans[document.query_referentials]
+    is_allowed = np.array([isinstance(each.atom, Atom) and allows(each.atom) for each in document.atoms], np.bool_)
+    is_short = document.query_table["atoms"].is_not_null().to_numpy()
+    atoms = document.query_atoms
+    is_body = is_short & ~atoms.holds_any(~is_allowed)
+
+    is_head = np.zeros(len(is_body), np.bool_)
+    is_head[document.consequents] = True
+    is_head &= is_body & (atoms.lengths == 1)
+    counted = [
+        None if referential.counting == "non-overlapped" else set(document.individuals(referential))
+        for referential in document.referentials
+    ]
+    heads = zip(atoms.cells[atoms.starts[:-1][is_head]].tolist(), document.query_referentials[is_head], strict=True)
+    is_head[np.flatnonzero(is_head)] = [_can_be_head(document.atoms[atom].atom, counted[row]) for atom, row in heads]
     return np.asarray(is_body[document.antecedents] & is_head[document.consequents])
 
 
@@ -100,10 +122,13 @@ def are_value_shares(document: Document) -> Mask:
     has_equation = lists.holds_any(np.array(is_equation, np.bool_))
     is_relation_and_equation = (lists.lengths == 2) & has_equation
     is_share = (lists.lengths[document.antecedents] == 1) & is_relation_and_equation[document.consequents]
-    for row in np.flatnonzero(is_share).tolist():
-        body = document.formula_at(int(document.antecedents[row]))
-        head = document.formula_at(int(document.consequents[row]))
-        is_share[row] = isinstance(body, Atom) and _fixes_one_term(body, conjuncts_of(head))
+    rows = np.flatnonzero(is_share)
+    bodies = lists.gather(document.antecedents[rows]).cells.tolist()
+    heads = lists.gather(document.consequents[rows]).cells.reshape(-1, 2).tolist()
+    for row, body_row, head_rows in zip(rows, bodies, heads, strict=True):
+        body = document.atoms[body_row].atom
+        head = tuple(document.atoms[head_row].atom for head_row in head_rows)
+        is_share[row] = isinstance(body, Atom) and _fixes_one_term(body, head)
     return np.asarray(is_share)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from xrm.base.lists import Codes, Ints, Lists, Mask
+from xrm.base.lists import Codes, Lists, Mask
 from xrm.logic.formulas import Atom, Term, Variable
 from xrm.model.document import Document
 
@@ -42,12 +42,6 @@ def are_all_distinct(document: Document, antecedents: Codes, consequents: Codes)
     has_all_pairs = (different_pairs == needed) & ~has_other_terms & ~inequalities.holds_any(~is_proper_pair)
     is_short = document.query_table["atoms"].is_not_null().to_numpy()
     return np.asarray(has_all_pairs & (needed >= _FEWEST_TO_ABRIDGE) & is_short[consequents])
-
-
-def relation_counts(document: Document) -> Ints:
-    """Count each query's atoms other than inequalities."""
-    atoms = document.query_atoms
-    return atoms.keeping_cells(~are_inequalities(document)[atoms.cells]).lengths
 
 
 def _terms_of_atoms(document: Document) -> tuple[Lists, Mask]:
