@@ -35,9 +35,24 @@ def contents(document: Document) -> str:
     """Say how many results the document has, as in "12 itemsets and 3 rules"."""
     listed = int(document.is_listed.sum())
     rules = counted(document.rule_table.height, "rule")
+    has_only_claims = not document.referentials and (document.constraints or any(document.table_claims.values()))
+    if has_only_claims:
+        return _claims_counted(document)
     if is_of_rules(document) and not listed:
         return rules
     return f"{counted(listed, *query_noun(document))} and {rules}"
+
+
+def _claims_counted(document: Document) -> str:
+    """Say how many claims of each kind the document has, as in "9 FDs, 1 key and 2 constraints"."""
+    claims_by_noun = {
+        "FD": document.dependencies,
+        "key": document.keys,
+        "inclusion": document.inclusions,
+        "constraint": document.constraints,
+    }
+    *others, last = (counted(len(claims), noun) for noun, claims in claims_by_noun.items() if claims)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def about(document: Document) -> Iterator[str]:

@@ -41,7 +41,7 @@ class Database:
     @property
     def sources(self) -> tuple[Source, ...]:
         """The files that have been read so far."""
-        return tuple(self._data.sources)
+        return tuple(self._data.read_sources())
 
     @property
     def foreign_keys(self) -> list[ForeignKey]:

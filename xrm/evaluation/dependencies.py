@@ -1,12 +1,18 @@
 """Functional dependencies, keys and inclusions against the data, with their allowed errors and missing values."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import polars as pl
 
+from xrm.base.lists import Mask, Rows
 from xrm.base.messages import clipped, counted, quoted
+from xrm.evaluation.partitions import Partition
 from xrm.logic.formulas import Atom, Variable
-from xrm.model.declarations import Dependency, ErrorMeasure, Inclusion, Key, TableClaim
+from xrm.model.declarations import Dependency, Inclusion, Key, Predicate, TableClaim
+from xrm.model.document import Document
+from xrm.sql.sources import DataSource
 from xrm.sql.sources.tables import Tables
 
 if TYPE_CHECKING:  # the engine loads DuckDB
@@ -26,129 +32,172 @@ class _Share(NamedTuple):
 class _Violations(NamedTuple):
     """How far a dependency is from holding exactly."""
 
-    errors: dict[ErrorMeasure, _Share]
     extent: str
     """What breaks the dependency, worded to follow "fails"."""
-    samples: pl.DataFrame
+    samples: list[int]
+    error: _Share | None
+    """The error in the claim's own measure, if the claim allows one."""
 
 
-class TableChecker:
-    """Checks the dependencies of one document. Each table is read once."""
+class _Table:
+    """A predicate's rows. A column is read, and its rows are grouped, when a dependency first needs the column."""
 
-    def __init__(self, engine: "Engine") -> None:
-        self._engine = engine
-        self._tables: dict[str, pl.DataFrame] = {}
+    def __init__(
+        self,
+        predicate: Predicate,
+        read_column: Callable[[int], pl.Series],
+        read_row: Callable[[int], Sequence[str | None]],
+    ) -> None:
+        self._predicate = predicate
+        self._read_column = read_column
+        self._read_row = read_row
+        self._columns: dict[str, pl.Series] = {}
+        self._partitions: dict[tuple[str, bool], Partition] = {}
 
-    def breach(self, claim: TableClaim) -> str | None:
-        """Say how the data breaks the claim, in words that follow "fails"; or give None. Raises CannotEvaluate."""
-        columns = self._columns(claim.symbol, claim.attributes)
-        rows = self._rows(claim.symbol)
-        if claim.missing is None:
-            rows = rows.drop_nulls(columns)
-        breach = self._strays(claim, rows) if isinstance(claim, Inclusion) else self._clashes(claim, rows)
-        if breach is None:
-            return None
-        samples = "; ".join(self._describe(claim, row) for row in breach.samples.iter_rows(named=True))
-        if claim.error is None:
-            return f"{breach.extent}: {samples}"
-        part, whole = breach.errors[claim.error.measure]
-        if part / whole <= claim.error.share:
-            return None
-        error = f"{part / whole:.7g} ({part:,} of {whole:,} {_UNITS[claim.error.measure]})"
-        return f"with a {claim.error.measure} error of {error}, above the allowed {claim.error.share}: {samples}"
+    def column(self, attribute: str) -> pl.Series:
+        """Give an attribute's values. A missing value is null."""
+        if attribute not in self._columns:
+            self._columns[attribute] = self._read_column(self._predicate.attributes.index(attribute))
+        return self._columns[attribute]
 
-    def _clashes(self, claim: Dependency | Key, rows: pl.DataFrame) -> _Violations | None:
-        """Find the groups of rows that agree on the determinants, and have more than one class.
+    def frame(self, attributes: Sequence[str]) -> pl.DataFrame:
+        """Give the attributes as numbered columns, since an attribute may be named twice."""
+        return pl.DataFrame({f"c{number}": self.column(attribute) for number, attribute in enumerate(attributes)})
 
-        A class is the rows of a group that agree on the dependents. Under a key, each row is a class by itself.
-        """
-        determinants = claim.determinants if isinstance(claim, Dependency) else claim.attributes
-        group_columns = self._columns(claim.symbol, determinants)
-        all_columns = self._columns(claim.symbol, claim.attributes)
-        table = rows.lazy().with_row_index("row").with_columns(everywhere=0)
-        if claim.missing == "distinct" and group_columns:
-            table = table.drop_nulls(group_columns)  # such a row agrees with no other
-        stands_alone = pl.lit(isinstance(claim, Key))
-        if claim.missing == "distinct":
-            stands_alone |= pl.any_horizontal(pl.col(all_columns).is_null())
-        table = table.with_columns(alone=pl.when(stands_alone).then("row"))
+    def partition(self, attribute: str, *, are_missing_distinct: bool) -> Partition:
+        """Group the rows by one attribute."""
+        key = (attribute, are_missing_distinct)
+        if key not in self._partitions:
+            values = self.column(attribute)
+            self._partitions[key] = Partition.of_column(values, are_missing_distinct=are_missing_distinct)
+        return self._partitions[key]
 
-        classes = table.group_by("everywhere", "alone", *all_columns).agg(pl.min("row"), size=pl.len().cast(pl.Int64))
-        size = pl.col("size")
-        groups = classes.group_by("everywhere", *group_columns).agg(
-            rows_to_go=size.sum() - size.max(),
-            broken_pairs=(size.sum() * size.sum() - (size * size).sum()) // 2,
-            first_row=pl.min("row"),
-            last_class_row=pl.max("row"),
-        )
-        clashes = groups.filter(pl.col("rows_to_go") > 0).collect()
-        if not clashes.height:
-            return None
+    def rows_covered_by(self, claim: TableClaim) -> Rows:
+        """Give the rows that a claim is about: all, or else the rows without a missing value."""
+        columns = [self.column(attribute) for attribute in claim.attributes]
+        is_covered: Mask = np.ones(len(columns[0]), np.bool_)
+        for column in columns:
+            if claim.missing is None and column.has_nulls():
+                is_covered &= column.is_not_null().to_numpy()
+        return np.flatnonzero(is_covered)
 
-        errors: dict[ErrorMeasure, _Share] = {
-            "g3": _Share(int(clashes["rows_to_go"].sum()), rows.height),
-            "g1": _Share(int(clashes["broken_pairs"].sum()), rows.height * (rows.height - 1) // 2),
-        }
-        extent = "on this data"
-        if determinants:
-            extent = f"for {counted(clashes.height, 'value')} of {', '.join(determinants)}"
-        first_clash = clashes.bottom_k(1, by="first_row").select("first_row", "last_class_row").row(0)
-        return _Violations(errors, extent, rows[list(first_clash)].sort(all_columns))
-
-    def _strays(self, claim: Inclusion, rows: pl.DataFrame) -> _Violations | None:
-        """Find the rows whose values are in no row of the target."""
-        places = [f"place{number}" for number in range(len(claim.attributes))]
-
-        def with_places(table: pl.DataFrame, symbol: str, attributes: tuple[str, ...]) -> pl.DataFrame:
-            # An attribute may be named twice, so each place gets a column of its own.
-            columns = (self._columns(symbol, (attribute,))[0] for attribute in attributes)
-            return table.with_columns(**dict(zip(places, columns, strict=True)))
-
-        rows = with_places(rows, claim.symbol, claim.attributes)
-        target = with_places(self._rows(claim.target), claim.target, claim.target_attributes).select(places)
-        strays = rows.join(target, on=places, how="anti", nulls_equal=claim.missing == "equal", maintain_order="left")
-        if not strays.height:
-            return None
-
-        def distinct_values(table: pl.DataFrame) -> int:
-            values = table.select(places)
-            comparable = values.drop_nulls() if claim.missing == "distinct" else values
-            return comparable.unique().height + values.height - comparable.height
-
-        errors: dict[ErrorMeasure, _Share] = {"g3": _Share(strays.height, rows.height)}
-        if claim.error is not None and claim.error.measure == "values":
-            errors["values"] = _Share(distinct_values(strays), distinct_values(rows))
-        extent = f"for {counted(strays.height, 'row')} that {quoted(claim.target)} does not have"
-        return _Violations(errors, extent, strays.head(CASES_SHOWN).drop(places))
-
-    def _rows(self, symbol: str) -> pl.DataFrame:
-        """Give a predicate's rows, in text columns c0, c1, ... A missing value is null."""
-        if symbol not in self._tables:
-            self._tables[symbol] = self._read(symbol).cast(pl.String)
-        return self._tables[symbol]
-
-    def _read(self, symbol: str) -> pl.DataFrame:
-        engine = self._engine
-        predicate = engine.document.predicates_by_symbol[symbol]
-        if symbol in engine.document.views_by_symbol:
-            columns = [f"c{place}" for place in range(predicate.arity)]
-            answers = engine.values(Atom(symbol, tuple(map(Variable, columns))), columns).drop("q")
-            return answers.rename(dict(zip(answers.columns, columns, strict=True)))
-        relation = engine.data.rows(predicate)
-        rows = relation.frame if relation.tag is None else relation.frame.filter(tag=relation.tag).drop("tag")
-        # Only a table can repeat a row. A fact or a triple that is stated twice is still one.
-        return rows if isinstance(engine.data, Tables) else rows.unique(maintain_order=True)
-
-    def _columns(self, symbol: str, attributes: tuple[str, ...]) -> list[str]:
-        """Give the columns that hold these attributes, each once."""
-        declared = self._engine.document.predicates_by_symbol[symbol].attributes
-        return [f"c{declared.index(attribute)}" for attribute in dict.fromkeys(attributes)]
-
-    def _describe(self, claim: TableClaim, row: dict[str, str | None]) -> str:
+    def describe(self, claim: TableClaim, row: int) -> str:
         """Spell a row: the values that the claim is about, and then all the cells."""
         values = []
         for attribute in dict.fromkeys(claim.attributes):
-            value = row[self._columns(claim.symbol, (attribute,))[0]]
+            value = self.column(attribute)[row]
             values.append(f"{attribute} is missing" if value is None else f"{attribute} = {quoted(value)}")
-        cells = ", ".join(clipped(cell or "", CELL_WIDTH) for cell in row.values())
+        cells = ", ".join(clipped(cell or "", CELL_WIDTH) for cell in self._read_row(row))
         return f"{', '.join(values)} in {claim.symbol}({cells})"
+
+
+class TableChecker:
+    """Checks the dependencies of one document. Each table is read once, and the engine is opened only for a view."""
+
+    def __init__(self, document: Document, data: DataSource, open_engine: Callable[[], "Engine"]) -> None:
+        self._document = document
+        self._data = data
+        self._open_engine = open_engine
+        self._tables: dict[str, _Table] = {}
+
+    def breach(self, claim: TableClaim) -> str | None:
+        """Say how the data breaks the claim, in words that follow "fails"; or give None. Raises CannotEvaluate."""
+        table = self._table(claim.symbol)
+        if isinstance(claim, Inclusion):
+            violations = _strays(claim, table, self._table(claim.target))
+        else:
+            violations = _clashes(claim, table)
+        if violations is None:
+            return None
+        extent = violations.extent
+        if claim.error is not None and violations.error is not None:
+            part, whole = violations.error
+            if part / whole <= claim.error.share:
+                return None
+            error = f"{part / whole:.7g} ({part:,} of {whole:,} {_UNITS[claim.error.measure]})"
+            extent = f"with a {claim.error.measure} error of {error}, above the allowed {claim.error.share}"
+        samples = "; ".join(table.describe(claim, row) for row in violations.samples)
+        return f"{extent}: {samples}"
+
+    def _table(self, symbol: str) -> _Table:
+        if symbol not in self._tables:
+            self._tables[symbol] = self._read(self._document.predicates_by_symbol[symbol])
+        return self._tables[symbol]
+
+    def _read(self, predicate: Predicate) -> _Table:
+        if predicate.symbol in self._document.views_by_symbol:
+            variables = [f"c{place}" for place in range(predicate.arity)]
+            atom = Atom(predicate.symbol, tuple(map(Variable, variables)))
+            rows = self._open_engine().values(atom, variables).drop("q")
+        elif isinstance(self._data, Tables):
+            return _Table(predicate, *self._data.readers_of(predicate))
+        else:
+            relation = self._data.rows(predicate)
+            rows = relation.frame if relation.tag is None else relation.frame.filter(tag=relation.tag).drop("tag")
+            # Only a table can repeat a row. A fact or a triple that is stated twice is still one.
+            rows = rows.unique(maintain_order=True)
+        rows = rows.cast(pl.String)
+        return _Table(predicate, rows.to_series, rows.row)
+
+
+def _clashes(claim: Dependency | Key, table: _Table) -> _Violations | None:
+    """Find the groups of rows that agree on the determinants, and have more than one class.
+
+    A class is the rows of a group that agree on the dependents. Under a key, each row is a class by itself.
+    """
+    rows = table.rows_covered_by(claim)
+
+    def grouped_by(attributes: Sequence[str]) -> Partition:
+        partitions = [table.partition(name, are_missing_distinct=claim.missing == "distinct") for name in attributes]
+        return Partition.of_all((partition.of_rows(rows) for partition in partitions), len(rows))
+
+    if isinstance(claim, Dependency):
+        determinants = claim.determinants
+        dependents = grouped_by(claim.dependents)
+    else:
+        determinants = claim.attributes
+        dependents = Partition(np.arange(len(rows)), len(rows))
+    groups = grouped_by(determinants)
+    is_broken = groups.is_split_by(dependents)
+    if not is_broken.any():
+        return None
+
+    error = None
+    if claim.error is not None:
+        classes = dependents if isinstance(claim, Key) else Partition.of_all([groups, dependents], len(rows))
+        if claim.error.measure == "g1":
+            error = _Share(groups.pairs - classes.pairs, len(rows) * (len(rows) - 1) // 2)
+        else:
+            error = _Share(len(rows) - int(groups.largest_parts(classes).sum()), len(rows))
+
+    extent = "on this data"
+    if determinants:
+        extent = f"for {counted(int(is_broken.sum()), 'value')} of {', '.join(determinants)}"
+    first = np.argmax(is_broken[groups.labels])
+    is_rival = (groups.labels == groups.labels[first]) & (dependents.labels != dependents.labels[first])
+    samples = [int(rows[first]), int(rows[np.argmax(is_rival)])]
+    samples.sort(key=lambda row: [table.column(name)[row] or "" for name in claim.attributes])
+    return _Violations(extent, samples, error)
+
+
+def _strays(claim: Inclusion, table: _Table, target: _Table) -> _Violations | None:
+    """Find the rows whose values are in no row of the target."""
+    values = table.frame(claim.attributes)
+    columns = values.columns
+    values = values.with_row_index("row")
+    if claim.missing is None:
+        values = values.drop_nulls()
+    known = target.frame(claim.target_attributes)
+    strays = values.join(known, on=columns, how="anti", nulls_equal=claim.missing == "equal")
+    if not strays.height:
+        return None
+
+    def count_distinct(rows: pl.DataFrame) -> int:
+        comparable = rows.drop_nulls() if claim.missing == "distinct" else rows
+        return comparable.select(columns).unique().height + rows.height - comparable.height
+
+    error = _Share(strays.height, values.height)
+    if claim.error is not None and claim.error.measure == "values":
+        error = _Share(count_distinct(strays), count_distinct(values))
+    extent = f"for {counted(strays.height, 'row')} that {quoted(claim.target)} does not have"
+    return _Violations(extent, sorted(strays["row"].bottom_k(CASES_SHOWN)), error)

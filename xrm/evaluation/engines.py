@@ -32,7 +32,7 @@ class Engines:
     @property
     def sources(self) -> tuple[Source, ...]:
         """The files that have been read so far."""
-        return tuple(dict.fromkeys(source for data in self._opened.values() for source in data.sources))
+        return tuple(dict.fromkeys(source for data in self._opened.values() for source in data.read_sources()))
 
     def data_for(self, referential: Referential | None) -> DataSource:
         """Give the data, read as the referential's provenance says; without one, as the first step says."""

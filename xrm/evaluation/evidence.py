@@ -85,6 +85,8 @@ class Evidence:
     @classmethod
     def gather(cls, engines: Engines, tolerance: float | None = None) -> "Evidence":
         """Count the engines' document on their data."""
+        if not engines.document.referentials:  # as in a document of dependencies
+            return cls(engines.document, engines, Counts.stated_in(engines.document), {}, tolerance)
         from xrm.evaluation.recounting import count_document  # loads DuckDB and numba
 
         sizes, queries, rules, refusals, further = count_document(engines)

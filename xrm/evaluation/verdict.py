@@ -15,6 +15,10 @@ class Coverage:
 
     figures: int = 0
     """How many stated sizes, counts, ratios, measures and flags were compared with the data."""
+    dependencies: int = 0
+    """How many FDs, keys and inclusions were held against the data."""
+    constraints: int = 0
+    """How many constraints were held against the data."""
     completeness: str = "completeness not claimed"
     """In a few words, whether the document was shown to list every result."""
     unknown_measures: list[str] = field(default_factory=list)
@@ -23,7 +27,17 @@ class Coverage:
     """Whatever else the document states and was taken on trust, such as `flags`."""
 
     def __str__(self) -> str:
-        parts = [f"{counted(self.figures, 'figure')} checked", self.completeness]
+        checked = []
+        if self.dependencies:
+            checked.append(counted(self.dependencies, "dependency", "dependencies"))
+        if self.constraints:
+            checked.append(counted(self.constraints, "constraint"))
+        if self.figures or not checked:
+            checked.insert(0, counted(self.figures, "figure"))
+        parts = [f"{' and '.join(checked)} checked"]
+        has_only_claims = not self.figures and (self.dependencies or self.constraints)
+        if not has_only_claims or self.completeness != Coverage.completeness:
+            parts.append(self.completeness)
         if self.unknown_measures:
             names = ", ".join(map(quoted, self.unknown_measures[:_NAMED_MEASURES]))
             more = ", …" if len(self.unknown_measures) > _NAMED_MEASURES else ""

@@ -31,10 +31,10 @@ _FORMATTING = r"[,'’\x{a0}\x{202f}]| \d{3}\."
 
 def are_formatted_numbers(column: pl.Series, sample: list[str]) -> bool:
     """Tell whether a column holds numbers, some with a decimal comma or with their digits in groups."""
-    if not column.str.contains(_FORMATTING).any():
-        return False
     cells = (cell for cell in sample if cell not in MISSING_WORDS)
-    return all(clues.is_number(cell) or _IN_GROUPS.fullmatch(cell) for cell in cells)
+    if not all(clues.is_number(cell) or _IN_GROUPS.fullmatch(cell) for cell in cells):
+        return False
+    return bool(column.str.contains(_FORMATTING).any())
 
 
 def as_numbers(sheet: Sheet, column: pl.Series, name: str, decimal: str | None, *, has_codes: bool = True) -> pl.Series:

@@ -58,6 +58,11 @@ class Opened:
     def item_names(self) -> Mapping[str, str]:
         return self.sheet.item_names
 
+    @property
+    def file_name(self) -> str | None:
+        """The name that `sources` gives, without the time that a hash takes. A frame has no name."""
+        return None if self.content is None else _recorded_name(self.sheet.name)
+
     @cached_property
     def sources(self) -> tuple[Source, ...]:
         if self.content is None:
@@ -67,7 +72,11 @@ class Opened:
 
 def source_of(name: str, content: bytes) -> Source:
     """Describe a file for the provenance, by its name without the folder and by the hash of its content."""
-    return Source(printable(Path(name).name), hashlib.sha256(content).hexdigest())
+    return Source(_recorded_name(name), hashlib.sha256(content).hexdigest())
+
+
+def _recorded_name(name: str) -> str:
+    return printable(Path(name).name)
 
 
 def open_data(data: object, options: FileOptions) -> Opened:

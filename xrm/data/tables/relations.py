@@ -50,13 +50,18 @@ class Relations:
 
     def read(self, symbol: str, attributes: Sequence[str]) -> Table:
         opened = self._open(symbol)
-        is_circular = any(source.name in self._earlier_files for source in opened.sources)
+        is_circular = opened.file_name in self._earlier_files
 
         def judge(sheet: DelimitedSheet) -> FirstRow:
             verdict = headers.judge_table(sheet)
             return self._judge_by_others(symbol, sheet) if verdict is FirstRow.DOUBT else verdict
 
         return table_of(opened, self._options, judge, attributes, trusts_names=not is_circular)
+
+    @cached_property
+    def may_hold_typed_numbers(self) -> bool:
+        """Whether some table is not a text file. Among text files alone, 1.50 stays as it is."""
+        return not all(map(_is_named_as_text, self._tables.values()))
 
     @cached_property
     def padded_numbers(self) -> pl.Series:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 import numpy as np
 import polars as pl
@@ -24,12 +24,45 @@ from xrm.errors import InputError
 from xrm.model.declarations import Source
 
 
-class _FilledRows(NamedTuple):
-    """A sheet's columns without its empty rows."""
+class _FilledRows:
+    """A sheet's columns as trimmed text, without the empty rows. A column is trimmed when it is first needed."""
 
-    columns: list[pl.Series]
-    sheet_rows: pl.Series
-    """For each row that is left, its row in the sheet."""
+    def __init__(self, columns: list[pl.Series]) -> None:
+        self._cells = columns
+        self._trimmed: dict[int, pl.Series] = {}
+
+    def column(self, position: int) -> pl.Series:
+        """Give one column."""
+        text = self._with_empty_rows(position)
+        return text if self._is_filled is None else text.filter(self._is_filled)
+
+    def row(self, row: int, positions: Sequence[int]) -> list[str | None]:
+        """Give some cells of one row."""
+        sheet_row = row if self._is_filled is None else self.sheet_rows[row]
+        return [stripped(self._cells[position].slice(sheet_row, 1))[0] for position in positions]
+
+    @cached_property
+    def sheet_rows(self) -> pl.Series:
+        """For each row that is left, its row in the sheet."""
+        if self._is_filled is not None:
+            return self._is_filled.arg_true()
+        return pl.int_range(len(self._cells[0]) if self._cells else 0, dtype=pl.UInt32, eager=True)
+
+    def _with_empty_rows(self, position: int) -> pl.Series:
+        if position not in self._trimmed:
+            self._trimmed[position] = stripped(self._cells[position]).alias(str(position))
+        return self._trimmed[position]
+
+    @cached_property
+    def _is_filled(self) -> pl.Series | None:
+        """Which rows have a value, or None if all do. As a rule, the first column that is looked at shows that."""
+        is_filled = None
+        for position in [*self._trimmed, *range(len(self._cells))]:
+            has_value = self._with_empty_rows(position).is_not_null()
+            is_filled = has_value if is_filled is None else is_filled | has_value
+            if is_filled.all():
+                return None
+        return is_filled
 
 
 @dataclass(frozen=True)
@@ -80,11 +113,7 @@ class Table:
         columns = sheet.columns(range(sheet.width))
         if any(column.dtype.is_nested() for column in columns):
             raise sheet.error("a column holds lists, so this is not a plain table")
-        texts = [stripped(column).alias(str(number)) for number, column in enumerate(columns)]
-        is_filled = pl.select(pl.any_horizontal(False, *(text.is_not_null() for text in texts))).to_series()
-        if not is_filled.all():
-            texts = [text.filter(is_filled) for text in texts]
-        return _FilledRows(texts, is_filled.arg_true())
+        return _FilledRows(columns)
 
     def position(self, column: str) -> int:
         """Give the position of a column that the user named or numbered."""
@@ -100,10 +129,16 @@ class Table:
         """Give a column's values, each in one spelling: 3.0 is 3, and True is true, in whichever container."""
         return as_typed(self.text(position))
 
+    @needs_polars
+    def cells(self, row: int, positions: Sequence[int]) -> list[str | None]:
+        """Give some cells of one row, as they are spelt."""
+        return self._filled.row(row, positions)
+
+    @needs_polars
     def text(self, position: int) -> pl.Series:
         """Give a column's cells as they are spelt, but a formatted number such as 2 002,5 as 2002.5."""
         sheet = self._opened.sheet
-        text = self._filled.columns[position]
+        text = self._filled.column(position)
         if isinstance(sheet, DelimitedSheet) and are_formatted_numbers(text, clues.column(sheet.sample, position)):
             numbers = as_numbers(sheet, text, sheet.names[position], self._options.decimal)
             return stripped(numbers).fill_null(text)
@@ -113,7 +148,7 @@ class Table:
     def numbers(self, position: int) -> pl.Series:
         """Give the column's finite numbers, and null for any other cell."""
         sheet = self._opened.sheet
-        text = self._filled.columns[position]
+        text = self._filled.column(position)
         decimal = self._options.decimal
         plain = text.cast(pl.Float64, strict=False)
         may_group_digits = decimal == "," or (getattr(sheet, "separator", "") == ";" and not decimal)

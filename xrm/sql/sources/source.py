@@ -99,7 +99,11 @@ class DataSource:
         self.name = name
         """What a message calls the data."""
         self.sources: list[Source] = []
-        """The files that have been read so far, for the provenance."""
+        """The files that were read to open the data."""
+
+    def read_sources(self) -> list[Source]:
+        """Give all the files that have been read so far, for the provenance. Their checksums take time."""
+        return self.sources
 
     @classmethod
     def open(cls, request: Request) -> Self | None:

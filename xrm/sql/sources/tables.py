@@ -50,6 +50,9 @@ class Tables(DataSource):
         relations.refuse_idle(request.name, request.given)
         return cls(request.name, {name: partial(relations.read, name) for name in by_name}, relations)
 
+    def read_sources(self) -> list[Source]:
+        return [*self.sources, *(source for table in self._tables.values() for source in table.sources)]
+
     @property
     def names(self) -> list[str]:
         return sorted(self._readers)
@@ -71,7 +74,7 @@ class Tables(DataSource):
     def rows(self, predicate: Predicate) -> Relation:
         table = self._table(predicate.symbol, predicate.attributes)
         positions = self._positions(table, predicate)
-        columns = [_values(table, position) if table.width else pl.Series(dtype=pl.String) for position in positions]
+        columns = [_values(table, position) for position in positions]
         padded = self._padded_numbers(columns)
         if len(padded):
             columns = [unpadded(column, padded) for column in columns]
@@ -79,10 +82,23 @@ class Tables(DataSource):
         header = table.header and tuple(table.header[position] for position in positions)
         return Relation(frame, header=header, is_typed=table.is_typed or len(padded) > 0, padded=tuple(padded))
 
+    def readers_of(self, predicate: Predicate) -> tuple[Callable[[int], pl.Series], Callable[[int], list[str | None]]]:
+        """Give what reads one place's values as `rows` does, and what reads one row's cells. The rest costs nothing."""
+        table = self._table(predicate.symbol, predicate.attributes)
+        positions = self._positions(table, predicate)
+
+        def read_column(place: int) -> pl.Series:
+            values = _values(table, positions[place])
+            padded = self._padded_numbers([values])
+            return unpadded(values, padded) if len(padded) else values
+
+        return read_column, partial(table.cells, positions=positions)
+
     def _padded_numbers(self, columns: list[pl.Series]) -> pl.Series:
         """Give the texts such as 1.50 that are numbers. The other tables are read only if these columns have one."""
-        if self._relations and any(column.str.contains(PADDED).any() for column in columns):
-            return self._relations.padded_numbers
+        relations = self._relations
+        if relations and relations.may_hold_typed_numbers and any(each.str.contains(PADDED).any() for each in columns):
+            return relations.padded_numbers
         return pl.Series(dtype=pl.String)
 
     def _positions(self, table: Table, predicate: Predicate) -> list[int]:
@@ -113,7 +129,6 @@ class Tables(DataSource):
         name = names[0]
         if name not in self._tables:
             self._tables[name] = self._readers[name](expected)
-            self.sources += self._tables[name].sources
         return self._tables[name]
 
 
@@ -180,6 +195,8 @@ class SingleTable(Tables):
 
 
 def _values(table: Table, position: int) -> pl.Series:
+    if not table.width:
+        return pl.Series(dtype=pl.String)
     return as_typed(plain_column(table.text(position)))
 
 
