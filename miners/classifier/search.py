@@ -22,7 +22,7 @@ Tests: TypeAlias = tuple[Test, ...]
 _ROUNDS = 2  # of growing and pruning; the second round fills the places that the first freed
 _BEAM_WIDTH = 4
 _TESTS_PER_SPLIT = 3
-_COST_OF_CHOICE = 0.4  # a test costs this times the logarithm of the number of tests that it was chosen from
+_COST_OF_CHOICE = 0.55  # a test costs this times the logarithm of the number of tests that it was chosen from
 _WORTH_OF_A_HIT = 1.3  # in polishing, a row with the right class counts this much beside the row's log-likelihood
 _NOISE = 1e-9  # a smaller gain may be an error of rounding
 _NO_CLASS_COUNTS = np.zeros(0, np.int64)
@@ -65,7 +65,7 @@ class Search:
         # Each entry is taken to have seen as many more rows as there are classes, in the classes' overall shares.
         self._prior_counts = self._class_count * (class_counts + 1) / (len(classes) + self._class_count)
         counts = np.arange(len(classes) + 1)
-        self._n_log_n = counts * np.log(np.maximum(counts, 1))
+        self._n_log_n: Floats = np.log(np.maximum(counts, 1.0)) * counts
         tests_per_column = 2 * (cells.bin_counts - 1)
         self._costs = _COST_OF_CHOICE * np.log(len(cells.bins) * tests_per_column)
         self._entries = [self._entry(())]
@@ -147,6 +147,7 @@ class Search:
         """List the best tests on these rows, each with its score less its cost."""
         scores, bins = best_tests(self._cells, rows, goal)
         scores -= self._costs[:, np.newaxis]
+        scores[:, 1] -= _NOISE  # of two equal tests, the plain one is easier to read than the opposite one
         ranked = []
         for place in np.argsort(-scores, axis=None, kind="stable")[:most].tolist():
             column, side = divmod(place, 2)

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
+from xrm.analysis.basket_scorer import BasketScorer
 from xrm.analysis.horn_jobs import LinkPrediction
 from xrm.base.keywords import EvaluateKeywords
 from xrm.base.signatures import takes
@@ -15,7 +16,7 @@ from xrm.mining.plugins import Scorer, Split
 from xrm.mining.serving import installed_services, own_service, refuse_options_of_others
 from xrm.model.document import Document
 
-SCORERS: tuple[type[Scorer], ...] = (LinkPrediction,)
+SCORERS: tuple[type[Scorer], ...] = (LinkPrediction, BasketScorer)
 """The scorers for results whose miner has none. A document gets the first that suits the document."""
 
 

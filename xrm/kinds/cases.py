@@ -11,7 +11,6 @@ from xrm.kinds.kind import Kind
 from xrm.logic.formulas import Atom, Constant, Formula, Not, Quantified, Variable, conjunction, conjuncts_of, leaves
 from xrm.logic.rewriting import conjuncts
 from xrm.model.declarations import Predicate, Referential, View
-from xrm.model.document import Document
 from xrm.model.entries import entry_rows
 from xrm.model.predictors import DecisionList
 from xrm.model.shapes import base_signatures

@@ -20,6 +20,7 @@ from xrm.data.tables.lookalikes import plain_column, plain_text
 from xrm.data.tables.numbers import as_numbers
 from xrm.data.tables.opening import Opened, opener
 from xrm.data.tables.options import FileOptions
+from xrm.data.tables.row_conditions import RowCondition
 from xrm.data.tables.sheet import stripped
 from xrm.data.tables.table import table_of
 from xrm.errors import InputError
@@ -40,6 +41,7 @@ class CaseOptions(FileOptions):
 
     id: Annotated[Texts, Option("A column that names the rows, and predicts nothing.")] = default(())
     missing: Annotated[Texts, Option("A word that stands for no value, such as NULL.")] = default(())
+    rows: Annotated[Texts, Option("Use only the rows that meet a condition, such as 'Age >= 18'.")] = default(())
 
 
 class Cases:
@@ -78,6 +80,26 @@ class Cases:
         if not is_filled.all():
             self._keep(is_filled)
 
+    def meeting(self, conditions: Sequence[str]) -> "Cases":
+        """Give the cases that meet all the conditions, and say how many do. Each case keeps its number."""
+        is_kept = np.ones(len(self), np.bool_)
+        for condition in map(RowCondition, conditions):
+            if not condition.columns:
+                continue
+            whole = {name: self._sheet.columns([self._position(name)])[0] for name in condition.columns}
+            verdicts = condition.verdicts(self._sheet, whole, self.options.missing, self.options.decimal)
+            is_kept &= verdicts.fill_null(False).to_numpy()[self._sheet_rows]
+            for doubt in condition.doubts:
+                log.warning(doubt)
+        log.info(f"The condition keeps {np.count_nonzero(is_kept):,} of {counted(len(self), 'row')}")
+        return self._only(is_kept)
+
+    def _only(self, is_kept: Mask) -> "Cases":
+        cases = copy.copy(self)
+        cases._keep(is_kept)
+        cases._numbers = self._numbers[is_kept]
+        return cases
+
     def _keep(self, is_kept: Mask) -> None:
         self._columns = [column.filter(is_kept) for column in self._columns]
         self._sheet_rows = self._sheet_rows[is_kept]
@@ -95,11 +117,7 @@ class Cases:
         if not classes.has_nulls():
             return self, classes
         log.warning(f"Left out: {counted(classes.null_count(), 'row')} without a class in {quoted(column)}")
-        has_class = classes.is_not_null().to_numpy()
-        cases = copy.copy(self)
-        cases._keep(has_class)
-        cases._numbers = self._numbers[has_class]
-        return cases, classes.drop_nulls()
+        return self._only(classes.is_not_null().to_numpy()), classes.drop_nulls()
 
     def refuse_idle(self, given: FileOptions) -> None:
         """Refuse a given option that this kind of file has no use for."""
@@ -173,10 +191,12 @@ class Cases:
         texts = self._trimmed(column)
         # Each different text is parsed once. The first of each keeps its row, which a question may name.
         is_first = texts.is_first_distinct() & texts.is_not_null()
-        firsts = texts.set(~is_first, None)
+        first_rows = self._sheet_rows[is_first.to_numpy()]
+        spellings = texts.filter(is_first)
+        in_sheet = spellings.clear(int(first_rows.max(initial=0)) + 1).scatter(first_rows, spellings)
         decimal = "." if cells.dtype.is_numeric() else self.options.decimal
-        parsed = as_numbers(self._sheet, firsts, column, decimal, has_codes=has_codes)
-        found = texts.replace_strict(texts.filter(is_first), parsed.filter(is_first), default=None).cast(pl.Float64)
+        parsed = as_numbers(self._sheet, in_sheet, column, decimal, has_codes=has_codes)
+        found = texts.replace_strict(spellings, parsed.gather(first_rows), default=None).cast(pl.Float64)
         words = texts.filter(found.is_null()).drop_nulls()
         is_infinite = words.str.contains(r"^(?i)[+-]?inf(?:inity)?$")
         return found.to_numpy(), words.filter(~means_no_value(words) & ~is_infinite)
@@ -210,7 +230,34 @@ class Cases:
         return {"record": records, "text": pl.concat(texts or [no_cells]), "number": pl.concat(numbers or [no_cells])}
 
 
-def reread_cases(data: object, recorded: CaseOptions, given: CaseOptions, needed: Sequence[str]) -> Cases:
+def reread_cases(
+    data: object, recorded: CaseOptions, given: CaseOptions, needed: Sequence[str], *, is_lenient: bool = False
+) -> Cases:
+    """Read the cases that have these columns, with the given options in place of a miner's recorded options.
+
+    A lenient job, such as predicting, compares no counts, and so can do without a recorded condition on rows.
+    """
+    cases = _with_columns(data, recorded, given, needed)
+    conditions = []
+    for condition in cases.options.rows:
+        lacking = [name for name in RowCondition(condition).columns if not cases.has(name)]
+        if given.rows or not lacking:
+            conditions.append(condition)
+        elif is_lenient:
+            log.warning(f"The data lacks a column of {option('rows', condition)}, so that condition is not used")
+        else:
+            fix = f"Give another condition, or {option('rows', 'true')} for all the rows"
+            raise cases.error(f"there is no column {quoted(lacking[0])} for {option('rows', condition)}. {fix}")
+    if not conditions:
+        return cases
+    cases = cases.meeting(conditions)
+    if not len(cases):
+        fix = "" if given.rows else f"; give another condition, or {option('rows', 'true')} for all the rows"
+        raise cases.error(f"no row meets {option('rows', conditions)}{fix}")
+    return cases
+
+
+def _with_columns(data: object, recorded: CaseOptions, given: CaseOptions, needed: Sequence[str]) -> Cases:
     """Read data as a miner did; or afresh, if the options that suited the miner's file do not find these columns."""
     open_as = opener(data)
     chosen = {name: value for name, value in vars(given).items() if value not in (None, ())}

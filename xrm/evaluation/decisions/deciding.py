@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from xrm.analysis.classifying import firings, first_firing
-from xrm.analysis.held_out import was_read_by
+from xrm.analysis.held_out import FEWEST_TELLING_COUNTS, was_read_by
 from xrm.base.lists import Ints
 from xrm.base.messages import quoted
 from xrm.base.unused import refuse_unused
@@ -26,14 +26,13 @@ from xrm.model.entries import entry_rows
 from xrm.model.forms import in_form
 from xrm.model.predictors import DecisionList
 
-_FEWEST_TELLING_COUNTS = 5  # fewer counts could all recur by chance in a test set of the same size
-
 
 def predictions(document: Document, decisions: DecisionList, data: object, given: BasketOptions) -> pl.DataFrame:
     """Give each individual's name, class, probability, deciding rule and that rule's antecedent."""
     case_list = CaseKind(document).case_list(decisions)
     if case_list:
-        cases = _read_cases(data, _step_of(document, decisions), given, _tested_columns(case_list))
+        step = _step_of(document, decisions)
+        cases = _read_cases(data, step, given, _tested_columns(case_list), is_lenient=True)
         names = cases.ids().to_frame("row")
         deciders = _deciders(cases, case_list)
     else:
@@ -71,7 +70,7 @@ def _trial_on_cases(
         predicted=pl.Series(case_list.classes).gather(_deciders(cases, case_list)),
         actual=classes.to_frame("class").with_row_index("row"),
         majority=max(known_classes, key=known_classes.__getitem__),
-        is_training_data=is_copy or was_read_by([step], cases.sources),
+        is_training_data=is_copy or was_read_by([step], cases.sources, cases.options.rows),
     )
 
 
@@ -85,7 +84,7 @@ def _trial_in_sql(document: Document, decisions: DecisionList, data: object, giv
     with Engines(document, data, vars(given)) as engines:
         decided = Decided(document, decisions, engines)
         masks = decided.satisfying([*outcomes, *rows.antecedents])
-        was_mined = was_read_by([_step_of(document, decisions)], engines.sources)
+        was_mined = was_read_by([_step_of(document, decisions)], engines.sources, given.rows)
     size = len(decided.deciders)
     if not size:
         raise InputError("the test data has no individual that the decision list is about")
@@ -98,7 +97,7 @@ def _trial_in_sql(document: Document, decisions: DecisionList, data: object, giv
     stated = document.query_table["count"].gather([*outcomes, *rows.antecedents])
     found = pl.Series([np.count_nonzero(mask) for mask in masks])
     is_same_size = size == _referential(document, decisions).size
-    has_same_counts = stated.count() >= _FEWEST_TELLING_COUNTS and (stated == found).all()
+    has_same_counts = stated.count() >= FEWEST_TELLING_COUNTS and (stated == found).all()
     # Where the document does not count its outcomes, the test data says which is the most frequent.
     popularity = (found if stated.has_nulls() else stated).head(len(outcomes))
     return Trial(
@@ -146,11 +145,13 @@ def _deciders(cases: Cases, case_list: CaseList) -> Ints:
     return first_firing(firings(cases, case_list.antecedents), len(cases))
 
 
-def _read_cases(data: object, step: Provenance, given: BasketOptions, needed: list[str]) -> Cases:
+def _read_cases(
+    data: object, step: Provenance, given: BasketOptions, needed: list[str], *, is_lenient: bool = False
+) -> Cases:
     usable = vars(CaseOptions())
     refuse_unused({name: value for name, value in vars(given).items() if name not in usable}, "on a table of cases")
     recorded = CaseOptions.from_parameters(step.parameters)
-    return reread_cases(data, recorded, CaseOptions.from_parameters(given.parameters()), needed)
+    return reread_cases(data, recorded, CaseOptions.from_parameters(given.parameters()), needed, is_lenient=is_lenient)
 
 
 def _class_counts(document: Document, decisions: DecisionList, class_column: str) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""PMML's AssociationModel: versions 2.0 to 4.4 are read, and 4.4 is written."""
+"""PMML's AssociationModel: versions 2.0 to 4.4 are read, and 4.4 is written. A classifier is a RuleSetModel."""
 
 import re
 from typing import IO
@@ -6,7 +6,7 @@ from typing import IO
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
-from xrm.formats.pmml import reading, writing
+from xrm.formats.pmml import reading, rule_sets, writing
 from xrm.model.document import Document
 
 
@@ -21,4 +21,5 @@ class Pmml(Format):
         return reading.read(source)
 
     def write(self, document: Document, file: IO[bytes]) -> None:
-        writing.write(document, file)
+        writer = rule_sets if rule_sets.is_rule_set(document) else writing
+        writer.write(document, file)
