@@ -97,7 +97,8 @@ def _data_field(column: str, conditions: Sequence[Condition], step: Provenance |
         data_type = "boolean"
     missing_words = ["", *_recorded(step, "missing")] if data_type == "string" else _recorded(step, "missing")
     content = "".join(element("Value", value=text(word), property="missing") for word in missing_words)
-    optype = "continuous" if is_numeric else "categorical"
+    # pypmml finds no categorical double equal to a constant, so numeric codes are called continuous too.
+    optype = "continuous" if data_type == "double" else "categorical"
     return element("DataField", content, name=text(column), optype=optype, dataType=data_type)
 
 
