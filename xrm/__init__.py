@@ -9,6 +9,7 @@ _watch_forks()
 
 if TYPE_CHECKING:
     from xrm import plugin as plugin
+    from xrm import sklearn as sklearn
     from xrm import testing as testing
     from xrm.api import *  # noqa: F403
     from xrm.earlier_names import *  # noqa: F403
@@ -19,7 +20,7 @@ else:
             return import_module("importlib.metadata").version("xrm")
         if name == "__all__":
             return import_module("xrm.api").__all__
-        if name in ("plugin", "testing"):
+        if name in ("plugin", "sklearn", "testing"):
             return import_module(f"xrm.{name}")
         if not name.startswith("_"):
             for module in map(import_module, ["xrm.api", "xrm.earlier_names"]):

@@ -256,3 +256,5 @@ class EvaluateKeywords(BasketKeywords, total=False):
     """For Horn rules: whether tied entities share their ranks, or the one in more training triples wins."""
     per: Literal["relation", "direction"] | None
     """For Horn rules: give a row for each of these."""
+    seed: int
+    """For baskets: another seed hides other items."""
