@@ -12,7 +12,9 @@ class Criteria(Options):
     """What a rule or a query must meet to pass `xrm filter`."""
 
     where: Annotated[Texts, Option("A condition on measures, such as 'lift > 2 and count >= 10'.")] = default(())
-    has: Annotated[Texts, Option("An item, a predicate or a constant that either side must have.")] = default(())
+    has: Annotated[Texts, Option("An item, predicate or constant, or any of a|b or col=*, that a side has.")] = default(
+        ()
+    )
     lacks: Annotated[Texts, Option("An item, a predicate or a constant that neither side may have.")] = default(())
     antecedent_has: Annotated[Texts, Option("An item or the like that the antecedent must have.")] = default(())
     antecedent_lacks: Annotated[Texts, Option("An item or the like that the antecedent may not have.")] = default(())
@@ -20,8 +22,11 @@ class Criteria(Options):
     consequent_lacks: Annotated[Texts, Option("An item or the like that the consequent may not have.")] = default(())
     xpath: Annotated[str | None, Option("An XPath that selects rules or queries.")] = None
     only: Annotated[Literal["itemsets", "horn"] | None, Option("Keep only results of this kind.")] = None
-    referential: Annotated[str | None, Option("Keep only the results over the referential with this id.")] = None
+    referential: Annotated[str | None, Option("Keep only the results over the referential with this id or label.")] = (
+        None
+    )
     non_redundant: Annotated[bool, Option("Drop a rule if a more general one is as confident.")] = False
+    best_direction: Annotated[bool, Option("Of A => B and B => A, keep the more confident.")] = False
     significant: Annotated[
         OptionalShare,
         Option("The level for Fisher's exact test, such as 0.01.", share=True),

@@ -8,23 +8,25 @@ import numpy as np
 
 from xrm.analysis.conditions import rows_meeting
 from xrm.analysis.criteria import Criteria
+from xrm.analysis.directions import are_outdone_by_reverse
 from xrm.analysis.measuring import Figures
 from xrm.analysis.mentions import Mentions
-from xrm.analysis.narrowing import narrowed, say_lost_claims
+from xrm.analysis.narrowing import Meant, narrowed, say_lost_claims
 from xrm.base.front_end import option
 from xrm.base.keywords import FilterKeywords
 from xrm.base.lists import Mask
-from xrm.base.messages import counted, quoted
+from xrm.base.messages import counted, quoted, suggestion
 from xrm.base.signatures import takes
+from xrm.data.tables.sheet import listing
 from xrm.errors import InputError
 from xrm.figures.intervals import floats
 from xrm.io import as_document
 from xrm.kinds.horn import are_horn
 from xrm.kinds.itemsets import are_itemsets
-from xrm.model.declarations import own_step
+from xrm.model.declarations import Referential, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
-from xrm.model.pruning import is_of_rules, keeping
+from xrm.model.pruning import is_of_rules, keeping, keeping_referentials
 
 _CONTENT_CRITERIA = ("has", "lacks", "antecedent_has", "antecedent_lacks", "consequent_has", "consequent_lacks")
 
@@ -70,10 +72,15 @@ def filter(source: object, /, *, format: str | None = None, **keywords: Unpack[F
         candidates = _Choice(candidates.queries & document.is_listed, candidates.rules)
 
     figures = Figures(document, of_queries=of_queries)
-    tests = [*_test_contents(document, criteria, of_queries=of_queries), *_test_figures(figures, criteria)]
+    content_tests, meant = _test_contents(document, criteria, of_queries=of_queries)
+    tests = [*content_tests, *_test_figures(figures, criteria)]
     is_kept = candidates.queries if of_queries else candidates.rules
     for passes in tests:
         is_kept = is_kept & passes
+    if criteria.best_direction:
+        if of_queries:
+            raise InputError(f"{option('best_direction')} is about rules, and these are queries")
+        is_kept = is_kept & ~are_outdone_by_reverse(document, floats(figures.needed("confidence")), is_kept)
     rows = np.flatnonzero(is_kept)
     ranked_by = ""
     if criteria.top is not None or criteria.by:
@@ -82,13 +89,15 @@ def filter(source: object, /, *, format: str | None = None, **keywords: Unpack[F
 
     original = document
     top_by = "" if criteria.top is None else ranked_by
-    document = narrowed(document, criteria, rows, of_queries=of_queries, ranked_by=top_by)
+    document = narrowed(document, criteria, meant, rows, of_queries=of_queries, ranked_by=top_by)
     if of_queries:
         document = replace(keeping(document, rules=[], queries=rows), minconfs=())
-    elif tests or criteria.top is not None:
+    elif tests or criteria.best_direction or criteria.top is not None:
         document = keeping(document, rules=rows, queries=[])
     else:  # Only the scope was narrowed, and a scope holds queries as well as rules.
         document = keeping(document, rules=rows, queries=np.flatnonzero(candidates.queries))
+    if criteria.referential is not None:
+        document = keeping_referentials(document, {_chosen_referential(original, criteria.referential).id})
     say_lost_claims(original, document)
     return _record_criteria(document, criteria, keywords.keys())
 
@@ -107,11 +116,8 @@ def _in_scope(document: Document, criteria: Criteria) -> _Choice:
     """Choose the queries and the rules that are of the right kind, and over the right referential."""
     queries = np.ones(document.query_table.height, np.bool_)
     if criteria.referential is not None:
-        ids = [referential.id for referential in document.referentials]
-        if criteria.referential not in ids:
-            choices = ", ".join(map(quoted, ids))
-            raise InputError(f"there is no referential {quoted(criteria.referential)}, only {choices}")
-        queries = document.query_referentials == ids.index(criteria.referential)
+        chosen = _chosen_referential(document, criteria.referential)
+        queries = document.query_referentials == document.referential_rows[chosen.id]
     if criteria.only == "itemsets":
         queries = queries & are_itemsets(in_form(document, "short"))
 
@@ -119,6 +125,19 @@ def _in_scope(document: Document, criteria: Criteria) -> _Choice:
     if criteria.only == "horn":  # Only a rule can be a Horn clause.
         return _Choice(np.zeros_like(queries), rules & are_horn(in_form(document, "short")))
     return _Choice(queries, rules)
+
+
+def _chosen_referential(document: Document, name: str) -> Referential:
+    """Find a referential by its id, or else by its label."""
+    if name in document.referential_rows:
+        return document.referentials[document.referential_rows[name]]
+    labelled = [referential for referential in document.referentials if referential.label == name]
+    if len(labelled) == 1:
+        return labelled[0]
+    if labelled:
+        raise InputError(f"{quoted(name)} is the label of {listing([each.id for each in labelled])}; give one's id")
+    choices = [referential.label or referential.id for referential in document.referentials]
+    raise InputError(f"there is no referential {quoted(name)}, only {listing(choices)}{suggestion(name, choices)}")
 
 
 def _selected_by_xpath(document: Document, expression: str) -> _Choice:
@@ -142,21 +161,25 @@ def _selected_by_xpath(document: Document, expression: str) -> _Choice:
     return _Choice(are_selected(query_tag), are_selected(rule_tag))
 
 
-def _test_contents(document: Document, criteria: Criteria, *, of_queries: bool) -> Iterator[Mask]:
-    """For each name that a result must have or must lack, tell which results pass."""
+def _test_contents(document: Document, criteria: Criteria, *, of_queries: bool) -> tuple[list[Mask], Meant]:
+    """For each name that a result must have or must lack, tell which results pass, and what the name stands for."""
     given = [criterion for criterion in _CONTENT_CRITERIA if getattr(criteria, criterion)]
+    tests: list[Mask] = []
+    meant: Meant = {}
     if not given:
-        return
+        return tests, meant
     mentions = Mentions(document)
     for criterion in given:
         side, _, verb = criterion.rpartition("_")
         if side and of_queries:
             raise InputError(f"{option(criterion)} is about rules; for queries there is {option(verb)}")
         for name in getattr(criteria, criterion):
-            has_name = mentions.of(name)
+            meant[name] = mentions.meant_by(name)
+            has_name = mentions.of(meant[name])
             if not of_queries:
                 has_name = _on_side(document, side, has_name)
-            yield has_name if verb == "has" else ~has_name
+            tests.append(has_name if verb == "has" else ~has_name)
+    return tests, meant
 
 
 def _on_side(document: Document, side: str, is_marked: Mask) -> Mask:

@@ -7,6 +7,7 @@ which a result is lost.
 import logging
 import re
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +21,13 @@ from xrm.model.document import Document
 log = logging.getLogger("xrm")
 
 
-def narrowed(document: Document, criteria: Criteria, kept: Rows, *, of_queries: bool, ranked_by: str) -> Document:
+Meant: TypeAlias = dict[str, tuple[str, ...]]
+"""The items that each of a filter's names and patterns stands for."""
+
+
+def narrowed(
+    document: Document, criteria: Criteria, meant: Meant, kept: Rows, *, of_queries: bool, ranked_by: str
+) -> Document:
     """Narrow the claims about the kind of result that is filtered. `kept` has the rows that pass the filter."""
     if not document.completeness:
         return document
@@ -40,7 +47,7 @@ def narrowed(document: Document, criteria: Criteria, kept: Rows, *, of_queries: 
         row = document.referential_rows[claim.referential]
         least = {name: float(values[row]) for name, values in lowest.items() if np.isfinite(values[row])}
         is_filtered = of_queries == (claim.rules is None)
-        claims.append(_narrowed(claim, criteria, least) if is_filtered else claim)
+        claims.append(_narrowed(claim, criteria, meant, least) if is_filtered else claim)
     return replace(document, completeness=tuple(claims))
 
 
@@ -51,8 +58,8 @@ def _lowest(document: Document, figures: Floats, referentials: np.ndarray) -> Fl
     return lowest
 
 
-def _narrowed(claim: Completeness, criteria: Criteria, least: dict[str, float]) -> Completeness:
-    itemset = _with_items(claim.itemset, has=criteria.has)
+def _narrowed(claim: Completeness, criteria: Criteria, meant: Meant, least: dict[str, float]) -> Completeness:
+    itemset = _with_items(claim.itemset, meant, has=criteria.has)
     # Which sets are maximal depends on the least count, so another count would make another claim.
     if claim.target != "maximal":
         itemset = replace(itemset, min_count=max(itemset.min_count, int(least.get("count", 0))))
@@ -60,21 +67,25 @@ def _narrowed(claim: Completeness, criteria: Criteria, least: dict[str, float]) 
     if rules is None:
         # Likewise, sets that are closed only among the bounded ones depend on the items that are left out.
         if claim.among == "all" or claim.target == "frequent":
-            itemset = _with_items(itemset, lacks=criteria.lacks)
+            itemset = _with_items(itemset, meant, lacks=criteria.lacks)
         return replace(claim, itemset=itemset)
     rules = replace(
         rules,
         minconf=max(rules.minconf, least.get("confidence", 0)),
         minlift=max(rules.minlift, least.get("lift", 0)),
-        antecedent=_with_items(rules.antecedent, criteria.antecedent_has, criteria.antecedent_lacks + criteria.lacks),
-        consequent=_with_items(rules.consequent, criteria.consequent_has, criteria.consequent_lacks + criteria.lacks),
+        antecedent=_with_items(
+            rules.antecedent, meant, criteria.antecedent_has, criteria.antecedent_lacks + criteria.lacks
+        ),
+        consequent=_with_items(
+            rules.consequent, meant, criteria.consequent_has, criteria.consequent_lacks + criteria.lacks
+        ),
     )
     return replace(claim, itemset=itemset, rules=rules)
 
 
-def _with_items(bounds: Bounds, has: tuple[str, ...] = (), lacks: tuple[str, ...] = ()) -> Bounds:
-    groups = [*bounds.has, *((item.strip(),) for item in has)]
-    lacked = [*bounds.lacks, *(item.strip() for item in lacks)]
+def _with_items(bounds: Bounds, meant: Meant, has: tuple[str, ...] = (), lacks: tuple[str, ...] = ()) -> Bounds:
+    groups = [*bounds.has, *(meant[pattern] for pattern in has)]
+    lacked = [*bounds.lacks, *(item for pattern in lacks for item in meant[pattern])]
     return replace(bounds, has=tuple(dict.fromkeys(groups)), lacks=tuple(dict.fromkeys(lacked)))
 
 

@@ -4,6 +4,7 @@ The antecedents go into a trie, whose nodes carry offers. An offer is an item of
 of its rule, packed into one number so that the smaller offer is the better one.
 """
 
+import logging
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from xrm.analysis.measuring import Figures
 from xrm.analysis.tries import NO_NODE, Trie, child, trie_of
 from xrm.base.front_end import call
 from xrm.base.lists import Codes, Ints, Lists, Mask, first_equal, starts_of
-from xrm.base.messages import quoted
+from xrm.base.messages import counted, quoted
 from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import kernel, signed, span
 from xrm.data.baskets.fitting import column_of, column_of_cuts
@@ -24,8 +25,11 @@ from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.kinds import readable
+from xrm.kinds.groups import GroupKey, group_key
 from xrm.kinds.itemsets import conditions_on_baskets, item_name, item_names
 from xrm.model.document import Document
+
+log = logging.getLogger("xrm")
 
 _ITEM_BITS = 32
 _ITEM_MASK = 2**_ITEM_BITS - 1
@@ -42,12 +46,18 @@ class _Offers(NamedTuple):
     """For each item, its slot. A basket is offered nothing for a slot that the basket has filled."""
 
 
+class _Roots(NamedTuple):
+    """The trie has a root for each referential. A basket meets only the rules below its own root."""
+
+    of_rules: Ints
+    of_baskets: Ints
+
+
 def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.DataFrame:
     """List the best items for each basket of the data. The document must be in short form, with only itemsets."""
     options = Recommending.of(given)
-    if len(document.referentials) > 1:
-        raise InputError(f"these rules are from several data sets; choose one with {call('filter', referential=...)}")
-    required = _items_that_the_view_requires(document)
+    groups = _groups_of(document)
+    required = set() if groups else _items_that_the_view_requires(document)
     figures = Figures(document)
     measure, ranking = figures.ranked(options.by)
 
@@ -60,24 +70,59 @@ def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.
     step = next(iter(document.provenance), None)
     reading = BasketOptions.from_parameters(options.parameters())
     needed = (_columns(antecedents, items) - _columns(consequents, items)) | set(map(column_of, required))
+    if len(groups) > 1:  # the rules of a single group are also of use on data that does not name its group
+        needed |= {column for column, _ in groups[0]}
     baskets = reread(data, step, reading, [*item_names(document), *required], needed_columns=needed)
 
-    basket_rows, offers = _best_offers(antecedents, consequents, items, baskets, options.top)
+    roots = _Roots(document.rule_referentials[ranking.to_numpy()].astype(np.int64), _referentials_of(baskets, groups))
+    basket_rows, offers = _best_offers(antecedents, consequents, items, baskets, roots, options.top)
     if required:
         is_in_view = _have_all(baskets, required)[basket_rows]
         basket_rows = basket_rows[is_in_view]
         offers = offers[is_in_view]
+    labels = []
+    if baskets.groups is not None:
+        labels.append(
+            pl.Series("group", baskets.groups.labels, pl.String).gather(baskets.groups.of_basket[basket_rows])
+        )
     rules = ranking.gather(offers >> _ITEM_BITS)
     shown_figures = dict.fromkeys([measure, "confidence", "lift"])
     return pl.DataFrame(
         [
             baskets.ids.gather(basket_rows).alias("basket"),
+            *labels,
             items.gather(offers & _ITEM_MASK).alias("item"),
             *(figures[name].gather(rules) for name in shown_figures),
             (rules.cast(pl.Int64) + 1).alias("rule"),
             _antecedent_texts(document, rules).alias("because"),
         ]
     )
+
+
+def _groups_of(document: Document) -> list[GroupKey]:
+    """Give the group of each referential; or nothing, where the one referential is no group."""
+    keys = list(filter(None, (group_key(document, referential.view) for referential in document.referentials)))
+    columns = {frozenset(dict(key)) for key in keys}
+    are_distinct_groups = len(columns) == 1 and len(set(map(frozenset, keys))) == len(document.referentials)
+    is_one_run = len(document.referentials_of(document.step_of(document.referentials[0]))) == len(keys)
+    if len(document.referentials) > 1 and not (are_distinct_groups and is_one_run):
+        raise InputError(f"these rules are from several data sets; choose one with {call('filter', referential=...)}")
+    return keys
+
+
+def _referentials_of(baskets: Baskets, groups: list[GroupKey]) -> Ints:
+    """Give for each basket the row of the referential whose rules apply, or a number past the last row."""
+    if baskets.groups is None or not groups:
+        return np.zeros(len(baskets), np.int64)
+    rows = {frozenset(key): row for row, key in enumerate(groups)}
+    row_of_group = np.array([rows.get(frozenset(key), len(rows)) for key in baskets.groups.keys], np.int64)
+    strangers = np.flatnonzero(row_of_group == len(rows))
+    if len(strangers):
+        unserved = counted(int(baskets.groups.sizes[strangers].sum()), "basket")
+        log.warning(
+            f"No rules are for {unserved} of other groups, such as {quoted(baskets.groups.labels[strangers[0]])}"
+        )
+    return row_of_group[baskets.groups.of_basket]
 
 
 def _items_that_the_view_requires(document: Document) -> set[str]:
@@ -118,7 +163,7 @@ def _antecedent_texts(document: Document, rules: pl.Series) -> pl.Series:
 
 
 def _best_offers(
-    antecedents: Lists, consequents: Lists, items: pl.Series, baskets: Baskets, top: int
+    antecedents: Lists, consequents: Lists, items: pl.Series, baskets: Baskets, roots: _Roots, top: int
 ) -> tuple[Ints, Ints]:
     """Give the rows of the baskets and their offers, as two columns. The sides come in the order of the ranking."""
     # An item that no rule knows gets a number above all of `items`, since even such an item can fill a slot.
@@ -126,7 +171,7 @@ def _best_offers(
     numbers = baskets.items.cast(pl.Enum(all_items)).to_physical().to_numpy()
     contents = Lists(baskets.starts, baskets.cells).renumbered(numbers).as_sets()
 
-    trie, nodes = trie_of(np.zeros(antecedents.height, np.int64), antecedents)
+    trie, nodes = trie_of(roots.of_rules, antecedents)
     ranks = consequents.owners
     packed = ranks << _ITEM_BITS | consequents.cells
     offers = _Offers(
@@ -137,7 +182,7 @@ def _best_offers(
 
     def score(rows: slice) -> Ints:
         best = np.full((rows.stop - rows.start, min(top, len(items))), _NO_OFFER)
-        _score(trie, offers, contents, rows.start, best)
+        _score(trie, offers, contents, roots.of_baskets, rows.start, best)
         is_offer = best != _NO_OFFER
         return np.stack([np.nonzero(is_offer)[0] + rows.start, best[is_offer]])
 
@@ -169,21 +214,21 @@ def _repeated_in_a_list(lists: Lists) -> Codes:
 
 
 @kernel
-def _score(trie: Trie, offers: _Offers, baskets: Lists, first_basket: int, best: Ints) -> None:
+def _score(trie: Trie, offers: _Offers, baskets: Lists, roots: Ints, first_basket: int, best: Ints) -> None:
     """Fill each row of `best` with a basket's best offers, in order, and at most one for an item.
 
     The walk follows only the basket's own items, so it reaches just the antecedents that the basket holds.
     Between two baskets `is_filled` and `best_of_item` are back as they began.
     """
-    root = child(trie, NO_NODE, 0)
-    if root == NO_NODE:
-        return
     is_filled = np.zeros(len(offers.slots), np.bool_)
     best_of_item = np.full(len(offers.slots), _NO_OFFER)
     offered_items = np.empty(len(offers.slots), np.int64)
     stack = [(0, 0)]
     for row in range(len(best)):
         basket = first_basket + row
+        root = child(trie, NO_NODE, roots[basket])
+        if root == NO_NODE:
+            continue
         for at in span(baskets.starts, basket):
             is_filled[offers.slots[baskets.cells[at]]] = True
 

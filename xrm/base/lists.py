@@ -120,6 +120,11 @@ class Lists(NamedTuple):
         """Sort each list, and drop its repeats."""
         return Lists.sets_from_pairs(self.owners, self.cells, self.height)
 
+    def united_with(self, others: "Lists") -> "Lists":
+        """Give the union of each list with the list that stands beside it among the others, as a sorted set."""
+        owners = np.concatenate([self.owners, others.owners])
+        return Lists.sets_from_pairs(owners, np.concatenate([self.cells, others.cells]), self.height)
+
     def first_equal(self) -> Rows:
         """Give for each set the number of the first equal set. The lists must be as `as_sets` leaves them."""
         lengths = self.lengths

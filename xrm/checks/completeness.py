@@ -4,16 +4,26 @@ Each check takes one step from what is listed, so its work is bounded by the siz
 further off shows once the nearer gaps are filled, or on the data.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from xrm.base.lists import Codes, Floats, Lists, Mask, Rows, rows_by_group
+from xrm.base.lists import Codes, Floats, Lists, Mask, Rows, first_equal, rows_by_group
 from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.checks.ledger import Ledger
 from xrm.checks.missing_rules import ClaimedRoles, missing_rules
-from xrm.model.bounding import referential_of
-from xrm.model.completeness import Bounds, Completeness, RuleBounds
+from xrm.model.claim_batches import ClaimBatch, batches_of
+from xrm.model.completeness import Bounds, RuleBounds
 from xrm.model.tags import COMPLETE
+
+
+class _Due(NamedTuple):
+    """Itemsets that a claim may ask for, each with a count that shows so, and with the row of its referential."""
+
+    sets: Lists
+    counts: Floats
+    referentials: np.ndarray
 
 
 def check_completeness(ledger: Ledger, findings: Findings) -> None:
@@ -24,65 +34,75 @@ def check_completeness(ledger: Ledger, findings: Findings) -> None:
         return
     queries = rows_by_group(scope.query_referential, scope.nowhere)
     rules = rows_by_group(scope.rule_referential, scope.nowhere)
-    for number, claim in enumerate(document.completeness):
-        row, _ = referential_of(document, claim)
-        audit = _ClaimAudit(ledger, claim, Place(COMPLETE, number), queries[row], rules[row])
-        if claim.rules is None:
+    for batch in batches_of(document, document.completeness):
+        audit = _ClaimAudit(ledger, batch, _rows_of(batch, queries), _rows_of(batch, rules))
+        if batch.shape.rules is None:
             audit.report_itemsets(findings)
         else:
-            audit.report_rules(claim.rules, findings)
+            audit.report_rules(batch.shape.rules, findings)
+
+
+def _rows_of(batch: ClaimBatch, rows_by_referential: list[Rows]) -> Rows:
+    parts = [rows_by_referential[referential] for referential in batch.referentials.tolist()]
+    return parts[0] if len(parts) == 1 else np.sort(np.concatenate(parts))
 
 
 class _ClaimAudit:
-    """One claim, with the rows of its referential's queries and rules."""
+    """Claims of one shape, with the rows of their referentials' queries and rules."""
 
-    def __init__(self, ledger: Ledger, claim: Completeness, place: Place, queries: Rows, rules: Rows) -> None:
+    def __init__(self, ledger: Ledger, batch: ClaimBatch, queries: Rows, rules: Rows) -> None:
         self._ledger = ledger
         self._conjunctions = ledger.conjunctions
-        self._claim = claim
-        self._place = place
+        self._batch = batch
+        self._claim = batch.shape
         self._queries = queries
         self._rules = rules
-        self._row, referential = referential_of(ledger.scope.document, claim)
-        self._size = referential.size
+        self._referentials = ledger.scope.query_referential[queries]
+        self._claim_rows = dict(zip(batch.referentials.tolist(), batch.positions, strict=True))
+        # Without a size, no count surely meets a least support.
+        self._least_counts = batch.least_counts(lambda claim: claim.itemset, without_size=np.inf)
 
         all_sets = ledger.conjunctions.sets
-        self._items = all_sets.items(claim.symbol, ledger.scope.document.individuals(referential))
+        self._items = all_sets.items(self._claim.symbol, batch.individuals)
         self._sets = self._own(all_sets.lists)
         self._numbers = self._conjunctions.of_query[queries]
         self._counts = ledger.counts[self._numbers]
         self._is_itemset = all_sets.is_comparable[queries] & self._items.make_up(self._sets)
 
+    def _place(self, referential: int) -> Place:
+        return Place(COMPLETE, self._claim_rows[referential])
+
     def _own(self, lists: Lists) -> Lists:
         """Give the lists of the referential's queries. Mostly those are all the queries, and then nothing is copied."""
         return lists if len(self._queries) == lists.height else lists.gather(self._queries)
 
-    def _reach(self, bounds: Bounds, counts: Floats) -> Mask:
-        """Tell which counts surely meet the bounds. Without a size, no count surely meets a least support."""
-        if bounds.minsup and self._size is None:
-            return np.zeros(len(counts), np.bool_)
-        return counts >= bounds.least_count(self._size or 0)
-
-    def _within(self, bounds: Bounds, *, may_be_empty: bool = False) -> Mask:
-        """Tell for each of the referential's queries whether the query is surely an itemset within the bounds."""
+    def _within(self, bounds: Bounds, least_counts: Floats, *, may_be_empty: bool = False) -> Mask:
+        """Tell for each of the referentials' queries whether the query is surely an itemset within the bounds."""
         fits = self._items.fit(bounds, self._sets, may_be_empty=may_be_empty)
-        return self._is_itemset & fits & self._reach(bounds, self._counts)
+        return self._is_itemset & fits & (self._counts >= least_counts[self._referentials])
+
+    def _within_side(self, bounds: Bounds, *, may_be_empty: bool = False) -> Mask:
+        least_counts = self._batch.least_counts(lambda _: bounds, without_size=np.inf)
+        return self._within(bounds, least_counts, may_be_empty=may_be_empty)
 
     def _claimed(self) -> Mask:
-        """Tell for each of the referential's queries whether the query is surely within the bounds and the target."""
+        """Tell for each of the referentials' queries whether the query is surely within the bounds and the target."""
         claim = self._claim
-        is_claimed = self._within(claim.itemset)
+        is_claimed = self._within(claim.itemset, self._least_counts)
         if claim.target == "frequent":
             return is_claimed
         is_marked = self._ledger.scope.document.query_table[claim.target].gather(self._queries).fill_null(False)
         if claim.target == "maximal":
             # A mark is about the minsup in force, and still holds at any higher threshold.
-            size = self._size or 0
-            minsup = self._ledger.scope.minsups[self._row]
-            is_claimed &= bool(size and minsup)
-            is_claimed &= claim.itemset.least_count(size) >= Bounds(minsup=minsup).least_count(size)
+            of_marks = self._batch.by_referential(list(map(self._least_count_of_marks, self._claim_rows)))
+            is_claimed &= (self._least_counts >= of_marks)[self._referentials]
         is_claimed &= is_marked.to_numpy()
         return is_claimed
+
+    def _least_count_of_marks(self, referential: int) -> float:
+        size = self._ledger.scope.document.referentials[referential].size
+        minsup = self._ledger.scope.minsups[referential]
+        return Bounds(minsup=minsup).least_count(size) if size and minsup else np.nan
 
     def _spread(self, is_chosen: Mask) -> Mask:
         """Turn a mask of the referential's queries into a mask of all conjunctions."""
@@ -98,34 +118,40 @@ class _ClaimAudit:
         only_sides = np.flatnonzero(~self._ledger.is_result[self._numbers])
         if len(only_sides):
             only_sides = only_sides[self._claimed()[only_sides]]
-        parts = [(self._sets.gather(only_sides), self._counts[only_sides], "has count")]
+        sides = _Due(self._sets.gather(only_sides), self._counts[only_sides], self._referentials[only_sides])
+        parts = {"has count": sides}
         if self._claim.target == "frequent":
-            parts.append((*self._unlisted_subsets(), "has a superset with count"))
-            parts.append((*self._unlisted_unions(), "makes up a rule with count"))
-        sets = Lists.concat([sets for sets, _, _ in parts])
-        counts = np.concatenate([counts for _, counts, _ in parts])
-        reasons = np.repeat([reason for _, _, reason in parts], [sets.height for sets, _, _ in parts])
-        is_missing = self._items.fit(self._claim.itemset, sets) & (sets.first_equal() == np.arange(sets.height))
+            parts["has a superset with count"] = self._unlisted_subsets()
+            parts["makes up a rule with count"] = self._unlisted_unions()
+        sets = Lists.concat([part.sets for part in parts.values()])
+        counts = np.concatenate([part.counts for part in parts.values()])
+        referentials = np.concatenate([part.referentials for part in parts.values()])
+        reasons = np.repeat(list(parts), [part.sets.height for part in parts.values()])
+        keys = sets.first_equal() * len(self._least_counts) + referentials
+        is_missing = self._items.fit(self._claim.itemset, sets) & (first_equal(keys) == np.arange(sets.height))
 
         def describe(row: int) -> Finding:
             itemset = quoted(self._text(sets.block(slice(row, row + 1)).cells))
             message = f"the itemset {itemset} is not listed as a result, though it {reasons[row]} {counts[row]:,.0f}"
-            return Finding("missing-query", self._place, message)
+            return Finding("missing-query", self._place(referentials[row]), message)
 
         findings.add_rows(np.flatnonzero(is_missing), describe)
 
-    def _unlisted_subsets(self) -> tuple[Lists, Floats]:
+    def _unlisted_subsets(self) -> _Due:
         """Give the unlisted sets that a frequent itemset leaves when one item goes, with that itemset's count."""
         subsets = self._own(self._conjunctions.subsets)
         cells = np.flatnonzero(subsets.cells == self._conjunctions.none)
         owners = subsets.owners_of(cells)
-        is_frequent = self._is_itemset[owners] & self._reach(self._claim.itemset, self._counts[owners])
+        is_frequent = self._is_itemset[owners] & (
+            self._counts[owners] >= self._least_counts[self._referentials[owners]]
+        )
         owners = owners[is_frequent]
         supersets = self._sets.gather(owners)
         gone = self._sets.cells[cells[is_frequent]]
-        return supersets.keeping_cells(supersets.cells != gone[supersets.owners]), self._counts[owners]
+        sets = supersets.keeping_cells(supersets.cells != gone[supersets.owners])
+        return _Due(sets, self._counts[owners], self._referentials[owners])
 
-    def _unlisted_unions(self) -> tuple[Lists, Floats]:
+    def _unlisted_unions(self) -> _Due:
         """Give the unlisted frequent itemsets that rules' sides make up, with their counts."""
         scope = self._ledger.scope
         has_unlisted_union = self._conjunctions.of_rule > self._conjunctions.none
@@ -136,20 +162,19 @@ class _ClaimAudit:
             np.append(left.owners, right.owners), np.append(left.cells, right.cells), len(rules)
         )
         counts = self._ledger.counts[self._conjunctions.of_rule[rules]]
-        frequent = np.flatnonzero(self._items.make_up(unions) & self._reach(self._claim.itemset, counts))
-        return unions.gather(frequent), counts[frequent]
+        referentials = scope.rule_referential[rules]
+        frequent = np.flatnonzero(self._items.make_up(unions) & (counts >= self._least_counts[referentials]))
+        return _Due(unions.gather(frequent), counts[frequent], referentials[frequent])
 
     def report_rules(self, bounds: RuleBounds, findings: Findings) -> None:
         """Report the claimed rules whose two sides and whose union are all among the queries."""
         sets = self._conjunctions.sets.lists
         counts = self._ledger.counts
         demands = ClaimedRoles(
-            bounds,
-            referential=self._row,
-            size=self._size,
+            self._batch,
             is_itemset=self._spread(self._claimed()),
-            is_antecedent=self._spread(self._within(bounds.antecedent, may_be_empty=True)),
-            is_consequent=self._spread(self._within(bounds.consequent)),
+            is_antecedent=self._spread(self._within_side(bounds.antecedent, may_be_empty=True)),
+            is_consequent=self._spread(self._within_side(bounds.consequent)),
         )
         missing = missing_rules(self._ledger, demands, self._rules)
 
@@ -162,6 +187,8 @@ class _ClaimAudit:
             count = counts[missing.unions[row]]
             figures = f"count {count:,.0f} and confidence {count / counts[antecedent]:.7g}"
             message = f"the rule {rule} is not listed, though the listed counts give it {figures}"
-            return Finding("missing-rule", self._place, message)
+            return Finding(
+                "missing-rule", self._place(self._ledger.scope.query_referential[missing.unions[row]]), message
+            )
 
         findings.add_rows(np.arange(len(missing.unions)), describe)

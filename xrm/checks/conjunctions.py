@@ -134,9 +134,10 @@ class Conjunctions:
         list(parallel_map(search, blocks(self.none, QUERIES_AT_ONCE)))
         return Lists(starts, found)
 
-    def with_atoms(self, queries: Rows, atoms: Codes, referential: int) -> Rows:
+    def with_atoms(self, queries: Rows, atoms: Codes, referentials: np.ndarray) -> Rows:
         """Find the first query that has the atoms of `queries[n]` and also `atoms[n]`. `none` has no atoms."""
-        if len(atoms) > len(self._atom_keys) and (queries == self.none).all():  # then each atom is looked up once
-            return self._index.find(self._referential_keys[referential] + self._atom_keys).take(atoms)
-        hashes = np.where(queries == self.none, self._referential_keys[referential], self._hashes[queries])
+        are_single_atoms = len(atoms) > len(self._atom_keys) and (queries == self.none).all()
+        if are_single_atoms and (referentials == referentials[0]).all():  # then each atom is looked up once
+            return self._index.find(self._referential_keys[referentials[0]] + self._atom_keys).take(atoms)
+        hashes = np.where(queries == self.none, self._referential_keys[referentials], self._hashes[queries])
         return self._index.find(hashes + self._atom_keys[atoms])

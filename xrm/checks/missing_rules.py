@@ -15,16 +15,14 @@ from xrm.base.threads import blocks, parallel_map
 from xrm.checks.amounts import ROWS_AT_ONCE
 from xrm.checks.atom_sets import QUERIES_AT_ONCE
 from xrm.checks.ledger import Ledger
-from xrm.model.completeness import RuleBounds
+from xrm.model.claim_batches import ClaimBatch
 from xrm.model.tables import ratios
 
 
 class ClaimedRoles(NamedTuple):
-    """Which rules a claim demands. Each mask tells for every conjunction whether the claim allows it in that role."""
+    """Which rules some claims demand. Each mask tells for every conjunction whether its claim allows that role."""
 
-    bounds: RuleBounds
-    referential: int
-    size: int | None
+    claims: ClaimBatch
     is_itemset: Mask
     is_antecedent: Mask
     is_consequent: Mask
@@ -85,7 +83,8 @@ def _origins(ledger: Ledger, demands: ClaimedRoles, rules: Rows) -> Iterator[Con
         unions = itemsets[block]
         yield ConjunctionRules(unions, unions, np.full(len(unions), conjunctions.none))
 
-    if demands.bounds.consequent.max_length == 1:
+    bounds = demands.claims.shape.rules
+    if bounds is None or bounds.consequent.max_length == 1:
         return
     lengths = conjunctions.sets.lists.lengths
     for block in blocks(len(rules), QUERIES_AT_ONCE):
@@ -106,18 +105,22 @@ def _step(ledger: Ledger, demands: ClaimedRoles, origins: ConjunctionRules) -> C
     antecedents = conjunctions.subsets.cells[positions].astype(np.intp)
     with np.errstate(divide="ignore", invalid="ignore"):
         confidences = counts[origins.unions][owners] / counts[antecedents]
-    confident = np.flatnonzero(confidences >= demands.bounds.minconf)
+    claims = demands.claims
+    referentials = ledger.scope.query_referential[origins.unions]
+    confident = np.flatnonzero(confidences >= claims.minconfs[referentials][owners])
 
     owners = owners[confident]
     moved = conjunctions.sets.lists.cells[positions[confident]]
-    consequents = conjunctions.with_atoms(origins.consequents[owners], moved, demands.referential)
+    consequents = conjunctions.with_atoms(origins.consequents[owners], moved, referentials[owners])
     splits = ConjunctionRules(origins.unions[owners], antecedents[confident], consequents)
 
     is_demanded = demands.is_antecedent[splits.antecedents] & demands.is_consequent[splits.consequents]
-    if demands.bounds.minlift:
+    if (claims.minlifts > 0).any():
+        minlifts = claims.minlifts[referentials][owners]
+        sizes = claims.document.sizes[referentials][owners]
         side_counts = (counts[splits.antecedents], counts[splits.consequents])
-        lifts = ratios(counts[splits.unions], *side_counts, demands.size or np.nan)["lift"]
-        is_demanded &= lifts >= demands.bounds.minlift
+        lifts = ratios(counts[splits.unions], *side_counts, sizes)["lift"]
+        is_demanded &= (lifts >= minlifts) | (minlifts == 0)
     return splits if is_demanded.all() else splits.gather(np.flatnonzero(is_demanded))
 
 

@@ -7,8 +7,9 @@ from functools import cache, cached_property, partial
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats, Lists, Mask, Rows
+from xrm.base.lists import Codes, Floats, Lists, Mask, Rows
 from xrm.logic.formulas import Atom, Constant, Formula, Truth, Variable
+from xrm.model.claim_batches import ClaimBatch, batches_of
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
@@ -106,34 +107,52 @@ class SomeResults:
         sets = self._document.query_atoms.renumbered(np.array(numbers, np.uint32)).as_sets()
         return sets.keeping_cells(sets.cells != first_rows.get(Truth(True), len(numbers)))
 
-    def perhaps_within(self, claim: Completeness) -> Rows:
-        """Give the rows of the results that are not surely outside the claim. A missing count shows nothing."""
-        row, referential = referential_of(self._document, claim)
-        items = self._items(claim.symbol, self._document.individuals(referential))
-        size = referential.size or 0
+    def perhaps_within(self, claims: Sequence[Completeness]) -> list[Rows]:
+        """Give for each claim the rows of the results that are not surely outside. A missing count shows nothing."""
+        document = self._document
+        found: dict[int, Rows] = {}
+        for batch in batches_of(document, claims):
+            rows = self._perhaps_within(batch)
+            referentials = document.query_referentials[
+                rows if batch.shape.rules is None else document.antecedents[rows]
+            ]
+            starts, cells = Lists.sets_from_pairs(referentials, rows, len(document.referentials))
+            for position, referential in zip(batch.positions, batch.referentials.tolist(), strict=True):
+                found[position] = cells[starts[referential] : starts[referential + 1]].astype(np.intp)
+        return [found[position] for position in range(len(claims))]
 
-        def may_reach(bounds: Bounds, counts: Floats) -> Mask:
-            return ~(counts < bounds.least_count(size))
+    def _perhaps_within(self, batch: ClaimBatch) -> Codes:
+        document = self._document
+        claim = batch.shape
+        items = self._items(claim.symbol, batch.individuals)
+        least_counts = batch.least_counts(lambda each: each.itemset)
 
-        def may_be_within(bounds: Bounds, queries: np.ndarray, *, may_be_empty: bool = False) -> Mask:
+        def may_be_within(bounds: Bounds, queries: np.ndarray, least: Floats, *, may_be_empty: bool = False) -> Mask:
             sets = self._sets.gather(queries)
             fits = items.make_up(sets) & items.fit(bounds, sets, may_be_empty=may_be_empty)
-            return fits & may_reach(bounds, self._counts[queries])
+            is_too_rare: Mask = self._counts[queries] < least[document.query_referentials[queries]]
+            return fits & ~is_too_rare
 
         if claim.rules is None:
-            queries = self._queries.gather(np.array([row])).cells
-            return queries[may_be_within(claim.itemset, queries)].astype(np.intp)
+            queries = self._queries.gather(batch.referentials).cells
+            return queries[may_be_within(claim.itemset, queries, least_counts)]
 
-        rules = self._rules.gather(np.array([row])).cells
-        figures = exact_figures(self._document, rules)
-        is_too_weak = (figures["confidence"] < claim.rules.minconf) | (figures["lift"] < claim.rules.minlift)
-        rules = rules[~is_too_weak & may_reach(claim.itemset, figures["count"])]
-        antecedents = self._document.antecedents[rules]
-        consequents = self._document.consequents[rules]
+        rules = self._rules.gather(batch.referentials).cells
+        referentials = document.query_referentials[document.antecedents[rules]]
+        figures = exact_figures(document, rules)
+        is_too_weak = figures["confidence"] < batch.minconfs[referentials]
+        is_too_weak |= figures["lift"] < batch.minlifts[referentials]
+        is_too_weak |= figures["count"] < least_counts[referentials]
+        rules = rules[~is_too_weak]
+        antecedents = document.antecedents[rules]
+        consequents = document.consequents[rules]
+        of_antecedents = claim.rules.antecedent
+        of_consequents = claim.rules.consequent
         may_be_claimed = items.fit(claim.itemset, self._sets.gather(antecedents), self._sets.gather(consequents))
-        may_be_claimed &= may_be_within(claim.rules.antecedent, antecedents, may_be_empty=True)
-        may_be_claimed &= may_be_within(claim.rules.consequent, consequents)
-        return rules[may_be_claimed].astype(np.intp)
+        least_of_antecedents = batch.least_counts(lambda _: of_antecedents)
+        may_be_claimed &= may_be_within(of_antecedents, antecedents, least_of_antecedents, may_be_empty=True)
+        may_be_claimed &= may_be_within(of_consequents, consequents, batch.least_counts(lambda _: of_consequents))
+        return rules[may_be_claimed]
 
 
 def _by_referential(rows: np.ndarray, referentials: np.ndarray, count: int) -> Lists:

@@ -1,6 +1,6 @@
 """A document with only some of its results, and just the declarations that those need."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import TypeAlias
@@ -87,7 +87,8 @@ def _still_complete(document: Document, kept_rules: np.ndarray, is_result: Mask)
     is_rule_dropped = np.ones(document.rule_table.height, np.bool_)
     is_rule_dropped[kept_rules] = False
     dropped = SomeResults(document, queries=document.is_listed & ~is_result, rules=is_rule_dropped)
-    return tuple(claim for claim in document.completeness if not len(dropped.perhaps_within(claim)))
+    lost = dropped.perhaps_within(document.completeness)
+    return tuple(claim for claim, rows in zip(document.completeness, lost, strict=True) if not len(rows))
 
 
 def _rows_after_dropping(is_kept: Mask) -> Codes:
@@ -99,6 +100,20 @@ def _without_unused_referentials(document: Document) -> Document:
     if not document.query_table.height:
         return document  # an empty result still says what was counted
     is_used = np.bincount(document.query_referentials, minlength=len(document.referentials)) > 0
+    # A group without results stays, since that the group has none is a finding too.
+    kept = [
+        each.id for each, used in zip(document.referentials, is_used, strict=True) if used or each.label is not None
+    ]
+    return _with_only(document, set(kept))
+
+
+def keeping_referentials(document: Document, ids: Collection[str]) -> Document:
+    """Keep only these referentials, with the declarations that they need. No result may be over another."""
+    return _without_unused_symbols(_with_only(document, ids))
+
+
+def _with_only(document: Document, ids: Collection[str]) -> Document:
+    is_used = np.array([referential.id in ids for referential in document.referentials], np.bool_)
     referentials = tuple(compress(document.referentials, is_used))
     scopes = {None, *(referential.id for referential in referentials)}
     new_rows = _rows_after_dropping(is_used)

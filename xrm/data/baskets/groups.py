@@ -35,7 +35,7 @@ class Groups:
     def concat(cls, parts: Sequence["Groups"]) -> "Groups":
         """Give the groups of all the parts' baskets, one part after another."""
         names = parts[0].values.columns
-        values = pl.concat([pl.DataFrame(part.values.to_dict().values(), schema=names) for part in parts])
+        values = pl.concat([part.named(names).values for part in parts])
         united = cls._of_values(values, _order_of(names))
         first_rows = np.cumsum([0, *map(len, parts)])
         rows = np.concatenate([part.of_basket + first for part, first in zip(parts, first_rows, strict=False)])

@@ -103,6 +103,11 @@ class Baskets:
 
         return SetCounter.of(itemsets, len(self.items)).count(Lists(self.starts, self.cells))
 
+    def positions_of(self, names: Sequence[str | None]) -> NDArray[np.uint32]:
+        """Give each name's position in `items`. Any other name gets the position past the last, which no basket has."""
+        positions = pl.Series(names, dtype=pl.String).cast(pl.Enum(self.items), strict=False).to_physical()
+        return positions.cast(pl.UInt32).fill_null(len(self.items)).to_numpy()
+
     @needs_polars
     def count_among(self, itemsets: pl.Series, groups: Rows, members: Lists) -> NDArray[np.int64]:
         """Count as `count` does, but itemset n only in the baskets that are list `groups[n]` of `members`."""

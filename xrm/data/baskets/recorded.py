@@ -1,9 +1,10 @@
 """The recorded `rows`, `group_by` and `category`, on later data that may lack the columns which these name."""
 
 import logging
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from xrm.base.front_end import option
+from xrm.base.front_end import call, option
 from xrm.base.messages import quoted
 from xrm.data.baskets.hierarchy import CATEGORY_LINES
 from xrm.data.baskets.options import BasketOptions
@@ -16,11 +17,15 @@ log = logging.getLogger("xrm")
 
 
 def fitted_to_columns(
-    options: BasketOptions, sheet: Sheet, step: Provenance | None, given: BasketOptions, *, is_lenient: bool
+    options: BasketOptions,
+    sheet: Sheet,
+    step: Provenance | None,
+    given: BasketOptions,
+    needed_columns: Collection[str] | None,
 ) -> BasketOptions:
     """Do without the recorded columns that the sheet lacks, or say what to give in their place.
 
-    A lenient job, such as recommending, compares no counts, and so can do without a condition on rows.
+    A job that names its `needed_columns`, as recommending does, compares no counts, and can do without any other.
     """
     if not (options.rows or options.group_by or options.category):
         return options
@@ -28,17 +33,21 @@ def fitted_to_columns(
     top_rows = [sheet.header] if sheet.header else sheet.sample[: clues.GLANCE]
     names = {cell.casefold() for row in top_rows for cell in row}
 
-    def absent(columns: list[str] | tuple[str, ...]) -> list[str]:
+    def absent(columns: Sequence[str]) -> list[str]:
         return [name for name in columns if name.strip().casefold() not in names and not name.isdecimal()]
 
     if not given.group_by and absent(options.group_by):
-        column = quoted(absent(options.group_by)[0])
-        fix = f"If another column holds the groups, name that column with {option('group_by')}"
-        raise sheet.error(f"the results are for each value of {column}, and there is no such column. {fix}")
+        column = absent(options.group_by)[0]
+        if needed_columns is None or column in needed_columns:
+            raise sheet.error(
+                f"the results are for each value of {quoted(column)}, and there is no such column. Name another "
+                f"with {option('group_by')}, or take out one group with {call('filter', referential=...)}"
+            )
+        options = replace(options, group_by=())
 
     for condition in () if given.rows else options.rows:
         lacking = absent(RowCondition(condition).columns)
-        if lacking and not is_lenient:
+        if lacking and needed_columns is None:
             raise sheet.error(
                 f"the results are of the rows that meet {quoted(condition)}, and there is no column "
                 f"{quoted(lacking[0])}. Give another condition, or {option('rows', 'true')} for all the rows"

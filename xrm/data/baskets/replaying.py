@@ -74,7 +74,8 @@ def reread(
     if not isinstance(data, Baskets):
         point_out_unused_conditions(step, given, baskets.options)
     if needed_columns and baskets.options.layout == "table":
-        for column in sorted(set(needed_columns).difference(map(column_of, baskets.items))):
+        grouping = baskets.groups.values.columns if baskets.groups else []
+        for column in sorted(set(needed_columns).difference(map(column_of, baskets.items), grouping)):
             log.warning(f"The data has no value in a column {quoted(column)}, so no rule that needs one applies")
     return baskets
 
@@ -141,9 +142,14 @@ class _Reader:
     """Reads one piece of data in several ways, and keeps each different outcome."""
 
     def __init__(
-        self, open_as: Opener, step: Provenance | None, given: BasketOptions, known: pl.Series, *, is_lenient: bool
+        self,
+        open_as: Opener,
+        step: Provenance | None,
+        given: BasketOptions,
+        known: pl.Series,
+        needed_columns: Collection[str] | None,
     ) -> None:
-        self._is_lenient = is_lenient
+        self._needed_columns = needed_columns
         self._open_as = open_as
         self._step = step
         self._given = given
@@ -153,7 +159,7 @@ class _Reader:
     def read(self, options: BasketOptions, needed_columns: Collection[str] | None) -> _TriedReading:
         """Read the data with these options; or without the columns that they name and that the data lacks."""
         opened = self._open_as(options)
-        options = fitted_to_columns(options, opened.sheet, self._step, self._given, is_lenient=self._is_lenient)
+        options = fitted_to_columns(options, opened.sheet, self._step, self._given, self._needed_columns)
         try:
             return self._read(opened, options)
         except InputError:
@@ -216,7 +222,7 @@ def _compare_readings(
     has_no_columns = recorded.layout in (None, "baskets")
     if has_no_columns:  # stating this layout would silence the questions
         by_columns = replace(by_columns, layout=given.layout)
-    reader = _Reader(open_as, step, given, known, is_lenient=needed_columns is not None)
+    reader = _Reader(open_as, step, given, known, needed_columns)
 
     by_items = _as_the_items_show(recorded, step, given, known)
     if by_items:

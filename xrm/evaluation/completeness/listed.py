@@ -11,10 +11,12 @@ import polars as pl
 from xrm.base.lists import Floats, Lists, Mask, Rows
 from xrm.base.messages import quoted
 from xrm.cluster.baskets import SpreadBaskets
+from xrm.data.baskets.reading import Baskets
 from xrm.evaluation.completeness.counters import ClusterCounter, Counter, LocalCounter
 from xrm.evaluation.completeness.projections import transposed
 from xrm.evaluation.completeness.tables import ABSENT, Counted, KnownCounts, SetTable, united
 from xrm.evaluation.engines import Engines
+from xrm.evaluation.members import members_of_group
 from xrm.evaluation.recounting import individuals_of, meaning_of
 from xrm.kinds.itemsets import ITEM_SYMBOL, lists_baskets
 from xrm.logic.formulas import Atom, Truth, Variable, conjunction
@@ -173,6 +175,12 @@ class Lister:
         if referential.view is None:
             raise CannotEvaluate(f"no view lists the individuals of {quoted(referential.id)}")
         baskets = self._engines.data_for(referential).baskets
+        if isinstance(baskets, Baskets) and symbol == ITEM_SYMBOL:
+            members = members_of_group(self._document, referential.view, baskets)
+            if members is not None:  # only the group's own items are ranked, so that a small group costs little
+                starts, cells = Lists(baskets.starts, baskets.cells).gather(members)
+                items, numbers = np.unique(cells, return_inverse=True)
+                return _ranked(Lists(starts, numbers.astype(np.uint32)), baskets.items.gather(items))
         if baskets is None or symbol != ITEM_SYMBOL or not lists_baskets(self._document, referential.view):
             return _ranked(*self._ask_for_baskets(referential, symbol))
         if isinstance(baskets, SpreadBaskets):

@@ -56,8 +56,7 @@ def no_sets() -> Lists:
 
 def united(left: Lists, right: Lists) -> Lists:
     """Give the union of each list with the list that stands beside it, as a sorted set."""
-    owners = np.concatenate([left.owners, right.owners])
-    return Lists.sets_from_pairs(owners, np.concatenate([left.cells, right.cells]), left.height)
+    return left.united_with(right)
 
 
 def with_items(sets: Lists, items: Sequence[int]) -> Lists:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.front_end import option
-from xrm.base.lists import Floats, Mask, Rows, known_or
+from xrm.base.lists import Floats, Rows, known_or
 from xrm.base.messages import counted, quoted
 from xrm.errors import InputError
 from xrm.evaluation.drift.candidates import Candidates
@@ -112,24 +112,25 @@ class ListedResults:
             lengths = lengths[self.rows]
         least_count = np.full(len(self.rows), np.nan)
         least_confidence = np.zeros(len(self.rows))
-        for claim, is_covered in self._claimed_results():
+        supports = floats(document.query_table["support"])
+        for claim, covered in self._claimed_results():
             row = document.referential_rows[claim.referential]
-            least_count[is_covered] = claim.itemset.least_count(document.referentials[row].size or 0)
+            least_count[covered] = claim.itemset.least_count(document.referentials[row].size or 0)
             if claim.rules is not None:
-                consequent_supports = floats(document.query_table["support"])[document.consequents[is_covered]]
-                least_confidence[is_covered] = np.fmax(claim.rules.minconf, claim.rules.minlift * consequent_supports)
+                consequent_supports = supports[document.consequents[covered]]
+                least_confidence[covered] = np.fmax(claim.rules.minconf, claim.rules.minlift * consequent_supports)
         # A result that is listed although it misses the thresholds was chosen by something else.
         least_count[(old.both < least_count) | (old.share("confidence") < least_confidence)] = np.nan
         return Selection(self.candidates.sharing_with(lengths, old, new), len(self.rows), least_count, least_confidence)
 
-    def _claimed_results(self) -> Iterator[tuple[Completeness, Mask]]:
-        """Tell for each claim which results it asks for. Any other result may have been chosen for its luck."""
+    def _claimed_results(self) -> Iterator[tuple[Completeness, Rows]]:
+        """Give the positions of the results that each claim asks for. Any other may have been chosen for its luck."""
         if not self.claims:
             return
         every_rule = np.ones(self.document.rule_table.height, np.bool_)
         results = SomeResults(self.document, queries=self.document.is_listed, rules=every_rule)
-        for claim in self.claims:
-            yield claim, np.isin(self.rows, results.perhaps_within(claim))
+        for claim, rows in zip(self.claims, results.perhaps_within(self.claims), strict=True):
+            yield claim, np.searchsorted(self.rows, rows)
 
     def _require_new_individuals(self) -> None:
         sizes = self.evidence.true_counts.sizes
