@@ -1,8 +1,6 @@
-"""The windowed miner beside pyfim over every window with a recount, and locating signs in RWTH-BOSTON-104."""
+"""The windowed miner beside pyfim over every window with a recount."""
 
 import csv
-import itertools
-import logging
 import tempfile
 from collections import defaultdict
 from pathlib import Path
@@ -75,57 +73,5 @@ def speed(data):
             )
 
 
-def signs(data):
-    """Settings are chosen on every other word, in alphabetical order, and scored on the rest."""
-    truth = pl.read_csv(data / "sequences" / "boston104_truth.csv", schema_overrides={"example": pl.String})
-    sentences = truth.group_by("word").agg(pl.col("example").n_unique())
-    words = sorted(sentences.filter(pl.col("example").is_between(8, 99))["word"])
-    files = {
-        name: pl.read_csv(data / "sequences" / f"{name}.csv", infer_schema=False)
-        for name in ("boston104", "boston104_motion")
-    }
-    files["both"] = pl.concat(files.values())
-    frames = files["boston104"].select("example", centre=pl.col("frame").cast(pl.Int64)).unique()
-
-    def score(words, centres_of):
-        """The mean over words of the share of a word's sentences in which the guess falls inside it."""
-        shares = []
-        for word in words:
-            found = truth.filter(word=word).join(centres_of(word), on="example", how="left")
-            hits = found.group_by("example", "centre").agg(hit=pl.col("centre").is_between("start", "end").any())
-            shares.append(hits.group_by("example").agg(pl.mean("hit"))["hit"].mean())
-        return float(np.mean(shares))
-
-    def located(setting):
-        symbols, window, max_length, min_positives, minconf = setting
-
-        def centres(word):
-            options = {"window": window, "max_length": max_length, "min_positives": min_positives, "minconf": minconf}
-            document = xrm.mine(
-                "windowed", files[symbols], positive=word, label_separator=" ", balanced=True, **options
-            )
-            return xrm.apply(document, files[symbols]).select("example", centre=(pl.col("start") + pl.col("end")) / 2)
-
-        return centres
-
-    tuning, held_out = words[::2], words[1::2]
-    chosen = max(
-        itertools.product(files, [4, 7, 10], [1, 2, 3], [0.1, 0.25], [0.7, 0.85]),
-        key=lambda each: score(tuning, located(each)),
-    )
-    middles = frames.group_by("example").agg((pl.min("centre") + pl.max("centre")) / 2)
-    print("\nChosen (symbols, window, max-length, min-positives, balanced minconf):", chosen)
-    table("Hits", f"The {len(tuning)} words for choosing", f"The other {len(held_out)}")
-    for name, centres_of in (
-        ("a random frame", lambda _: frames),
-        ("the sentence's middle", lambda _: middles),
-        ("`xrm apply`", located(chosen)),
-    ):
-        row(name, *(f"{score(each, centres_of):.0%}" for each in (tuning, held_out)))
-
-
 if __name__ == "__main__":
-    folder = data_folder(__doc__)
-    logging.disable(logging.WARNING)  # some of the settings tried find no rule
-    speed(folder)
-    signs(folder)
+    speed(data_folder(__doc__))

@@ -2,6 +2,7 @@
 
 Each window of an example is a basket of symbols (windows.py). The search counts the examples that have a window with a
 set, and not the windows (search.py). On new data, the rules' responses say where a pattern is (locating.py).
+Where every label was mined, an example's labels compete for its windows (competing.py).
 
 A module that has kernels is imported only when it is needed, because importing numba takes time.
 """
@@ -27,16 +28,16 @@ class Locate(LocateOptions, Applier):
     """Finds where in each example a document's rules hold."""
 
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
-        from . import locating
+        from .locating import locate
 
-        windows = locating.responses(document, read_examples(data, self), self.window)
-        return windows if self.responses else locating.peaks(windows)
+        return locate(document, data, self)
 
 
 class Windowed(WindowedOptions, Miner):
-    """Rules "these symbols within one window ⇒ positive", from labelled sequences.
+    """Rules "these symbols within one window ⇒ label", from labelled sequences.
 
-    Without a threshold, it takes the one that gives about a thousand rules.
+    Every label is mined, unless one is named as the positive. For one label and no threshold, the miner takes the
+    threshold that gives about a thousand rules.
 
     Example:
         >>> miner = xrm_miners.Windowed(positive="failed", window=4, min_positives="80%", minconf="90%")
@@ -50,12 +51,11 @@ class Windowed(WindowedOptions, Miner):
     def mine(self, data: object) -> xrm.Document:
         from .mining import mine
 
-        return mine(read_examples(data, self, self.positive), self)
+        return mine(read_examples(data, self), self)
 
     @classmethod
     def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, pl.DataFrame]:
-        positive = dict(parameters).get("positive", "")
-        return read_examples(data, ExampleOptions.from_parameters(parameters), positive).facts()
+        return read_examples(data, ExampleOptions.from_parameters(parameters)).facts()
 
     @classmethod
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -23,9 +24,19 @@ class Examples:
     """In the order of the data. An example's position here is its number."""
     events: pl.DataFrame
     """`example` by number, `frame`, and `symbol` as an Enum; sorted."""
-    labels: pl.DataFrame
-    """`example` by number, and `label`. An example can have several labels."""
+    listed: pl.DataFrame
+    """`example` by number, and `label`, for each label that an example lists; in the order of the data."""
     sources: tuple[Source, ...]
+
+    @cached_property
+    def labels(self) -> pl.DataFrame:
+        """The distinct pairs of an `example` and a `label`, sorted."""
+        return self.listed.unique().sort("example", "label")
+
+    def listed_labels(self, *, keep_repeats: bool) -> pl.DataFrame:
+        """Give each `example` and `label` with the label's `position` in the example's list."""
+        listed = self.listed if keep_repeats else self.listed.unique(maintain_order=True)
+        return listed.with_columns(position=pl.int_range(pl.len()).over("example"))
 
     def facts(self) -> dict[str, pl.DataFrame]:
         """Give the rows of the base predicates, with each example under its name."""
@@ -37,26 +48,27 @@ class Examples:
         }
 
 
-def read_examples(data: object, options: ExampleOptions, positive: str | None = None) -> Examples:
+def read_examples(data: object, options: ExampleOptions, *, with_labels: bool = True, is_new: bool = False) -> Examples:
     """Read a table with a row for each symbol in each frame.
 
-    Labels are read only with a `positive`, which then stands for any label that differs from it just in letter case.
+    Labels that differ just in letter case are one label. In data that `is_new`, an example may well have no label.
     """
     column_of_role = {"example": options.example, "frame": options.frame, "symbol": options.symbol}
     if options.by_row:
         del column_of_role["frame"]
-    if positive is not None:
+    if with_labels:
         column_of_role["label"] = options.label
     table = xrm.read_table(data, options, list(column_of_role.values()))
-    rows = pl.DataFrame({role: _column(table, role, name) for role, name in column_of_role.items()})
+    rows = pl.DataFrame({role: _column(table, role, name, is_new) for role, name in column_of_role.items()})
     if rows["example"].has_nulls():
         raise table.error(f"{quoted(options.example)} is empty", rows["example"].is_null().arg_true()[0])
     frames = pl.int_range(pl.len()).over("example") if options.by_row else _frame_numbers(table, rows)
     rows = rows.with_columns(frame=frames)
 
     labels = pl.DataFrame(schema={"example": pl.String, "label": pl.String})
-    if positive is not None:
-        labels = _labels(rows, positive, options.label_separator)
+    if with_labels:
+        labels = _labels(rows, options)
+    if with_labels and not is_new:
         rows = _settle_unlabelled(table, rows, labels, options)
 
     names = rows["example"].unique(maintain_order=True)
@@ -64,15 +76,16 @@ def read_examples(data: object, options: ExampleOptions, positive: str | None = 
     example_number = pl.col("example").cast(pl.Enum(names)).to_physical().cast(pl.UInt32)
     events = rows.select(example_number, "frame", pl.col("symbol").cast(pl.Enum(symbols)))
     events = events.drop_nulls().sort("example", "frame", "symbol")
-    labels = labels.with_columns(example_number).sort("example", "label")
-    examples = Examples(names, events, labels, table.sources)
-    _announce(examples, symbols, positive)
+    examples = Examples(names, events, labels.with_columns(example_number), table.sources)
+    _announce(examples, symbols, options.positive, with_labels)
     return examples
 
 
-def _announce(examples: Examples, symbols: pl.Series, positive: str | None) -> None:
+def _announce(examples: Examples, symbols: pl.Series, positive: str | None, with_labels: bool) -> None:
     summary = counted(len(examples.names), "example")
-    if positive is not None:
+    if with_labels and positive is None:
+        summary += f" ({counted(examples.labels['label'].n_unique(), 'label')})"
+    elif with_labels:
         summary += f" ({(examples.labels['label'] == positive).sum():,} positive)"
     frames = examples.events.select(_differs_from_above("example", "frame").sum()).item()
     log.info(f"{summary}, {counted(frames, 'frame')}, {counted(len(symbols), 'symbol')}")
@@ -81,7 +94,7 @@ def _announce(examples: Examples, symbols: pl.Series, positive: str | None) -> N
         log.warning(f"{lookalikes}, and count as two symbols")
 
 
-def _column(table: xrm.Table, role: str, name: str) -> pl.Series:
+def _column(table: xrm.Table, role: str, name: str, is_new: bool) -> pl.Series:
     """Give the column of this name. `role` is the option that names the column."""
     if not table.width:
         return pl.Series(dtype=pl.String)
@@ -91,6 +104,8 @@ def _column(table: xrm.Table, role: str, name: str) -> pl.Series:
         fix = f"Name the column with {option(role)}"
         if role == "frame":
             fix += f", or add {option('by_row', True)} to number the rows"
+        if role == "label" and is_new:
+            fix += f". In examples without labels, {option('positive')} finds one label of your choice"
         raise xrm.InputError(f"{error}\n{fix}") from None
     return table.column(position)
 
@@ -108,19 +123,43 @@ def _frame_numbers(table: xrm.Table, rows: pl.DataFrame) -> pl.Series:
     return numbers
 
 
-def _labels(rows: pl.DataFrame, positive: str, separator: str | None) -> pl.DataFrame:
-    """Give the distinct pairs of an example's name and a label, with every spelling of `positive` made that one."""
+def label_key(label: str) -> str:
+    """Give what all spellings of one label have in common."""
+    return typed_spelling(label.strip()).lower()
+
+
+def _labels(rows: pl.DataFrame, options: ExampleOptions) -> pl.DataFrame:
+    """Give each example's name beside each label that the example lists, in order, with each label in one spelling."""
     label = pl.col("label")
     labels = rows.select("example", "label").filter(_differs_from_above("example", "label"))
-    if separator:
-        labels = labels.with_columns(label.str.split(separator)).explode("label")
+    labels = labels.unique(maintain_order=True)
+    if options.label_separator:
+        labels = labels.with_columns(label.str.split(options.label_separator)).explode("label")
     labels = labels.with_columns(label.str.strip_chars()).filter(label != "")
+    if options.positive is None:
+        return labels.with_columns(label.replace(_usual_spellings(labels["label"])))
+
     spellings = labels["label"].unique().sort()
-    in_lower_case = [positive.lower(), typed_spelling(positive).lower()]
+    in_lower_case = [options.positive.lower(), typed_spelling(options.positive).lower()]
     positives = spellings.filter(spellings.str.to_lowercase().is_in(in_lower_case))
     if len(positives) > 1:
         log.warning(f"The labels {', '.join(map(quoted, positives))} all count as positive")
-    return labels.with_columns(label.replace(positives, positive)).unique()
+    return labels.with_columns(label.replace(positives, options.positive))
+
+
+def _usual_spellings(labels: pl.Series) -> dict[str, str]:
+    """Map each rarer spelling of a label to the commonest one."""
+    commonest_first = labels.value_counts().sort("count", "label", descending=[True, False])["label"]
+    usual_of_key: dict[str, str] = {}
+    respellings = {}
+    for label in commonest_first:
+        usual = usual_of_key.setdefault(label_key(label), label)
+        if usual != label:
+            respellings[label] = usual
+    if respellings:
+        rare, usual = next(iter(respellings.items()))
+        log.warning(f"Labels that differ only in spelling count as one, such as {quoted(rare)} and {quoted(usual)}")
+    return respellings
 
 
 def _settle_unlabelled(

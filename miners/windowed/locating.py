@@ -6,38 +6,68 @@ import numpy as np
 import polars as pl
 
 import xrm
-from xrm.compiling import intersect, kernel, popcount, signed, span
-from xrm.plugin import Atom, Constant, Floats, Lists, Variable, parallel_map, respelt, twins
+from xrm.compiling import kernel
+from xrm.plugin import Floats, Lists, counted, parallel_map, quoted
 
 from ..sets.holders import bit_matrix
-from ..sets.job import WORD_BITS, Bits
-from .examples import Examples
-from .windows import Windows, windows_in
+from ..sets.job import Bits
+from .competing import label_places
+from .examples import Examples, read_examples
+from .holding import list_holders
+from .options import LocateOptions
+from .rules import WindowRules
+from .windows import Windows, extents, windows_in
 
 log = logging.getLogger("xrm")
 
 _WINDOWS_AT_ONCE = 2**13  # a kilobyte of bits for each symbol, so that a thousand symbols stay in the cache
 
 
-def responses(document: xrm.Document, examples: Examples, width: int) -> pl.DataFrame:
-    """Give each window's `example`, its first and last frame, and the summed confidence of the rules that it holds."""
-    rule_symbols, antecedents = _antecedents(document)
-    symbols = _as_the_data_spells(rule_symbols, examples)
-    confidences = document.rule_table["confidence"].fill_null(0.0).to_numpy(writable=True)
-    windows = windows_in(examples, symbols, width, keep_all=True)
-    sums = _summed_weights(windows, len(symbols), antecedents, confidences)
+def locate(document: xrm.Document, data: object, options: LocateOptions) -> pl.DataFrame:
+    """Locate the one positive label in each example, or else each label that each example lists."""
+    if options.positive is not None:
+        examples = read_examples(data, options, with_labels=False)
+        windows = _responses(WindowRules.of(document, examples).for_label(options.positive), examples, options.window)
+        return windows if options.responses else _peaks(windows)
 
-    starts = examples.events[windows.first_event].select("example", start="frame", response=sums)
-    last_frame = pl.col("start").max().over("example")
-    end = pl.min_horizontal(pl.col("start") + width - 1, last_frame)
-    placed = starts.select("example", "start", end=end, response="response")
+    examples = read_examples(data, options, is_new=True)
+    rules = WindowRules.of(document, examples)
+    rules.require_counts()
+    _report_labels_without_rules(rules, examples)
+    is_ordered = options.ordered_labels
+    places = label_places(rules, examples, options.window, is_ordered=is_ordered, every_window=options.responses)
+    # An example without a label, and a label without a place, are not left out.
+    rows = _everyone(examples).join(examples.listed_labels(keep_repeats=is_ordered), "example", "left")
+    rows = rows.join(places, ["example", "position", "label"], "left").sort("example", "position", "start")
+    return _with_names(rows.drop("position"), examples)
+
+
+def _report_labels_without_rules(rules: WindowRules, examples: Examples) -> None:
+    without_rules = sorted(set(examples.labels["label"].unique()).difference(rules.labels))
+    if without_rules:
+        lacking = f"{counted(len(without_rules), 'label')}, such as {quoted(without_rules[0])}"
+        log.info(f"There is no rule for {lacking}. Such a label gets what the other labels of its example leave.")
+
+
+def _responses(rules: WindowRules, examples: Examples, width: int) -> pl.DataFrame:
+    """Give each window's `example`, its first and last frame, and the summed confidence of the rules that it holds."""
+    windows = windows_in(examples, rules.symbols, width, keep_all=True)
+    confidences = rules.table["confidence"].to_numpy(writable=True)
+    sums = _summed_weights(windows, len(rules.symbols), rules.sets.for_kernel(), confidences)
+    placed = extents(examples, windows, width).select("start", "end", example=windows.example, response=sums)
     # An example without a symbol has no window, but it is not left out.
-    everyone = pl.DataFrame({"example": np.arange(len(examples.names), dtype=np.uint32)})
-    rows = everyone.join(placed, on="example", how="left", maintain_order="left_right")
+    return _with_names(_everyone(examples).join(placed, "example", "left", maintain_order="left_right"), examples)
+
+
+def _everyone(examples: Examples) -> pl.DataFrame:
+    return pl.DataFrame({"example": np.arange(len(examples.names), dtype=np.uint32)})
+
+
+def _with_names(rows: pl.DataFrame, examples: Examples) -> pl.DataFrame:
     return rows.with_columns(pl.col("response").fill_null(0.0), example=examples.names.gather(rows["example"]))
 
 
-def peaks(windows: pl.DataFrame) -> pl.DataFrame:
+def _peaks(windows: pl.DataFrame) -> pl.DataFrame:
     """Give each example's window of the highest response: the middle one of the first run of such windows.
 
     An example without any response has no start and no end.
@@ -50,34 +80,6 @@ def peaks(windows: pl.DataFrame) -> pl.DataFrame:
     middle = (pl.len().over("example") - 1) // 2
     middles = first_runs.filter(position == middle)
     return middles.with_columns(pl.when(response > 0).then(pl.col("start", "end")))
-
-
-def _antecedents(document: xrm.Document) -> tuple[pl.Series, Lists]:
-    """Give the symbols that a document names, and each rule's antecedent as positions among those symbols."""
-    document = xrm.in_form(document, "short")
-    positions: dict[str, int] = {}
-    symbol_of_atom = np.zeros(len(document.atoms), np.uint32)
-    is_about_symbol = np.zeros(len(document.atoms), np.bool_)
-    for row, declared in enumerate(document.atoms):
-        match declared.atom:
-            case Atom("near", (Variable("x"), Variable("f"), Constant(symbol))):
-                symbol_of_atom[row] = positions.setdefault(symbol, len(positions))
-                is_about_symbol[row] = True
-    antecedents = document.query_atoms.gather(document.antecedents)
-    if not antecedents.lengths.all() or not is_about_symbol[antecedents.cells].all():
-        raise xrm.InputError('to be located, every antecedent must be a set of atoms near(x, f, "symbol")')
-    return pl.Series(list(positions), dtype=pl.String), antecedents.renumbered(symbol_of_atom)
-
-
-def _as_the_data_spells(symbols: pl.Series, examples: Examples) -> pl.Series:
-    """Respell the rules' symbols to match the data's, and warn of any that only look alike."""
-    in_data = examples.events["symbol"].unique().cast(pl.String).sort()
-    symbols = respelt(symbols, in_data)
-    if not twins(in_data):  # reading the data has warned of those
-        lookalikes = twins(pl.concat([symbols, in_data]).unique(maintain_order=True))
-        if lookalikes:
-            log.warning(f"In the rules and in the data, {lookalikes}; these do not match")
-    return symbols
 
 
 def _summed_weights(windows: Windows, symbols: int, sets: Lists, weights: Floats) -> Floats:
@@ -96,21 +98,8 @@ def _summed_weights(windows: Windows, symbols: int, sets: Lists, weights: Floats
 
 @kernel
 def _add_weights(bits: Bits, sets: Lists, weights: Floats, sums: Floats) -> None:
-    """Add each set's weight to the windows that hold the set.
-
-    `bits` has a row for each symbol, with a bit for each window. Its spare last row takes the AND of one set's rows.
-    """
-    spare = len(bits) - 1
+    """Add each set's weight to the windows that hold the set."""
+    holders = np.empty(_WINDOWS_AT_ONCE, np.int64)
     for number in range(len(weights)):
-        for at in span(sets.starts, number):
-            symbol = signed(sets.cells[at])
-            so_far = symbol if at == sets.starts[number] else spare
-            intersect(bits, symbol, so_far, spare)
-        for word in range(bits.shape[1]):
-            holders = bits[spare, word]
-            while holders:
-                without_lowest = holders & (holders - np.uint64(1))
-                lowest = holders ^ without_lowest
-                position = popcount(lowest - np.uint64(1))
-                sums[WORD_BITS * word + position] += weights[number]
-                holders = without_lowest
+        for at in range(list_holders(bits, sets, number, holders)):
+            sums[holders[at]] += weights[number]

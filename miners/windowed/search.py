@@ -69,6 +69,7 @@ class SetSearch:
         held = in_positives.select("example", "symbol").unique()["symbol"].cast(pl.String)
         self.symbol_counts = held.value_counts().sort("count", "symbol", descending=[True, False])
         """Each `symbol` and its `count` of positive examples, the commonest first."""
+        self.highest_count = int(self.symbol_counts["count"].to_numpy().max(initial=0))
 
     def run(self, min_count: int, limit: int, max_length: int | None) -> ConfidentSets:
         """Find the sets of at least `min_count` positive examples. Raise TooMany if over `limit` sets are frequent."""

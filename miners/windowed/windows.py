@@ -36,6 +36,13 @@ def windows_in(examples: Examples, symbols: pl.Series, width: int, *, keep_all: 
     return _windows(example, frame, symbol, len(symbols), width, keep_all)
 
 
+def extents(examples: Examples, windows: Windows, width: int) -> pl.DataFrame:
+    """Give each window's `start` and `end`, of windows that are all kept. No window ends after its example does."""
+    starts = examples.events[windows.first_event]
+    last_frame = pl.col("frame").max().over("example")
+    return starts.select(start="frame", end=pl.min_horizontal(pl.col("frame") + width - 1, last_frame))
+
+
 @kernel
 def _windows(example: Codes, frame: Ints, symbol: Ints, symbols: int, width: int, keep_all: bool) -> Windows:
     """Slide over the sorted events. A window goes by the row of its first event.

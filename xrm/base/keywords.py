@@ -219,6 +219,8 @@ class ApplyKeywords(BasketKeywords, total=False):
     """Score the predictions on the trace's holdout, or on its last 20%."""
     steps: bool
     """Give the prediction after every slot, not just after the last."""
+    positive: str | None
+    """The one label to find. By default, every label."""
     window: int
     """How many consecutive frame numbers a window spans."""
     example: str
@@ -231,12 +233,14 @@ class ApplyKeywords(BasketKeywords, total=False):
     """The column of labels."""
     label_separator: str | None
     """What separates several labels inside one cell."""
+    ordered_labels: bool
+    """An example lists its labels in the order in which they occur."""
     by_row: bool
     """Take each example's rows as its frames, in the order of the data."""
     unlabelled: Literal["negative", "skip"] | None
     """What to make of an example that has no label."""
     responses: bool
-    """Give every window's response, not just each example's peak."""
+    """Give every window's response, not just the best window's."""
 
 
 class EvaluateKeywords(BasketKeywords, total=False):

@@ -76,7 +76,10 @@ class WindowKind(Kind):
             match declared.atom:
                 case Atom("label", (Variable(), Constant(label))):
                     labels.add(label)
-        candidates = {"window": widths, "positive": labels}
+        candidates = {"window": widths}
+        # A run that recorded its window and no positive label mined every label, even if only one label has rules left.
+        if not any("window" in dict(step.parameters) for step in self.document.provenance):
+            candidates["positive"] = labels
         return {name: values.pop() for name, values in candidates.items() if len(values) == 1}
 
     def data_drawing(self, apply: Callable[..., pl.DataFrame]) -> Drawing:
