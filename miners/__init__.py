@@ -5,7 +5,8 @@ from .baskets.apriori import Apriori, itemsets
 from .baskets.curve import Curve
 from .classifier import Classifier
 from .episodes import Episodes
+from .horn import Horn
 from .relational import Relational
 from .windowed import Windowed
 
-__all__ = ["Adaptive", "Apriori", "Classifier", "Curve", "Episodes", "Relational", "Windowed", "itemsets"]
+__all__ = ["Adaptive", "Apriori", "Classifier", "Curve", "Episodes", "Horn", "Relational", "Windowed", "itemsets"]

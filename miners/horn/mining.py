@@ -1,0 +1,121 @@
+"""The search for Horn rules, from the triples to the document."""
+
+import logging
+
+import numpy as np
+import polars as pl
+
+import xrm
+from xrm.graphs import Graph, read_triples
+from xrm.plugin import Bounds, Ints, Provenance, TooMany, counted, option, progress, quoted, suggestion, until_stopped
+
+from ..thresholds import within_limit
+from .bodies import Rules, counted_rules
+from .document import as_document
+from .improving import improve_on_their_parts
+from .options import HornOptions
+from .shapes import Shape, closed_shapes, representatives, row_numbers, usual_spelling
+from .supports import Search
+
+log = logging.getLogger("xrm")
+
+
+def mine(data: object, options: HornOptions) -> xrm.Document:
+    """Find the rules that the options ask for."""
+    triples = read_triples(data, options)
+    graph = Graph.of(triples.frame)
+    step = Provenance(sources=triples.sources, parameters=_settled(options))
+    min_counts = _min_counts(graph, options, triples.name)
+    del triples  # the names of the facts take more memory than the graph
+
+    with within_limit(options, "candidate rules", *_ways_to_fewer(options)):
+        found = _good_rules(graph, min_counts, options)
+    listed = found if options.all_rules else _without_restatements(found)
+    return as_document(graph, listed, step, options)
+
+
+def _settled(options: HornOptions) -> tuple[tuple[str, str], ...]:
+    return ("min-head-coverage", str(options.head_coverage)), ("min-head-facts", str(options.head_facts))
+
+
+def _min_counts(graph: Graph, options: HornOptions, name: str) -> dict[int, int]:
+    """Give the least support for each relation that is to be predicted, and say how many relations are too small."""
+    relations = np.arange(len(graph.relations))
+    if options.head:
+        known = graph.relations.to_list()
+        for head in options.head:
+            if head not in known:
+                raise xrm.InputError(f"{name} has no relation {quoted(head)}{suggestion(head, known)}")
+        relations = np.unique(graph.relation_numbers(pl.Series(options.head)))
+    sizes = graph.relation_sizes
+    is_too_small = sizes[relations] < options.head_facts
+    if is_too_small.any():
+        log.info(
+            f"Not predicted, for having fewer than {options.head_facts:,} facts: {is_too_small.sum():,} of "
+            f"{counted(len(relations), 'relation')}. To change that, give {option('min_head_facts')}."
+        )
+    bounds = Bounds(minsup=options.head_coverage, min_count=options.min_count or 1)
+    return {relation: bounds.least_count(int(sizes[relation])) for relation in relations[~is_too_small].tolist()}
+
+
+def _ways_to_fewer(options: HornOptions) -> list[str]:
+    ways = [f"raise {option('min_head_coverage')} or {option('min_count')}"]
+    if options.constants and (options.max_atoms_with_constants or options.max_atoms) > 2:
+        ways.append(f"give {option('max_atoms_with_constants', 2)}")
+    if options.max_atoms > 2:
+        ways.append(f"lower {option('max_atoms')}")
+    return [*ways, f"name a relation with {option('head')}"]
+
+
+def _shapes(options: HornOptions) -> list[Shape]:
+    most_with_constants = (options.max_atoms_with_constants or options.max_atoms) if options.constants else 0
+    lengths = range(2, options.max_atoms + 1)
+    return [shape for atoms in lengths for shape in closed_shapes(atoms, with_constants=atoms <= most_with_constants)]
+
+
+def _good_rules(graph: Graph, min_counts: dict[int, int], options: HornOptions) -> dict[Shape, Rules]:
+    """Give the rules that reach every threshold, for each shape that has any. May raise TooMany."""
+    search = Search(graph, is_distinct=options.distinct, most_nodes=options.max_results)
+    shapes = _shapes(options)
+    found = {}
+    room = options.max_results
+    with progress("Searching", len(shapes)) as advance:
+        for shape in shapes:
+            labels, supports = _supported_rules(search, shape, min_counts, room)
+            if len(labels):
+                rules = counted_rules(graph, shape, labels, supports, options.minconf, is_distinct=options.distinct)
+                found[shape] = rules.keeping(rules.pca_confidences >= options.min_pca_confidence)
+                room -= len(found[shape].labels)
+            advance(1)
+    return {shape: rules for shape, rules in found.items() if len(rules.labels)}
+
+
+def _supported_rules(search: Search, shape: Shape, min_counts: dict[int, int], room: int) -> tuple[Ints, Ints]:
+    """Give the labels and the support of each rule of a shape that has enough support."""
+
+    def of_relation(relation: int, stop: Ints) -> Ints:
+        return search.rules(shape, relation, min_counts[relation], stop)
+
+    parts = [np.empty((0, len(shape) + 1), np.int64)]
+    with until_stopped(of_relation, min_counts) as results:
+        for part in results:
+            parts.append(part)
+            room -= len(part)
+            if room < 0:
+                raise TooMany
+    spellings = np.vstack(parts)
+    _, labels = usual_spelling(shape, spellings[:, :-1])
+    distinct = representatives(row_numbers(labels))
+    return labels[distinct], spellings[distinct, -1]
+
+
+def _without_restatements(found: dict[Shape, Rules]) -> dict[Shape, Rules]:
+    """Leave out each rule that is no better than a shorter one, and say how many there are."""
+    improves = {shape: improve_on_their_parts(shape, found) for shape in found}
+    left_out = sum(int(np.count_nonzero(~mask)) for mask in improves.values())
+    if left_out:
+        log.info(
+            f"Left out, for adding atoms to a listed rule without raising its PCA confidence: "
+            f"{counted(left_out, 'rule')}. To list every rule, give {option('all_rules', True)}."
+        )
+    return {shape: rules.keeping(improves[shape]) for shape, rules in found.items()}
