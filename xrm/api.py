@@ -13,6 +13,7 @@ from xrm.base.forks import guard_jobs
 from xrm.data.baskets.reading import Baskets, read_baskets
 from xrm.data.tables.table import Table, read_table
 from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
+from xrm.evaluation.comparison.job import compare
 from xrm.evaluation.counting import count, parse
 from xrm.evaluation.drift.job import drift
 from xrm.evaluation.explaining import Explanation, explain
@@ -47,6 +48,7 @@ __all__ = [
     "add_query",
     "add_rule",
     "apply",
+    "compare",
     "convert",
     "count",
     "diff",

@@ -10,6 +10,7 @@ from xrm.base.options import Declared, declared_options
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.sequences.options import DataOptions
 from xrm.data.tables.options import FileOptions
+from xrm.evaluation.comparison.options import Comparing
 from xrm.formats.common.plugins import ResultOptions
 from xrm.mining.options import InductionOptions
 from xrm_miners.baskets.apriori import Apriori
@@ -76,6 +77,7 @@ def generated() -> dict[Path, str]:
         typed_dict("FileKeywords", fields_of(FileOptions)),
         typed_dict("BasketKeywords", fields_of(BasketOptions), "FileKeywords", without=(*fields_of(FileOptions),)),
         typed_dict("DataKeywords", fields_of(DataOptions), "BasketKeywords", without=(*fields_of(BasketOptions),)),
+        typed_dict("CompareKeywords", fields_of(Comparing), "BasketKeywords", without=(*fields_of(BasketOptions),)),
         typed_dict(
             "InductionKeywords", fields_of(InductionOptions), "BasketKeywords", without=(*fields_of(BasketOptions),)
         ),

@@ -78,6 +78,7 @@ RUNS = [
     *((f"convert rules.xrm - --to {format}", 0) for format in ["xrm", "pmml", "jsonl"]),
     (f"diff rules.xrm {EXAMPLES / 'baskets.xrm'}", 1),
     (f"diff rules.xrm {EXAMPLES / 'baskets.xrm'} --format json", 1),
+    ("compare rules.xrm rules.xrm", 0),
     ("merge rules.xrm rules.xrm", 0),
     ("filter rules.xrm --top 9", 0),
     ("rules rules.xrm --minconf 0.5", 0),

@@ -69,7 +69,7 @@ class FilterKeywords(TypedDict, total=False):
     where: GivenTexts
     """A condition on measures, such as 'lift > 2 and count >= 10'."""
     has: GivenTexts
-    """An item, a predicate or a constant that either side must have."""
+    """An item, predicate or constant, or any of a|b or col=*, that a side has."""
     lacks: GivenTexts
     """An item, a predicate or a constant that neither side may have."""
     antecedent_has: GivenTexts
@@ -85,9 +85,11 @@ class FilterKeywords(TypedDict, total=False):
     only: Literal["itemsets", "horn"] | None
     """Keep only results of this kind."""
     referential: str | None
-    """Keep only the results over the referential with this id."""
+    """Keep only the results over the referential with this id or label."""
     non_redundant: bool
     """Drop a rule if a more general one is as confident."""
+    best_direction: bool
+    """Of A => B and B => A, keep the more confident."""
     significant: GivenShare | None
     """The level for Fisher's exact test, such as 0.01."""
     correction: Literal["holm", "bh", "bonferroni", "none"]
@@ -165,6 +167,15 @@ class DataKeywords(BasketKeywords, total=False):
     """For sequences: take the rows in their order, each as a step."""
     lines: bool | None
     """For sequences: each line is a sequence, and each word a step."""
+
+
+class CompareKeywords(BasketKeywords, total=False):
+    by: Literal["confidence", "support"] | None
+    """Test only this figure; by default, both."""
+    top: int | None
+    """Keep the N surest differences; 20 are printed by default."""
+    group: GivenTexts
+    """Compare only the groups with these labels."""
 
 
 class InductionKeywords(BasketKeywords, total=False):

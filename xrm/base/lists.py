@@ -207,6 +207,13 @@ def distinct_numbers(firsts: Rows) -> Rows:
     return np.cumsum(is_first, dtype=np.intp)[firsts] - 1
 
 
+def distinct_pairs(groups: NDArray[np.integer], items: Codes) -> tuple[Rows, Rows, Codes]:
+    """Number the distinct pairs of a group and an item. Give each number's group and item, and each pair's number."""
+    firsts = first_equal(groups.astype(np.int64) * (int(items.max(initial=0)) + 1) + items)
+    is_first = firsts == np.arange(len(firsts))
+    return groups[is_first].astype(np.intp), items[is_first].astype(np.intp), distinct_numbers(firsts).astype(np.uint32)
+
+
 def rows_by_group(group_of_row: NDArray[np.integer], groups: int) -> list[Rows]:
     """Give each group's rows, in ascending order."""
     starts = starts_of(np.bincount(group_of_row, minlength=groups))

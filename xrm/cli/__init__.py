@@ -9,12 +9,13 @@ import typer
 
 from xrm.analysis.criteria import Criteria
 from xrm.base.front_end import CommandLine, speaking_as
-from xrm.cli import analysis, conformance, documents, evaluation, mining, querying, statuses, validation
+from xrm.cli import analysis, comparing, conformance, documents, evaluation, mining, querying, statuses, validation
 from xrm.cli.command import GuardedCommand
 from xrm.cli.flags import with_flags
 from xrm.cli.printing import guarded_streams
 from xrm.cli.terminal import attached
 from xrm.data.sequences.options import DataOptions
+from xrm.evaluation.comparison.options import Comparing
 from xrm.evaluation.completeness.options import StatedBounds
 from xrm.formats.common.plugins import ResultOptions
 from xrm.mining.options import InductionOptions
@@ -75,6 +76,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         with_flags(evaluation.explain, DataOptions),
         with_flags(documents.convert, ResultOptions),
         analysis.diff,
+        with_flags(comparing.compare, Comparing),
         analysis.merge,
         with_flags(analysis.filter, Criteria),
         with_flags(analysis.rules, InductionOptions),

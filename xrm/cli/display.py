@@ -23,6 +23,17 @@ def aligned(columns: list[pl.Series]) -> list[str]:
     return ["  ".join(row) for row in zip(*padded, last, strict=True)]
 
 
+def side_by_side(panels: list[tuple[str, list[pl.Series]]], gap: str) -> list[str]:
+    """Lay out panels of columns, each under its title. Every column is set right, but for the very last."""
+    *figures, (last_title, last_columns) = panels
+    laid_out = []
+    for title, columns in figures:
+        rows = zip(*(_set_right(_cells(column)) for column in columns), strict=True)
+        laid_out.append(_set_right([title, *map("  ".join, rows)]))
+    laid_out.append([last_title, *aligned(last_columns)])
+    return [gap.join(row).rstrip() for row in zip(*laid_out, strict=True)]
+
+
 def _cells(column: pl.Series) -> list[str]:
     return [printable(cell) for cell in [column.name, *map(cell_text, column)]]
 

@@ -44,6 +44,7 @@ def check_completeness(evidence: Evidence, findings: Findings, stated: Sequence[
     if not places:
         return
 
+    evidence.auditor.check_groups(list(places))
     missing_by_noun = Counter[str]()
     reported: dict[tuple[str, str, str], list[Lists]] = defaultdict(list)
     has_stopped = False

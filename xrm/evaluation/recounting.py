@@ -19,6 +19,7 @@ from xrm.compiling import kernel
 from xrm.data.baskets.counting import SetCounter
 from xrm.evaluation.counters import Answer, Counter, Task
 from xrm.evaluation.engines import Engines
+from xrm.evaluation.group_counts import count_groups
 from xrm.evaluation.horn_counter import count_on_graph
 from xrm.evaluation.sequence_counts import count_sequential
 from xrm.kinds.itemsets import are_itemsets, item_names, lists_baskets
@@ -109,7 +110,15 @@ def count_document(engines: Engines) -> Recount:
         refusals={},
         further={},
     )
+    is_counted = np.zeros(len(document.referentials), np.bool_)
+    for found in count_groups(engines):
+        is_counted[found.referentials] = True
+        recount.sizes[found.referentials] = found.sizes
+        recount.queries[found.queries] = found.query_counts
+        recount.rules[found.rules] = found.rule_counts
     for whole_group in _groups(engines):
+        if is_counted[whole_group.referentials].all():
+            continue
         group = _left_by_counters(whole_group, recount)
         if group is None:
             continue

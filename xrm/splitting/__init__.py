@@ -3,11 +3,12 @@
 This module is public, and apart from `xrm.plugin` because importing numba takes time.
 """
 
+from xrm.base.lists import distinct_pairs
 from xrm.splitting.constraints import ItemConstraints
 from xrm.splitting.lookup import index_of
 from xrm.splitting.rules import Demands, Sides, Splits, find_rules
 from xrm.splitting.sides import with_sides
-from xrm.splitting.subsets import as_lists, distinct_pairs
+from xrm.splitting.subsets import as_lists
 from xrm.splitting.table import SETS_WORTH_THREADS, Matrices, Sets, as_column, extended, first_rows
 
 __all__ = [

@@ -6,7 +6,7 @@ from math import comb
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Codes, Ints, Lists, Rows, distinct_numbers, first_equal
+from xrm.base.lists import Codes, Ints, Lists
 from xrm.mining.options import TooMany
 from xrm.splitting.table import Matrices, first_rows
 
@@ -25,13 +25,6 @@ def as_lists(matrices: Matrices) -> Lists:
     heights = [len(matrix) for matrix in matrices]
     cells = np.concatenate([matrix.ravel() for matrix in matrices])
     return Lists.from_lengths(np.repeat(widths, heights), cells)
-
-
-def distinct_pairs(groups: Codes, items: Codes) -> tuple[Rows, Rows, Codes]:
-    """Number the distinct pairs of a group and an item. Give each number's group and item, and each pair's number."""
-    firsts = first_equal(groups.astype(np.int64) * (int(items.max(initial=0)) + 1) + items)
-    is_first = firsts == np.arange(len(firsts))
-    return groups[is_first].astype(np.intp), items[is_first].astype(np.intp), distinct_numbers(firsts).astype(np.uint32)
 
 
 def distinct_in_order(sets: Matrices) -> Matrices:

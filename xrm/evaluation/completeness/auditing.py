@@ -1,5 +1,6 @@
 """A document's gaps and true flags. Each is worked out once, although both the report and `-o` ask for it."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +9,11 @@ from xrm.base.lists import Floats, Mask
 from xrm.base.progress import progress
 from xrm.evaluation.completeness.flags import TrueFlags
 from xrm.evaluation.completeness.gaps import Gap, GapFinder
-from xrm.evaluation.completeness.listed import Lister, RankedBaskets
+from xrm.evaluation.completeness.listed import Listed, Lister, RankedBaskets
+from xrm.evaluation.completeness.pooling import proved_together
 from xrm.evaluation.engines import Engines
 from xrm.figures.thresholds import values_in_force
+from xrm.kinds.groups import GROUP
 from xrm.kinds.itemsets import ITEM_SYMBOL
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.tables import FLAGS
@@ -22,6 +25,7 @@ class Auditor:
 
     def __init__(self, engines: Engines, true_query_counts: Floats) -> None:
         self._document = engines.document
+        self._engines = engines
         self.lister = Lister(engines, true_query_counts)
         self._gaps: dict[Completeness, Gap] = {}
         self._last_subject: tuple[int, str] | None = None
@@ -33,6 +37,17 @@ class Auditor:
             self._last_finder = GapFinder(self.lister.listed(referential, symbol))
             self._last_subject = (referential, symbol)
         return self._last_finder
+
+    def listed(self, referential: int, symbol: str) -> Listed:
+        """Give the results of the referential in this row."""
+        return self._finder(referential, symbol).listed
+
+    def check_groups(self, claims: Sequence[Completeness]) -> None:
+        """Prove at once what can be proved of the claims about groups, so that `gap_of` need not search for these."""
+        if GROUP[0] in self._document.predicates_by_symbol:
+            with progress("Looking for missing results in the groups"):
+                for claim in proved_together(self._engines, self.lister, claims):
+                    self._gaps[claim] = Gap.of(claim, [])
 
     def gap_of(self, claim: Completeness) -> Gap:
         """Check one claim."""

@@ -1,6 +1,6 @@
 """A referential's queries and rules as sets of the data's items, beside the baskets that they are counted in."""
 
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -102,9 +102,10 @@ class Lister:
     def __init__(self, engines: Engines, true_counts: Floats) -> None:
         self._engines = engines
         self._true_counts = true_counts
-        self._document = document = in_form(engines.document, "short")
+        self.document = document = in_form(engines.document, "short")
         self._atoms = document.query_atoms
         self._is_conjunction = document.query_table["atoms"].is_not_null().to_numpy()
+        self._query_referentials = document.query_referentials
         self._is_listed = document.is_listed
         self._antecedents = document.antecedents
         self._consequents = document.consequents
@@ -117,32 +118,46 @@ class Lister:
 
     def has_only_itemsets(self, row: int, symbol: str) -> bool:
         """Tell whether the referential in this row counts baskets, and whether all its queries are itemsets."""
-        referential = self._document.referentials[row]
+        referential = self.document.referentials[row]
         if referential.view is None or referential.counting != "distinct":
             return False
-        arity = len(self._document.individuals(referential)) + 1
-        predicate = self._document.predicates_by_symbol.get(symbol)
+        arity = len(self.document.individuals(referential)) + 1
+        predicate = self.document.predicates_by_symbol.get(symbol)
         if predicate is None or predicate.arity != arity:
             return False
-        rows = _group(self._queries, row)
+        rows = _rows_of(self._queries, np.array([row]))
         return len(self._itemsets_among(rows, self._items_of(referential, symbol))[0]) == len(rows)
 
     def listed(self, row: int, symbol: str) -> Listed:
         """Give the results of the referential in this row. Raises CannotEvaluate if they could not be counted."""
-        referential = self._document.referentials[row]
+        referential = self.document.referentials[row]
         baskets = self.baskets_of(referential, symbol)
-        items = self._items_of(referential, symbol)
-        rows, atoms = self._itemsets_among(_group(self._queries, row), items)
+        names = self._items_of(referential, symbol).names
+
+        def numbers_of(atoms: Lists, referentials: Rows) -> Lists:
+            numbers = np.zeros(len(names), np.uint32)
+            for atom in np.flatnonzero(np.bincount(atoms.cells)).tolist():
+                numbers[atom] = baskets.numbers.get(cast(str, names[atom]), baskets.unknown_item)
+            return atoms.renumbered(numbers)
+
+        return self.listed_together(np.array([row]), symbol, baskets, numbers_of)
+
+    def listed_together(
+        self, referentials: Rows, symbol: str, baskets: RankedBaskets, numbers_of: Callable[[Lists, Rows], Lists]
+    ) -> Listed:
+        """Give the results of some referentials that count the same variables. Raises CannotEvaluate.
+
+        `numbers_of` takes the atoms of some queries and each query's referential, and gives the baskets' items.
+        """
+        items = self._items_of(self.document.referentials[referentials[0]], symbol)
+        rows, atoms = self._itemsets_among(_rows_of(self._queries, referentials), items)
         counts = self._true_counts[rows]
         if np.isnan(counts).any():
             raise CannotEvaluate("some itemsets could not be counted")
+        sets = numbers_of(atoms, self._query_referentials[rows].astype(np.intp)).as_sets()
+        itemsets = Counted(sets, counts.astype(np.int64))
 
-        numbers = np.zeros(len(items.names), np.uint32)
-        for atom in np.flatnonzero(np.bincount(atoms.cells)).tolist():
-            numbers[atom] = baskets.numbers.get(cast(str, items.names[atom]), baskets.unknown_item)
-        itemsets = Counted(atoms.renumbered(numbers).as_sets(), counts.astype(np.int64))
-
-        rules = _group(self._rules, row)
+        rules = _rows_of(self._rules, referentials)
         antecedents = _positions(self._antecedents[rules], rows)
         consequents = _positions(self._consequents[rules], rows)
         has_both = (antecedents != ABSENT) & (consequents != ABSENT)
@@ -158,15 +173,15 @@ class Lister:
         return rows[is_itemset], atoms.gather(np.flatnonzero(is_itemset))
 
     def _items_of(self, referential: Referential, symbol: str) -> Items:
-        individuals = self._document.individuals(referential)
+        individuals = self.document.individuals(referential)
         if (symbol, individuals) not in self._items:
-            atoms = (declared.atom for declared in self._document.atoms)
+            atoms = (declared.atom for declared in self.document.atoms)
             self._items[symbol, individuals] = Items.among(atoms, symbol, individuals)
         return self._items[symbol, individuals]
 
     def baskets_of(self, referential: Referential, symbol: str) -> RankedBaskets:
         """Give a basket for each of the referential's individuals. Raises CannotEvaluate."""
-        key = (self._engines.engine_for(referential), meaning_of(self._document, referential), symbol)
+        key = (self._engines.engine_for(referential), meaning_of(self.document, referential), symbol)
         if key not in self._baskets:
             self._baskets[key] = self._read_baskets(referential, symbol)
         return self._baskets[key]
@@ -176,12 +191,12 @@ class Lister:
             raise CannotEvaluate(f"no view lists the individuals of {quoted(referential.id)}")
         baskets = self._engines.data_for(referential).baskets
         if isinstance(baskets, Baskets) and symbol == ITEM_SYMBOL:
-            members = members_of_group(self._document, referential.view, baskets)
+            members = members_of_group(self.document, referential.view, baskets)
             if members is not None:  # only the group's own items are ranked, so that a small group costs little
                 starts, cells = Lists(baskets.starts, baskets.cells).gather(members)
                 items, numbers = np.unique(cells, return_inverse=True)
                 return _ranked(Lists(starts, numbers.astype(np.uint32)), baskets.items.gather(items))
-        if baskets is None or symbol != ITEM_SYMBOL or not lists_baskets(self._document, referential.view):
+        if baskets is None or symbol != ITEM_SYMBOL or not lists_baskets(self.document, referential.view):
             return _ranked(*self._ask_for_baskets(referential, symbol))
         if isinstance(baskets, SpreadBaskets):
             order = np.argsort(baskets.item_counts, kind="stable")
@@ -191,9 +206,9 @@ class Lister:
     def _ask_for_baskets(self, referential: Referential, symbol: str) -> tuple[Lists, pl.Series]:
         """Make a basket of each individual with SQL, where the data is tables or the view is not all the baskets."""
         engine = self._engines.engine_for(referential)
-        individuals = self._document.individuals(referential)
+        individuals = self.document.individuals(referential)
         item = "_".join([*individuals, "item"])  # longer than the name of any individual's variable
-        within = individuals_of(self._document, referential)
+        within = individuals_of(self.document, referential)
         has_item = Atom(symbol, tuple(map(Variable, [*individuals, item])))
         keys = [f"k{position}" for position in range(len(individuals))]
         everyone = engine.values(conjunction(within), individuals).select(keys).with_row_index("basket")
@@ -215,8 +230,8 @@ def _grouped(referential_of_row: np.ndarray, referentials: int) -> Lists:
     return Lists.sets_from_pairs(referential_of_row, np.arange(len(referential_of_row)), referentials)
 
 
-def _group(groups: Lists, referential: int) -> Rows:
-    return groups.gather(np.array([referential])).cells.astype(np.intp)
+def _rows_of(groups: Lists, referentials: Rows) -> Rows:
+    return np.sort(groups.gather(referentials).cells.astype(np.intp), kind="stable")
 
 
 def _positions(sought: np.ndarray, rows: Rows) -> Rows:

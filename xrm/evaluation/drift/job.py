@@ -43,6 +43,7 @@ _COLUMNS = pl.Schema(
         "p_value": pl.Float64(),
         "is_bound": pl.Boolean(),
         "row": pl.Int64(),
+        "referential": pl.Int64(),
     }
 )
 
@@ -89,6 +90,7 @@ def drift(
     Returns:
         A list of problems, which is empty if there is no drift. Its `changes` is a frame with a row for each, the
         surest first: `change`, `text`, `figure`, `before`, `after`, `p_value`, and whether `before` `is_bound`.
+        Results in groups also name their `group`.
 
     Raises:
         InputError: The results, the data or an option cannot be used, or the results lack the old counts.
@@ -119,10 +121,18 @@ def drift(
             changed = _changed(results, tested, risk)
             new, search_note = _new(results, risk, subject_name(document), has_alarm=changed.height > 0)
         changes = pl.concat([pl.DataFrame(schema=_COLUMNS), changed, *new], how="diagonal_relaxed")
-        changes = changes.sort("p_value", maintain_order=True)
+        changes = _with_groups(changes.sort("p_value", maintain_order=True), results.document)
         problems = loaded.located(_findings(changes, results))
     scope = f"{_how_many_tested(results, tested.height)} tested at a level of {100 * risk:g}%; {search_note}"
     return Drift(problems, changes.drop("row"), scope)
+
+
+def _with_groups(changes: pl.DataFrame, document: Document) -> pl.DataFrame:
+    """Name each change's `group` in place of the row of its referential, if the referentials have labels."""
+    labels = pl.Series("group", [referential.label for referential in document.referentials], pl.String)
+    if labels.count():
+        changes = changes.with_columns(labels.gather(changes["referential"]))
+    return changes.drop("referential")
 
 
 def _how_many_tested(results: "ListedResults", tested: int) -> str:
@@ -154,13 +164,19 @@ def _new(results: "ListedResults", level: float, name: str, *, has_alarm: bool) 
 
     found = []
     stops = []
-    for claim in claims:
-        changes, stopped_because = NewcomerSearch(results, claim).run(level / len(claims))
-        found.append(changes.with_columns(change=pl.lit("new"), row=results.document.completeness.index(claim)))
+    searches = [NewcomerSearch(results, claim) for claim in claims]
+    results.evidence.auditor.check_groups([search.on_the_new_data() for search in searches])
+    for claim, search in zip(claims, searches, strict=True):
+        changes, stopped_because = search.run(level / len(claims))
+        if changes.height:
+            referential = results.document.referential_rows[claim.referential]
+            found.append(
+                changes.with_columns(change=pl.lit("new"), row=results.claim_rows[claim], referential=referential)
+            )
         stops += [stopped_because] if stopped_because else []
     if not stops:
         return found, f"new {plural} looked for"
-    if not has_alarm and not any(changes.height for changes in found):
+    if not has_alarm and not found:
         raise InputError(f"no drift was found, but the search for new {plural} did not reach its end: {stops[0]}")
     return found, f"the search for new {plural} stopped early: {stops[0]}"
 
@@ -173,7 +189,8 @@ def _findings(changes: pl.DataFrame, results: "ListedResults") -> Findings:
         before = f"{'at most ' if change['is_bound'] else ''}{change['before']:.4g}"
         p_value = change["p_value"]
         surely = f"p = {p_value:.2g}" if p_value > _SMALLEST_SHOWN_P else f"p < {_SMALLEST_SHOWN_P:g}"
-        message = f"{quoted(change['text'])}: {change['figure']} was {before}, and is {change['after']:.4g} ({surely})"
+        subject = quoted(change["text"]) + (f" in {quoted(change['group'])}" if change.get("group") else "")
+        message = f"{subject}: {change['figure']} was {before}, and is {change['after']:.4g} ({surely})"
         kind = COMPLETE if change["change"] == "new" else results.kind
         return Finding(f"{change['change']}-{noun}", Place(kind, change["row"]), message)
 

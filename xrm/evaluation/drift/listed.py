@@ -48,8 +48,18 @@ class ListedResults:
             if claim.target == "frequent" and (claim.rules is not None) == (self.kind == RULE)
         ]
 
+    @cached_property
+    def claim_rows(self) -> dict[Completeness, int]:
+        """The row of each of the document's claims."""
+        return {claim: row for row, claim in enumerate(self.document.completeness)}
+
+    @cached_property
+    def stated_query_counts(self) -> Floats:
+        """The count that each query states, or NaN."""
+        return floats(self.document.query_table["count"])
+
     def changes(self, level: float) -> pl.DataFrame:
-        """Test every result. Give its `row`, the `figure` that tells most, and that figure's values.
+        """Test every result. Give its `row` and `referential`, the `figure` that tells most, and that figure's values.
 
         The `p_value` is null where the new data has nothing to test a result on.
         """
@@ -64,6 +74,7 @@ class ListedResults:
         return pl.DataFrame(
             {
                 "row": self.rows,
+                "referential": self.referentials.astype(np.int64),
                 "figure": pl.Series(FIGURES).gather(figure),
                 "before": np.choose(figure, [self._stated_share(name, old) for name in FIGURES]),
                 "after": np.choose(figure, [new.share(name) for name in FIGURES]),

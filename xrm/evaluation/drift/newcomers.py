@@ -5,6 +5,7 @@ takes the counts within those bounds that are hardest to tell from the new count
 """
 
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,10 @@ import polars as pl
 
 from xrm.base.lists import Floats, Lists, Mask
 from xrm.evaluation.completeness.gaps import Missing
+from xrm.evaluation.completeness.listed import Listed
 from xrm.evaluation.completeness.tables import ABSENT
 from xrm.evaluation.drift.chances import FIGURES, Selection, Tallies, surest_change
 from xrm.evaluation.drift.listed import ListedResults
-from xrm.figures.intervals import floats
 from xrm.model.completeness import Bounds, Completeness
 
 # On small data a low support admits every subset of every basket, and so few baskets prove nothing.
@@ -42,7 +43,7 @@ def can_find_newcomers(results: ListedResults, claim: Completeness) -> bool:
 
 
 def _lists_the_itemsets(results: ListedResults, claim: Completeness) -> bool:
-    return replace(claim, rules=None) in results.document.completeness
+    return replace(claim, rules=None) in results.claim_rows
 
 
 class NewcomerSearch:
@@ -54,13 +55,19 @@ class NewcomerSearch:
         row = results.document.referential_rows[claim.referential]
         self._old_size = results.document.referentials[row].size or 0
         self._new_size = int(results.evidence.true_counts.sizes[row])
-        self._listed = results.evidence.auditor.lister.listed(row, claim.symbol)
-        self._stated_counts = floats(results.document.query_table["count"])
+        self._row = row
+        self._stated_counts = results.stated_query_counts
+
+    @cached_property
+    def _listed(self) -> Listed:
+        return self._results.evidence.auditor.listed(self._row, self._claim.symbol)
 
     def run(self, level: float) -> Newcomers:
         """Give the new results whose corrected p-value is at most the level."""
-        claim = self._on_the_new_data()
+        claim = self.on_the_new_data()
         missing, stopped_because = self._results.evidence.auditor.gap_of(claim)
+        if not missing.sets.height:
+            return Newcomers(pl.DataFrame(), stopped_because)
         new = self._new_tallies(missing)
         rare, unconfident, is_bound = self._accounts_of_the_old_data(missing.sets)
         # An old count that is only bounded may have been 0, which gives the smallest share of the risk.
@@ -83,7 +90,7 @@ class NewcomerSearch:
         }
         return Newcomers(pl.DataFrame(changes), stopped_because)
 
-    def _on_the_new_data(self) -> Completeness:
+    def on_the_new_data(self) -> Completeness:
         """Give the claim with each least count turned into a support, since the new data has another size."""
 
         def as_support(bounds: Bounds, min_count: int = 1) -> Bounds:

@@ -1,0 +1,1 @@
+"""The job `compare`: the same results in several groups, side by side."""
