@@ -70,7 +70,7 @@ def _mine_every_label(examples: Examples, options: WindowedOptions) -> xrm.Docum
         raise xrm.InputError(f"no example has a label in the column {quoted(options.label)}")
     settled = {}
     if _stated_count(options, size, size) is None and not options.top_k:
-        defaults = _DEFAULTS_FOR_EVERY_LABEL | {"max_length": options.max_length or _DEFAULT_LENGTH}
+        defaults: dict[str, Any] = _DEFAULTS_FOR_EVERY_LABEL | {"max_length": options.max_length or _DEFAULT_LENGTH}
         log.info(f"With no threshold given, each label is mined with {spelt_options(defaults)}")
         options = replace(options, **defaults)
         settled = {name: str(value) for name, value in defaults.items()}

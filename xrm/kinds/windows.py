@@ -86,12 +86,12 @@ class WindowKind(Kind):
         """Give the response curves of as many examples as fit, the highest peaks first."""
         windows = apply(responses=True).drop_nulls("start")
         response = pl.col("response").round(_RESPONSE_DECIMALS)
-        curves = windows.group_by(name=pl.col("example").cast(pl.String), maintain_order=True).agg(
-            "start", response, peak=response.max()
-        )
+        is_by_label = "label" in windows
+        name = pl.concat_str("example", "label", separator=": ") if is_by_label else pl.col("example").cast(pl.String)
+        curves = windows.group_by(name=name, maintain_order=True).agg("start", response, peak=response.max())
         curves = curves.sort("peak", descending=True, maintain_order=True)
         fits = pl.col("start").list.len().cum_sum() <= _MOST_CURVE_POINTS
         is_first = pl.int_range(pl.len()) == 0
         examples = curves.filter(fits | is_first).to_dicts()
         view = {"type": "responses", "id": "responses", "title": "Responses", "size": len(examples)}
-        return view | {"examples": examples, "examplesInData": curves.height}
+        return view | {"examples": examples, "examplesInData": curves.height, "isByLabel": is_by_label}
