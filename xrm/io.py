@@ -130,8 +130,7 @@ def convert(
     writer = None if to == "xrm" else plugins.find(to, "write")
     if writer is not None:
         refuse_unused({"form": form}, f"on {to}, since only XRM has two forms")
-    is_folder = writer is not None and writer.writes_folder
-    with writing_to(None if is_folder else target, source):
+    with writing_to(None if writes_folder(to) else target, source):
         try:
             document = read(source, format, **options) if options else as_document(source, format)
         except OpenQuestion as question:
@@ -151,6 +150,11 @@ def convert(
     with progress(f"Writing {target}"):
         writer.save(document, target)
     return document
+
+
+def writes_folder(format: str) -> bool:
+    """Tell whether the format with this name writes a folder, and not a file."""
+    return format.lower() != "xrm" and plugins.find(format.lower(), "write").writes_folder
 
 
 def _queries_alone(document: Document) -> Document:

@@ -40,3 +40,29 @@ def test_a_view_and_the_facts_have_each_row_once():
     text = "table V(a)\ntable T(a, b)\nV(x) :- T(x, _)\nkey V(a)\nkey T(a, b)\nkey broken: T(a)\n"
     facts = 'fact T("x", "p")\nfact T("x", "p")\nfact T("x", "q")'
     assert [problem.message[:8] for problem in xrm.verify(xrm.parse(text + facts))] == ["'broken'"]
+
+
+def test_explain_lists_every_row_that_breaks_a_dependency():
+    rows = pl.DataFrame({"a": ["1", "2", "1", "3", None], "b": ["x", "1", "y", "2", "z"]})
+    document = xrm.parse("fd f: T(a -> b) within 50% g3\ninclusion i: T(a) in T(b)")
+    clashes = xrm.explain(document, "f", rows)
+    assert clashes.contradicting.rows() == [("1", "x"), ("1", "y")]
+    assert clashes.supporting.rows() == [("2", "1"), ("3", "2")]
+    assert xrm.explain(document, "i", rows).contradicting.rows() == [("3", "2")]
+
+
+def test_a_table_is_read_once_for_all_its_dependencies(file, monkeypatch):
+    path = file("a,b,c\n1,2,3\n\n ,,\n,5,6\n1,7,8\n", "T.csv")
+    scans = []
+    scan_csv = pl.scan_csv
+    monkeypatch.setattr(pl, "scan_csv", lambda *given, **named: scans.append(given) or scan_csv(*given, **named))
+    problems = xrm.verify(xrm.parse("key T(b) missing equal\nfd T(a -> c)\ninclusion T(a) in T(a)"), path)
+    assert [problem.message for problem in problems] == [
+        "'fd1' fails for 1 value of a: a = '1', c = '3' in T(2, 1, 3); a = '1', c = '8' in T(7, 1, 8)"
+    ]
+    assert len(scans) == 1
+
+
+def test_a_key_of_more_combinations_than_64_bits_hold():
+    columns = {f"c{number}": ["x", "y", "y"] for number in range(70)} | {"c0": ["x", "x", "y"]}
+    assert xrm.verify(xrm.parse(f"key T({', '.join(columns)})"), pl.DataFrame(columns)) == []

@@ -36,7 +36,7 @@ class GuardedCommand(TyperCommand):
         _refuse_format_of_xrm_files(ctx.params)
         _refuse_sharing_standard_input(ctx.params)
         try:
-            with writing_to(ctx.params.get("output"), *_possible_inputs(ctx.params)), checking_once():
+            with writing_to(_output_file(ctx.params), *_possible_inputs(ctx.params)), checking_once():
                 return super().invoke(ctx)
         except (EOFError, BrokenPipeError, typer.Abort) as error:  # typer would end each of these with status 1
             raise typer.Exit(statuses.report_failure(error)) from error
@@ -50,6 +50,17 @@ def _texts(value: object) -> list[str]:
     """List the texts in a parameter's value, of which a repeatable parameter has several."""
     values = value if isinstance(value, list | tuple) else [value]
     return [each for each in values if isinstance(each, str)]
+
+
+def _output_file(parameters: Mapping[str, Any]) -> str | None:
+    """Give the file that the command replaces. A format that writes a folder guards the folder's files itself."""
+    output: str | None = parameters.get("output")
+    format = parameters.get("to")
+    if format is None:
+        return output
+    from xrm.io import writes_folder
+
+    return None if writes_folder(format) else output
 
 
 def _possible_inputs(parameters: Mapping[str, object]) -> Iterator[str]:

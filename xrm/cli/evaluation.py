@@ -113,7 +113,7 @@ def explain(
     source_format: From = None,
     **options: Any,
 ) -> None:
-    """List the individuals that support a rule, and those that contradict it."""
+    """List the individuals that support a rule and those that contradict it, or a dependency's rows."""
     from xrm.evaluation import explaining
 
     if sql:
@@ -124,8 +124,8 @@ def explain(
         return
     listed = _LISTED_INDIVIDUALS if top is None else top
     print(printable(explanation.rule))
-    _print_individuals("Supported", explanation.supporting, listed)
-    _print_individuals("Contradicted", explanation.contradicting, listed)
+    _print_individuals("Supported", explanation.supporting, explanation.noun, listed)
+    _print_individuals("Contradicted", explanation.contradicting, explanation.noun, listed)
     if explanation.unknown is not None:
         _print_open_world(explanation.unknown.height, explanation.figures)
 
@@ -139,10 +139,10 @@ def _print_open_world(unknown: int, figures: dict[str, float | None]) -> None:
     print(", ".join(f"{name} {figure_text(value)}" for name, value in figures.items() if value is not None))
 
 
-def _print_individuals(verb: str, individuals: "pl.DataFrame", top: int) -> None:
+def _print_individuals(verb: str, individuals: "pl.DataFrame", noun: str, top: int) -> None:
     variables = ", ".join(individuals.columns)
-    print(printable(f"{verb} by {counted(individuals.height, 'individual')} ({variables}):"))
+    print(printable(f"{verb} by {counted(individuals.height, noun)} ({variables}):"))
     for row in individuals.head(top).iter_rows():
-        print(printable("  " + ", ".join(row)))
+        print(printable("  " + ", ".join(cell or "" for cell in row)))
     if individuals.height > top:
         print(f"  and {individuals.height - top:,} more")

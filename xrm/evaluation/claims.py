@@ -25,18 +25,16 @@ if TYPE_CHECKING:  # the engine loads DuckDB
 def check_claims(evidence: Evidence, findings: Findings) -> None:
     """Report the facts that the data lacks, and the dependencies and constraints that the data breaks."""
     document = evidence.document
-    referential = document.referentials[0] if document.referentials else None
-    open_engine = partial(evidence.engines.engine_for, referential)
-    tables = TableChecker(document, evidence.engines.data_for(referential), open_engine)
+    tables = TableChecker(evidence.engines)
     if document.facts:
-        findings.extend(_check_facts(open_engine()))
+        findings.extend(_check_facts(tables.open_engine()))
     for tag, claims in document.table_claims.items():
         for row, claim in enumerate(claims):
             findings.extend(_judge("violated-dependency", Place(tag, row), claim.id, partial(tables.breach, claim)))
         evidence.coverage.dependencies += len(claims)
     evidence.coverage.constraints += len(document.constraints)
     for row, constraint in enumerate(document.constraints):
-        find_breach = partial(_constraint_breach, open_engine(), constraint)
+        find_breach = partial(_constraint_breach, tables.open_engine(), constraint)
         findings.extend(_judge("violated-constraint", Place("Constraint", row), constraint.id, find_breach))
 
 

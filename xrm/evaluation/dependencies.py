@@ -1,22 +1,19 @@
 """Functional dependencies, keys and inclusions against the data, with their allowed errors and missing values."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from xrm.base.lists import Mask, Rows
 from xrm.base.messages import clipped, counted, quoted
+from xrm.evaluation.engines import Engines
 from xrm.evaluation.partitions import Partition
 from xrm.logic.formulas import Atom, Variable
 from xrm.model.declarations import Dependency, Inclusion, Key, Predicate, TableClaim
-from xrm.model.document import Document
-from xrm.sql.sources import DataSource
 from xrm.sql.sources.tables import Tables
-
-if TYPE_CHECKING:  # the engine loads DuckDB
-    from xrm.sql.engine import Engine
 
 # A message has room for a few cases, and for the start of each cell.
 CASES_SHOWN = 3
@@ -34,6 +31,8 @@ class _Violations(NamedTuple):
 
     extent: str
     """What breaks the dependency, worded to follow "fails"."""
+    rows: Rows
+    """All the rows that break the dependency, in order."""
     samples: list[int]
     error: _Share | None
     """The error in the claim's own measure, if the claim allows one."""
@@ -94,19 +93,18 @@ class _Table:
 class TableChecker:
     """Checks the dependencies of one document. Each table is read once, and the engine is opened only for a view."""
 
-    def __init__(self, document: Document, data: DataSource, open_engine: Callable[[], "Engine"]) -> None:
-        self._document = document
-        self._data = data
-        self._open_engine = open_engine
+    def __init__(self, engines: Engines) -> None:
+        self._document = engines.document
+        referential = self._document.referentials[0] if self._document.referentials else None
+        self._data = engines.data_for(referential)
+        self.open_engine = partial(engines.engine_for, referential)
+        """Gives the engine on the data that the document's claims are about."""
         self._tables: dict[str, _Table] = {}
 
     def breach(self, claim: TableClaim) -> str | None:
         """Say how the data breaks the claim, in words that follow "fails"; or give None. Raises CannotEvaluate."""
         table = self._table(claim.symbol)
-        if isinstance(claim, Inclusion):
-            violations = _strays(claim, table, self._table(claim.target))
-        else:
-            violations = _clashes(claim, table)
+        violations = self._violations(claim)
         if violations is None:
             return None
         extent = violations.extent
@@ -119,6 +117,22 @@ class TableChecker:
         samples = "; ".join(table.describe(claim, row) for row in violations.samples)
         return f"{extent}: {samples}"
 
+    def kept_and_broken(self, claim: TableClaim) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Give the rows that keep the claim exactly, and the rows that break the claim. Raises CannotEvaluate."""
+        table = self._table(claim.symbol)
+        attributes = self._document.predicates_by_symbol[claim.symbol].attributes
+        rows = pl.DataFrame({attribute: table.column(attribute) for attribute in attributes})
+        violations = self._violations(claim)
+        broken = np.empty(0, np.intp) if violations is None else violations.rows
+        kept = np.setdiff1d(table.rows_covered_by(claim), broken, assume_unique=True)
+        return rows[kept], rows[broken]
+
+    def _violations(self, claim: TableClaim) -> _Violations | None:
+        table = self._table(claim.symbol)
+        if isinstance(claim, Inclusion):
+            return _strays(claim, table, self._table(claim.target))
+        return _clashes(claim, table)
+
     def _table(self, symbol: str) -> _Table:
         if symbol not in self._tables:
             self._tables[symbol] = self._read(self._document.predicates_by_symbol[symbol])
@@ -128,7 +142,7 @@ class TableChecker:
         if predicate.symbol in self._document.views_by_symbol:
             variables = [f"c{place}" for place in range(predicate.arity)]
             atom = Atom(predicate.symbol, tuple(map(Variable, variables)))
-            rows = self._open_engine().values(atom, variables).drop("q")
+            rows = self.open_engine().values(atom, variables).drop("q")
         elif isinstance(self._data, Tables):
             return _Table(predicate, *self._data.readers_of(predicate))
         else:
@@ -173,11 +187,12 @@ def _clashes(claim: Dependency | Key, table: _Table) -> _Violations | None:
     extent = "on this data"
     if determinants:
         extent = f"for {counted(int(is_broken.sum()), 'value')} of {', '.join(determinants)}"
-    first = np.argmax(is_broken[groups.labels])
+    is_clashing = is_broken[groups.labels]
+    first = np.argmax(is_clashing)
     is_rival = (groups.labels == groups.labels[first]) & (dependents.labels != dependents.labels[first])
     samples = [int(rows[first]), int(rows[np.argmax(is_rival)])]
     samples.sort(key=lambda row: [table.column(name)[row] or "" for name in claim.attributes])
-    return _Violations(extent, samples, error)
+    return _Violations(extent, rows[is_clashing], samples, error)
 
 
 def _strays(claim: Inclusion, table: _Table, target: _Table) -> _Violations | None:
@@ -200,4 +215,5 @@ def _strays(claim: Inclusion, table: _Table, target: _Table) -> _Violations | No
     if claim.error is not None and claim.error.measure == "values":
         error = _Share(count_distinct(strays), count_distinct(values))
     extent = f"for {counted(strays.height, 'row')} that {quoted(claim.target)} does not have"
-    return _Violations(extent, sorted(strays["row"].bottom_k(CASES_SHOWN)), error)
+    rows = np.sort(strays["row"].to_numpy().astype(np.intp))
+    return _Violations(extent, rows, rows[:CASES_SHOWN].tolist(), error)

@@ -1,6 +1,6 @@
 """The job `explain`: the individuals behind one rule's figures."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Unpack
 
 import polars as pl
@@ -8,16 +8,25 @@ import polars as pl
 from xrm.analysis.naming import rule_row
 from xrm.base.files import StrPath
 from xrm.base.keywords import DataKeywords
+from xrm.base.messages import quoted, suggestion
 from xrm.base.signatures import takes
 from xrm.data.baskets.reading import Baskets
 from xrm.data.sequences.options import DataOptions
+from xrm.data.tables.sheet import listing
+from xrm.errors import InputError
+from xrm.evaluation.dependencies import TableChecker
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.open_world import open_world
 from xrm.io import read
 from xrm.kinds import readable
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
+from xrm.model.declarations import TableClaim
 from xrm.model.document import Document
+from xrm.notation.spelling import table_claim_text
+from xrm.sql.exporting.dependencies import dependency_query
+from xrm.sql.exporting.quoting import Quoting
+from xrm.sql.exporting.statements import Statement, free_prefix
 
 _BOTH_KINDS = "SELECT *, true AS supports FROM supporting UNION ALL SELECT *, false FROM contradicting"
 
@@ -42,6 +51,8 @@ class Explanation:
     """For a Horn rule: the contradicting individuals of which the graph has no fact of the head's relation at all."""
     figures: dict[str, float | None] = field(default_factory=dict)
     """For a Horn rule: its head coverage, confidence and PCA confidence on this data."""
+    noun: str = "individual"
+    """What supports or contradicts: "row" for an FD, a key or an inclusion."""
 
 
 @takes(DataOptions)
@@ -58,7 +69,7 @@ def explain(
 
     Args:
         document: A document, or a path of results.
-        rule: The rule's id, its number from 1, or its text as xrm shows it.
+        rule: The rule's id, its number from 1, or its text as xrm shows it; or the id of a dependency.
         data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
         format: The results' format, where the contents do not show the format.
 
@@ -74,9 +85,14 @@ def explain(
         >>> why.supporting.height, why.contradicting.height
         (4, 1)
     """
+    document = read(document, format)
+    dependency = _dependency_called(document, rule)
+    if dependency is not None:
+        with Engines(document, data, options) as engines:
+            return _explain_dependency(engines, dependency)
+
     from xrm.evaluation.recounting import individuals_of  # loads DuckDB and numba
 
-    document = read(document, format)
     row = rule_row(document, rule)
     referential = document.referentials[document.rule_referentials[row]]
     variables = list(dict.fromkeys(document.individuals(referential)))
@@ -102,6 +118,24 @@ def explain(
         unknown=horn.unknown if horn else None,
         figures=horn.figures if horn else {},
     )
+
+
+def _dependency_called(document: Document, id: str | int) -> TableClaim | None:
+    """Find the FD, the key or the inclusion with an id that no rule has."""
+    claims = {claim.id: claim for claims in document.table_claims.values() for claim in claims}
+    if not isinstance(id, str) or id in document.rule_table["id"]:
+        return None
+    if claims and id not in claims and not document.rule_table.height:
+        raise InputError(f"there is no dependency {quoted(id)} among {listing(list(claims))}{suggestion(id, claims)}")
+    return claims.get(id)
+
+
+def _explain_dependency(engines: Engines, claim: TableClaim) -> Explanation:
+    """List all the rows that break a dependency, also where the rows are within the allowed error."""
+    kept, broken = TableChecker(engines).kept_and_broken(claim)
+    statement = Statement(engines.document, Quoting(), free_prefix(engines.document))
+    sql = dependency_query(statement, replace(claim, error=None))
+    return Explanation(table_claim_text(claim), kept, broken, sql, noun="row")
 
 
 def _readable(individuals: pl.DataFrame, variables: list[str], baskets: object) -> pl.DataFrame:
