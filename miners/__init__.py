@@ -7,6 +7,18 @@ from .classifier import Classifier
 from .episodes import Episodes
 from .horn import Horn
 from .relational import Relational
+from .sequences import Sequences
 from .windowed import Windowed
 
-__all__ = ["Adaptive", "Apriori", "Classifier", "Curve", "Episodes", "Horn", "Relational", "Windowed", "itemsets"]
+__all__ = [
+    "Adaptive",
+    "Apriori",
+    "Classifier",
+    "Curve",
+    "Episodes",
+    "Horn",
+    "Relational",
+    "Sequences",
+    "Windowed",
+    "itemsets",
+]

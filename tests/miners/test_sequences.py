@@ -7,7 +7,7 @@ import pytest
 
 import xrm
 from tests.oracles.sequences import counts_by_words, frequent_patterns, long_table, random_sequences
-from xrm_miners.sequences import Sequences
+from xrm_miners import Sequences
 
 
 @pytest.mark.parametrize("max_gap", [None, 1, 3])

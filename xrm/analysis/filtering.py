@@ -23,6 +23,7 @@ from xrm.figures.intervals import floats
 from xrm.io import as_document
 from xrm.kinds.horn import are_horn
 from xrm.kinds.itemsets import are_itemsets
+from xrm.kinds.sequences import with_sequels_as_consequents
 from xrm.model.declarations import Referential, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -168,6 +169,8 @@ def _test_contents(document: Document, criteria: Criteria, *, of_queries: bool) 
     meant: Meant = {}
     if not given:
         return tests, meant
+    if not of_queries:
+        document = with_sequels_as_consequents(document)
     mentions = Mentions(document)
     for criterion in given:
         side, _, verb = criterion.rpartition("_")

@@ -14,7 +14,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Codes, Lists, Mask, Rows, first_equal
+from xrm.base.lists import Codes, Lists, Mask, Rows, distinct_numbers, first_equal
+from xrm.kinds.patterns.arrays import Patterns
+from xrm.kinds.patterns.recognising import recognise, vocabularies_in
 from xrm.logic.formulas import COMPARISONS, Atom, Formula, leaves
 from xrm.logic.renaming import Literal, Vocabulary, shape
 from xrm.model.declarations import Referential
@@ -109,9 +111,45 @@ class Meanings:
     def of_queries(self) -> Lists:
         """Give each query as the set of its parts.
 
-        Most queries are simple: each atom is one part, whatever stands beside the atom. Those are done in bulk.
+        Ordered patterns have parts of their own. Matching their variables one by one would take time that grows
+        exponentially with the repeats of an item.
         """
         document = self.document
+        if not vocabularies_in(document):
+            return self._of_formulas(document)
+        patterns, is_pattern, _ = recognise(document)
+        others = document.query_table.filter(~is_pattern)
+        formulas = {id: document.query_formulas[id] for id in others.filter(pl.col("atoms").is_null())["id"]}
+        of_others = self._of_formulas(replace(document, query_table=others, query_formulas=formulas))
+        owners, parts = self._of_patterns(patterns)
+        all_owners = np.append(owners, np.flatnonzero(~is_pattern)[of_others.owners])
+        return Lists.sets_from_pairs(all_owners, np.append(parts, of_others.cells), len(is_pattern))
+
+    def _of_patterns(self, patterns: Patterns) -> tuple[Rows, Codes]:
+        """Give a part for each item: the item, its step's place and kind, and the bounds by which the step follows."""
+        owners = patterns.items.owners
+        steps = patterns.steps.owners
+        places = patterns.step_places[steps]
+        bounds = {"max_gap": patterns.max_gaps, "window": patterns.windows}
+        said = pl.DataFrame(
+            {
+                "item": patterns.items.cells,
+                "place": places,
+                "is_loose": patterns.is_step_loose[steps],
+                **{name: np.where(places > 0, values[owners], np.inf) for name, values in bounds.items()},
+            }
+        )
+        firsts = first_equal(said.to_struct())
+        distinct = said.filter(firsts == np.arange(len(firsts)))
+        named = distinct.with_columns(item=patterns.names.gather(distinct["item"]))
+        numbers = np.array([self._vocabulary.number(("step", *row)) for row in named.iter_rows()], np.uint32)
+        return owners, numbers[distinct_numbers(firsts)]
+
+    def _of_formulas(self, document: Document) -> Lists:
+        """Give the parts of the queries of this document, or of a copy that has only some of the queries.
+
+        Most queries are simple: each atom is one part, whatever stands beside the atom. Those are done in bulk.
+        """
         individuals = list(map(document.individuals, document.referentials))
         uses = atom_uses(document, individuals)
         literals = [self._literals(document.atoms[row].atom) for row in uses.atoms]

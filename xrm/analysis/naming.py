@@ -40,6 +40,9 @@ def _row_by_text(document: Document, text: str) -> int:
     )
     has_antecedent = matches["antecedent"].gather(document.antecedents)
     has_consequent = matches["consequent"].gather(document.consequents)
+    if consequent.strip().startswith("then "):  # the query of such a consequent starts with the antecedent
+        whole = _sorted_parts(pl.lit(f"{antecedent.strip()}, {consequent.strip()}"))
+        has_consequent |= queries.select(query_parts == whole).to_series().gather(document.consequents)
     row = (has_antecedent & has_consequent).index_of(True)
     if row is None and ALL_DISTINCT in antecedent:  # these words belong to a whole rule, and to neither query alone
         rules = readable.texts(document, document.rule_table.filter(has_consequent))
@@ -52,7 +55,9 @@ def _row_by_text(document: Document, text: str) -> int:
 
 
 def _sorted_parts(text: pl.Expr) -> pl.Expr:
-    return text.str.split(",").list.eval(pl.element().str.strip_chars()).list.sort()
+    """Split a side at its commas, and sort the parts. Steps that follow each other stay one part, in their order."""
+    in_order = text.str.replace_all(r",\s*then ", " then ")
+    return in_order.str.split(",").list.eval(pl.element().str.strip_chars()).list.sort()
 
 
 def _row_by_id_or_number(table: pl.DataFrame, noun: str, wanted: str | int) -> int:

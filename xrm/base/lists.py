@@ -180,7 +180,8 @@ def nested(values: pl.Series, lengths: Ints) -> pl.Series:
     """Cut the values into a column of lists with these lengths. This undoes `flattened`."""
     if not len(lengths):
         return pl.Series(values.name, dtype=pl.List(values.dtype))
-    if lengths[0] and (lengths == lengths[0]).all():  # reshaping copies nothing
+    # Reshaping copies nothing, but would take apart values that are lists themselves.
+    if lengths[0] and (lengths == lengths[0]).all() and values.dtype != pl.List:
         return values.reshape((-1, int(lengths[0]))).arr.to_list()
 
     # Grouping by a key that is known to be sorted is several times as fast as slicing out each list.

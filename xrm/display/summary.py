@@ -63,6 +63,8 @@ def about(document: Document) -> Iterator[str]:
     thresholds = {bound.noun: bound.values(document) for bound in BOUNDS}
     for row, referential in enumerate(document.referentials):
         yield _about_referential(document, referential, {name: values[row] for name, values in thresholds.items()})
+    for kind in kinds_in(document):
+        yield from kind.remarks()
     for claim in document.completeness:
         scope = f"{claim.referential}: " if len(document.referentials) > 1 else ""
         yield scope + completeness_text(claim)

@@ -15,12 +15,14 @@ from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.comparing import Comparison, figure_text
 from xrm.evaluation.evidence import Evidence
 from xrm.evaluation.horn_measures import HornCounts
+from xrm.evaluation.sequence_counts import counts_of_sequels
 from xrm.figures.foreign_measures import FOREIGN_FORMULAS
 from xrm.figures.intervals import floats
 from xrm.figures.lift_bound import lift_lower_bounds
 from xrm.figures.measures import FORMULAS
 from xrm.figures.precision import measure_slacks
 from xrm.kinds.horn import FUNCTIONAL_POSITION
+from xrm.kinds.sequences import SEQUENTIAL_LIFT
 from xrm.model.tables import has_values, measure_column, measure_names
 from xrm.model.tags import QUERY, RULE
 
@@ -140,6 +142,7 @@ class _Recounter:
             "fishers_exact_test": self._p_value,
             "lift_lower_bound": self._lift_lower_bound,
             "hyper_confidence": self._hyper_confidence,
+            SEQUENTIAL_LIFT: self._sequential_lift,
             "head_coverage": lambda: self._share_of(self._horn.relation_sizes),
             "pca_confidence": lambda: self._share_of(self._horn.pca_body_sizes),
             "pca_body_size": lambda: _where_counted(self._horn.pca_body_sizes),
@@ -182,6 +185,11 @@ class _Recounter:
 
     def _lift_lower_bound(self) -> TrueMeasure:
         return _where_counted(lift_lower_bounds(self._evidence.true_figures[RULE]["lift"], self._counts))
+
+    def _sequential_lift(self) -> TrueMeasure:
+        evidence = self._evidence
+        supports = counts_of_sequels(evidence.engines) / evidence.true_counts.sizes[evidence.document.rule_referentials]
+        return TrueMeasure(evidence.true_figures[RULE]["confidence"] / supports, ~np.isnan(supports))
 
     def _hyper_confidence(self) -> TrueMeasure:
         return _where_counted(1 - self._p_value().values)

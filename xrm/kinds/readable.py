@@ -103,7 +103,7 @@ class Words:
             return antecedents
         atoms = document.query_atoms.gather(rules["antecedent"].to_numpy()[is_abridged])
         relations = atoms.keeping_cells(~are_inequalities(document)[atoms.cells])
-        labels = self.items(relations.to_column().to_frame("atoms"))
+        labels = self._atom_labels(relations.to_column().to_frame("atoms"))
         lines = labels.list.concat(pl.Series([[ALL_DISTINCT]])).list.join(", ")
         return antecedents.scatter(np.flatnonzero(is_abridged), lines)
 

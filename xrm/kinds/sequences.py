@@ -1,5 +1,6 @@
 """Sequential patterns, sequential rules and serial episodes, as docs/sequences.md says to write them."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -8,10 +9,15 @@ import polars as pl
 from xrm.base.lists import Floats
 from xrm.kinds.kind import Kind, constants_in
 from xrm.kinds.patterns.arrays import Patterns
-from xrm.kinds.patterns.recognising import Recognised, recognise, vocabulary_of
+from xrm.kinds.patterns.recognising import Recognised, recognise, sequels_of, vocabularies_in, vocabulary_of
 from xrm.kinds.patterns.stating import OF_A_STREAM, OF_SEQUENCES, amount_text
 from xrm.logic.formulas import Atom, Function, Variable
 from xrm.model.declarations import Referential
+from xrm.model.document import Document
+from xrm.model.forms import in_form
+
+SEQUENTIAL_LIFT = "sequential_lift"
+"""A rule's confidence over the support of what follows its antecedent, taken alone. Other tools call this lift."""
 
 _EVENT_SYMBOLS = (OF_SEQUENCES.event.symbol, OF_A_STREAM.event.symbol)
 
@@ -91,6 +97,29 @@ class SequenceKind(Kind):
     def lengths(self, referential: Referential, atom_counts: pl.Series) -> pl.Series | None:
         # A pattern's length is the number of its items.
         return pl.Series(self._all.patterns.items.lengths).zip_with(pl.Series(self._all.is_pattern), atom_counts)
+
+
+def with_sequels_as_consequents(document: Document) -> Document:
+    """Give a document for looking at, in which a sequential rule's consequent has only the items that follow.
+
+    A stored consequent repeats the antecedent, since the two sides of a rule share no time. The new consequents are
+    further rows of the query table, and have no figures.
+    """
+    if not vocabularies_in(document):
+        return document
+    rules, sequels = sequels_of(document, np.arange(document.rule_table.height))
+    if not len(rules):
+        return document
+    document = in_form(document, "short")
+    added = pl.DataFrame({"atoms": sequels.atom_rows.to_column(), "referential": document.rule_referentials[rules]})
+    added = added.with_columns(id=pl.format(" sequel {}", pl.int_range(pl.len())), auxiliary=True)
+    consequents = document.rule_table["consequent"].clone()
+    consequents.scatter(rules, document.query_table.height + np.arange(len(rules)))
+    return replace(
+        document,
+        query_table=pl.concat([document.query_table, added], how="diagonal_relaxed"),
+        rule_table=document.rule_table.with_columns(consequents),
+    )
 
 
 def _is_bound(atom: object) -> bool:

@@ -11,10 +11,8 @@ from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.kinds.patterns.arrays import WITH, Patterns
 from xrm.kinds.patterns.stating import OF_A_STREAM, OF_SEQUENCES, amount_text, statement_of
+from xrm.kinds.sequences import SEQUENTIAL_LIFT
 from xrm.logic.formulas import Atom
-
-SEQUENTIAL_LIFT = "sequential_lift"
-"""A rule's confidence over the support of what follows its antecedent, taken alone. Other tools call this lift."""
 
 StepSplitter: TypeAlias = Callable[[pl.Series], pl.Series]
 """From the texts of patterns to lists of steps, each a list of names; null for a text that cannot be read."""

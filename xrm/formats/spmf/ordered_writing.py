@@ -11,12 +11,12 @@ from xrm.base.messages import counted, quoted
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.formats.common import exporting
-from xrm.formats.common.sequential import SEQUENTIAL_LIFT
 from xrm.formats.spmf.writing import write_numbering
 from xrm.kinds import readable
 from xrm.kinds.patterns.arrays import Patterns
 from xrm.kinds.patterns.recognising import recognise, vocabulary_of
 from xrm.kinds.patterns.stating import OF_SEQUENCES
+from xrm.kinds.sequences import SEQUENTIAL_LIFT
 from xrm.model.document import Document
 from xrm.model.tables import measure_column
 
