@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 
 
 class _Split(NamedTuple):
-    """Further tests for the rows that an entry decides, and how much a rule with these tests would gain."""
+    """Tests that set apart some of the rows that an entry decides, and how much the list would gain by the tests."""
 
     gain: float
     tests: Tests
@@ -113,13 +113,36 @@ class Search:
             for position, (tests, _) in enumerate(self._entries):
                 rows = np.flatnonzero(decider_of_row == position)
                 if tests not in known_splits or not np.array_equal(known_splits[tests][0], rows):
-                    known_splits[tests] = rows, self._best_split(rows, self._max_length - len(tests))
+                    known_splits[tests] = rows, self._best_new_rule(position, rows, decider_of_row)
                 splits.append(known_splits[tests][1])
             position = int(np.argmax([split.gain for split in splits]))
             if splits[position].gain <= _NOISE:
                 return
-            self._entries.insert(position, self._entry(self._entries[position].tests + splits[position].tests))
+            self._entries.insert(position, self._entry(splits[position].tests))
             self._polish(position)
+
+    def _best_new_rule(self, position: int, rows: Ints, decider_of_row: Ints) -> _Split:
+        """Find the rule to put just before an entry: the entry's own tests, and some more."""
+        own = self._entries[position].tests
+        room = self._max_length - len(own)
+        gain, added = self._best_split(rows, max(room, 1))
+        if room or not added:
+            return _Split(gain, own + added)
+
+        # One of the entry's tests must make room. The rule may then take rows from later entries too.
+        counts = self._counts_by(decider_of_row, self._classes, len(self._entries))
+        to_beat = self._likelihood(counts) + self._cost(added)
+        shortened = []
+        for dropped in own:
+            rule = self._entry((*(test for test in own if test != dropped), *added))
+            overlaps = self._counts_by(decider_of_row[rule.fires], self._classes[rule.fires], len(self._entries))
+            shortened.append(_Split(self._likelihood_with(position, overlaps, counts) - to_beat, rule.tests))
+        return max(shortened)
+
+    def _likelihood_with(self, position: int, overlaps: Ints, counts: Ints) -> float:
+        """Give the likelihood with a rule inserted. Of each entry's `counts`, the rule fires for `overlaps`."""
+        taken = overlaps[position:]
+        return self._likelihood(np.vstack([counts[:position], taken.sum(axis=0), counts[position:] - taken]))
 
     def _best_split(self, rows: Ints, room: int) -> _Split:
         """Find at most `room` tests that best set some of these rows apart, by a beam search."""
@@ -196,11 +219,7 @@ class Search:
         counts = self._counts_by(decider_of_row, self._classes, len(self._entries))
         overlaps = self._counts_by(decider_of_row[rule.fires], self._classes[rule.fires], len(self._entries))
 
-        scores = []
-        for position in range(len(self._entries)):
-            taken = overlaps[position:]
-            groups = np.vstack([counts[:position], taken.sum(axis=0), counts[position:] - taken])
-            scores.append(self._likelihood(groups))
+        scores = [self._likelihood_with(position, overlaps, counts) for position in range(len(self._entries))]
         is_no_better = max(scores) <= scores[old_position] + _NOISE
         position = old_position if is_no_better else int(np.argmax(scores))
         self._entries.insert(position, rule)

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import logging
+import re
 from collections.abc import Sequence
 from typing import Annotated, TypeAlias
 
@@ -31,6 +32,7 @@ log = logging.getLogger("xrm")
 Column: TypeAlias = pl.Series | Floats
 """Texts with null for no value, or numbers with NaN."""
 
+_ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[Dd]$")  # as passenger_id and PassengerId do, and not acid
 _FEWEST_QUANTITIES = 10  # with fewer different numbers, a word such as 3+ is one more category
 _STRAY_WORDS = 3  # different words, such as "unknown", that any numeric column may hold
 _STRAY_SHARE = 0.05  # of its cells, a numeric column may hold any words
@@ -206,7 +208,7 @@ class Cases:
         if self._sheet.labels:
             return [self.name_of(label) for label in self._sheet.labels]
         header = self._sheet.header
-        if not header or not naming.names_an_id(header[0]) or self._columns[0].dtype.is_float():
+        if not header or not (naming.names_an_id(header[0]) or _ENDS_IN_ID.search(header[0])):
             return []
         return self.names[:1] if self._columns[0].n_unique() == len(self) else []
 
