@@ -173,6 +173,11 @@ def test_what_cannot_be_read_is_refused(file, table, text, options, message):
         xrm.read(file(text, "found.txt"), "desbordante", **{"table": file(table, "car.csv")} | options)
 
 
+def test_printed_fds_are_not_offered_as_basket_rules(file):
+    with pytest.raises(InputError, match="the file that Desbordante profiled"):
+        xrm.read(file("[make fuel] -> model\n[0]\n", "found.txt"))
+
+
 def test_numbered_columns_leave_a_doubtful_header_to_the_user(file):
     with pytest.raises(Ambiguous, match="may be a header or data"):
         xrm.read(file("[0]", "found.txt"), table=file("red,tea\nblue,jam\n", "car.csv"))

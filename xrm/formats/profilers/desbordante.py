@@ -23,6 +23,9 @@ _STATED_ERROR = re.compile(r" with error threshold = (?P<error>[01](?:\.[0-9]+)?
 _NUMBERED_FD = re.compile(r"\[ (?P<left>(?:[0-9]+ )*)\] -> (?P<right>[0-9]+)")
 _NUMBERED_KEY = re.compile(r"[0-9]+(?:,[0-9]+)*")
 _NUMBERED_TABLE = re.compile(r"(?:Pandas dataframe \()?(?P<number>[0-9]{1,9})\)?")
+# Basket rules would have commas between their items, or figures.
+_PLAIN_RESULT = re.compile(r"\[[\w ]*\]( -> [\w ]+)?|\[[0-9,]+\]|\([^()]+, \[[^\[]*\]\) -> \([^()]+, \[[^\[]*\]\).*")
+_LINES_TO_RECOGNISE = 20
 _PRINTED_DIGITS = 6  # significant digits, as C++ streams print a number
 _USE_NUMBERS = "Print the results with to_short_string(), which numbers the columns"
 
@@ -53,12 +56,13 @@ class Desbordante(Format):
     options = OPTIONS
 
     def has_marked(self, source: Input) -> bool:
-        # Without a table, `[a b] -> c` may as well be a basket rule.
+        # The option `table` is for profilers alone, and Metanome's files are marked.
         return bool(source.options.table) and source.is_text and not source.head.startswith("# TABLES")
 
     def recognises(self, source: Input) -> bool:
-        first_line = source.head.lstrip().partition("\n")[0]
-        return re.fullmatch(r"\([^()]+, \[.*\]\) -> \([^()]+, \[.*\]\)( with error.*)?", first_line) is not None
+        first_lines = source.head.strip().split("\n")[:_LINES_TO_RECOGNISE]
+        has_arrow = any(" -> " in line for line in first_lines)
+        return has_arrow and all(map(_PLAIN_RESULT.fullmatch, first_lines))
 
     def read(self, source: Input) -> Document:
         lines = _result_lines(source)
@@ -115,7 +119,7 @@ def _mentioned_tables(source: Input, lines: Sequence[_Line]) -> list[ProfiledTab
     columns_by_table: dict[str, list[str]] = defaultdict(list)
     for line in lines:
         if not line.sides or any(_NUMBERED_TABLE.fullmatch(side.table) for side in line.sides):
-            advice = f"Run {call('convert', table=...)} with the file that was profiled"
+            advice = f"Run {call('convert', table=...)} with the file that Desbordante profiled"
             raise source.error(f"{quoted(line.text)} does not name its table. {advice}", line.number)
         for side in line.sides:
             columns_by_table[side.table] += side.columns.split(", ")

@@ -1,5 +1,6 @@
 """The tables that a profiler looked at, under the names that the profiler prints and the names that XRM gives."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -98,6 +99,8 @@ def given_tables(options: ResultOptions, *, are_columns_named: bool) -> list[Pro
     reading = FileOptions(separator=options.separator, header=options.header)
     tables = []
     for path in options.table:
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+            raise InputError(f"{path} is a folder. Repeat {option('table')} for each file that was profiled")
         opened = _opened(path, reading, options.encoding)
         table = table_of(opened, reading, judge)
         if not table.width:
