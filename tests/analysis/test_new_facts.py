@@ -97,3 +97,11 @@ def test_too_many_facts_are_refused_with_a_way_out(tmp_path, monkeypatch):
     with pytest.raises(xrm.InputError, match=r"more than 3 times.*top="):
         xrm.apply(document, PEOPLE)
     assert xrm.apply(document, PEOPLE, top=1).height == 1
+
+
+def test_a_list_that_is_cut_says_so(tmp_path, monkeypatch, caplog):
+    document = read(ANYBURL, tmp_path, "anyburl")
+    for usual_top, is_cut in [(4, False), (2, True)]:
+        monkeypatch.setattr("xrm.analysis.new_facts._USUAL_TOP", usual_top)
+        assert xrm.apply(document, PEOPLE).height == usual_top
+        assert ("Only the best" in caplog.text) == is_cut

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import closing
 
 import numpy as np
 import polars as pl
@@ -12,18 +13,20 @@ from xrm.base.front_end import call, option
 from xrm.base.limits import MAX_FIRINGS
 from xrm.base.lists import Ints, Lists, Mask, rows_by_group
 from xrm.base.messages import counted, quoted, suggestion
-from xrm.base.progress import progress
+from xrm.base.progress import Advance, progress
 from xrm.base.threads import blocks, parallel_map
 from xrm.data.triples import Triples
 from xrm.errors import InputError
 from xrm.formats.common.horn import without_brackets
-from xrm.graphs.deriving import FOR_OBJECTS, FOR_SUBJECTS, firings_of, proofs_of
-from xrm.graphs.graph import Graph
+from xrm.graphs.deriving import FOR_OBJECTS, FOR_SUBJECTS, Side, firings_of, proofs_of
+from xrm.graphs.graph import ABSENT, Graph
 from xrm.graphs.ranking import BEST_RULE, LAST_PLACE, new_standings, tally
 from xrm.kinds import readable
 from xrm.model.document import Document
 
+_USUAL_TOP = 2_000_000  # about a gigabyte with the reasons; weak rules can give a fact for most pairs of entities
 _BLOCKS_OF_RULES = 128  # enough to share among the cores, and to stop early when only the best facts are wanted
+_TIE_BREAKERS_PER_BLOCK = 128  # few enough that a block's firings take little memory
 _PROOFS_PER_BLOCK = 2**16
 
 log = logging.getLogger("xrm")
@@ -35,12 +38,15 @@ def new_facts(document: Document, data: object, options: FactOptions) -> pl.Data
     graph = Graph.of(triples.frame)
     ranked = ranked_rules(document, graph, triples.name, options)
     search = _Search(graph, triples, ranked, options)
-    firings = search.firings()
+    # One fact more than the usual number shows whether any is left out.
+    firings = search.firings(options.top or _USUAL_TOP + 1)
 
     facts, fact_of_firing = np.unique(firings["fact"].to_numpy(), return_inverse=True)
     standings = new_standings(len(facts))
     tally(standings, fact_of_firing, firings["rule"].to_numpy(writable=True), ranked.levels)
-    order = np.argsort(standings[LAST_PLACE, : len(facts)], kind="stable")[: options.top]
+    order = np.argsort(standings[LAST_PLACE, : len(facts)], kind="stable")[: options.top or _USUAL_TOP]
+    if options.top is None and len(facts) > _USUAL_TOP:
+        log.warning(f"Only the best {_USUAL_TOP:,} new facts are listed; {option('top')} sets another number")
     rules = standings[BEST_RULE, order]
     relations, subjects, objects = search.taken_apart(facts[order])
 
@@ -65,7 +71,7 @@ class _Search:
     def __init__(self, graph: Graph, triples: Triples, ranked: RankedRules, options: FactOptions) -> None:
         self._graph = graph
         self._ranked = ranked
-        self._top = options.top
+        self._names_object = ranked.horn.head_constants(of_objects=True) != ABSENT
         atoms = ranked.horn.atoms
         self._extent = (len(atoms.relations), len(atoms.entities), len(atoms.entities))
         self._subject = _number_of(options.subject, atoms.entities, "entity", triples.name)
@@ -79,45 +85,55 @@ class _Search:
         self._known = np.unique(self._facts(graph.relation_numbers(frame["relation"]), *ends))
         self._has_left_out_loop = False
 
-    def firings(self) -> pl.DataFrame:
-        """Give the `rule` and the `fact` of each firing that can decide the wanted facts, the best rules first."""
+    def firings(self, top: int) -> pl.DataFrame:
+        """Give the `rule` and the `fact` of each firing that can decide the best `top` facts, the best rules first."""
         rules = self._wanted_rules()
-        rule_blocks = self._blocks_of(rules)
-        asked = self._asked_topics()
-        parts: list[pl.DataFrame] = []
         with progress("Applying rules", len(rules)) as advance:
-            contenders = None
-            if self._top is not None:
-                contenders = self._fire_until_top(rule_blocks, asked, parts)
-                relations, subjects, objects = self.taken_apart(contenders)
-                topics = subjects if self._side.asks_for_objects else objects
-                asked = Lists.sets_from_pairs(relations, topics, self._extent[0])
-            later_blocks = list(rule_blocks)
-            results = parallel_map(lambda block: self._fire(block, asked, contenders), later_blocks)
-            for block, part in zip(later_blocks, results, strict=True):
-                parts.append(part)
-                _refuse_too_many(sum(map(len, parts)))
-                advance(len(block))
+            firings, rules_used = self._fire_until_enough(rules, top, advance)
+            later_rules = rules[rules_used:]
+            if len(later_rules):
+                firings = self._with_tie_breakers(firings, later_rules, top, advance)
         if self._has_left_out_loop:
             log.info(f"Facts whose subject is their object are left out; {option('reflexive', True)} keeps them")
-        return pl.concat([pl.DataFrame(schema={"rule": pl.Int64, "fact": pl.Int64}), *parts])
+        return firings
 
-    def _fire_until_top(self, rule_blocks: Iterator[Ints], asked: Lists | None, parts: list[pl.DataFrame]) -> Ints:
-        """Add the firings of blocks to `parts` until there are enough facts, and give the facts that can be in the top.
+    def _fire_until_enough(self, rules: Ints, top: int, advance: Advance) -> tuple[pl.DataFrame, int]:
+        """Fire the best rules until they have given `top` facts. Give the firings, and the number of rules used."""
+        asked = self._asked_topics()
+        rule_blocks = list(self._blocks_of(rules))
+        firings = pl.DataFrame(schema={"rule": pl.Int64, "fact": pl.Int64})
+        rules_used = 0
+        most_facts = 0  # facts are only counted once there may be enough
+        with closing(parallel_map(lambda block: self._fire(block, asked), rule_blocks)) as parts:
+            for block, part in zip(rule_blocks, parts, strict=True):
+                firings = firings.vstack(part)
+                _refuse_too_many(firings.height)
+                rules_used += len(block)
+                advance(len(block))
+                most_facts += part.height
+                if most_facts >= top:
+                    most_facts = firings["fact"].n_unique()
+                if most_facts >= top:
+                    break
+        return firings, rules_used
 
-        The later rules can then only break ties among these facts.
-        """
-        assert self._top is not None
-        firsts = pl.DataFrame(schema={"rule": pl.Int64, "fact": pl.Int64})
-        for block in rule_blocks:
-            parts.append(self._fire(block, asked))
-            firsts = pl.concat([firsts, parts[-1]]).unique("fact", keep="first", maintain_order=True)
-            _refuse_too_many(sum(map(len, parts)))
-            if firsts.height >= self._top:
-                levels = self._ranked.levels[firsts["rule"].to_numpy()]
-                firsts = firsts.filter(levels <= levels[self._top - 1])
-                break
-        return firsts["fact"].sort().to_numpy()
+    def _with_tie_breakers(self, firings: pl.DataFrame, later_rules: Ints, top: int, advance: Advance) -> pl.DataFrame:
+        """Keep the firings of the facts that can be in the top, and add the later rules' firings of these facts."""
+        firsts = firings.unique("fact", keep="first", maintain_order=True)
+        levels = self._ranked.levels[firsts["rule"].to_numpy()]
+        contenders = np.sort(firsts["fact"].to_numpy()[levels <= levels[top - 1]])
+        firings = firings.filter(_are_among(firings["fact"].to_numpy(), contenders))
+
+        relations, subjects, objects = self.taken_apart(contenders)
+        topics = {FOR_OBJECTS: subjects, FOR_SUBJECTS: objects}
+        asked = {side: Lists.sets_from_pairs(relations, topics[side], self._extent[0]) for side in topics}
+        rule_blocks = [later_rules[block] for block in blocks(len(later_rules), _TIE_BREAKERS_PER_BLOCK)]
+        parts = parallel_map(lambda block: self._fire(block, asked, contenders), rule_blocks)
+        for block, part in zip(rule_blocks, parts, strict=True):
+            firings = firings.vstack(part)
+            _refuse_too_many(firings.height)
+            advance(len(block))
+        return firings
 
     def _wanted_rules(self) -> Ints:
         ranked = self._ranked
@@ -145,19 +161,29 @@ class _Search:
             yield rules[start:end]
             start = end
 
-    def _asked_topics(self) -> Lists | None:
+    def _asked_topics(self) -> dict[Side, Lists]:
+        """Give the topic that the user names, for each relation. A side that is left out is asked for all topics."""
         if self._topic is None:
-            return None
+            return {}
         relation_count = self._extent[0]
-        return Lists.from_lengths(np.ones(relation_count, np.int64), np.full(relation_count, self._topic))
+        return {self._side: Lists.from_lengths(np.ones(relation_count, np.int64), np.full(relation_count, self._topic))}
 
-    def _fire(self, rules: Ints, asked: Lists | None, among: Ints | None = None) -> pl.DataFrame:
+    def _fire(self, rules: Ints, asked: dict[Side, Lists], among: Ints | None = None) -> pl.DataFrame:
         """Give the firings of these rules that are of wanted new facts. `among` has the only facts to keep, sorted."""
+        if self._topic is not None:
+            return self._fire_from(self._side, rules, asked, among)
+        # One walk gives all the facts of a rule whose head has a constant, if that constant is the topic.
+        names_object = self._names_object[rules]
+        from_subjects = self._fire_from(FOR_OBJECTS, rules[~names_object], asked, among)
+        from_objects = self._fire_from(FOR_SUBJECTS, rules[names_object], asked, among)
+        return from_subjects.merge_sorted(from_objects, "rule")
+
+    def _fire_from(self, side: Side, rules: Ints, asked: dict[Side, Lists], among: Ints | None) -> pl.DataFrame:
         horn = self._ranked.horn
-        firings = firings_of(self._graph.edges, horn, rules, self._side, asked, MAX_FIRINGS)
+        firings = firings_of(self._graph.edges, horn, rules, side, asked.get(side), MAX_FIRINGS)
         _refuse_too_many(len(firings.rules))
-        subjects = firings.topics if self._side.asks_for_objects else firings.answers
-        objects = firings.answers if self._side.asks_for_objects else firings.topics
+        subjects = firings.topics if side.asks_for_objects else firings.answers
+        objects = firings.answers if side.asks_for_objects else firings.topics
         facts = self._facts(horn.head_relations[firings.rules], subjects, objects)
         is_kept = ~_are_among(facts, self._known) if among is None else _are_among(facts, among)
         if self._object is not None:
