@@ -1,13 +1,8 @@
-"""Filtering a million rules, applying rules to baskets, and the report."""
+"""Filtering a million rules, and applying rules to baskets."""
 
-import shutil
 import sys
-import tempfile
-import time
-from pathlib import Path
 
 from harness import best, row, table, times
-from playwright.sync_api import sync_playwright
 from samples import long_table, mined
 
 import xrm
@@ -24,7 +19,7 @@ def by_subset_tests(rules, baskets):
     return found
 
 
-def main(folder, rules):
+def main(rules):
     table("Filter", "Rules", "Kept", "Seconds")
     document = mined(rules)
     for criteria in [
@@ -41,20 +36,6 @@ def main(folder, rules):
         )
         row(f"`{flags}`", document.rule_table.height, kept.rule_table.height, seconds)
 
-    table("Report on", "Writing, s", "MB", "Opening, s")
-    seconds, _ = best(lambda: xrm.report(document, folder / "report.html"))
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        start = time.perf_counter()
-        page.goto((folder / "report.html").as_uri())
-        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-        row(
-            f"{document.rule_table.height:,} rules",
-            seconds,
-            (folder / "report.html").stat().st_size / 1e6,
-            time.perf_counter() - start,
-        )
-
     table("Baskets", "Rules", "Subset tests on a twentieth, × 20, s", "`xrm.apply`, s", "Lead")
     model = xrm.filter(document, top=50_000, by="support")
     baskets = long_table(100_000).group_by("order", maintain_order=True).agg("item")["item"].to_list()
@@ -66,5 +47,4 @@ def main(folder, rules):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import xrm
 
-PATIENCE_MS = 40_000  # only a failing test waits this long; a loaded machine takes many seconds to open a page
+PATIENCE_MS = 60_000  # only a failing test waits this long; a loaded machine takes many seconds to open a page
 
 _GO_TO_ADDRESS = """address => new Promise(done => {
   if (location.hash === address) return done();

@@ -189,7 +189,8 @@ def report(
     file: File,
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="The HTML file to write.")],
     data: Annotated[
-        str | None, typer.Option(metavar="FILE", help="For windowed rules: examples to draw responses for.")
+        str | None,
+        typer.Option(metavar="FILE", help="For groups, the data that was mined; for windowed rules, examples to draw."),
     ] = None,
     drift: Annotated[
         str | None, typer.Option(metavar="NEW_DATA", help="Also show which rules have changed on this data.")

@@ -145,6 +145,9 @@ class CaseKind(Kind):
         are_classes = subjects <= {((each.class_column, "text"),) for each in lists}
         return ("class", "classes") if are_classes else super().nouns()
 
+    def individual_nouns(self) -> tuple[str, str]:
+        return "row", "rows"
+
     def label(self, formula: Formula) -> str | None:
         condition = self.condition(formula)
         return None if condition is None else str(condition)

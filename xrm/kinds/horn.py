@@ -22,6 +22,8 @@ FUNCTIONAL_POSITION = "functional-position"
 class HornKind(Kind):
     """Rules that are all Horn rules, counted over the variables of their heads with no view to list the individuals."""
 
+    script = "horn.js"
+
     def recognises(self, referential: Referential) -> bool:
         return referential.view is None and referential.id in self._horn_referentials
 

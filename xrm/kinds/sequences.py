@@ -25,6 +25,8 @@ _EVENT_SYMBOLS = (OF_SEQUENCES.event.symbol, OF_A_STREAM.event.symbol)
 class SequenceKind(Kind):
     """Results that count sequences, or the times at which an episode starts. A pattern reads `a, then b + c`."""
 
+    script = "sequences.js"
+
     def recognises(self, referential: Referential) -> bool:
         return vocabulary_of(self.document, referential) is not None
 

@@ -7,6 +7,7 @@ sides         the text of rules' sides, and the names by which a filter finds th
 meanings      what each measure means
 predictors    decision lists and weighted models
 dependencies  dependencies, keys, inclusions, constraints and facts
+groups        what `compare` finds
 changes       what `drift` finds
 packing       large columns as compressed text
 page          the one file

@@ -19,6 +19,7 @@ from xrm.model.forms import in_form
 from xrm.reporting import REPORTED_RESULTS
 from xrm.reporting.changes import drift_view
 from xrm.reporting.dependencies import dependencies_view
+from xrm.reporting.groups import groups_view, has_groups
 from xrm.reporting.listings import listing
 from xrm.reporting.overview import overview, referentials
 from xrm.reporting.packing import Content
@@ -44,7 +45,8 @@ def report(
     Args:
         source: A document, or a path or a frame of results.
         output: The path to write.
-        data: The data of windowed rules, to add their response curves.
+        data: For windowed rules, examples to draw responses for. For groups, the data that was mined, so that every
+            rule is counted in every group.
         drift: New data, to add what has changed there; or what `xrm.drift` gave for such data.
         top: The most rules, and the most queries, that the page holds.
         by: The measure that says which rules are best.
@@ -62,7 +64,14 @@ def report(
     with writing_to(output, source, data, drift):
         given = as_document(source, format)
         document = completed(in_form(given, "short"))
-        from_data = [] if data is None else _views_of_data(given, data)
+        from_data = _views_of_data(given, data)
+        if has_groups(document) and not from_data:
+            from_data = [groups_view(document, data, top)]
+        elif data is not None and not from_data:
+            raise InputError(
+                f"{option('data')} is for windowed rules and for groups, and these results are neither. "
+                f"To test rules on new data, give {option('drift')}"
+            )
         of_drift = [] if drift is None else [drift_view(given, drift, _file_name(drift), top)]
     listings = _listings(document, top, by)
     views = [*of_drift, *predictor_views(document), *listings, *from_data, dependencies_view(document)]
@@ -75,6 +84,7 @@ def report(
         "overview": overview(document),
         "source": {"file": _file_name(source), "format": format},
         "individuals": kind_of(document).individual_nouns(),
+        "hasGroups": has_groups(document),
         "referentials": referentials(document),
         "drawings": drawings,
         "views": [view for view in views if view is not None],
@@ -99,10 +109,10 @@ def _listings(document: Document, top: int, by: str | None) -> list[Content]:
 
 
 def _views_of_data(document: Document, data: object) -> list[Content]:
-    """Ask the document's kinds what they draw from data, and refuse data that no kind would use."""
+    """Ask the document's kinds what they draw from the data, if there is any."""
+    if data is None:
+        return []
     views = [kind.data_drawing(partial(apply, document, data)) for kind in kinds_in(document)]
-    if not any(views):
-        raise InputError(f"{option('data')} adds the response curves of windowed rules, and these are not such rules")
     return [view for view in views if view]
 
 

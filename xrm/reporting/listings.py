@@ -15,10 +15,10 @@ from xrm.figures.lift_bound import LIFT_LOWER_BOUND
 from xrm.kinds import kind_of
 from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.model.document import Document
-from xrm.model.tables import SIDES, has_values, measure_names
+from xrm.model.tables import has_values, measure_names
 from xrm.reporting.meanings import meaning_of
 from xrm.reporting.packing import Content, packed_codes, packed_floats
-from xrm.reporting.sides import sides_content
+from xrm.reporting.sides import sides_of_queries, sides_of_rules
 
 SIGNIFICANCE_LEVELS = (0.05, 0.01, 0.001)
 """The levels that the page offers, from the loosest."""
@@ -26,6 +26,7 @@ SIGNIFICANCE_LEVELS = (0.05, 0.01, 0.001)
 _RULE_COLUMNS = ("support", "confidence", "lift", "count")
 _FURTHER_RULE_MEASURES = (LIFT_LOWER_BOUND, "length", "leverage", "conviction", "p_value")
 _QUERY_COLUMNS = ("support", "count", "length")
+_WORKING_MEASURE = "pca_body_size"  # only says how a PCA confidence was worked out
 _MOST_COLUMNS = 6  # more figures would leave a rule's text too little of a screen
 _NAME_IN_CONDITION = re.compile(r"(?!(select|from|inf)$)\w+")  # a condition of `filter` can name no other measure
 
@@ -38,9 +39,7 @@ def listing(document: Document, top: int, by: str | None, *, of_queries: bool) -
     rows = ranked.to_numpy()
     nouns = query_noun(document) if of_queries else ("rule", "rules")
 
-    # A query is its own one side.
-    side_rows = [rows] if of_queries else [figures.table[side].to_numpy()[rows] for side in SIDES]
-    used_queries, side_codes = np.unique(np.concatenate(side_rows), return_inverse=True)
+    describe_sides = sides_of_queries if of_queries else sides_of_rules
     return {
         "type": "listing",
         "id": nouns[1].replace(" ", "-"),
@@ -52,8 +51,7 @@ def listing(document: Document, top: int, by: str | None, *, of_queries: bool) -
         "ranking": ranking,
         "isRankingChosen": by is not None,
         "numbers": packed_codes(rows + 1),
-        "sides": sides_content(document, used_queries),
-        "sideCodes": [packed_codes(codes) for codes in np.split(side_codes, len(side_rows))],
+        **describe_sides(document, rows),
         "measures": _measures(document, figures, rows, ranking),
         "isRedundant": None if of_queries else _redundancy(figures, rows),
         "significance": None if of_queries else _significance(figures, rows),
@@ -67,7 +65,8 @@ def _measures(document: Document, figures: Figures, rows: Rows, ranking: str) ->
     standard = _QUERY_COLUMNS if of_queries else _RULE_COLUMNS
     further = () if of_queries else _FURTHER_RULE_MEASURES
     names = [name for name in dict.fromkeys([*standard, ranking, *named, *further]) if has_values(figures[name])]
-    columns = [name for name in names if name in (*standard, ranking, *named)][:_MOST_COLUMNS]
+    worth_a_column = {*standard, ranking, *named} - {_WORKING_MEASURE}
+    columns = [name for name in names if name in worth_a_column][:_MOST_COLUMNS]
 
     individuals = kind_of(document).individual_nouns()[1]
     listed = figures.table[rows]

@@ -42,6 +42,9 @@ _OF_RULES = {
         "The figure is not corrected for the number of rules.",
         is_share=True,
     ),
+    "sequential_lift": Meaning(
+        "Sequential lift", "The confidence, over the share of all {all} that have the “then” items at any time."
+    ),
     "head_coverage": Meaning("Head coverage", "The share of the predicted relation's facts that the rule gives.", True),
     "pca_confidence": Meaning(
         "PCA confidence",

@@ -6,13 +6,14 @@ from dataclasses import asdict, replace
 from xrm.analysis.claims import MINCONF, MINSUP
 from xrm.base.messages import counted
 from xrm.display.summary import query_noun
-from xrm.figures.precision import rounding_text
+from xrm.figures.precision import SHOWN_DECIMALS, rounding_text
 from xrm.kinds import kind_of, kinds_in
 from xrm.logic.printing import format_formula, format_name, format_names
 from xrm.logic.rewriting import closed_over
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.declarations import Provenance, Referential, View
 from xrm.model.document import Document
+from xrm.reporting.groups import has_groups
 from xrm.reporting.packing import Content
 
 _MOST_NAMED = 4  # groups or files that one sentence names; the page lists the others elsewhere
@@ -26,7 +27,7 @@ def overview(document: Document) -> Content:
         statements["Complete?"] = _completeness(document)
     implied_views = {symbol for kind in kinds_in(document) for symbol in kind.implied_views()}
     return {
-        "sources": _some_of(_source_names(document)),
+        "sources": _some_of(_source_names(document.provenance)),
         "maker": _maker(document.provenance),
         "statements": list(statements.items()),
         "provenance": [asdict(step) for step in document.provenance],
@@ -71,8 +72,8 @@ def _some_of(parts: Sequence[str]) -> str:
     return in_words([*parts[:_MOST_NAMED], f"{len(parts) - _MOST_NAMED:,} more"])
 
 
-def _source_names(document: Document) -> list[str]:
-    return list(dict.fromkeys(source.name for step in document.provenance for source in step.sources))
+def _source_names(steps: Iterable[Provenance]) -> list[str]:
+    return list(dict.fromkeys(source.name for step in steps for source in step.sources))
 
 
 def _maker(steps: Iterable[Provenance]) -> str:
@@ -89,19 +90,33 @@ def _definition(document: Document, view: View) -> str:
 
 
 def _data(document: Document) -> str:
-    sources = _some_of(_source_names(document))
-    origin = f", from {sources}" if sources else ""
-    if not document.referentials:
-        return f"The statements were made from {sources}." if sources else "The result does not name its data."
-    nouns = kind_of(document).individual_nouns()
-    if len(document.referentials) == 1:
-        sentences = [f"The figures count {_amount(document.referentials[0], nouns)}{origin}."]
-    elif all(each.size is None and each.label is None for each in document.referentials):
-        sentences = [f"The figures count {nouns[1]}, out of no stated total{origin}."]
-    else:
-        groups = [f"{group_name(each)} ({_amount(each, nouns)})" for each in document.referentials]
-        sentences = [f"The figures are counted separately in {len(groups):,} groups{origin}: {_some_of(groups)}."]
+    # The source of a conversion is another tool's result, and not the data.
+    converting = [step for step in document.provenance if step.algorithm == "convert"]
+    data = _some_of(_source_names(step for step in document.provenance if step not in converting))
+    sentences = list(_what_is_counted(document, f", from {data}" if data else ""))
+    if data and not document.referentials:
+        sentences.append(f"The statements are about {data}.")
+    if not data:
+        sentences.append("The result does not name its data.")
+    if _source_names(converting):
+        sentences.append(f"The result was read from {_some_of(_source_names(converting))}.")
+    conditions = dict.fromkeys(
+        value for step in document.provenance for name, value in step.parameters if name == "rows"
+    )
+    if conditions:
+        sentences.append(f"Only rows with {in_words(list(conditions))} were read.")
+    sentences += [f"In a pattern, {remark}." for kind in kinds_in(document) for remark in kind.remarks()]
     return " ".join([*sentences, *_cautions(document.referentials)])
+
+
+def _what_is_counted(document: Document, origin: str) -> Iterator[str]:
+    nouns = kind_of(document).individual_nouns()
+    if has_groups(document):
+        groups = [f"{group_name(each)} ({_amount(each, nouns)})" for each in document.referentials]
+        yield f"The figures are counted separately in {len(groups):,} groups{origin}: {_some_of(groups)}."
+    elif document.referentials:
+        amounts = dict.fromkeys(_amount(each, nouns) for each in document.referentials)
+        yield f"The figures count {in_words(list(amounts), 'or')}{origin}."
 
 
 def _amount(referential: Referential, nouns: tuple[str, str]) -> str:
@@ -117,7 +132,7 @@ def _cautions(referentials: Sequence[Referential]) -> Iterator[str]:
     if "estimated" in countings:
         yield "Counts were estimated from a sample."
     precisions = [referential.precision for referential in referentials if referential.precision is not None]
-    if precisions:
+    if precisions and min(precisions) <= SHOWN_DECIMALS:  # finer rounding does not show on the page
         yield f"The tool that mined has rounded its figures, which leaves {rounding_text(min(precisions))}."
 
 
@@ -169,8 +184,8 @@ def _completeness(document: Document) -> str:
     noun = "rule" if document.rule_table.height or document.minconfs else "itemset"
     claims = [claim for claim in document.completeness if claim.noun == noun]
     if not claims:
-        plural = "rules" if noun == "rule" else query_noun(document)[1]
-        return f"Not claimed. The data may have other {plural} that are as good as these."
+        wanted = noun if noun == "rule" else query_noun(document)[0]
+        return f"Not claimed. The result does not state that every {wanted} within some bounds is listed."
 
     claimed = {claim.referential for claim in claims}
     if len(claimed) < len(document.referentials):

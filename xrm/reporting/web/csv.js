@@ -28,12 +28,10 @@ function downloadCsv(name, columns, rows) {
 
 // The columns are named as `xrm filter -o rules.csv` names them, so xrm reads the file back.
 function resultColumns(results) {
-  const { csvLabels } = results.sides;
   const sideNames = results.ofQueries ? ["items"] : ["antecedent", "consequent"];
-  const sideText = position => row =>
-    results.labelLists.at(results.sideCodes[position][row]).map(label => csvLabels[label]).join(", ");
+  const sideText = position => row => results.sides[position].labels.at(row).map(label => results.csvLabels[label]).join(", ");
   const columns = sideNames.map((name, position) => [name, sideText(position)]);
   columns.push(...results.measures.map(({ name, values }) => [name, row => values[row]]));
-  if (results.hasGroups) columns.push(["referential", row => results.referential(row).label]);
+  if (results.report.hasGroups) columns.push(["referential", row => results.referential(row).label]);
   return columns;
 }

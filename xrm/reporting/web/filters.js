@@ -5,7 +5,7 @@ const USUAL_LEVEL = 0.05;
 function filterPanel(listing) {
   const { results, selection } = listing;
   const pickers = selection.places.map(place => new ItemPicker(listing, place));
-  const groups = results.hasGroups ? [groupChoice(listing)] : [];
+  const groups = results.report.hasGroups ? [groupChoice(listing)] : [];
   const switches = results.ofQueries ? [] : [redundancySwitch(listing), significanceSwitch(listing)];
   const ranges = results.measures.filter(measure => measure.term).map(measure => rangeFields(listing, measure));
   const furtherRanges = ranges.filter(range => !range.isMain);
@@ -16,6 +16,7 @@ function filterPanel(listing) {
   const matches = element("span", { class: "hint phone-only" });
   const node = folded(["Filters ", tally, matches], { class: "filters", open: !isOnPhone() },
     nodes(groups), nodes(pickers),
+    element("p", { class: "hint" }, "Every chosen item must be there. For either of two, type a|b."),
     nodes(ranges.filter(range => range.isMain)), furtherRanges.length > 0 && further,
     nodes(switches));
 

@@ -71,7 +71,7 @@ class ListingView {
     this.sortingColumn = { className: "figure sorting", cell: row => sortingMeasure() && results.figure(row, sortingMeasure()) };
     return new PagedTable({
       caption: results.nouns[1],
-      columns: [textColumn, results.hasGroups && groupColumn, ...this.figureColumns, this.sortingColumn].filter(isPresent),
+      columns: [textColumn, results.report.hasGroups && groupColumn, ...this.figureColumns, this.sortingColumn].filter(isPresent),
       detail: row => (row === this.chosen ? reading(results, row) : null),
       onTurn: () => this.afterMove(),
     });

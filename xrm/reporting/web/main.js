@@ -8,6 +8,8 @@ const VIEW_TYPES = {
   weights: weightsView,
   dependencies: dependenciesView,
   drift: driftView,
+  groups: groupsView,
+  notice: noticeView,
 };
 
 async function start(report) {
@@ -23,7 +25,7 @@ class Page {
     this.report = report;
     this.made = new Map(); // a view is unpacked and made when it is first shown
     this.tabs = new Map(report.views.map(view => [view, element("a", { href: `#${new URLSearchParams({ view: view.id })}` },
-      view.title, " ", element("span", { class: "badge" }, grouped(view.size)))]));
+      view.title, " ", view.size !== null && element("span", { class: "badge" }, grouped(view.size)))]));
     this.stage = element("section");
     const navigation = element("nav", { class: "tabs", "aria-label": "Views" }, [...this.tabs.values()]);
     this.node = element("main", {}, report.views.length > 1 && navigation, this.stage);

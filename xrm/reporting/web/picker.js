@@ -53,18 +53,27 @@ class ItemPicker {
   }
 
   // Gives the names that contain the typed text. The typed name itself comes first, and then the commonest names.
-  candidates() {
+  namesLike(text) {
     const { results, rows } = this.listing;
     this.counts ??= results.countMentions(rows, this.place.sides);
-    const typed = this.field.value.trim();
+    const typed = text.trim();
     const wanted = typed.toLowerCase();
-    const chosen = new Set(this.items.map(item => item.name));
     const closeness = name => Number(name === typed) + Number(name.toLowerCase() === wanted);
-    const isOffered = ({ name, count }) => (wanted ? name.toLowerCase().includes(wanted) : count > 0) && !chosen.has(name);
-    return results.names
-      .map((name, code) => ({ name, count: this.counts[code], closeness: closeness(name) }))
-      .filter(isOffered)
+    return results.names.offered
+      .map((name, code) => ({ name, count: this.counts[code] }))
+      .filter(({ name, count }) => (wanted ? name.toLowerCase().includes(wanted) : count > 0))
+      .map(candidate => ({ ...candidate, closeness: closeness(candidate.name) }))
       .sort((a, b) => b.closeness - a.closeness || b.count - a.count || a.name.length - b.name.length);
+  }
+
+  // After `tea|`, the next alternative is completed. Such a suggestion has no count.
+  candidates() {
+    const typed = this.field.value;
+    const whole = this.namesLike(typed);
+    const earlier = typed.slice(0, typed.lastIndexOf(OR_MARK) + 1).trim();
+    const further = earlier ? this.namesLike(typed.split(OR_MARK).at(-1)).map(({ name }) => ({ name: earlier + name })) : [];
+    const chosen = new Set(this.items.map(item => item.name));
+    return [...whole, ...further].filter(({ name }) => !chosen.has(name));
   }
 
   open() {
@@ -73,7 +82,7 @@ class ItemPicker {
     setChildren(this.list, this.suggestions.map(({ name, count }, position) =>
       element("li", { id: `${this.list.id}-${position}`, role: "option", onclick: () => this.choose(name) },
         element("bdi", {}, name), " ",
-        element("span", { class: "hint" }, counted(count, this.listing.results.nouns)))));
+        isPresent(count) && element("span", { class: "hint" }, counted(count, this.listing.results.nouns)))));
     const unshown = candidates.length - this.suggestions.length;
     this.note.textContent = unshown ? `Type to find ${grouped(unshown)} more.` : "";
     if (!candidates.length) this.note.textContent = "No further item matches.";

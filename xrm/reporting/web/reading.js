@@ -2,12 +2,13 @@
 
 // The scripts of the kinds of result add functions of (results, row), which give a picture of one result or null.
 const PICTURES = [];
+const THEN = /^then /;
 
 function reading(results, row) {
   const sentences = results.ofQueries ? querySentences(results, row) : ruleSentences(results, row);
   const [first, ...others] = sentences.filter(isPresent);
   const figures = results.measures.filter(measure => !measure.isColumn).map(measure => [measure.title, results.figure(row, measure)]);
-  const isInWords = results.sidesOf(row).every(side => side.atoms.every(atom => atom.isInWords));
+  const isInWords = results.sidesOf(row).every(side => side.isInWords);
   return element("div", { class: "reading" },
     element("p", { class: "sentence" }, first),
     others.length > 0 && element("p", {}, between(others, () => " ")),
@@ -19,18 +20,29 @@ function reading(results, row) {
 
 // Items are things that a basket has. Any other side is a condition, whose labels stay in their order.
 function sideInWords(side) {
-  const labels = side.labels.map(label => element("b", {}, element("bdi", {}, label)));
+  const texts = side.labels.map((label, position) => (position === 0 && goesOn(side) ? withoutThen(label) : label));
+  const labels = texts.map(label => element("b", {}, element("bdi", {}, label)));
   if (!labels.length) return "the empty condition";
   return areItems(side) ? inWords(labels) : between(labels, () => ", ");
 }
 
 function areItems(side) {
-  return side.atoms.length > 0 && side.atoms.every(atom => atom.isInWords && atom.symbol === "item");
+  return side.isInWords && side.atoms.length > 0 && side.atoms.every(atom => atom.symbol === "item");
 }
 
-// Gives "have" or "match", in the form that suits this number of individuals.
+// The consequent of a sequential rule is what comes after the antecedent, as in "then jam".
+function goesOn(side) {
+  return !areItems(side) && THEN.test(side.labels[0] ?? "");
+}
+
+function withoutThen(label) {
+  return label.replace(THEN, "");
+}
+
+// Gives the verb that goes with a side, in the form that suits this number of individuals.
 function verbFor(side, count) {
   if (areItems(side)) return count === 1 ? "has " : "have ";
+  if (goesOn(side)) return count === 1 ? "goes on to " : "go on to ";
   return count === 1 ? "matches " : "match ";
 }
 
@@ -43,7 +55,7 @@ function wholeOf(results, row) {
   const { size, label } = results.referential(row);
   const { individuals } = results.report;
   const whole = size === null ? `all ${individuals[1]}` : `all ${counted(size, individuals)}`;
-  return results.hasGroups ? `${whole} of ${label}` : whole;
+  return results.report.hasGroups ? `${whole} of ${label}` : whole;
 }
 
 // Gives "19 (39.6%)", or as much of that as is stated.
@@ -68,11 +80,12 @@ function ruleSentences(results, row) {
   const support = results.value(row, "support");
   const { individuals } = results.report;
   const those = isStated(antecedent.count) ? counted(antecedent.count, individuals) : individuals[1];
+  const variables = antecedent.isInWords ? "" : ` (${results.referential(row).variables.join(", ")})`;
   const condition = antecedent.labels.length
-    ? [`Of the ${those} that `, verbFor(antecedent, antecedent.count), sideInWords(antecedent)]
+    ? [`Of the ${those}${variables} that `, verbFor(antecedent, antecedent.count), sideInWords(antecedent)]
     : `Of ${wholeOf(results, row)}`;
   const amount = element("b", {}, amountText(count, results.value(row, "confidence")));
-  const also = antecedent.labels.length ? " also " : " ";
+  const also = antecedent.labels.length && !goesOn(consequent) ? " also " : " ";
   return [
     [condition, ", ", amount, also, verbFor(consequent, count), sideInWords(consequent), "."],
     baseRateSentence(results, row, consequent),
@@ -82,7 +95,8 @@ function ruleSentences(results, row) {
 
 function baseRateSentence(results, row, consequent) {
   const lift = results.value(row, "lift");
-  if (!isStated(lift)) return null;
+  // A side that goes on from the antecedent has no rate of its own to compare with.
+  if (!isStated(lift) || goesOn(consequent)) return null;
   const comparison = `That is ${shortNumber(lift)} times the rate among ${wholeOf(results, row)}`;
   if (!isStated(consequent.support)) return `${comparison}.`;
   const amount = amountText(consequent.count, consequent.support);

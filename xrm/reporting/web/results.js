@@ -3,31 +3,17 @@
 const TIE_BREAKERS = ["confidence", "support", "count"]; // as in `xrm filter --by`
 const ANTECEDENT = 0;
 const CONSEQUENT = 1;
+const ALL_DISTINCT = "all distinct"; // stands for the inequalities between every two terms of a Horn rule
 
 class Results {
   constructor(view, report) {
     Object.assign(this, view);
     this.report = report;
-    this.labelLists = new Lists(view.sides.labelLists);
-    this.atomLists = new Lists(view.sides.atomLists);
+    this.sides = view.sides.map(side => ({ ...side, labels: new Lists(side.labels), atoms: new Lists(side.atoms) }));
+    this.names = new Names(view.atoms);
     this.allRows = Uint32Array.from(view.numbers.keys());
     this.orders = new Map([[view.ranking, this.allRows]]);
     for (const measure of this.measures) measure.isWhole = isWholeMeasure(measure.name);
-    this.indexNames();
-    // Horn rules have a referential for each shape of head, which means nothing to a reader.
-    const isGroup = ({ id, label, size }) => label !== id || size !== null;
-    this.hasGroups = report.referentials.length > 1 && report.referentials.some(isGroup);
-  }
-
-  // Numbers the names by which a filter finds atoms.
-  indexNames() {
-    this.nameCodes = new Map();
-    const codeOf = name => {
-      if (!this.nameCodes.has(name)) this.nameCodes.set(name, this.nameCodes.size);
-      return this.nameCodes.get(name);
-    };
-    this.namesOfAtoms = this.sides.atoms.map(atom => atom.names.map(codeOf));
-    this.names = [...this.nameCodes.keys()];
   }
 
   measure(name) {
@@ -46,17 +32,22 @@ class Results {
 
   // A rule has two sides, and a query has one.
   side(row, position = 0) {
-    const code = this.sideCodes[position][row];
-    return {
-      labels: this.labelLists.at(code).map(label => this.sides.labels[label]),
-      atoms: this.atomLists.at(code).map(atom => this.sides.atoms[atom]),
-      count: this.sides.counts[code],
-      support: this.sides.supports[code],
+    const { labels, atoms, isInWords, counts, supports } = this.sides[position];
+    const side = {
+      labels: labels.at(row).map(label => this.labels[label]),
+      atoms: atoms.at(row).map(atom => this.atoms[atom]),
+      isInWords: Boolean(isInWords[row]),
+      count: counts[row],
+      support: supports[row],
     };
+    if (position === ANTECEDENT && this.isAllDistinct?.[row]) {
+      side.labels = [...side.labels.filter((_, place) => side.atoms[place].symbol !== "!="), ALL_DISTINCT];
+    }
+    return side;
   }
 
   sidesOf(row) {
-    return this.sideCodes.map((_, position) => this.side(row, position));
+    return this.sides.map((_, position) => this.side(row, position));
   }
 
   text(row) {
@@ -64,25 +55,19 @@ class Results {
   }
 
   referential(row) {
-    return this.report.referentials[this.sides.referentials[this.sideCodes[0][row]]];
+    return this.report.referentials[this.referentials[row]];
   }
 
-  // Marks each side that mentions the name.
-  sidesMentioning(name) {
-    const code = this.nameCodes.get(name);
-    return this.atomLists.holdsAny(this.namesOfAtoms.map(codes => codes.includes(code)));
-  }
-
-  // Counts, for each name, the rows that mention the name on any of the sides at these positions.
+  // Counts, for each name that a field offers, the rows that mention the name on any of the sides at these positions.
   countMentions(rows, positions) {
-    const counts = new Uint32Array(this.names.length);
-    const lastRow = new Int32Array(this.names.length).fill(-1);
-    const { starts, cells } = this.atomLists;
+    const { offered, codesOfAtoms } = this.names;
+    const counts = new Uint32Array(offered.length);
+    const lastRow = new Int32Array(offered.length).fill(-1);
+    const sides = positions.map(position => this.sides[position].atoms);
     for (const row of rows) {
-      for (const position of positions) {
-        const side = this.sideCodes[position][row];
-        for (let cell = starts[side]; cell < starts[side + 1]; cell++) {
-          for (const code of this.namesOfAtoms[cells[cell]]) {
+      for (const { starts, cells } of sides) {
+        for (let cell = starts[row]; cell < starts[row + 1]; cell++) {
+          for (const code of codesOfAtoms[cells[cell]]) {
             if (lastRow[code] !== row) counts[code] += 1;
             lastRow[code] = row;
           }
@@ -99,10 +84,7 @@ class Results {
   }
 
   sortedBy(name) {
-    const keys = [name, ...TIE_BREAKERS].filter(each => this.measure(each)).map(each => {
-      const sign = isBestWhenLow(each) ? 1 : -1;
-      return this.measure(each).values.map(value => (Number.isNaN(value) ? Infinity : sign * Math.min(value, Number.MAX_VALUE)));
-    });
+    const keys = [name, ...TIE_BREAKERS].map(each => this.measure(each)).filter(isPresent).map(sortingKeys);
     const compare = (first, second) => {
       for (const key of keys) {
         if (key[first] !== key[second]) return key[first] < key[second] ? -1 : 1;
@@ -111,6 +93,12 @@ class Results {
     };
     return this.allRows.slice().sort(compare);
   }
+}
+
+// Gives numbers that are lowest for the best figures, and infinite only for a missing figure.
+function sortingKeys({ name, values }) {
+  const sign = isBestWhenLow(name) ? 1 : -1;
+  return values.map(value => (Number.isNaN(value) ? Infinity : Math.min(sign * value, Number.MAX_VALUE)));
 }
 
 function isBestWhenLow(name) {

@@ -12,7 +12,7 @@ function scatterPlot(listing) {
   const across = firstOf("support", "count");
   const up = firstOf("confidence", "pca_confidence");
   if (!across || !up) return null;
-  return new ScatterPlot(listing, across, up, new Strengths(firstOf("lift", "pca_confidence", "confidence")));
+  return new ScatterPlot(listing, across, up, new Strengths(firstOf("sequential_lift", "lift", "pca_confidence", "confidence")));
 }
 
 class ScatterPlot {

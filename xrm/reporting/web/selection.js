@@ -89,10 +89,9 @@ class Selection {
   *tests() {
     const { results } = this;
     for (const { place, name, isWanted } of this.items) {
-      const isMentioned = results.sidesMentioning(name);
-      const first = results.sideCodes[place.sides[0]];
-      const last = results.sideCodes[place.sides.at(-1)];
-      yield row => Boolean(isMentioned[first[row]] || isMentioned[last[row]]) === isWanted;
+      const isNamed = results.names.atomsMentioning(name);
+      const [onFirst, onSecond = onFirst] = place.sides.map(position => results.sides[position].atoms.holdsAny(isNamed));
+      yield row => Boolean(onFirst[row] || onSecond[row]) === isWanted;
     }
     // No comparison with NaN is true, so a row that lacks the measure is left out.
     for (const { measure: { values }, edge, value } of this.bounds()) {

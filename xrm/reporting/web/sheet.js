@@ -1,27 +1,41 @@
 // A view of rows that `xrm filter` does not choose among: a table with a search, choices and an export.
 
-// `columns` are those of PagedTable, and `csvColumns` those of downloadCsv. `textOf(row)` is what the search looks in.
-// Each of `choices` has a `name`, a `title` and `valueOf(row)`, and is offered if the rows have several values.
+// What a sheet is made from:
+//   columns     those of PagedTable, or a function from the settings' values, by name, to such columns
+//   csvColumns  those of downloadCsv
+//   textOf      gives the text of a row that the search looks in
+//   choices     each keeps the rows with one value, and has a `name`, a `title` and `valueOf(row)`
+//   settings    each changes the columns, and has a `name`, a `title`, its `values` and the `usual` value
 class SheetView {
-  constructor(view, onChange, { introduction, columns, csvColumns, textOf, choices = [], ending = null }) {
+  constructor(view, onChange, { introduction, columns, csvColumns, textOf, choices = [], settings = [] }) {
     Object.assign(this, { view, onChange });
+    this.columnsFor = Array.isArray(columns) ? () => columns : columns;
     this.texts = view.rows.map(row => textOf(row).toLowerCase());
     this.search = element("input", { type: "search", oninput: () => this.change({ isMinor: true }) });
-    this.choices = choices.map(choice => this.withDropdown(choice)).filter(choice => choice.values.length > 1);
+    // A choice that would keep every row is not offered.
+    const differs = ({ valueOf }) => view.rows.some(row => valueOf(row) !== valueOf(view.rows[0]));
+    this.choices = choices.filter(differs).map(choice => this.withDropdown({ ...choice, values: this.valuesOf(choice), usual: "" }));
+    this.settings = settings.map(setting => this.withDropdown(setting));
     this.status = element("p", { class: "matches", role: "status" });
-    this.table = new PagedTable({ caption: view.nouns[1], columns, onTurn: () => onChange({ isMinor: true }) });
+    this.table = new PagedTable({ caption: view.nouns[1], columns: [], onTurn: () => onChange({ isMinor: true }) });
+
+    const controlOf = ({ title, control }) => labelled(title, control);
     const exporter = button("Export CSV", () => downloadCsv(view.id, csvColumns, this.table.rows), { class: "primary" });
-    const controls = [labelled("Search", this.search), this.choices.map(({ title, control }) => labelled(title, control))];
+    const filters = element("div", { class: "actions" }, labelled("Search", this.search), this.choices.map(controlOf));
     this.node = element("div", { class: `sheet ${view.type}` },
       element("div", { class: "introduction" }, introduction),
-      view.rows.length > 0 && element("div", { class: "toolbar" }, this.status, element("div", { class: "actions" }, controls), exporter),
-      this.table.node, ending);
+      view.rows.length > 0 && element("div", { class: "toolbar" }, this.status, filters, exporter),
+      settings.length > 0 && element("div", { class: "actions settings" }, this.settings.map(controlOf)),
+      this.table.node);
   }
 
-  withDropdown(choice) {
-    const values = [...new Set(this.view.rows.map(choice.valueOf))].filter(Boolean);
-    const options = [["", "All"], ...values.map(value => [value, value])];
-    return { ...choice, values, control: dropdown(options, () => this.change({ isMinor: false })) };
+  valuesOf(choice) {
+    return ["", ...new Set(this.view.rows.map(choice.valueOf).filter(Boolean))];
+  }
+
+  withDropdown(setting) {
+    const options = setting.values.map(value => [value, value || "All"]);
+    return { ...setting, control: dropdown(options, () => this.change({ isMinor: false })) };
   }
 
   change(how) {
@@ -31,41 +45,40 @@ class SheetView {
 
   restore(parameters) {
     this.search.value = parameters.get("search") ?? "";
-    for (const { name, values, control } of this.choices) {
-      control.value = values.includes(parameters.get(name)) ? parameters.get(name) : "";
+    for (const { name, values, usual, control } of [...this.choices, ...this.settings]) {
+      control.value = values.includes(parameters.get(name)) ? parameters.get(name) : usual;
     }
     this.refresh(pageIn(parameters));
   }
 
   parameters() {
-    const settings = [["search", this.search.value], ...this.choices.map(({ name, control }) => [name, control.value])];
-    return addPage(new URLSearchParams(settings.filter(([, value]) => value)), this.table);
+    const changed = [...this.choices, ...this.settings].filter(({ control, usual }) => control.value !== usual);
+    const parameters = new URLSearchParams(changed.map(({ name, control }) => [name, control.value]));
+    if (this.search.value) parameters.set("search", this.search.value);
+    return addPage(parameters, this.table);
   }
 
   refresh(page) {
+    const rows = this.matchingRows();
+    const all = counted(this.view.rows.length, this.view.nouns);
+    const isNarrowed = rows.length < this.view.rows.length;
+    setChildren(this.status, element("b", {}, isNarrowed ? grouped(rows.length) : all), isNarrowed && ` of ${all}`);
+    const settings = Object.fromEntries(this.settings.map(({ name, control }) => [name, control.value]));
+    this.table.setColumns(this.columnsFor(settings));
+    this.table.show(rows, page);
+  }
+
+  matchingRows() {
     const words = this.search.value.toLowerCase().split(/\s+/);
     const chosen = this.choices.map(({ valueOf, control }) => ({ valueOf, value: control.value })).filter(({ value }) => value);
-    const rows = this.view.rows.filter((row, position) =>
+    return this.view.rows.filter((row, position) =>
       words.every(word => this.texts[position].includes(word)) && chosen.every(({ valueOf, value }) => valueOf(row) === value));
-    const all = counted(this.view.rows.length, this.view.nouns);
-    setChildren(this.status, rows.length < this.view.rows.length
-      ? [element("b", {}, grouped(rows.length)), ` of ${all}`]
-      : element("b", {}, all));
-    this.table.show(rows, page);
   }
 }
 
-// A figure with a bar beside it. `share` is the bar's length, from 0 to 1.
-function withBar(text, share, className = "") {
-  const length = Number.isFinite(share) ? 100 * Math.min(share, 1) : 0;
-  const bar = element("span", { class: `bar ${className}`, "aria-hidden": "true" }, element("i", { style: `width: ${length}%` }));
-  return element("span", { class: "barred" }, element("span", {}, text), bar);
-}
-
-// A result that comes as one text, such as "tea, jam => bread".
-function textView(text) {
-  const sides = text.split(" => ");
-  return sides.length === 2 ? ruleView([sides[0]], [sides[1]]) : sideView([text]);
+// A view that only says why there is nothing to show.
+function noticeView({ text }) {
+  return { node: element("p", { class: "introduction" }, text), restore() {}, parameters: () => new URLSearchParams() };
 }
 
 // CSV columns that hold these fields of each row, under the fields' names.

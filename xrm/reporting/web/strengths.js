@@ -5,6 +5,7 @@
 
 const CLASS_QUANTILES = [0.5, 0.85, 0.97, 0.997];
 const CLASS_RADII = [2, 2.5, 3, 3.75, 4.75]; // in pixels, from the weakest class
+const LONE_CLASS = 3; // for rules that are all as strong
 const BREAK_DIGITS = 2;
 
 class Strengths {
@@ -16,9 +17,12 @@ class Strengths {
     this.breaks = [...new Set(rounded)].filter(value => value > sorted[0] && value <= sorted.at(-1));
   }
 
-  // Gives the position in the palette. Where there are fewer classes than colours, the palest colours go unused.
+  // Gives the position in the palette. Many equal values leave fewer classes, and the boldest colours then go unused.
   classOf(value) {
-    return CLASS_RADII.length - 1 - this.breaks.filter(limit => !(value >= limit)).length;
+    if (!this.breaks.length) return LONE_CLASS;
+    let strength = 0;
+    while (value >= this.breaks[strength]) strength += 1;
+    return strength;
   }
 
   legend() {
@@ -34,7 +38,8 @@ class Strengths {
   rangeText(position) {
     const breaks = this.breaks.map(shortNumber);
     if (position === 0) return `under ${breaks[0]}`;
-    if (position === breaks.length) return `${breaks.at(-1)} and up`;
+    const isTopOfShares = this.measure.isShare && this.breaks.at(-1) === 1;
+    if (position === breaks.length) return isTopOfShares ? "1" : `${breaks.at(-1)} and up`;
     return `${breaks[position - 1]}–${breaks[position]}`;
   }
 }

@@ -6,19 +6,26 @@ const PAGE_ROWS = 25;
 // `detail(row)` gives what to show below a row, if anything.
 class PagedTable {
   constructor({ caption, columns, detail = () => null, onTurn }) {
-    Object.assign(this, { columns, detail, onTurn, rows: [], page: 0 });
-    this.heads = columns.map(({ title, className, hint, onSort }) =>
-      element("th", { scope: "col", class: className, title: hint }, onSort ? button(title, onSort) : title));
+    Object.assign(this, { detail, onTurn, rows: [], page: 0 });
+    this.headRow = element("tr");
+    this.setColumns(columns);
     this.body = element("tbody");
     this.table = element("table", { class: "rows", tabindex: -1 },
       element("caption", { class: "unseen" }, caption),
-      element("thead", {}, element("tr", {}, this.heads)),
+      element("thead", {}, this.headRow),
       this.body);
     this.previous = button("Previous", () => this.turn(-1));
     this.next = button("Next", () => this.turn(1));
     this.place = element("span");
     this.pager = element("nav", { class: "pager", "aria-label": `Pages of ${caption}` }, this.previous, this.place, this.next);
     this.node = element("div", { class: "table" }, element("div", { class: "scroller" }, this.table), this.pager);
+  }
+
+  setColumns(columns) {
+    this.columns = columns;
+    this.heads = columns.map(({ title, className, hint, onSort }) =>
+      element("th", { scope: "col", class: className, title: hint }, onSort ? button(title, onSort) : title));
+    setChildren(this.headRow, this.heads);
   }
 
   get lastPage() {
@@ -80,15 +87,4 @@ function pageIn(parameters) {
 function addPage(parameters, table) {
   if (table.page) parameters.set("page", table.page + 1);
   return parameters;
-}
-
-// One side of a rule, or a query.
-function sideView(labels, className = "") {
-  if (!labels.length) return element("span", { class: "empty-side" }, "always");
-  const items = labels.map(label => element("bdi", { class: `item ${className}` }, label));
-  return between(items, () => [forScreenReaders(","), " "]);
-}
-
-function ruleView(antecedent, consequent, sign = "⇒") {
-  return [sideView(antecedent), " ", element("span", { class: "arrow" }, sign), " ", sideView(consequent, "then")];
 }

@@ -1,0 +1,59 @@
+"""The groups of a document side by side, as `compare` gives them."""
+
+import numpy as np
+import polars as pl
+
+from xrm.display.summary import query_noun
+from xrm.errors import InputError
+from xrm.evaluation.comparison.job import compare
+from xrm.model.document import Document
+from xrm.reporting.packing import Content, packed_codes, packed_floats, packed_json
+
+_MOST_CELLS = 400_000  # of results by groups; about as many figures as the most rules that a page holds
+_FIGURES = ("confidence", "support", "lift", "count")
+_BOUND_ENDING = " is_bound"
+
+
+def has_groups(document: Document) -> bool:
+    """Tell whether the document counts several sets of individuals that a reader would want to compare."""
+    groups = [each for each in document.referentials if each.size is not None or each.label is not None]
+    # Episodes and their rules count one trace in two ways.
+    return len(groups) > 1 and len({each.counting for each in groups}) == 1
+
+
+def groups_view(document: Document, data: object, top: int) -> Content:
+    """Compare the groups. Without data, groups that cannot be compared give a view that says why."""
+    has_rules = document.rule_table.height > 0
+    view = {
+        "type": "groups",
+        "id": "groups",
+        "title": "Groups side by side",
+        "nouns": ("rule", "rules") if has_rules else query_noun(document),
+    }
+    most_results = min(top, max(_MOST_CELLS // len(document.referentials), 1))
+    try:
+        # One result more shows whether any is left out.
+        compared = compare(document, data=data, top=most_results + 1)
+    except InputError as error:
+        if data is not None:
+            raise
+        return view | {"type": "notice", "size": None, "text": f"The groups cannot be compared: {error}."}
+
+    held = compared.head(most_results)
+    labels = [name.removesuffix(_BOUND_ENDING) for name in held.columns if name.endswith(_BOUND_ENDING)]
+    figures = [figure for figure in _FIGURES if f"{labels[0]} {figure}" in held]
+    verdicts = held.select("p_value", "figure", "stands_out", "direction", text=held.columns[0])
+    return view | {
+        "size": held.height,
+        "hasMore": compared.height > held.height,
+        "isCounted": data is not None,
+        "labels": labels,
+        "rows": packed_json(verdicts.with_row_index("row").fill_nan(None).to_dicts()),
+        "figures": {figure: packed_floats(_by_group(held, labels, f" {figure}")) for figure in figures},
+        "isBound": packed_codes(_by_group(held, labels, _BOUND_ENDING)),
+    }
+
+
+def _by_group(compared: pl.DataFrame, labels: list[str], ending: str) -> np.ndarray:
+    """Put one column of each group end to end."""
+    return np.concatenate([compared[label + ending].cast(pl.Float64).to_numpy() for label in labels])
