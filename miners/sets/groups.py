@@ -45,24 +45,22 @@ class GroupSearch:
         in_order = baskets.gather(order)
         groups, items, cells = distinct_pairs(np.repeat(group_of_basket[order], in_order.lengths), in_order.cells)
         self._baskets = Lists(in_order.starts, cells).for_kernel()
-        counts = count_holders(self._baskets, len(items))
-        counts[is_ignored[items]] = 0
-
-        # In each group the most frequent item comes first, and equally frequent items go by name.
-        self._ranked = np.lexsort((items, -counts, groups))
-        self._groups = groups[self._ranked]
-        self._items = items[self._ranked]
-        self._counts = counts[self._ranked]
+        self._groups = groups
+        self._items = items
+        self._counts = count_holders(self._baskets, len(items))
+        self._counts[is_ignored[items]] = 0
 
     def run(self, min_counts: Ints, max_length: int | None, target: str, limit: int) -> GroupSets:
         """Find the sets. Raises TooMany as soon as all the groups together have more than `limit` sets."""
-        is_frequent = self._counts >= min_counts[self._groups]
-        groups = self._groups[is_frequent]
-        items = self._items[is_frequent]
-        numbers = np.full(len(self._ranked), LEFT_OUT)
-        numbers[self._ranked[is_frequent]] = np.arange(len(items))
+        # In each group the most frequent item comes first, and equally frequent items go by name.
+        frequent = np.flatnonzero(self._counts >= min_counts[self._groups])
+        ranked = frequent[np.lexsort((self._items[frequent], -self._counts[frequent], self._groups[frequent]))]
+        groups = self._groups[ranked]
+        items = self._items[ranked]
+        numbers = np.full(len(self._items), LEFT_OUT)
+        numbers[ranked] = np.arange(len(items))
         all_baskets = np.arange(self._baskets.height, dtype=np.uint32)
-        holders = holders_of(self._baskets, all_baskets, numbers, self._counts[is_frequent])
+        holders = holders_of(self._baskets, all_baskets, numbers, self._counts[ranked])
         first_items = starts_of(np.bincount(groups, minlength=len(min_counts))).tolist()
 
         projections = {}

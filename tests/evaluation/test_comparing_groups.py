@@ -99,5 +99,5 @@ def test_the_command_puts_figures_under_the_labels(cli, tmp_path, monkeypatch):
     mined(9, 20).write("july.xrm")
     labels, headings, first, *_ = cli("compare", "june.xrm", "july.xrm").out.splitlines()
     assert labels.split() == ["june.xrm", "july.xrm"]
-    assert headings.split()[2:6] == ["count", "supp", "conf", "lift"]
-    assert first.split()[5:13] == ["45", "0.9", "0.9", "1.0", "<20", "<0.4", "<0.4", "-"]
+    assert headings.split()[3:7] == ["count", "supp", "conf", "lift"]
+    assert first.split()[4:12] == ["45", "0.900", "0.90", "1.0", "<20", "<0.400", "<0.40", "-"]

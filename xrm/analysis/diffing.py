@@ -20,6 +20,7 @@ from xrm.figures.good_decimals import good_decimals
 from xrm.figures.precision import slacks, warn_of_rounding
 from xrm.io import as_documents
 from xrm.kinds import readable
+from xrm.kinds.groups import with_group_labels
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values, measure_column
@@ -50,7 +51,8 @@ class _Side(NamedTuple):
 
     def described(self, rows: Rows, change: str) -> pl.DataFrame:
         """Give the first three columns of the diff for these rows."""
-        texts = readable.texts(self.document, self.table[rows]).to_frame("text")
+        results = self.table[rows]
+        texts = with_group_labels(self.document, results, readable.texts(self.document, results)).to_frame("text")
         return texts.with_columns(kind=pl.lit(self.kind), change=pl.lit(change)).head(len(rows))
 
     def lists_its_kind(self) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from xrm.base.messages import quoted, suggestion
+from xrm.base.messages import printable, quoted, suggestion
 from xrm.errors import InputError
 from xrm.kinds import readable
 from xrm.kinds.object_identity import ALL_DISTINCT
@@ -28,6 +28,14 @@ def query_row(document: Document, wanted: str | int) -> int:
 
 
 def _row_by_text(document: Document, text: str) -> int:
+    labels = [referential.label for referential in document.referentials]
+    label = max((each for each in labels if each and text.endswith(f" in {each}")), key=len, default=None)
+    is_in_group = pl.Series([label in (None, each) for each in labels], dtype=pl.Boolean).gather(
+        document.rule_referentials
+    )
+    if label:
+        text = text.removesuffix(f" in {label}")
+
     # An item's name may hold "=>", so the arrow with spaces around it is preferred.
     arrow = " => " if " => " in text else "=>"
     antecedent, _, consequent = text.partition(arrow)
@@ -43,7 +51,12 @@ def _row_by_text(document: Document, text: str) -> int:
     if consequent.strip().startswith("then "):  # the query of such a consequent starts with the antecedent
         whole = _sorted_parts(pl.lit(f"{antecedent.strip()}, {consequent.strip()}"))
         has_consequent |= queries.select(query_parts == whole).to_series().gather(document.consequents)
-    row = (has_antecedent & has_consequent).index_of(True)
+    rows = (has_antecedent & has_consequent & is_in_group).arg_true()
+    groups = sorted({labels[referential] or "" for referential in document.rule_referentials[rows.to_numpy()]})
+    if len(groups) > 1:
+        example = printable(f"{text} in {groups[-1]}")
+        raise InputError(f"{len(groups):,} groups have that rule. Name one, as in '{example}'")
+    row = next(iter(rows), None)
     if row is None and ALL_DISTINCT in antecedent:  # these words belong to a whole rule, and to neither query alone
         rules = readable.texts(document, document.rule_table.filter(has_consequent))
         bodies = _sorted_parts(pl.lit(rules).str.split(" => ").list.first())

@@ -1,5 +1,6 @@
 """`xrm compare`, and its table, in which each group's figures stand under the group's label."""
 
+import math
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -16,7 +17,9 @@ _PRINTED_RESULTS = 20  # about a screen
 _PRINTED_GROUPS = 4  # more would not fit on a line
 _IS_BOUND = " is_bound"
 _SMALLEST_SHOWN_P = 1e-300  # a float cannot hold much less
-_HEADINGS = {"count": "count", "support": "supp", "confidence": "conf", "lift": "lift"}
+_COLUMNS = {"count": ("count", 0), "support": ("supp", 3), "confidence": ("conf", 2), "lift": ("lift", 1)}
+"""Each figure's heading and decimals."""
+_TRUSTED_DECIMALS = 9  # a float's error must not round a bound up a whole step
 _GAP = "   "
 
 
@@ -37,7 +40,9 @@ def compare(
     if output is None:
         settings.setdefault("top", _PRINTED_RESULTS)
     table = job.compare(*files, data=data or None, format=source_format, **settings)
-    if output is None:
+    if output is None and table.is_empty():
+        print("No group has a result to compare." if options["top"] is None else "No result is shown.")
+    elif output is None:
         print("\n".join(_lines(table, is_cut=table.height == _PRINTED_RESULTS and options["top"] is None)))
     else:
         deliver_table(table, output)
@@ -49,10 +54,10 @@ def _lines(table: "pl.DataFrame", *, is_cut: bool) -> list[str]:
     from xrm.cli.display import side_by_side
 
     labels = [name.removesuffix(_IS_BOUND) for name in table.columns if name.endswith(_IS_BOUND)]
-    shown = _shown_labels(labels, table["stands_out"])
-    differences = table.select(pl.format("{} {} in {}", "figure", "direction", "stands_out")).to_series()
+    shown = _shown_labels(labels, table)
+    differences = table.select(pl.format("{}: {} {}", "stands_out", "direction", "figure")).to_series()
     p_values = [f"{p:.2g}" if p > _SMALLEST_SHOWN_P else f"<{_SMALLEST_SHOWN_P:g}" for p in table["p_value"]]
-    panels = [("", [pl.Series("p_value", p_values, pl.String), differences.alias("difference")])]
+    panels = [("", [pl.Series("p_value", p_values, pl.String), differences.alias("stands out")])]
     panels += [(label, _figures(table, label)) for label in shown]
     panels.append(("", [table.to_series(0)]))
 
@@ -68,32 +73,32 @@ def _lines(table: "pl.DataFrame", *, is_cut: bool) -> list[str]:
     return [*side_by_side([(printable(title), columns) for title, columns in panels], _GAP), *notes]
 
 
-def _shown_labels(labels: list[str], standing_out: "pl.Series") -> list[str]:
-    """Choose the groups that fit on a line: those that stand out first, and then any."""
-    chosen = list(dict.fromkeys([*standing_out.drop_nulls(), *labels]))[:_PRINTED_GROUPS]
+def _shown_labels(labels: list[str], table: "pl.DataFrame") -> list[str]:
+    """Choose the groups that fit on a line: those that stand out, and then those with the highest counts."""
+    by_counts = sorted(labels, key=lambda label: -table[f"{label} count"].sum())
+    chosen = list(dict.fromkeys([*table["stands_out"].drop_nulls(), *by_counts]))[:_PRINTED_GROUPS]
     return [label for label in labels if label in chosen]
 
 
 def _figures(table: "pl.DataFrame", label: str) -> list["pl.Series"]:
     import polars as pl
 
-    are_bounds = table[label + _IS_BOUND]
     columns = []
-    for figure, heading in _HEADINGS.items():
+    for figure, (heading, decimals) in _COLUMNS.items():
         if f"{label} {figure}" in table:
-            cells = zip(table[f"{label} {figure}"], are_bounds, strict=True)
-            columns.append(pl.Series(heading, [_cell(value, is_bound=bound) for value, bound in cells], pl.String))
+            cells = zip(table[f"{label} {figure}"], table[label + _IS_BOUND], strict=True)
+            texts = [_cell(value, decimals, is_bound=is_bound) for value, is_bound in cells]
+            columns.append(pl.Series(heading, texts, pl.String))
     return columns
 
 
-def _cell(value: float | None, *, is_bound: bool) -> str:
-    """Spell a figure in few digits. A bound is rounded up, so that the bound stays true."""
+def _cell(value: float | None, decimals: int, *, is_bound: bool) -> str:
+    """Spell a figure. A bound is rounded up, so that the bound stays true, and nothing is rounded to 0."""
     if value is None:
         return "-"
-    if isinstance(value, int):
-        return f"<{value:,}" if is_bound else f"{value:,}"
-    from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Context, Decimal
-
-    digits = Context(prec=2 if value < 1 else 3, rounding=ROUND_CEILING if is_bound else ROUND_HALF_EVEN)
-    text = format(digits.plus(Decimal(repr(value))), "f")
-    return f"<{text}" if is_bound else text
+    while 0 < value < 10**-decimals:
+        decimals += 1
+    if not is_bound:
+        return f"{value:,.{decimals}f}"
+    steps = math.ceil(round(value * 10**decimals, _TRUSTED_DECIMALS))
+    return f"<{steps / 10**decimals:,.{decimals}f}"

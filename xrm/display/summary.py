@@ -8,7 +8,7 @@ import polars as pl
 
 from xrm.analysis.claims import BOUNDS
 from xrm.analysis.measuring import Figures, plain
-from xrm.base.messages import counted
+from xrm.base.messages import clipped, counted
 from xrm.display.digits import figure_text, within_precision
 from xrm.figures.precision import rounding_text
 from xrm.kinds import kind_of, kinds_in, readable
@@ -23,6 +23,8 @@ from xrm.model.tables import has_values
 from xrm.notation.spelling import allowances_text, completeness_text, quoted_text, table_claim_text
 
 _NOTEBOOK_ROWS = 10  # as many as a frame shows in a notebook
+_DESCRIBED_REFERENTIALS = 20  # a thousand groups would push the results off the screen
+_LONGEST_CLAIM = 300  # a claim may name thousands of items
 _WORKING_MEASURES = ("pca-body-size", FUNCTIONAL_POSITION)  # these only say how a PCA confidence was worked out
 
 
@@ -61,13 +63,14 @@ def about(document: Document) -> Iterator[str]:
     for step in document.provenance:
         yield _about_step(step)
     thresholds = {bound.noun: bound.values(document) for bound in BOUNDS}
-    for row, referential in enumerate(document.referentials):
+    described = document.referentials[:_DESCRIBED_REFERENTIALS]
+    for row, referential in enumerate(described):
         yield _about_referential(document, referential, {name: values[row] for name, values in thresholds.items()})
     for kind in kinds_in(document):
         yield from kind.remarks()
-    for claim in document.completeness:
-        scope = f"{claim.referential}: " if len(document.referentials) > 1 else ""
-        yield scope + completeness_text(claim)
+    yield from _about_claims(document, {referential.id for referential in described})
+    if len(described) < len(document.referentials):
+        yield f"and {counted(len(document.referentials) - len(described), 'more referential')}"
     for predictor in document.predictors:
         yield _about_predictor(document, predictor)
     if document.facts:
@@ -83,6 +86,23 @@ def about(document: Document) -> Iterator[str]:
         yield f"inclusion {inclusion.id}: {table_claim_text(inclusion)}"
     for constraint in document.constraints:
         yield f"constraint {constraint.id}: {format_formula(constraint.formula)}"
+
+
+def _about_claims(document: Document, referentials: set[str]) -> Iterator[str]:
+    """Describe the claims of these referentials. Groups that make the same claim share a line."""
+    claimants: dict[str, list[str]] = {}
+    for claim in document.completeness:
+        if claim.referential in referentials:
+            label = document.referentials[document.referential_rows[claim.referential]].label
+            claimants.setdefault(completeness_text(claim), []).append(label or claim.referential)
+    for text, names in claimants.items():
+        line = clipped(text, _LONGEST_CLAIM)
+        if len(document.referentials) == 1:
+            yield line
+        elif len(names) == len(document.referentials):
+            yield f"each: {line}"
+        else:
+            yield f"{', '.join(names)}: {line}"
 
 
 def _about_predictor(document: Document, predictor: Predictor) -> str:
@@ -143,7 +163,9 @@ def shown(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
     else:
         heading = query_noun(document)[0]
         frame = readable.queries(document, rows).drop("id", strict=False)
-    if "referential" in frame and frame["referential"].n_unique() == 1:
+    if "group" in frame:
+        frame = frame.with_columns(pl.col("group").fill_null(pl.col("referential"))).drop("referential")
+    elif "referential" in frame and frame["referential"].n_unique() == 1:
         frame = frame.drop("referential")
     frame = frame.drop("note", heading, *_WORKING_MEASURES, strict=False)
     figures = [column for column in frame if column.dtype != pl.List and has_values(column)]

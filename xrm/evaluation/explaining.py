@@ -19,6 +19,7 @@ from xrm.evaluation.engines import Engines
 from xrm.evaluation.open_world import open_world
 from xrm.io import read
 from xrm.kinds import readable
+from xrm.kinds.groups import with_group_labels
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
 from xrm.model.declarations import TableClaim
@@ -110,8 +111,9 @@ def explain(
         supporting = _readable(individuals["supporting"], variables, engine.data.baskets)
         contradicting = _readable(individuals["contradicting"], variables, engine.data.baskets)
         horn = open_world(document, row, engine, supporting, contradicting)
+    chosen = document.rule_table.slice(row, 1)
     return Explanation(
-        rule=readable.texts(document, document.rule_table.slice(row, 1))[0],
+        rule=with_group_labels(document, chosen, readable.texts(document, chosen))[0],
         supporting=supporting,
         contradicting=contradicting,
         sql=f"{definitions}\n{_BOTH_KINDS}",

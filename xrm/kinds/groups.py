@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+import polars as pl
+
 from xrm.logic.formulas import Atom, Constant, Variable, conjunction, conjuncts_of
 from xrm.model.declarations import Predicate, Referential, View
 from xrm.model.document import Document
@@ -51,3 +53,14 @@ def group_key(document: Document, symbol: str | None) -> GroupKey | None:
                     continue
         return None
     return tuple(key) or None
+
+
+def with_group_labels(document: Document, rows: pl.DataFrame, texts: pl.Series) -> pl.Series:
+    """Add " in LABEL" to the texts of these queries or rules, where several referentials could have each result."""
+    labels = pl.Series([referential.label for referential in document.referentials], dtype=pl.String)
+    if len(labels) < 2 or not labels.count():
+        return texts
+    referentials = (
+        document.query_table["referential"].gather(rows["antecedent"]) if "antecedent" in rows else rows["referential"]
+    )
+    return texts + (" in " + labels.gather(referentials)).fill_null("")

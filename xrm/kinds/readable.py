@@ -141,7 +141,7 @@ def texts(document: Document, rows: pl.DataFrame) -> pl.Series:
 def _figures(rows: pl.DataFrame) -> list[pl.Series]:
     """Give the standard figures, then each named measure, then the other columns that hold any value."""
     columns = [rows[name] for name in _FIGURES if name in rows]
-    taken_names = {*rows.columns, *SIDES, "items", "referential"}
+    taken_names = {*rows.columns, *SIDES, "items", "referential", "group"}
     for name in measure_names(rows):
         heading = f"measure:{name}" if name in taken_names else name
         columns.append(measure_column(rows, name).alias(heading))
@@ -150,8 +150,10 @@ def _figures(rows: pl.DataFrame) -> list[pl.Series]:
 
 
 def _with_referential(document: Document, shown: pl.DataFrame, referential_rows: pl.Series) -> pl.DataFrame:
-    """Add each row's referential, if the document has several."""
+    """Add each row's referential, if the document has several, and as `group` the referential's label."""
     if len(document.referentials) < 2:
         return shown
     ids = pl.Series([referential.id for referential in document.referentials])
-    return shown.with_columns(referential=ids.gather(referential_rows))
+    shown = shown.with_columns(referential=ids.gather(referential_rows))
+    labels = pl.Series([referential.label for referential in document.referentials], dtype=pl.String)
+    return shown.with_columns(group=labels.gather(referential_rows)) if has_values(labels) else shown

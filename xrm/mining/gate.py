@@ -11,6 +11,7 @@ from xrm.base.messages import quoted
 from xrm.base.progress import progress
 from xrm.cluster.connecting import spread
 from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.reading import Baskets
 from xrm.errors import InputError, InvalidDocument, PluginError
 from xrm.mining import plugins
 from xrm.mining.plugins import Miner
@@ -67,7 +68,8 @@ def mine(
     name = entry.name if entry else type(plugin).__name__
     if (scheduler or client) and not plugin.can_spread:
         raise InputError(f"the miner {quoted(name)} runs on one machine only")
-    if isinstance(plugin, BasketOptions) and plugin.group_by and not plugin.can_group:
+    reading = data.options if isinstance(data, Baskets) else plugin
+    if isinstance(reading, BasketOptions) and reading.group_by and not plugin.can_group:
         raise InputError(f"the miner {quoted(name)} cannot mine groups. To mine one group, use {option('rows')}")
     try:
         with spread(data, scheduler, client) as source:

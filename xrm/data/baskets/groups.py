@@ -25,11 +25,13 @@ class Groups:
     @classmethod
     def of_cells(cls, columns: Mapping[str, pl.Series], missing: Sequence[str]) -> "Groups":
         """Group by these cells, of which each basket has one in each column."""
-        # Cells are trimmed and respelt only once they are few.
-        raw = cls._of_values(pl.DataFrame(dict(columns)), order=[])
+        # Equal cells mostly stand together, and cells are trimmed and respelt only once they are few.
+        cells = pl.DataFrame(dict(columns))
+        run_of_basket = (cells.to_struct() if cells.width > 1 else cells.to_series()).rle_id().to_numpy()
+        raw = cls._of_values(cells[np.flatnonzero(np.diff(run_of_basket, prepend=-1))], order=[])
         values = {name: _as_values(raw.values[name], missing) for name in columns}
         tidy = cls._of_values(pl.DataFrame(values), _order_of(list(columns)))
-        return cls(tidy.values, tidy.of_basket[raw.of_basket])
+        return cls(tidy.values, tidy.of_basket[raw.of_basket][run_of_basket])
 
     @classmethod
     def concat(cls, parts: Sequence["Groups"]) -> "Groups":

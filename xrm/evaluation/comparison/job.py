@@ -201,14 +201,16 @@ def _as_frame(results: Rows, figure: str, standing: Standing) -> pl.DataFrame:
 
 
 def _side_by_side(lineup: Lineup, counts: _Counts, groups: Sequence[Group], results: Rows) -> list[pl.Series]:
-    """Give each group's columns. A bound is the least value that the figure is surely below, and so is never 0."""
+    """Give each group's columns. A bound is the least value that the figure is surely below, and so is never 0.
+
+    A bound above 1 says nothing of a share, and is left out.
+    """
     sizes = _sizes(groups)
     tallies = counts.of(results)
     is_bound = ~counts.is_stated(results)
     count = tallies.most + is_bound
-    count[count > sizes] = np.nan  # such a bound says nothing
     with np.errstate(invalid="ignore", divide="ignore"):
-        figures = {"count": count, "support": count / sizes}
+        figures = {"count": count, "support": np.where(count <= sizes, count / sizes, np.nan)}
         if lineup.sides is not None:
             figures["confidence"] = np.where(count <= tallies.antecedent, count / tallies.antecedent, np.nan)
             figures["lift"] = np.where(
