@@ -14,7 +14,7 @@ from .bodies import Rules, counted_rules
 from .document import as_document
 from .improving import improve_on_their_parts
 from .options import HornOptions
-from .shapes import Shape, closed_shapes, representatives, row_numbers, usual_spelling
+from .shapes import Shape, closed_shapes, is_path, representatives, row_numbers, usual_spelling
 from .supports import Search
 
 log = logging.getLogger("xrm")
@@ -70,7 +70,8 @@ def _ways_to_fewer(options: HornOptions) -> list[str]:
 def _shapes(options: HornOptions) -> list[Shape]:
     most_with_constants = (options.max_atoms_with_constants or options.max_atoms) if options.constants else 0
     lengths = range(2, options.max_atoms + 1)
-    return [shape for atoms in lengths for shape in closed_shapes(atoms, with_constants=atoms <= most_with_constants)]
+    shapes = [shape for atoms in lengths for shape in closed_shapes(atoms, with_constants=atoms <= most_with_constants)]
+    return list(filter(is_path, shapes)) if options.paths else shapes
 
 
 def _good_rules(graph: Graph, min_counts: dict[int, int], options: HornOptions) -> dict[Shape, Rules]:

@@ -30,6 +30,7 @@ class HornOptions(ResultLimit, FileOptions):
     minconf: Annotated[Share, Option("The least standard confidence: 0.1 or 10%.", share=True)] = default(0.1)
     min_pca_confidence: Annotated[Share, Option("The least PCA confidence.", share=True)] = default(0.1)
     max_atoms: Annotated[int, Option("The most atoms in a rule, with its head.", least=2)] = 3
+    paths: Annotated[bool, Option("Only rules that are one path or cycle, with each variable in two atoms.")] = False
     constants: Annotated[bool, Option("Let an atom name an entity in place of one variable.")] = False
     max_atoms_with_constants: Annotated[
         int | None, Option("The most atoms in a rule that has a constant, if that is to be fewer.", least=2)

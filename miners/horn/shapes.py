@@ -59,13 +59,23 @@ def closed_shapes(atoms: int, *, with_constants: bool) -> list[Shape]:
 
 def is_closed(shape: Shape) -> bool:
     """Tell whether each variable is in two atoms or more, and a chain of atoms joins each variable to the head."""
-    uses = Counter(term for link in shape for term in link if term != CONSTANT)
+    uses = _uses(shape)
     if min(uses.values()) < 2:
         return False
     joined = {X}
     for _ in shape:  # no chain is longer than the rule
         joined |= {term for link in shape if joined & set(link) for term in link} - {CONSTANT}
     return joined == uses.keys()
+
+
+def is_path(shape: Shape) -> bool:
+    """Tell whether a closed rule is one path or cycle."""
+    return max(_uses(shape).values()) == 2
+
+
+def _uses(shape: Shape) -> Counter[int]:
+    """Count the atoms that each variable is in."""
+    return Counter(term for link in shape for term in link if term != CONSTANT)
 
 
 def _renamings(shape: Shape) -> Iterator[list[Link]]:

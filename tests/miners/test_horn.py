@@ -84,6 +84,17 @@ def test_constants_can_be_kept_to_short_rules():
     assert listed(xrm.mine("horn", facts, min_count=1, constants=True, max_atoms_with_constants=2)) == short | plain
 
 
+def test_paths_have_each_variable_twice():
+    facts = sorted(random_graph(10))
+    every = listed(xrm.mine("horn", facts, min_count=2, max_atoms=4))
+    paths = {
+        rule: found
+        for rule, found in every.items()
+        if str(rule).count("'x'") == str(rule).count("'y'") == 2 and str(rule).count("'z'") <= 2
+    }
+    assert listed(xrm.mine("horn", facts, min_count=2, max_atoms=4, paths=True)) == paths != every
+
+
 def test_a_named_head_needs_no_hundred_facts():
     assert {head[0] for head, _ in listed(xrm.mine("horn", FAMILY, head="livesIn"))} == {"livesIn"}
 

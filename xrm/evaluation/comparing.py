@@ -8,6 +8,7 @@ from xrm.base.lists import Floats, Mask
 from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.evidence import Evidence
+from xrm.evaluation.sampling import explained_by_sampling, report_samples
 from xrm.figures.intervals import floats
 from xrm.figures.precision import slacks, with_relative_noise
 from xrm.figures.thresholds import FIGURE_OF, in_force, is_below, threshold_values, thresholds_of
@@ -29,8 +30,11 @@ def check_figures(evidence: Evidence, findings: Findings) -> None:
         return Finding("wrong-size", Place("Referential", row, "@size"), message)
 
     findings.add_rows(np.flatnonzero(has_wrong_size), describe)
+    is_sampled = explained_by_sampling(evidence)
+    report_samples(evidence, is_sampled, findings)
     for kind in QUERY, RULE:
         table = Comparison(evidence, kind, findings)
+        table.pass_over(is_sampled[kind])
         table.report_distant("count", table.stated("count"), 0.0)
         # Where the count is right, a support and a lift would only repeat that the size is wrong.
         follows_from_size = has_wrong_size[table.referentials] & ~np.isnan(table.stated("count"))
@@ -123,9 +127,13 @@ class Comparison:
         self._is_open[rows] = False
         self._findings.add_rows(rows, describe)
 
+    def pass_over(self, is_settled: Mask) -> None:
+        """Report nothing of these rows."""
+        self._is_open &= ~is_settled
+
     def pass_over_wrong_counts(self) -> None:
         """Report nothing more of a row whose count is wrong, since its other figures are wrong for that reason."""
-        self._is_open &= ~self.is_distant("count", self.stated("count"), 0.0)
+        self.pass_over(self.is_distant("count", self.stated("count"), 0.0))
 
     def is_undefined(self, name: str) -> Mask:
         """Tell where the data gives no such figure, because the figure divides by a count of 0."""

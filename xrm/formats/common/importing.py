@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from xrm.base.front_end import call
 from xrm.base.lists import Ints
@@ -32,6 +33,8 @@ from xrm.model.tags import QUERY, RULE
 from xrm.xml.reader import Loaded
 
 log = logging.getLogger("xrm")
+
+_QUERY_ID = r"'(q\d+)'"
 
 
 class _Completed(Loaded):
@@ -173,15 +176,19 @@ def _located(source: Input, findings: Findings, lines: Mapping[str, Ints]) -> li
 def _reworded(findings: Findings, document: Document) -> Findings:
     """Fit the findings to a source, which knows neither the document's ids nor its attributes."""
 
+    # Finding the words for a document takes as long for one query as for a thousand.
+    ids = [id for finding in findings.listed for id in re.findall(_QUERY_ID, finding.message)]
+    named = document.query_table.filter(pl.col("id").is_in(ids)) if ids else None
+    texts = {} if named is None else dict(zip(named["id"], readable.texts(document, named), strict=True))
+
     def spell_query(id: re.Match[str]) -> str:
-        row = document.query_table["id"].index_of(id[1])
-        return id[0] if row is None else quoted(readable.texts(document, document.query_table.slice(row, 1))[0])
+        return quoted(texts[id[1]]) if id[1] in texts else id[0]
 
     listed = []
     for finding in findings.listed:
         message = finding.message
         if not finding.code.startswith("missing-"):  # such a message names items, and an item may be called q1
-            message = re.sub(r"'(q\d+)'", spell_query, message)
+            message = re.sub(_QUERY_ID, spell_query, message)
         if finding.code == "impossible-count" and finding.place.xpath.endswith("@support"):
             message += f". A precision is stated with {call('convert', precision=...)}"
         listed.append(finding._replace(message=message))
