@@ -16,7 +16,7 @@ from xrm.base.progress import progress
 from xrm.base.threads import blocks, until_stopped
 from xrm.data.triples import COLUMNS, Triples
 from xrm.errors import InputError
-from xrm.graphs.deriving import FOR_OBJECTS, FOR_SUBJECTS, Side, firings_of
+from xrm.graphs.deriving import FOR_OBJECTS, FOR_SUBJECTS, Asked, Side, firings_of
 from xrm.graphs.graph import ABSENT, Graph
 from xrm.graphs.placing import Judging, Questions, place_answers
 from xrm.graphs.ranking import new_standings
@@ -171,7 +171,7 @@ def _rules_to_try(graph: Graph, ranked: RankedRules, batch: _Batch) -> tuple[Cod
     is_anchored = ~names_topic & ~horn.scans(batch.side.topics_goal, batch.rules)
     lengths = np.zeros(len(horn.atoms.relations), np.int64)
     lengths[batch.relation] = len(batch.topics)
-    asked = Lists.from_lengths(lengths, batch.topics)
+    asked = Asked(Lists.from_lengths(lengths, batch.topics))
     firings = firings_of(graph.edges, horn, batch.rules[is_anchored], batch.side, asked, _NO_LIMIT)
 
     is_asked = np.isin(batch.named_topics, batch.topics)

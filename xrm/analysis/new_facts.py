@@ -18,7 +18,7 @@ from xrm.base.threads import blocks, parallel_map
 from xrm.data.triples import Triples
 from xrm.errors import InputError
 from xrm.formats.common.horn import without_brackets
-from xrm.graphs.deriving import FOR_OBJECTS, FOR_SUBJECTS, Side, firings_of, proofs_of
+from xrm.graphs.deriving import FOR_OBJECTS, FOR_SUBJECTS, Asked, Side, firings_of, proofs_of
 from xrm.graphs.graph import ABSENT, Graph
 from xrm.graphs.ranking import BEST_RULE, LAST_PLACE, new_standings, tally
 from xrm.kinds import readable
@@ -26,7 +26,6 @@ from xrm.model.document import Document
 
 _USUAL_TOP = 2_000_000  # about a gigabyte with the reasons; weak rules can give a fact for most pairs of entities
 _BLOCKS_OF_RULES = 128  # enough to share among the cores, and to stop early when only the best facts are wanted
-_TIE_BREAKERS_PER_BLOCK = 128  # few enough that a block's firings take little memory
 _PROOFS_PER_BLOCK = 2**16
 
 log = logging.getLogger("xrm")
@@ -125,10 +124,13 @@ class _Search:
         firings = firings.filter(_are_among(firings["fact"].to_numpy(), contenders))
 
         relations, subjects, objects = self.taken_apart(contenders)
-        topics = {FOR_OBJECTS: subjects, FOR_SUBJECTS: objects}
-        asked = {side: Lists.sets_from_pairs(relations, topics[side], self._extent[0]) for side in topics}
-        rule_blocks = [later_rules[block] for block in blocks(len(later_rules), _TIE_BREAKERS_PER_BLOCK)]
-        parts = parallel_map(lambda block: self._fire(block, asked, contenders), rule_blocks)
+        relation_count, entity_count, _ = self._extent
+        asked = {
+            FOR_OBJECTS: Asked.exactly(relations, subjects, objects, relation_count, entity_count),
+            FOR_SUBJECTS: Asked.exactly(relations, objects, subjects, relation_count, entity_count),
+        }
+        rule_blocks = list(self._blocks_of(later_rules))
+        parts = parallel_map(lambda block: self._fire(block, asked), rule_blocks)
         for block, part in zip(rule_blocks, parts, strict=True):
             firings = firings.vstack(part)
             _refuse_too_many(firings.height)
@@ -161,31 +163,32 @@ class _Search:
             yield rules[start:end]
             start = end
 
-    def _asked_topics(self) -> dict[Side, Lists]:
+    def _asked_topics(self) -> dict[Side, Asked]:
         """Give the topic that the user names, for each relation. A side that is left out is asked for all topics."""
         if self._topic is None:
             return {}
         relation_count = self._extent[0]
-        return {self._side: Lists.from_lengths(np.ones(relation_count, np.int64), np.full(relation_count, self._topic))}
+        topics = Lists.from_lengths(np.ones(relation_count, np.int64), np.full(relation_count, self._topic))
+        return {self._side: Asked(topics)}
 
-    def _fire(self, rules: Ints, asked: dict[Side, Lists], among: Ints | None = None) -> pl.DataFrame:
-        """Give the firings of these rules that are of wanted new facts. `among` has the only facts to keep, sorted."""
+    def _fire(self, rules: Ints, asked: dict[Side, Asked]) -> pl.DataFrame:
+        """Give the firings of these rules that are of wanted new facts."""
         if self._topic is not None:
-            return self._fire_from(self._side, rules, asked, among)
+            return self._fire_from(self._side, rules, asked)
         # One walk gives all the facts of a rule whose head has a constant, if that constant is the topic.
         names_object = self._names_object[rules]
-        from_subjects = self._fire_from(FOR_OBJECTS, rules[~names_object], asked, among)
-        from_objects = self._fire_from(FOR_SUBJECTS, rules[names_object], asked, among)
+        from_subjects = self._fire_from(FOR_OBJECTS, rules[~names_object], asked)
+        from_objects = self._fire_from(FOR_SUBJECTS, rules[names_object], asked)
         return from_subjects.merge_sorted(from_objects, "rule")
 
-    def _fire_from(self, side: Side, rules: Ints, asked: dict[Side, Lists], among: Ints | None) -> pl.DataFrame:
+    def _fire_from(self, side: Side, rules: Ints, asked: dict[Side, Asked]) -> pl.DataFrame:
         horn = self._ranked.horn
         firings = firings_of(self._graph.edges, horn, rules, side, asked.get(side), MAX_FIRINGS)
         _refuse_too_many(len(firings.rules))
         subjects = firings.topics if side.asks_for_objects else firings.answers
         objects = firings.answers if side.asks_for_objects else firings.topics
         facts = self._facts(horn.head_relations[firings.rules], subjects, objects)
-        is_kept = ~_are_among(facts, self._known) if among is None else _are_among(facts, among)
+        is_kept = ~_are_among(facts, self._known)
         if self._object is not None:
             is_kept &= objects == self._object
         is_barred_loop = is_kept & (subjects == objects) & ~self._ranked.may_loop[firings.rules]

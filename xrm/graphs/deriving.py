@@ -11,6 +11,8 @@ from xrm.graphs.planning import ALL_OBJECTS, ALL_SUBJECTS, OBJECTS_OF_SUBJECT, P
 from xrm.graphs.rules import HornRules
 from xrm.graphs.walking import FOUND, SLOTS, Program, walk
 
+_NO_LISTS = Lists(np.zeros(1, np.int64), np.zeros(0, np.uint32))
+
 
 class Side(NamedTuple):
     """A way to ask: `(s, p, ?)` or `(?, p, o)`. The entity that a question names is the question's *topic*."""
@@ -35,19 +37,35 @@ class Firings(NamedTuple):
     answers: Ints
 
 
-def firings_of(edges: Edges, horn: HornRules, rules: Ints, side: Side, asked: Lists | None, most: int) -> Firings:
+class Asked(NamedTuple):
+    """The part of what rules give that is wanted."""
+
+    topics: Lists
+    """For each relation, the sorted topics."""
+    answers: Lists = _NO_LISTS
+    """For each cell of `topics`, the sorted answers. With no lists, every answer is wanted."""
+
+    @classmethod
+    def exactly(cls, relations: Ints, topics: Ints, answers: Ints, relation_count: int, entity_count: int) -> "Asked":
+        """Ask for just these facts."""
+        questions, question_of_fact = np.unique(relations * entity_count + topics, return_inverse=True)
+        topic_lists = Lists.sets_from_pairs(*np.divmod(questions, entity_count), relation_count)
+        return cls(topic_lists, Lists.sets_from_pairs(question_of_fact, answers, len(questions)))
+
+
+def firings_of(edges: Edges, horn: HornRules, rules: Ints, side: Side, asked: Asked | None, most: int) -> Firings:
     """Find the facts that these rules give. The search stops soon after there are more than `most` firings.
 
-    `asked` has for each relation the sorted topics to answer for. None stands for all topics.
+    With None as `asked`, every fact is wanted.
     """
     if asked is None:
         finds_topics = np.ones(len(rules), np.bool_)
     else:
         # A rule with a constant has few topics, so finding those topics beats trying each one that is asked for.
-        has_several_topics = asked.lengths[horn.head_relations[rules]] > 1
+        has_several_topics = asked.topics.lengths[horn.head_relations[rules]] > 1
         finds_topics = has_several_topics & ~horn.scans(side.topics_goal, rules)
-    topics = asked or Lists.from_lengths(np.zeros(0, np.int64), np.zeros(0, np.uint32))
-    job = _Job(for_kernel(rules), horn.head_relations[rules], finds_topics, topics.for_kernel(), asked is None, most)
+    topics, answers = (lists.for_kernel() for lists in asked or Asked(_NO_LISTS))
+    job = _Job(for_kernel(rules), horn.head_relations[rules], finds_topics, topics, answers, asked is None, most)
     firings = _fire(edges, horn.program, job, side, horn.new_pad())
     return Firings(*firings.reshape(-1, len(Firings._fields)).T)
 
@@ -57,6 +75,7 @@ class _Job(NamedTuple):
     relations: Ints
     finds_topics: Mask
     asked: Lists
+    answers: Lists
     asks_for_all: bool
     most: int
 
@@ -66,6 +85,7 @@ def _fire(edges: Edges, program: Program, job: _Job, side: Side, pad: Ints) -> I
     """Give the rule, the topic and the answer of each firing, one after another."""
     firings = np.empty(3 * pad.shape[1], np.int64)
     used = 0
+    wanted = job.answers
     topics = np.empty(pad.shape[1], np.int64)
     for number in range(len(job.rules)):
         rule = job.rules[number]
@@ -87,10 +107,16 @@ def _fire(edges: Edges, program: Program, job: _Job, side: Side, pad: Ints) -> I
             found = walk(edges, program, rule, side.answers_goal, topic, topic, pad)
             if used + 3 * found > len(firings):
                 firings = _doubled(firings)
+            question = ABSENT
+            if len(wanted.cells):
+                question = position_in(job.asked.starts, job.asked.cells, relation, topic)
             for at in range(found):
+                answer = pad[FOUND, at]
+                if question != ABSENT and position_in(wanted.starts, wanted.cells, question, answer) == ABSENT:
+                    continue
                 firings[used] = rule
                 firings[used + 1] = topic
-                firings[used + 2] = pad[FOUND, at]
+                firings[used + 2] = answer
                 used += 3
             if used > 3 * job.most:
                 return firings[:used]
