@@ -28,6 +28,10 @@ _TITLES = {
 }
 
 
+class NotTriples(InputError):
+    """A table does not have the columns of triples."""
+
+
 class Triples(NamedTuple):
     """The facts of a knowledge graph, by name."""
 
@@ -86,7 +90,8 @@ def _from_table(name: str, opened: Opened, options: FileOptions, given: FileOpti
     table = table_of(opened, options, judge_triples)
     has_column_of_dots = table.width == len(COLUMNS) + 1 and (table.text(len(COLUMNS)) == ".").all()
     if table.width != len(COLUMNS) and not has_column_of_dots:
-        raise table.error("one file must hold triples: subject, relation, object. For tables, give their folder")
+        found = counted(table.width, "column")
+        raise NotTriples(str(table.error(f"one file must hold triples: subject, relation, object, not {found}")))
     frame = pl.DataFrame({column: table.text(position) for column, position in _positions(table).items()})
     if not has_column_of_dots:
         frame = frame.with_columns(_without_full_stops(frame["object"], is_for_amie=is_for_amie))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 from xrm.base.messages import quoted, suggestion
 from xrm.data import triples
+from xrm.errors import InputError
 from xrm.model.declarations import Predicate
 from xrm.sql.sources.source import CannotEvaluate, DataSource, Relation, Request
 
@@ -24,7 +25,12 @@ class Triples(DataSource):
     @classmethod
     def open(cls, request: Request) -> Self:
         is_for_amie = request.step is not None and ("from", "amie") in request.step.parameters
-        read = triples.read_triples(request.data, request.file_options, given=request.given, is_for_amie=is_for_amie)
+        try:
+            read = triples.read_triples(
+                request.data, request.file_options, given=request.given, is_for_amie=is_for_amie
+            )
+        except triples.NotTriples as error:
+            raise InputError(f"{error}. For tables, give their folder") from None
         return cls(read)
 
     @cached_property
