@@ -29,6 +29,8 @@ def apply(
     rules take `responses` and the options that read examples. A keyword that is left out has the value that the
     provenance records.
 
+    Horn rules take `subject`, `relation`, `object`, `top`, `by`, `unseen` and `reflexive`, and give new facts.
+
     Args:
         source: A document, or a path or a frame of results.
         data: The new data, as a path, a frame or an iterable of baskets.

@@ -51,9 +51,10 @@ def evaluate(
         InvalidDocument: The results fail a check.
 
     Example:
-        >>> xrm.evaluate("examples/baskets.xrm", test="missing.csv")
-        Traceback (most recent call last):
-        xrm.errors.InputError: ...
+        >>> train = "examples/family/train.tsv"
+        >>> rules = xrm.mine("horn", train, min_count=4, distinct=True)
+        >>> xrm.evaluate(rules, train, test="examples/family/test.tsv", known="examples/family/valid.tsv")["mrr"].item()
+        1.0
     """
     document = as_document(source, format)
     scorer = _scorer_for(document, options)

@@ -143,7 +143,7 @@ def apply_command(*, with_options: bool) -> Callable[..., None]:
         source_format: From = None,
         **options: Any,
     ) -> None:
-        """Put rules to work on new data: recommend items, locate windowed rules, or forecast a trace."""
+        """Put rules to work on new data: recommend items, predict facts, locate windowed rules, or forecast a trace."""
         from xrm.analysis import applying
 
         deliver_table(applying.apply(file, data, format=source_format, **given(options)), output)
