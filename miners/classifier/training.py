@@ -28,6 +28,7 @@ from .options import ClassifierOptions
 log = logging.getLogger("xrm")
 
 _FEWEST_ROWS_TO_JUDGE_A_CLASS = 50  # in a smaller table, most classes may well have one row
+_MOST_GRADES = 20  # more different numbers, with fractions among them, are amounts and not grades such as 4.5
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def read_training(data: object, options: ClassifierOptions) -> Training:
     columns = {name: cases.texts(name) if name in categorical else cases.values(name) for name in names}
     _announce(len(cases), class_column, counts.height, columns, ids)
 
-    parameters = [("class", class_column), ("fingerprint", fingerprint(list(columns.values())))]
+    parameters = [("class", class_column), ("fingerprint", fingerprint([labels, *columns.values()]))]
     for name, values in {"id": ids, "column": names, "categorical": categorical}.items():
         parameters += [(name, value) for value in values]
     return Training(
@@ -90,7 +91,9 @@ def _predicting_columns(cases: Cases, options: ClassifierOptions, class_column: 
 def _judge_classes(cases: Cases, class_column: str, classes: pl.Series) -> None:
     """Refuse a column of amounts or of ids as the class, and point out classes that may not be meant."""
     is_mostly_distinct = len(cases) >= _FEWEST_ROWS_TO_JUDGE_A_CLASS and len(classes) > len(cases) / 2
-    if is_mostly_distinct or len(classes) > MAX_CLASSES:
+    has_fractions = (classes.cast(pl.Float64, strict=False) % 1 > 0).any()
+    are_amounts = has_fractions and len(classes) > _MOST_GRADES
+    if is_mostly_distinct or are_amounts or len(classes) > MAX_CLASSES:
         raise cases.error(
             f"{quoted(class_column)} has {len(classes):,} different values in {counted(len(cases), 'row')}. A class "
             f"is one of at most {MAX_CLASSES:,} values that recur, and not an amount or an id"

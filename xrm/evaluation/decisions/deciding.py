@@ -65,7 +65,7 @@ def _trial_on_cases(
     if not classes.is_in(list(known_classes)).any():
         example = f"{quoted(classes[0])} where the rules have {quoted(case_list.classes[0])}"
         raise cases.error(f"no row has a class that the rules know: {quoted(case_list.class_column)} holds {example}")
-    is_copy = len(cases) == _referential(document, decisions).size and _has_recorded_values(cases, step)
+    is_copy = len(cases) == _referential(document, decisions).size and _has_recorded_values(cases, classes, step)
     return Trial(
         predicted=pl.Series(case_list.classes).gather(_deciders(cases, case_list)),
         actual=classes.to_frame("class").with_row_index("row"),
@@ -166,7 +166,7 @@ def _class_counts(document: Document, decisions: DecisionList, class_column: str
     return counts
 
 
-def _has_recorded_values(cases: Cases, step: Provenance) -> bool:
+def _has_recorded_values(cases: Cases, classes: pl.Series, step: Provenance) -> bool:
     """Tell whether the cases hold the very values that the classifier learnt from."""
     recorded = dict(step.parameters)
     columns = [value for name, value in step.parameters if name == "column"]
@@ -174,4 +174,4 @@ def _has_recorded_values(cases: Cases, step: Provenance) -> bool:
     if "fingerprint" not in recorded or not all(map(cases.has, columns)):
         return False
     values = [cases.texts(column) if column in categorical else cases.values(column) for column in columns]
-    return fingerprint(values) == recorded["fingerprint"]
+    return fingerprint([classes, *values]) == recorded["fingerprint"]

@@ -9,7 +9,6 @@ from xrm.analysis.held_out import HeldOutScorer
 from xrm.base.front_end import call, option
 from xrm.base.messages import quoted, suggestion
 from xrm.base.options import Option
-from xrm.base.unused import refuse_unused
 from xrm.data.baskets.options import BasketOptions
 from xrm.errors import InputError
 from xrm.mining.plugins import Applier, Split
@@ -67,7 +66,7 @@ class DecisionScorer(_ListOptions, HeldOutScorer):
 
         decisions = self.chosen_list(document)
         if split.train is not None:
-            refuse_unused({"train": split.train}, "on a decision list, which needs only the test data")
+            raise InputError("a decision list is scored on the test data alone; leave the training data out")
         trial = trial_of(document, decisions, split.test, self.reading)
         self.refuse_training_data(split, is_recognised=trial.is_training_data)
         return scores(trial)
