@@ -1,7 +1,6 @@
 """Rules about the rows of one table, as docs/classifying.md says to write them. A row is called a case."""
 
 import json
-from collections.abc import Iterator
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
@@ -10,7 +9,7 @@ import numpy as np
 from xrm.kinds.kind import Kind
 from xrm.logic.formulas import Atom, Constant, Formula, Not, Quantified, Variable, conjunction, conjuncts_of, leaves
 from xrm.logic.rewriting import conjuncts
-from xrm.model.declarations import Predicate, Referential, View
+from xrm.model.declarations import AtomRefs, Predicate, Query, Referential, View
 from xrm.model.entries import entry_rows
 from xrm.model.predictors import DecisionList
 from xrm.model.shapes import base_signatures
@@ -164,8 +163,8 @@ class CaseKind(Kind):
     def stated_parameters(self) -> dict[str, str]:
         """Name the columns that the document reads as texts and as numbers, so that no other column is read."""
         document = self.document
-        formulas = [declared.atom for declared in document.atoms]
-        queries = [view.query for view in document.views if view.symbol not in self._tests]
+        formulas = [document.atoms[row].atom for row in np.unique(document.query_atoms.cells).tolist()]
+        queries = [document.formula_of(view.query) for view in document.views if view.symbol not in self._tests]
         columns: dict[str, list[str]] = {"text": [], "number": []}
         for query in (*formulas, *queries, *document.query_formulas.values()):
             for atom in _atoms_in(query):
@@ -207,7 +206,8 @@ class CaseKind(Kind):
         return referential.view == usual.symbol and self._defines(usual)
 
 
-def _atoms_in(query: object) -> Iterator[Atom]:
+def _atoms_in(query: Query) -> list[Atom]:
     """Give the atoms that a query spells out. The short form spells out none, since its atoms are declared."""
-    if isinstance(query, Formula):
-        yield from (leaf for leaf in leaves(query) if isinstance(leaf, Atom))
+    if isinstance(query, AtomRefs):
+        return []
+    return [leaf for leaf in leaves(query) if isinstance(leaf, Atom)]
