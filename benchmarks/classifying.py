@@ -31,7 +31,7 @@ TUNED_ON = [
     "vehicle",
     "wine",
 ]
-"""The tables on which the search's constants were chosen. No other table was looked at until those were fixed."""
+"""The tables on which the search's constants were chosen. No constant was changed once another table had been tried."""
 
 RACED = ["mushrooms", "titanic", "breast", "crx", "german", "housevotes", "pima", "wdbc"]
 """Tables of two classes, which is all that wittgenstein takes. More would take too long."""

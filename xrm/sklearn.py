@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from xrm.analysis.classifying import firings, first_firing
 from xrm.base.lists import Floats, Ints, Mask
 from xrm.data.tables.cases import CaseOptions, Cases
-from xrm.data.tables.cells import objects_as_text
+from xrm.data.tables.cells import as_typed, objects_as_text
 from xrm.data.tables.frames import as_frame
+from xrm.data.tables.lookalikes import plain_column
 from xrm.data.tables.opening import open_data
+from xrm.data.tables.sheet import stripped
 from xrm.errors import InputError
 from xrm.kinds.cases import CaseKind
 from xrm.kinds.decisions import OTHERWISE, entries
@@ -57,7 +59,7 @@ class _RuleLearner(BaseEstimator):  # type: ignore[misc]
         classes, class_of_row = np.unique(labels, return_inverse=True)
 
         class_column = str(getattr(y, "name", None) or "class")
-        while class_column in map(str.strip, frame.columns):
+        while class_column in frame.columns:
             class_column += "_"
         names = pl.Series(class_column, _names_of(classes))
         options = {"max_rules": self.max_rules, "max_length": self.max_length, "categorical": self.categorical}
@@ -88,7 +90,8 @@ class _RuleLearner(BaseEstimator):  # type: ignore[misc]
         elif 0 in X.shape:
             raise ValueError(f"Found a frame of the shape {X.shape}, while at least one row and one column are needed")
         validate_data(self, X, reset=reset, skip_check_array=True)
-        names = list(map(str, getattr(self, "feature_names_in_", [f"x{n}" for n in range(self.n_features_in_)])))
+        given_names = getattr(self, "feature_names_in_", [""] * self.n_features_in_)
+        names = [name.strip() or f"x{number}" for number, name in enumerate(given_names)]
         if not is_frame:
             columns = [objects_as_text(cells.tolist()) if cells.dtype.kind in "OS" else cells for cells in X.T]
             return pl.DataFrame(dict(zip(names, columns, strict=True)))
@@ -103,6 +106,9 @@ class _RuleLearner(BaseEstimator):  # type: ignore[misc]
 
     def _firings(self, frame: pl.DataFrame) -> Iterator[Mask]:
         options = CaseOptions()
+        tested = {condition.column for conditions in self._antecedents for condition in conditions}
+        # The first column stays in any case, since a frame without columns has no rows.
+        frame = frame[:, [at for at, name in enumerate(frame.columns) if at == 0 or name in tested]]
         try:
             yield from firings(Cases(open_data(frame, options), options), self._antecedents)
         except InputError as error:
@@ -207,9 +213,7 @@ class RuleFeatures(TransformerMixin, _RuleLearner):  # type: ignore[misc]
 
 def _names_of(classes: NDArray[Any]) -> list[str]:
     """Spell the classes as the document will. Where two would then be one class, or one no class, each is quoted."""
-    spelt = objects_as_text(classes.tolist()).to_frame("class")
-    options = CaseOptions()
-    names = Cases(open_data(spelt, options), options).texts("class")
+    names = as_typed(plain_column(stripped(objects_as_text(classes.tolist()))))
     if names.has_nulls() or names.is_duplicated().any():
         return [ascii(label) for label in classes.tolist()]
     return names.to_list()

@@ -11,6 +11,7 @@ import pytest
 
 import xrm
 from tests.conftest import EXAMPLES
+from xrm.evaluation.decisions.cells import CountedCases
 from xrm.plugin import Tally
 
 MEMBERS = EXAMPLES / "members.csv"
@@ -101,6 +102,19 @@ def test_missing_and_unseen_values():
     assert xrm.verify(document, pl.DataFrame(columns)) == []
 
 
+def test_sql_counts_every_kind_of_condition_alike(monkeypatch):
+    random = np.random.default_rng(2)
+    n = random.choice([np.nan, -1.5, 2, 30], 300)
+    s = random.choice(["a", "b", "c", "d", ""], 300)
+    y = np.select([np.isnan(n), s == "", (n > 2) & (s != "a"), (n < 0) & (s == "b")], ["p", "q", "r", "s"], "t")
+    columns = {"n": n, "s": s, "y": np.where(np.arange(300) % 50, y, "")}
+    document = learnt(columns)
+    assert len({declared.atom.symbol for declared in document.atoms}) == 6
+    assert xrm.drift(document, pl.DataFrame(columns)) == []
+    monkeypatch.setattr(CountedCases, "of", lambda *_: None)
+    assert xrm.verify(document, pl.DataFrame(columns)) == []
+
+
 def test_noise_gives_few_rules_and_limits_hold():
     random = np.random.default_rng(1)
     columns = {name: random.integers(4, size=400) for name in "abc"}
@@ -144,6 +158,7 @@ def test_one_class_gives_only_a_default():
         ([], "--class is needed"),
         (["--class", "renewd"], "there is no column 'renewd'"),
         (["--class", "member"], "600 different values in 600 rows"),
+        (["--class", "km"], "not an amount"),
         (["--class", "plan", "--ignore", "plan"], "cannot be both --class and --ignore"),
         (["--class", "plan", "--column", "age", "--ignore", "age"], "no column is left"),
         (["--class", "plan", "--rows", "age > 200"], "no row meets"),

@@ -2,26 +2,40 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import Protocol
 
 import numpy as np
+import polars as pl
 
-from xrm.base.lists import Ints, Mask
-from xrm.data.tables.cases import Cases
+from xrm.base.lists import Floats, Ints, Mask
+from xrm.data.tables.lookalikes import plain_text
+from xrm.data.tables.respelling import typed_spelling
 from xrm.kinds.cases import Condition
 
 
-def firings(cases: Cases, antecedents: Iterable[Sequence[Condition]]) -> Iterator[Mask]:
+class Columns(Protocol):
+    """Cases whose columns can be read as texts, with null for no value, or as numbers, with NaN."""
+
+    def __len__(self) -> int: ...
+
+    def texts(self, column: str) -> pl.Series: ...
+
+    def numbers(self, column: str) -> Floats: ...
+
+
+def firings(cases: Columns, antecedents: Iterable[Sequence[Condition]]) -> Iterator[Mask]:
     """Tell for each antecedent which cases meet all its conditions. Each column is read once."""
     texts_of = cache(cases.texts)
     numbers_of = cache(cases.numbers)
 
     def meeting(condition: Condition) -> Mask:
         column, test, value = condition
+        text = typed_spelling(plain_text(value))  # a rule that a person wrote may say True or 3.0
         match test:
             case "text":
-                return (texts_of(column) == value).fill_null(False).to_numpy()
+                return (texts_of(column) == text).fill_null(False).to_numpy()
             case "other_text":
-                return (texts_of(column) != value).fill_null(False).to_numpy()
+                return (texts_of(column) != text).fill_null(False).to_numpy()
             case "no_text":
                 return texts_of(column).is_null().to_numpy()
             case "at_most":

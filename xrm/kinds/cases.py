@@ -12,7 +12,7 @@ from xrm.logic.rewriting import conjuncts
 from xrm.model.declarations import AtomRefs, Predicate, Query, Referential, View
 from xrm.model.entries import entry_rows
 from xrm.model.predictors import DecisionList
-from xrm.model.shapes import base_signatures
+from xrm.model.shapes import base_signatures, view_atoms
 
 Test: TypeAlias = Literal["text", "other_text", "no_text", "at_most", "above", "no_number"]
 """What a condition asks of a cell. Each test is also the symbol of the predicate that states the test."""
@@ -138,7 +138,7 @@ class CaseKind(Kind):
 
     def nouns(self) -> tuple[str, str]:
         document = self.document
-        listed = [self._conditions(row) or [] for row in np.flatnonzero(document.is_listed).tolist()]
+        listed = [self.conditions(row) or [] for row in np.flatnonzero(document.is_listed).tolist()]
         subjects = {tuple((each.column, each.test) for each in conditions) for conditions in listed}
         lists = filter(None, map(self.case_list, document.decision_lists))
         are_classes = subjects <= {((each.class_column, "text"),) for each in lists}
@@ -184,26 +184,33 @@ class CaseKind(Kind):
         if decisions.otherwise is None or not self.recognises(referential):
             return None
         _, antecedent_rows, outcome_rows = entry_rows(document, decisions)
-        antecedents = [self._conditions(row) for row in antecedent_rows]
-        outcomes = [self._conditions(row) for row in outcome_rows]
+        antecedents = [self.conditions(row) for row in antecedent_rows]
+        outcomes = [self.conditions(row) for row in outcome_rows]
         classes = [outcome[0] for outcome in outcomes if outcome and len(outcome) == 1]
         if None in antecedents or len(classes) < len(outcomes):
             return None
         column = classes[0].column
         if any(each != Condition(column, "text", each.value) for each in classes):
             return None
-        if not self._counts_all_with(column, referential):
+        if self.class_column(referential) != column:
             return None
         return CaseList(column, [each or [] for each in antecedents], [each.value for each in classes])
 
-    def _conditions(self, query_row: int) -> list[Condition] | None:
+    def conditions(self, query_row: int) -> list[Condition] | None:
+        """Give a query's conditions, if the query says nothing else."""
         conditions = [self.condition(each) for each in conjuncts_of(self.document.formula_at(query_row))]
         return None if None in conditions else list(filter(None, conditions))
 
-    def _counts_all_with(self, class_column: str, referential: Referential) -> bool:
-        """Tell whether the referential counts just the rows that have a value in the column."""
-        _, (usual, *_) = case_declarations(class_column, set())
-        return referential.view == usual.symbol and self._defines(usual)
+    def class_column(self, referential: Referential) -> str | None:
+        """Give the class's column, if the referential counts just the rows that have a value in that column."""
+        view = self.document.views_by_symbol.get(referential.view or "")
+        if view is None or view.variables != (_CASE.name,) or referential.counting == "non-overlapped":
+            return None
+        match view_atoms(self.document, view):
+            case (Atom("text", (case, Constant(column, None, False), Variable() as value)),):
+                is_usual = self._has_only_cells and case == _CASE and value != _CASE
+                return column if is_usual else None
+        return None
 
 
 def _atoms_in(query: Query) -> list[Atom]:

@@ -4,9 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from xrm.base.lists import Ints, Mask
 from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
+from xrm.evaluation.decisions.cells import CountedCases
 from xrm.evaluation.evidence import Evidence
+from xrm.kinds.cases import CaseKind, Condition
 from xrm.model.entries import entry_rows
 from xrm.model.predictors import DecisionList, Tally
 from xrm.model.tags import DECISION_LIST
@@ -58,15 +61,26 @@ def _states_a_tally(decisions: DecisionList) -> bool:
 
 
 def _true_tallies(evidence: Evidence, decisions: DecisionList) -> tuple[Tally, ...]:
+    deciders, correct_by_entry = _decided(evidence, decisions)
+    tallies = []
+    for position, is_correct in enumerate(correct_by_entry):
+        is_decided = deciders == position
+        tallies.append(Tally(int(np.count_nonzero(is_decided)), int(np.count_nonzero(is_decided & is_correct))))
+    return tuple(tallies)
+
+
+def _decided(evidence: Evidence, decisions: DecisionList) -> tuple[Ints, list[Mask]]:
+    """Give the deciding entry of each individual, and for each entry the individuals that satisfy its outcome."""
     from xrm.evaluation.decisions.formulas import Decided  # loads DuckDB and numba
 
     document = evidence.document
     referential = document.referentials[document.referential_rows[decisions.referential]]
     if referential.view is None or referential.counting == "non-overlapped":
         raise CannotEvaluate("what a decision list decides is counted only among the distinct answers of a view")
+    case_list = CaseKind(document).case_list(decisions)
+    cases = CountedCases.of(document, referential, evidence.engines.data_for(referential))
+    if case_list is not None and cases is not None:
+        outcomes = (Condition(case_list.class_column, "text", name) for name in case_list.classes)
+        return cases.decisions(case_list.antecedents, outcomes)
     decided = Decided(document, decisions, evidence.engines)
-    tallies = []
-    for position, is_correct in enumerate(decided.satisfying(entry_rows(document, decisions).outcomes)):
-        is_decided = decided.deciders == position
-        tallies.append(Tally(int(np.count_nonzero(is_decided)), int(np.count_nonzero(is_decided & is_correct))))
-    return tuple(tallies)
+    return decided.deciders, decided.satisfying(entry_rows(document, decisions).outcomes)

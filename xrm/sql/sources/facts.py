@@ -29,13 +29,14 @@ class Facts(DataSource):
         return sorted(self._frames)
 
     def attributes(self, symbol: str) -> tuple[str, ...]:
-        return numbered_columns(self._frame(symbol).width)
+        return numbered_columns(self.frame(symbol).width)
 
     def rows(self, predicate: Predicate) -> Relation:
-        frame = self._frame(predicate.symbol, predicate.arity)
+        frame = self.frame(predicate.symbol, predicate.arity)
         return Relation(pl.DataFrame({f"c{place}": as_text(column) for place, column in enumerate(frame)}))
 
-    def _frame(self, symbol: str, arity: int | None = None) -> pl.DataFrame:
+    def frame(self, symbol: str, arity: int | None = None) -> pl.DataFrame:
+        """Give a predicate's frame, with the types that the frame came with."""
         frame = self._frames.get(symbol)
         if frame is None or arity not in (None, frame.width):
             raise CannotEvaluate(f"{self.name} has no table {quoted(symbol)}")
