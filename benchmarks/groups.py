@@ -14,6 +14,7 @@ import xrm
 GROUPS = 1000
 LONG = ["--id", "order", "--item", "item"]
 MINSUP = "4%"
+COUNTS_TRIED = range(18, 25)
 
 PANDAS_LOOP = """
 for _, lines in pandas.read_csv({path!r}).groupby("store"):
@@ -34,12 +35,9 @@ def results(document):
 
 
 def count_with_as_many_results(lines, wanted):
-    """Give the highest least count at which the whole file has at least this many itemsets and rules."""
+    """Give the least count at which the whole file has the nearest number of itemsets and rules."""
     baskets = xrm.read_baskets(lines, id="order", item="item")
-    count = 40
-    while results(xrm.mine("apriori", baskets, min_count=count)) < wanted:
-        count -= 1
-    return count
+    return min(COUNTS_TRIED, key=lambda count: abs(results(xrm.mine("apriori", baskets, min_count=count)) - wanted))
 
 
 def main():

@@ -158,7 +158,9 @@ def test_a_hierarchy_gives_every_level_and_nothing_that_it_implies(seed):
     itemsets = itemsets_of(baskets_of(lines), 2, above=ABOVE)
     assert listed_itemsets(document) == itemsets
     assert listed_rules(document) == rules_of(itemsets, 0.5, 2)
-    assert xrm.verify(document, lines) == []
+    verdict = xrm.verify(document, lines)
+    assert verdict == []
+    assert "complete, among those without 'cold'" in verdict.coverage.completeness
 
 
 def test_a_hierarchy_goes_with_groups_and_with_fixed_items():

@@ -14,11 +14,15 @@ import polars as pl
 from xrm.base.lists import Lists
 from xrm.base.messages import counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
+from xrm.data.tables.sheet import listing
 from xrm.errors import Problem
 from xrm.evaluation.comparing import figure_text
 from xrm.evaluation.evidence import Evidence
 from xrm.evaluation.guessed_ranges import refuse_guessed_ranges
+from xrm.kinds.itemsets import item_names
 from xrm.model.completeness import Completeness
+from xrm.model.document import Document
+from xrm.model.forms import in_form
 from xrm.model.tables import FLAGS, has_values, ratios
 from xrm.model.tags import COMPLETE, QUERY
 
@@ -27,6 +31,7 @@ if TYPE_CHECKING:  # these modules load numba
     from xrm.evaluation.completeness.gaps import Missing
     from xrm.evaluation.completeness.listed import RankedBaskets
 
+_ITEMS_NAMED = 2  # the verdict stays on one line
 _NOUNS = ("itemset", "rule")
 _SETTLED_BY_THE_DATA = frozenset({"missing-query", "missing-rule", "wrong-flag", "too-many-problems"})
 
@@ -67,7 +72,7 @@ def check_completeness(evidence: Evidence, findings: Findings, stated: Sequence[
     elif has_stopped:
         evidence.coverage.completeness = "completeness could not be checked"
     else:
-        evidence.coverage.completeness = _describe_proof(list(places), len(document.referentials))
+        evidence.coverage.completeness = _describe_proof(list(places), document)
 
 
 def _describe_stop(claim: Completeness, place: Place, missing: int, cause: str) -> Finding:
@@ -77,11 +82,16 @@ def _describe_stop(claim: Completeness, place: Place, missing: int, cause: str) 
     return Finding("unchecked-completeness", place, message)
 
 
-def _describe_proof(claims: Sequence[Completeness], referentials: int) -> str:
+def _describe_proof(claims: Sequence[Completeness], document: Document) -> str:
+    referentials = len(document.referentials)
     nouns = " and ".join(f"{noun}s" for noun in _NOUNS if any(claim.noun == noun for claim in claims))
     claimed = len({claim.referential for claim in claims})
     where = "" if claimed == referentials else f" in {claimed:,} of {referentials:,} referentials"
-    return f"{nouns} complete{where}"
+    # Under a hierarchy the claims pass over the categories, and "complete" alone would promise too much.
+    lacked = set.intersection(*(set(claim.itemset.lacks) for claim in claims))
+    passed_over = sorted(lacked.intersection(item_names(in_form(document, "short")))) if lacked else []
+    among = f", among those without {listing(passed_over, _ITEMS_NAMED)}" if passed_over else ""
+    return f"{nouns} complete{where}{among}"
 
 
 def _without_repeats(missing: "Missing", earlier: Sequence[Lists]) -> "Missing":
