@@ -34,6 +34,7 @@ d,,2,france,2/1/2011 0:00,yes,12583.0
         ("customer is not null", "ad"),
         ("customer = 17850", "a"),
         ("qty > `Unit Price`", "c"),
+        ("customer = '17850' or customer = ''", "ab"),
         ("true", "abcd"),
     ],
 )
@@ -51,6 +52,8 @@ def test_a_condition_keeps_its_rows(file, condition, kept):
         ("0 < qty < 5", "join two comparisons"),
         ("qty + 1", "not true or false"),
         ("qty >", "cannot be read"),
+        ("year(when) = 2010", "a period by its ends"),
+        ("country.str.startswith('F')", "calls a method"),
         ("1 > 0", "names no column"),
         ("country = 'France", "open quote"),
         ("qty in (select 1)", "subquery"),

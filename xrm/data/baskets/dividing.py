@@ -59,6 +59,7 @@ def _with_categories(
     levels = []
     for position in dict.fromkeys(map(sheet.find, options.category)):
         values = as_text(sheet.columns([position])[0]).gather(sheet_rows)
+        values = values.set(pl.Series(rows.lengths == 0), None)  # a category is that of an item
         spellings = values.drop_nulls().unique()
         names = cleaned(spellings, options, {})
         column = pl.Series([sheet.names[position]])

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import polars as pl
 
-from xrm.base.messages import quoted, suggestion
+from xrm.base.messages import clipped, quoted, suggestion
 from xrm.data.tables import clues
 from xrm.data.tables.cells import MISSING_WORDS, as_typed, means_no_value
 from xrm.data.tables.conditions import SUBQUERY, as_given, with_sql_operators
@@ -19,10 +19,11 @@ from xrm.data.tables.sheet import Sheet, stripped
 from xrm.data.tables.times import readings_of_dates
 from xrm.errors import InputError
 
-_Reading: TypeAlias = Literal["number", "text", "date", "truth", "presence"]
+_Reading: TypeAlias = Literal["number", "text", "text or nothing", "date", "truth", "presence"]
 
 _QUOTED = re.compile(r"""('(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`)""")
 _TOKEN = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?!\w)|\w+|[<>=!]=|<>|\S")
+_METHOD = re.compile(r"\.[a-z_]+\(")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)?")
 _OTHER_DATE = re.compile(r"\d\d?[/.-]\d\d?[/.-]\d{2,4}\b")
 
@@ -35,6 +36,8 @@ _KEYWORDS = frozenset({"and", "or", "not", "is", "null", "in", "between", *_LIKE
 _TEXT_FUNCTIONS = frozenset(
     {"lower", "upper", "length", "left", "right", "substr", "starts_with", "ends_with", "regexp_like", "replace"}
 )
+_DATE_FUNCTIONS = frozenset({"year", "month", "day", "hour", "date", "date_part", "extract", "strftime"})
+_LONGEST_CAUSE = 120  # the parser repeats the whole condition
 _EXAMPLE = "One such is \"Quantity > 0 and Country != 'France'\""
 
 
@@ -65,6 +68,8 @@ class RowCondition:
             elif SUBQUERY.search(piece) or re.search("['\"`$;]", piece):
                 fault = "a subquery, a stray sign or an open quote"
                 raise InputError(f"{self._as_given} has {fault}. Put text in 'single quotes', and a name in `these`")
+            elif _METHOD.search(piece):
+                raise InputError(f"{self._as_given} calls a method, which SQL has not. Write as in \"Code like 'C%'\"")
             else:
                 tokens += _plain_tokens(piece)
         return tokens
@@ -78,7 +83,7 @@ class RowCondition:
         try:
             verdicts = pl.DataFrame(cells.read).select(pl.sql_expr(f"({sql})")).to_series()
         except pl.exceptions.PolarsError as error:
-            cause = re.split(r" at Line|\n", cells.with_names(str(error)))[0]
+            cause = clipped(re.split(r" at Line|\n", cells.with_names(str(error)))[0], _LONGEST_CAUSE)
             raise InputError(f"{self._as_given} cannot be read: {cause}. {_EXAMPLE}") from None
         if verdicts.dtype != pl.Boolean or len(verdicts) != len(next(iter(columns.values()))):
             raise InputError(f"{self._as_given} is not true or false of a row. {_EXAMPLE}")
@@ -90,11 +95,15 @@ class RowCondition:
         texts = [token.value for token in comparison if token.kind == "text"]
         if sum(sign in _ORDERINGS for sign in signs) > 1:  # SQL would read 0 < x < 5 as (0 < x) < 5
             raise InputError(f"{self._as_given}: join two comparisons with 'and', as in 'x > 0 and x < 5'")
+        if _DATE_FUNCTIONS.intersection(signs):
+            raise InputError(f"{self._as_given}: give a period by its ends, as in \"Day >= '2024-12-01'\"")
         if _ORDERINGS.intersection(signs) and any(map(_OTHER_DATE.match, texts)):
             raise InputError(f"{self._as_given}: write a date as '2024-12-31', however the data spells its dates")
         reading = _reading_of(comparison) or cells.common_reading(comparison)
         if reading == "text" and _EQUALITIES.intersection(signs) and not _TEXT_FUNCTIONS.intersection(signs):
-            cells.doubt_absent_texts(comparison)
+            comparison = cells.in_their_spelling(comparison)
+        if reading == "text" and "" in texts:
+            reading = "text or nothing"
 
         words = []
         for position, (kind, value) in enumerate(comparison):
@@ -217,16 +226,27 @@ class _Cells:
             return "number"
         return "date" if all(map(readings_of_dates, samples)) else "text"
 
-    def doubt_absent_texts(self, comparison: Sequence[_Token]) -> None:
-        """Note each text that a column is compared with and never has, which is mostly a slip of spelling."""
+    def in_their_spelling(self, comparison: list[_Token]) -> list[_Token]:
+        """Spell each text as the column does that the text is compared with, so that '17850' finds 17850.0.
+
+        A text that the column never has is mostly a slip, and is noted among the doubts.
+        """
         columns = [token.value for token in comparison if token.kind == "column"]
         if len(columns) != 1:
-            return
-        values = self._values(columns[0]).drop_nulls().unique()
-        for kind, text in comparison:
-            if kind == "text" and text and text not in values:
-                hint = suggestion(text, values.sort())
-                self.doubts.append(f"{self._subject}: no row has {quoted(text)} in {quoted(columns[0])}{hint}")
+            return comparison
+        values = self._values(columns[0]).drop_nulls().unique().sort()
+
+        def respelt(text: str) -> str:
+            if not text or text in values:
+                return text
+            equals = values.filter(as_typed(values) == as_typed(pl.Series([text]))[0])
+            if len(equals) == 1:
+                return str(equals[0])
+            hint = suggestion(text, values)
+            self.doubts.append(f"{self._subject}: no row has {quoted(text)} in {quoted(columns[0])}{hint}")
+            return text
+
+        return [_Token(kind, respelt(value) if kind == "text" else value) for kind, value in comparison]
 
     def _values(self, column: str) -> pl.Series:
         values = stripped(self._columns[column])
@@ -238,6 +258,8 @@ class _Cells:
         values = self._values(column)
         if reading == "text":
             return values
+        if reading == "text or nothing":
+            return values.fill_null("")
         if reading == "presence":
             # Among codes with digits, NA is no value; among countries NA is one.
             has_digits = values.str.contains(r"\d").any()
