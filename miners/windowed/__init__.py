@@ -27,6 +27,8 @@ _SAMPLE_EXAMPLES = [("yes", None), ("no", 4), ("no", 2)]
 class Locate(LocateOptions, Applier):
     """Finds where in each example a document's rules hold."""
 
+    serves = "windowed rules"
+
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
         from .locating import locate
 

@@ -9,7 +9,7 @@ import typer.main
 
 import xrm
 from tests.conftest import EXAMPLES
-from xrm.cli import _app
+from xrm.cli import app_for
 from xrm_miners import Apriori
 
 RELATIONAL = "mine relational shop --referential 'r(x) :- Cust(cid: x)'"
@@ -40,7 +40,7 @@ def test_a_second_item_column_is_not_dropped(cli, file):
 
 
 def test_every_command_and_miner_refuses_an_option_that_is_given_twice(cli):
-    commands = typer.main.get_command(_app(["mine"])).commands
+    commands = typer.main.get_command(app_for(["mine"])).commands
     miners = {f"mine {name}": command for name, command in commands.pop("mine").commands.items()}
     assert len(miners) >= 5
     for name, command in (commands | miners).items():

@@ -14,7 +14,7 @@ from lxml import etree
 import xrm
 from tests.conftest import EXAMPLES
 from tests.oracles.runners import obeyed_lines
-from xrm.cli import _app, main
+from xrm.cli import app_for, main
 
 ITEMS = [
     "::error::boom",
@@ -105,7 +105,7 @@ def test_no_command_prints_a_line_that_is_obeyed(cli, command, status):
 
 
 def test_every_command_that_prints_users_text_is_among_the_runs():
-    names = {command.callback.__name__ for command in _app([]).registered_commands}
+    names = {command.callback.__name__ for command in app_for([]).registered_commands}
     assert names - {command.split()[0] for command, _ in RUNS} == {"schema"}
 
 

@@ -36,6 +36,10 @@ class Option:
     """Whether the value is a number from 0 to 1, which may be written 0.05, 5% or 1/20."""
     count_option: str = ""
     """The option to suggest when a share is given what looks like a count."""
+    placeholder: str = ""
+    """The word that stands for the value in the help, such as COLUMN. By default, the type gives the word."""
+    has_opposite: bool = False
+    """Whether a switch that is left out is settled from the data, so that the help also shows the --no- flag."""
 
 
 class Converted(Generic[Kept, Given]):

@@ -12,6 +12,7 @@ from xrm.base.front_end import CommandLine, speaking_as
 from xrm.cli import analysis, comparing, conformance, documents, evaluation, mining, querying, statuses, validation
 from xrm.cli.command import GuardedCommand
 from xrm.cli.flags import with_flags
+from xrm.cli.help import HelpfulGroup
 from xrm.cli.printing import guarded_streams
 from xrm.cli.terminal import attached
 from xrm.data.sequences.options import DataOptions
@@ -22,6 +23,11 @@ from xrm.mining.options import InductionOptions
 
 # At Python's default of 700, searching the libraries for garbage took a quarter of a small job's time.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
+_ABOUT_MINING = """Find rules in baskets, tables, sequences or a knowledge graph.
+
+Choose the miner that suits your data. For a shop's baskets, or for any one table, start with apriori.
+"""
 
 
 def run() -> NoReturn:
@@ -50,7 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 def _status_of(arguments: list[str]) -> int | str | None:
     """Run the command, which typer always ends by raising SystemExit."""
     try:
-        _app(arguments)(arguments, prog_name="xrm")
+        app_for(arguments)(arguments, prog_name="xrm")
     except SystemExit as leaving:
         if isinstance(leaving.__context__, BrokenPipeError):
             return statuses.CLOSED_PIPE
@@ -58,13 +64,13 @@ def _status_of(arguments: list[str]) -> int | str | None:
     return statuses.FINE
 
 
-def _app(arguments: Sequence[str]) -> typer.Typer:
+def app_for(arguments: Sequence[str]) -> typer.Typer:
     """Put the commands together. Plugins are slow to load, so only a command that needs their flags gets them."""
     command_name = arguments[0] if arguments else ""
-    app = _group()
+    app = _group("COMMAND ...")
     app.callback()(_root)
-    miners = _group()
-    app.add_typer(miners, name="mine", help="Mine data into a validated document.")
+    miners = _group("MINER DATA [OPTIONS]")
+    app.add_typer(miners, name="mine", help=_ABOUT_MINING)
     if command_name == "mine":
         mining.add_miners(miners, arguments[1] if len(arguments) > 1 else "")
     commands: list[Callable[..., None]] = [
@@ -98,8 +104,10 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     return app
 
 
-def _group() -> typer.Typer:
+def _group(usage: str) -> typer.Typer:
     return typer.Typer(
+        cls=HelpfulGroup,
+        subcommand_metavar=usage,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
@@ -121,8 +129,8 @@ def _root(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Mine, exchange and validate association rules and first-order patterns as XML.
+    """Find rules in data, and check the rules that any tool has found.
 
-    Exit status: 0 fine; 1 a document is invalid, differs or does not match its data; 2 wrong usage or unreadable input;
-    3 a fault in xrm or a plugin.
+    `xrm COMMAND --help` describes a command. The exit status is 0 if all is well, 1 if a check fails, 2 for wrong usage
+    or unreadable input, and 3 for a fault in xrm or a plugin.
     """

@@ -9,7 +9,7 @@ from xrm.base.messages import counted, printable
 from xrm.base.unused import refuse_unused
 from xrm.cli import statuses
 from xrm.cli.escaping import respelt_json
-from xrm.cli.flags import MOST_ROWS, File, From, Output, given, with_flags
+from xrm.cli.flags import MOST_ROWS, File, From, Output, given, one_of, with_flags
 from xrm.cli.outputs import announce, deliver, deliver_table, document_format
 from xrm.cli.printing import print_data, writing_data
 from xrm.cli.problems import print_json
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 TableOutput = Annotated[
     str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the table as .csv, .parquet or .jsonl.")
 ]
+DiffFormat = Literal["text", "json"]
 _LISTED_DIFFERENCES = 50  # of each kind; about a screen
 _INDENTED_DIFFERENCES = 1000  # more are for a program, and polars writes them much faster
 _SIGNS = {"added": "+", "removed": "-"}
@@ -30,15 +31,20 @@ _SIGNS = {"added": "+", "removed": "-"}
 def diff(
     before: Annotated[str, typer.Argument(metavar="A", help="The results before, in any format.")],
     after: Annotated[str, typer.Argument(metavar="B", help="The results after.")],
-    tolerance: Annotated[str | None, typer.Option(metavar="SHARE", help="How far a ratio may have moved.")] = None,
-    format: Annotated[Literal["text", "json"], typer.Option(help="How to print the differences.")] = "text",
+    tolerance: Annotated[str | None, typer.Option(metavar="SHARE", help="Let each ratio differ by this much.")] = None,
+    format: Annotated[
+        DiffFormat, typer.Option(metavar=one_of(DiffFormat), help="How to print the differences.")
+    ] = "text",
     top: Annotated[
         int | None,
         typer.Option(min=0, max=MOST_ROWS, metavar="N", help="How many of each kind to print as text.  [default: 50]"),
     ] = None,
     source_format: From = None,
 ) -> None:
-    """List the results and claims that were added, removed or changed. The exit status is 1 if there are any."""
+    """List what was added, removed or changed between two results.
+
+    The two results may come from different tools. The exit status is 1 if there is a difference.
+    """
     from xrm.analysis import diffing
 
     if format == "json":
@@ -83,18 +89,24 @@ def merge(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Results, in any formats.")],
     output: Output = None,
     same_data: Annotated[
-        bool, typer.Option("--same-data", help="They are all on the same data, so unite them.")
+        bool, typer.Option("--same-data", help="The files count the same data, so unite their rules.")
     ] = False,
     source_format: From = None,
 ) -> None:
-    """Make one document of several. Results on different data keep separate referentials."""
+    """Combine several results into one file.
+
+    Results from different data are kept apart inside the file, each with its own figures.
+    """
     from xrm.analysis import merging
 
     deliver(merging.merge(*files, same_data=same_data, format=source_format), output)
 
 
 def filter(file: File, output: Output = None, source_format: From = None, **criteria: Any) -> None:
-    """Keep the rules that meet every criterion."""
+    """Keep the rules that meet your conditions.
+
+    A rule must meet every condition that you give. The antecedent is a rule's left side, and the consequent its right.
+    """
     from xrm.analysis import filtering, measuring
 
     kept = filtering.filter(file, format=source_format, **given(criteria))
@@ -114,7 +126,7 @@ def rules(
     source_format: From = None,
     **options: Any,
 ) -> None:
-    """Make rules from any tool's frequent, closed or maximal itemsets."""
+    """Make rules from the itemsets that any tool has found."""
     from xrm.analysis import inducing
 
     document_format(output)
@@ -123,11 +135,13 @@ def rules(
 
 def measures(
     file: File,
-    measure: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this one.  [repeatable]")] = None,
+    measure: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="List only this measure.  [repeatable]")
+    ] = None,
     output: TableOutput = None,
     source_format: From = None,
 ) -> None:
-    """Tabulate the rules with their interest measures."""
+    """List the rules with lift, conviction and other measures."""
     from xrm.analysis import measuring
 
     deliver_table(measuring.measures(file, measure, format=source_format), output)
@@ -143,7 +157,11 @@ def apply_command(*, with_options: bool) -> Callable[..., None]:
         source_format: From = None,
         **options: Any,
     ) -> None:
-        """Put rules to work on new data: recommend items, predict facts, locate windowed rules, or forecast a trace."""
+        """Recommend, classify or forecast on new data.
+
+        The kind of rules decides the job. Basket rules recommend items, a decision list predicts a column, Horn rules
+        predict new facts, windowed rules are located in sequences, and episodes forecast a trace.
+        """
         from xrm.analysis import applying
 
         deliver_table(applying.apply(file, data, format=source_format, **given(options)), output)
@@ -199,11 +217,11 @@ def report(
         int, typer.Option(min=1, max=MOST_ROWS, metavar="N", help="The most rules that the page holds.")
     ] = REPORTED_RESULTS,
     by: Annotated[
-        str | None, typer.Option(metavar="MEASURE", help="What ranks rules; lift_lower_bound by default.")
+        str | None, typer.Option(metavar="MEASURE", help="Rank by this measure; lift_lower_bound by default.")
     ] = None,
     source_format: From = None,
 ) -> None:
-    """Write one HTML page, which works offline, for exploring a result."""
+    """Write an offline HTML page for exploring a result."""
     from xrm.reporting.job import report
 
     with writing_data(respelt_json):  # the page holds the document's text as JSON

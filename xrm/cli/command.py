@@ -6,12 +6,12 @@ from pathlib import PurePath
 from typing import Any
 
 import typer
-from typer.core import TyperCommand
 
 from xrm.base.overwriting import writing_to
 from xrm.base.passed import checking_once
 from xrm.base.unused import refuse_unused
 from xrm.cli import statuses
+from xrm.cli.help import HelpfulCommand
 from xrm.errors import InputError
 
 _RESULT_PARAMETERS = ("file", "files", "before", "after")
@@ -19,7 +19,7 @@ _PATH_PARAMETERS = (*_RESULT_PARAMETERS, "data", "train", "test", "known", "rule
 _XRM_ENDINGS = (".xrm", ".xrm.gz")
 
 
-class GuardedCommand(TyperCommand):
+class GuardedCommand(HelpfulCommand):
     """A command that drops no option, replaces no input, and never ends a crash with the status of a verdict."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

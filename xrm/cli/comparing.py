@@ -24,7 +24,9 @@ _GAP = "   "
 
 
 def compare(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Grouped results, or several results.")],
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="A result mined with --group-by, or several results.")
+    ],
     data: Annotated[
         list[str] | None,
         typer.Option(metavar="FILE", help="The data that was mined: once, or once for each FILE.  [repeatable]"),
@@ -33,7 +35,10 @@ def compare(
     source_format: From = None,
     **options: Any,
 ) -> None:
-    """Show each rule's figures in several groups side by side, the surest differences first."""
+    """Show how rules differ between groups or periods.
+
+    Each rule's figures stand side by side, and the surest differences come first.
+    """
     from xrm.evaluation.comparison import job
 
     settings = given(options)

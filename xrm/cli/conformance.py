@@ -15,7 +15,10 @@ from xrm.base.messages import printable
 from xrm.base.progress import progress
 from xrm.base.threads import parallel_map
 from xrm.cli import statuses
+from xrm.cli.flags import one_of
 from xrm.errors import InputError
+
+Level = Literal["schema", "meaning"]
 
 _SECONDS_A_CASE = 60  # each case is a few lines, so a validator that takes longer has hung
 _CANNOT_RUN = (126, 127)  # the shell's statuses for a command that is not executable, or not found
@@ -48,11 +51,14 @@ def conformance(
         ),
     ] = None,
     level: Annotated[
-        Literal["schema", "meaning"] | None, typer.Option(help="Run only the cases of this level.")
+        Level | None, typer.Option(metavar=one_of(Level), help="Run only the cases of this level.")
     ] = None,
-    miner: Annotated[str | None, typer.Option(metavar="NAME", help="Test this plugin against the contract.")] = None,
+    miner: Annotated[str | None, typer.Option(metavar="NAME", help="Test this installed miner.")] = None,
 ) -> None:
-    """Run the conformance suite on xrm, on another validator, or on a miner."""
+    """Test a validator or a miner against the XRM language.
+
+    Without an option, the command runs the conformance suite on xrm's own validator.
+    """
     if miner is not None:
         if validator is not None or level is not None:
             raise InputError("--miner cannot go with --validator or --level")

@@ -5,21 +5,25 @@ from typing import Annotated, Any, Literal
 import typer
 
 from xrm.cli.escaping import may_hold_command, respelling_for, respelt_notation, respelt_xml
-from xrm.cli.flags import MOST_ROWS, File, From, given
+from xrm.cli.flags import MOST_ROWS, File, From, given, one_of
 from xrm.cli.outputs import announce
 from xrm.cli.printing import print_data, print_for_reading, writing_data
+
+Form = Literal["short", "full"]
 
 
 def show(
     file: File,
     top: Annotated[int, typer.Option(min=0, max=MOST_ROWS, metavar="N", help="How many rows to print.")] = 20,
     by: Annotated[
-        str | None, typer.Option(metavar="MEASURE", help="What ranks rules; lift_lower_bound by default.")
+        str | None, typer.Option(metavar="MEASURE", help="Rank by this measure; lift_lower_bound by default.")
     ] = None,
-    queries: Annotated[bool, typer.Option("--queries", help="Print the most frequent queries instead.")] = False,
+    queries: Annotated[
+        bool, typer.Option("--queries", help="Print the most frequent itemsets or queries instead.")
+    ] = False,
     source_format: From = None,
 ) -> None:
-    """Print a summary of a document, and its best rules."""
+    """Print a summary of a result, and its best rules."""
     from xrm.cli.display import summary
     from xrm.io import read
 
@@ -28,7 +32,7 @@ def show(
 
 
 def schema() -> None:
-    """Print the XSD."""
+    """Print the XML schema (XSD) of the XRM language."""
     from xrm.model.schema import schema_text
 
     print_data(schema_text(), respelt_xml)
@@ -36,10 +40,10 @@ def schema() -> None:
 
 def notation(
     file: File,
-    symbols: Annotated[bool, typer.Option("--symbols", help="Use ∀ ∃ ¬ ∧ ∨ → ⇒.")] = False,
+    symbols: Annotated[bool, typer.Option("--symbols", help="Write ∀ ∃ ¬ ∧ ∨ → ⇒ in place of words.")] = False,
     source_format: From = None,
 ) -> None:
-    """Print a document in the text notation."""
+    """Print a result as text that you can edit and count again."""
     from xrm.io import read
     from xrm.notation.writer import format_document
 
@@ -57,15 +61,18 @@ def convert(
     to: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="The format to write, if OUT's ending does not tell.")
     ] = None,
-    queries: Annotated[bool, typer.Option("--queries", help="Write the frequent queries, without the rules.")] = False,
-    form: Annotated[Literal["short", "full"] | None, typer.Option(help="Spell XRM's queries in this form.")] = None,
+    queries: Annotated[bool, typer.Option("--queries", help="Write the itemsets or queries, and no rules.")] = False,
+    form: Annotated[Form | None, typer.Option(metavar=one_of(Form), help="Spell XRM's queries in this form.")] = None,
     **options: Any,
 ) -> None:
     """Convert results between XRM and other tools' formats.
 
-    Read: pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, efficient-apriori, apyori, csv, parquet, jsonl,
+    Start without options. If xrm needs to know more, its message gives the command to run next.
+
+    xrm reads pmml, spmf, arules, mlxtend, weka, borgelt, amie, anyburl, efficient-apriori, apyori, csv, parquet, jsonl,
     xlsx, desbordante, metanome; any other table by its columns, and any other text by a template.
-    Written: pmml, spmf, arules, mlxtend, amie, prolog, csv, parquet, jsonl, xlsx, graphml, sqlite, duckdb, sql, dbt.
+
+    xrm writes pmml, spmf, arules, mlxtend, amie, prolog, csv, parquet, jsonl, xlsx, graphml, sqlite, duckdb, sql, dbt.
     """
     from xrm import io
     from xrm.display.summary import contents

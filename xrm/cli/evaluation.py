@@ -23,7 +23,7 @@ DataArgument = Annotated[
     str | None,
     typer.Argument(
         metavar="DATA",
-        help="A folder of tables, a database, triples, or a miner's input. Without it, the document's facts.",
+        help="The data file, folder of tables or database. Leave DATA out to use facts that the rules' file holds.",
     ),
 ]
 
@@ -32,21 +32,28 @@ def verify(
     file: File,
     data: DataArgument = None,
     tolerance: Annotated[
-        str | None, typer.Option(metavar="SHARE", help="On new data: how far a support or a confidence may have moved.")
+        str | None,
+        typer.Option(metavar="SHARE", help="For new data: let each support and confidence differ by this much."),
     ] = None,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail for a named measure that xrm cannot recount.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail if FILE has a measure that xrm cannot recount.")
+    ] = False,
     complete: Annotated[
-        bool, typer.Option("--complete", help="Fail for each itemset or rule within the bounds that is not listed.")
+        bool,
+        typer.Option("--complete", help="Also report each missing itemset or rule. Give the run's thresholds too."),
     ] = False,
     output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the document with the true figures.")
+        str | None, typer.Option("--output", "-o", metavar="FILE", help="Also write the result with the true figures.")
     ] = None,
     format: FormatFlag = "text",
     source_format: From = None,
     scheduler: Scheduler = None,
     **options: Any,
 ) -> None:
-    """Recount a document on data, and report every difference."""
+    """Recount a result on its data, to find wrong and missing rules.
+
+    FILE may come from xrm or from another tool. The exit status is 1 if there is a problem.
+    """
     from xrm.evaluation import verifying
 
     if output == "-":
@@ -80,7 +87,11 @@ def drift(
     scheduler: Scheduler = None,
     **options: Any,
 ) -> None:
-    """Test new data for rules that have changed, and for rules that are new. The exit status is 1 if there are any."""
+    """Test whether rules still hold on new data.
+
+    xrm reports the rules that changed by more than chance explains, and the rules that are new. The exit status is 1 if
+    there are any.
+    """
     from xrm.evaluation.drift import job
 
     found = job.drift(file, data, level=level, size=size, format=source_format, scheduler=scheduler, **given(options))
@@ -89,12 +100,15 @@ def drift(
 
 
 def count(
-    rules: Annotated[str, typer.Argument(metavar="RULES", help="A file in the text notation.")],
+    rules: Annotated[
+        str,
+        typer.Argument(metavar="RULES", help="A file of rules in the text notation, such as `xrm notation` prints."),
+    ],
     data: DataArgument = None,
     output: Output = None,
     **options: Any,
 ) -> None:
-    """Count queries and rules that are written as text, into a validated document."""
+    """Count rules that you have written as text."""
     from xrm.evaluation import counting
 
     document = counting.count(read_text(rules), data, file=display_name(rules), **given(options))
@@ -107,13 +121,16 @@ def explain(
     data: DataArgument = None,
     top: Annotated[
         int | None,
-        typer.Option(min=0, max=MOST_ROWS, metavar="N", help="How many individuals of each kind.  [default: 20]"),
+        typer.Option(min=0, max=MOST_ROWS, metavar="N", help="How many to list of each kind.  [default: 20]"),
     ] = None,
     sql: Annotated[bool, typer.Option("--sql", help="Print the rule's SQL instead.")] = False,
     source_format: From = None,
     **options: Any,
 ) -> None:
-    """List the individuals that support a rule and those that contradict it, or a dependency's rows."""
+    """List the baskets or rows that support or contradict a rule.
+
+    Given the id of a dependency, the command lists the rows that break the dependency.
+    """
     from xrm.evaluation import explaining
 
     if sql:

@@ -3,24 +3,25 @@
 import dataclasses
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 import typer
 
 from xrm.base.options import Declared, declared_options
+from xrm.cli.help import READING_OPTIONS
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-File = Annotated[str, typer.Argument(metavar="FILE", help="Results, in XRM or another format; - for standard input.")]
+File = Annotated[str, typer.Argument(metavar="FILE", help="Results from xrm or another tool; - for standard input.")]
 From = Annotated[
-    str | None, typer.Option("--from", metavar="FORMAT", help="The format of results that xrm does not recognise.")
+    str | None, typer.Option("--from", metavar="FORMAT", help="The format of the results, such as spmf, if xrm asks.")
 ]
 Scheduler = Annotated[
     str | None,
-    typer.Option(metavar="ADDRESS", help="For baskets: the dask scheduler whose workers read and count, or 'local'."),
+    typer.Option(metavar="ADDRESS", help="Read and count baskets on this dask cluster, or on 'local' workers."),
 ]
 Output = Annotated[
-    str | None, typer.Option("--output", "-o", metavar="FILE", help="The document to write; - for standard output.")
+    str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the result here; - for standard output.")
 ]
 
 MOST_ROWS = 10**9
@@ -36,7 +37,7 @@ def with_flags(command: Command, *options: type, without: tuple[str, ...] = ()) 
         for parameter in inspect.signature(command).parameters.values()
         if parameter.kind != parameter.VAR_KEYWORD and parameter.name not in without
     ]
-    parameters = own + [_parameter(declared) for declared in _in_order_of_help(options)]
+    parameters = own + [_parameter(declared, _heading(declared, options)) for declared in _in_order_of_help(options)]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {each.name: each.annotation for each in parameters}
     return command
@@ -61,23 +62,44 @@ def _with_both_helps(earlier: Declared, later: Declared) -> Declared:
         return earlier
     help = f"{_with_default(earlier)}  {_with_default(later)}"
     choices = tuple(dict.fromkeys(earlier.choices + later.choices)) if earlier.choices and later.choices else ()
-    return dataclasses.replace(
-        later, option=dataclasses.replace(later.option, help=help), default=None, choices=choices
-    )
+    option = dataclasses.replace(later.option, help=help)
+    default = later.default if later.kind is bool else None
+    return dataclasses.replace(later, option=option, default=default, choices=choices)
 
 
-def _parameter(declared: Declared) -> inspect.Parameter:
+def _heading(declared: Declared, classes: tuple[type, ...]) -> str | None:
+    """Give the option's heading in the help, or None for one of the command's main options."""
+    owners = [options for options in classes if hasattr(options, declared.name)]
+    declarers = [base for owner in owners for base in owner.__mro__ if declared.name in inspect.get_annotations(base)]
+    if declarers and all(base.__module__.startswith("xrm.data.") for base in declarers):
+        return READING_OPTIONS
+    purposes = {getattr(owner, "serves", "") for owner in owners}
+    if len(purposes) == 1 and "" not in purposes:
+        return f"Options for {purposes.pop()}"
+    return None
+
+
+def _parameter(declared: Declared, heading: str | None) -> inspect.Parameter:
     """Make the parameter from which typer builds the option's flag. The Options class converts the text later."""
     flag = f"--{declared.spelling}"
     kind: Any
     if declared.kind is bool:
         kind = bool
-        option = typer.Option(f"{flag}/--no-{declared.spelling}", help=_help(declared), show_default=False)
+        both_ways = f"{flag}/--no-{declared.spelling}"
+        shown = _default_of_switch(declared)
+        option = typer.Option(both_ways, help=_help(declared), show_default=shown, rich_help_panel=heading)
     else:
         kind = list[str] if declared.repeatable else str
-        option = typer.Option(flag, help=_help(declared), metavar=_placeholder(declared), show_default=False)
+        option = typer.Option(flag, help=_help(declared), metavar=_placeholder(declared), rich_help_panel=heading)
     annotation = Annotated[kind | None, option]
     return inspect.Parameter(declared.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _default_of_switch(declared: Declared) -> str | bool:
+    """Say what holds if the switch is left out. A plain switch is simply off, which needs no saying."""
+    if declared.option.has_opposite:
+        return "automatic"
+    return f"--{declared.spelling}" if declared.default is True else False
 
 
 def _help(declared: Declared) -> str:
@@ -96,9 +118,16 @@ def _placeholder(declared: Declared) -> str:
     """Give the word that stands for the option's value in the help."""
     if declared.choices:
         return "|".join(declared.choices)
+    if declared.option.placeholder:
+        return declared.option.placeholder
     if declared.option.share:
         return "SHARE"
     return {int: "N", float: "X"}.get(declared.kind, "TEXT")
+
+
+def one_of(choices: object) -> str:
+    """Spell the values of a Literal as the help shows them: text|json."""
+    return "|".join(get_args(choices))
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

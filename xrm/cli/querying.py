@@ -9,15 +9,16 @@ import typer
 from xrm.base.files import open_input, open_output
 from xrm.base.messages import printable, quoted, suggestion
 from xrm.cli.escaping import may_hold_command, respelling_for, respelt_xml, unchanged
-from xrm.cli.flags import File, From
+from xrm.cli.flags import File, From, one_of
 from xrm.cli.printing import print_data, print_for_reading, relaying_native_messages, writing_data
 from xrm.errors import InputError
 
 if TYPE_CHECKING:
     from xrm.querying.trees import Subject
 
+ItemFormat = Literal["text", "xml", "json"]
 Parameters = Annotated[
-    list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="Bind a variable.  [repeatable]")
+    list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="Give $NAME a value.  [repeatable]")
 ]
 Output = Annotated[str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the result here.")]
 AllowIO = Annotated[bool, typer.Option("--allow-io", help="Let the script use files, URLs and the environment.")]
@@ -34,13 +35,13 @@ def query(
     xquery: Annotated[str | None, typer.Option(metavar="FILE", help="Run this XQuery instead.")] = None,
     param: Parameters = None,
     format: Annotated[
-        Literal["text", "xml", "json"] | None, typer.Option(help="How to print an XPath's items.")
+        ItemFormat | None, typer.Option(metavar=one_of(ItemFormat), help="How to print an XPath's items.")
     ] = None,
     output: Output = None,
     allow_io: AllowIO = False,
     source_format: From = None,
 ) -> None:
-    """Query a document with XPath or XQuery."""
+    """Query a result with XPath or XQuery."""
     if (expression is None) == (xquery is None):
         raise InputError("give an XPath, or --xquery FILE")
     if (format and xquery) or (allow_io and not xquery):
@@ -92,7 +93,7 @@ def transform(
     allow_io: AllowIO = False,
     source_format: From = None,
 ) -> None:
-    """Transform a document with XSLT."""
+    """Transform a result with XSLT."""
     from xrm.querying import scripts
 
     variables = _variables(param)
@@ -104,8 +105,8 @@ def transform(
     _print_script_result(result, output)
 
 
-def recipes(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to put them.")]) -> None:
-    """Copy out the XQuery module, the XSLT stylesheet and their recipes."""
+def recipes(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder to copy the files to.")]) -> None:
+    """Copy ready-made XQuery and XSLT scripts to a folder."""
     from xrm.querying.scripts import RECIPES
 
     shipped = {folder / source.name: source.read_bytes() for source in sorted(RECIPES.glob("*.x*"))}

@@ -9,22 +9,26 @@ import typer
 
 from xrm.base.files import display_name
 from xrm.base.messages import counted
-from xrm.cli.flags import From
+from xrm.cli.flags import From, one_of
 from xrm.cli.printing import say
 from xrm.cli.problems import Format, Outcome, report
 from xrm.errors import InputError
 
-FormatFlag = Annotated[Format, typer.Option("--format", help="How to print the problems.")]
+FormatFlag = Annotated[Format, typer.Option("--format", metavar=one_of(Format), help="How to print the problems.")]
 
 
 def validate(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Documents, folders of them, or - for standard input.")
+        list[str], typer.Argument(metavar="FILE...", help="Results, folders of .xrm files, or - for standard input.")
     ],
     format: FormatFlag = "text",
     source_format: From = None,
 ) -> None:
-    """Check documents: structure, keys, and whether their figures can be true."""
+    """Check, without the data, that a result's figures can be true.
+
+    The checks cover the file's structure, its references, and figures that contradict each other. The exit status is 1
+    if there is a problem.
+    """
     outcomes: list[Outcome] = []
     for path in dict.fromkeys(files):
         if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)

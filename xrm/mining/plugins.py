@@ -21,6 +21,9 @@ _SAMPLE_BASKETS = 40  # Enough for each of a few names to be missing several tim
 class Applier(Options):
     """Puts a miner's result to work on new data, for `xrm apply`. An option left out takes its recorded value."""
 
+    serves: ClassVar[str] = ""
+    """The kind of result, such as "windowed rules", under which the help of `xrm apply` lists the options."""
+
     def apply(self, document: "Document", data: object) -> "pl.DataFrame":
         """Give a table of what the document's rules say about the data."""
         raise NotImplementedError

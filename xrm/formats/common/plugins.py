@@ -44,22 +44,35 @@ class ResultOptions(Options):
         str | None,
         Option("Borgelt's -v format, such as '(%a/%b, %C)'; pyfim's report; or AMIE's column titles."),
     ] = None
-    arff: Annotated[str | None, Option("For Weka's output: the ARFF file, to tell names from values.")] = None
-    names: Annotated[
-        str | None, Option("For SPMF's or Borgelt's output: the data that was mined, to tell where names end.")
+    arff: Annotated[
+        str | None, Option("For Weka's output: the ARFF file, to tell names from values.", placeholder="FILE")
     ] = None
-    antecedent: Annotated[Texts, Option("The column of antecedents, by name or number; or each item's column.")] = (
+    names: Annotated[
+        str | None,
+        Option("For SPMF's or Borgelt's output: the data that was mined, to tell where names end.", placeholder="FILE"),
+    ] = None
+    antecedent: Annotated[
+        Texts, Option("The column of antecedents, by name or number; or each item's column.", placeholder="COLUMN")
+    ] = default(())
+    consequent: Annotated[Texts, Option("The column of consequents; or each item's column.", placeholder="COLUMN")] = (
         default(())
     )
-    consequent: Annotated[Texts, Option("The column of consequents; or each item's column.")] = default(())
-    rule: Annotated[str | None, Option("The column of whole rules, each with an arrow.")] = None
-    items: Annotated[Texts, Option("The column of itemsets; or each item's column.")] = default(())
-    support: Annotated[str | None, Option("The column of supports, as fractions or percentages.")] = None
-    confidence: Annotated[str | None, Option("The column of confidences.")] = None
-    lift: Annotated[str | None, Option("The column of lifts.")] = None
-    count: Annotated[str | None, Option("The column of supports as numbers of baskets.")] = None
-    antecedent_support: Annotated[str | None, Option("The column of the antecedents' own supports.")] = None
-    line: Annotated[Texts, Option("A line's template: '{antecedent} -> {consequent} {} {confidence}'.")] = default(())
+    rule: Annotated[str | None, Option("The column of whole rules, each with an arrow.", placeholder="COLUMN")] = None
+    items: Annotated[Texts, Option("The column of itemsets; or each item's column.", placeholder="COLUMN")] = default(
+        ()
+    )
+    support: Annotated[
+        str | None, Option("The column of supports, as fractions or percentages.", placeholder="COLUMN")
+    ] = None
+    confidence: Annotated[str | None, Option("The column of confidences.", placeholder="COLUMN")] = None
+    lift: Annotated[str | None, Option("The column of lifts.", placeholder="COLUMN")] = None
+    count: Annotated[str | None, Option("The column of supports as numbers of baskets.", placeholder="COLUMN")] = None
+    antecedent_support: Annotated[
+        str | None, Option("The column of the antecedents' own supports.", placeholder="COLUMN")
+    ] = None
+    line: Annotated[
+        Texts, Option("A line's template: '{antecedent} -> {consequent} {} {confidence}'.", placeholder="TEMPLATE")
+    ] = default(())
     percent: Annotated[
         tuple[Literal["support", "confidence", "lift", "antecedent_support"], ...],
         Option("A figure that is a percentage. The figures that are not named are then fractions."),
@@ -70,8 +83,12 @@ class ResultOptions(Options):
         float | None, Option("For sequential patterns: the most time from step to step that was allowed.", least=0)
     ] = None
     window: Annotated[float | None, Option("For SPMF's episodes: the window they were mined with.", least=0)] = None
-    table: Annotated[Texts, Option("For Desbordante's or Metanome's results: a table that was profiled.")] = default(())
-    header: Annotated[bool | None, Option("Whether the first row of a profiled table names the columns.")] = None
+    table: Annotated[
+        Texts, Option("For Desbordante's or Metanome's results: a table that was profiled.", placeholder="FILE")
+    ] = default(())
+    header: Annotated[
+        bool | None, Option("Whether the first row of a profiled table names the columns.", has_opposite=True)
+    ] = None
     error: Annotated[OptionalShare, Option("The error that the profiler allowed.", share=True)] = default(None)
     error_measure: Annotated[
         Literal["g1", "g3"] | None, Option("The measure of an FD's or a key's error; g1 by default.")
