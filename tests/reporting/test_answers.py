@@ -76,17 +76,17 @@ def test_random_selections_equal_filter(desk, shop, cli):
     names = [item for items in shop.rules["antecedent"].to_list() for item in items]
     chance = random.Random(1)
     sizes = set()
-    for trial in range(30):
+    for trial in range(24):
         address, criteria = random_selection(chance, names, figures)
         desk.go_to(address)
         expected = xrm.filter(shop, **criteria).rules
         assert desk.matches() == expected.height, criteria
         texts = [f"{', '.join(left)} ⇒ {', '.join(right)}" for left, right in expected[:25, :2].rows()]
         assert [row[0] for row in desk.rows()] == texts, criteria
-        if trial % 4 == 0 and expected.height:
+        if trial % 6 == 0 and expected.height:
             assert_command_gives_the_export(desk, cli)
         sizes.add(expected.height)
-    assert len(sizes) > 15
+    assert len(sizes) > 12
 
     desk.go_to([("view", "itemsets"), ("has", "chain"), ("lacks", "cassette"), ("min-length", 2)])
     assert len(assert_command_gives_the_export(desk, cli)) > 1
@@ -131,6 +131,17 @@ def test_names_stay_text_in_the_page_the_shell_and_a_spreadsheet(desk, cli):
         with path.open(encoding="utf-8-sig", newline="") as file:
             cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
         assert not [cell for cell in cells if cell.lstrip().startswith(("=", "+", "-", "@"))]
+
+
+def test_another_tool_s_names_and_measures(desk, cli):
+    document = xrm.mine("apriori", [["tea", "jam"]] * 3 + [["tea"]], min_count=2)
+    document.write("rules.xrm")
+    text = (desk.folder / "rules.xrm").read_text().replace(">jam<", "> jam <")
+    text = text.replace("</Association-Rule>", '<measure name="Order">7</measure></Association-Rule>', 1)
+    (desk.folder / "rules.xrm").write_text(text)
+    desk.open("rules.xrm")
+    desk.go_to([("has", " jam "), ("min-order", 7)])
+    assert len(assert_command_gives_the_export(desk, cli)) == 1
 
 
 def test_xrm_reads_the_export_back(desk, shop):

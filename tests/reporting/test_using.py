@@ -45,8 +45,7 @@ def test_the_top_says_what_the_result_is(desk):
     assert page.locator(".statements dd").all_inner_texts() == [
         "The figures count 400 baskets, from bike-shop.csv.",
         "Every rule has a support of at least 1.5% (6 baskets) and a confidence of at least 40%.",
-        "Yes. The result claims to list every rule with a count of at least 6, a confidence of at least 40% "
-        "and at most 1 item on the “then” side.",
+        "Yes. The result claims to list every rule that meets the thresholds and has at most 1 item on the “then” side.",
     ]
     assert "The share of all baskets in which both sides" in desk.text(".glossary")
     assert not page.locator(".partial").count()

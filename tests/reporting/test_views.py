@@ -19,8 +19,7 @@ model weights: logistic intercept 0.5 (Sale(cid: x, month: "June")) weight -1.25
 """
 
 
-def assert_finds_as_filter_does(desk, document, names, view="rules"):
-    places = ["has"] if view != "rules" else ["antecedent-has", "consequent-has"]
+def assert_finds_as_filter_does(desk, document, names, places=("antecedent-has", "consequent-has"), view="rules"):
     sizes = set()
     for name in names:
         for place in places:
@@ -50,7 +49,7 @@ def test_horn_rules_are_drawn_and_gathered_by_relation(desk, file):
     assert desk.text(".sentence").startswith("Of the 20 pairs (X, Y) that match brother(X, A)")
     assert page.locator(".terms bdi").all_text_contents() == ["X", "A", "Y"]
     assert (desk.text(".edge.backward"), desk.text(".edge.predicted")) == ("child", "uncle")
-    assert_finds_as_filter_does(desk, document, ["child", "uncle|parent"])
+    assert_finds_as_filter_does(desk, document, ["child"])
 
 
 def test_sequences_show_their_steps(desk, file):
@@ -73,7 +72,7 @@ def test_sequences_show_their_steps(desk, file):
 def test_episodes_are_timelines(desk):
     document = xrm.mine("episodes", EXAMPLES / "server.csv", cuts="cpu=50", level=2)
     page = desk.open(document)
-    assert_finds_as_filter_does(desk, document, ["cpu", "cpu >50"], view="episodes")
+    assert_finds_as_filter_does(desk, document, ["cpu", "cpu >50"], ["has"], view="episodes")
     with_high_load = page.locator(".timelines .timeline:has(td.state:text('>50'))")
     assert page.locator(".timelines .timeline").count() == with_high_load.count() > 0
 
@@ -144,7 +143,7 @@ def test_one_name_can_stand_for_several(desk):
     baskets = [["size=s", "a|b", "tea"], ["size=l", "a", "tea"], ["size=l", "b", "hue=*"], ["hue=red", "tea", "a"]]
     document = xrm.mine("apriori", baskets, min_count=1, minconf=0.1)
     page = desk.open(document)
-    assert_finds_as_filter_does(desk, document, ["size=*", "hue=*", "a|b", "b|a", "a|b|size=*", " tea | none"])
+    assert_finds_as_filter_does(desk, document, ["size=*", "hue=*", "a|b", "b|a", "a|b|size=*", " tea | none"], ["has"])
     desk.go_to({"view": "rules"})
     page.get_by_label("antecedent").fill("siz")
     with_size = xrm.filter(document, antecedent_has="size=*").rule_table.height

@@ -11,8 +11,7 @@ def matching_items(pattern: str, items: Collection[str]) -> tuple[list[str], lis
 
     An item that is spelt just like the pattern, or like an alternative, is all that this pattern or alternative means.
     """
-    pattern = pattern.strip()
-    if pattern in items:
+    if pattern in items:  # with any outer spaces, which another tool's names may have
         return [pattern], []
     found = set()
     unmatched = []

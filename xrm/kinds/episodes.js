@@ -5,7 +5,10 @@ const TIMELINES = 8; // as many as leave the table in sight
 // Gives the events of each group in a query, as a Map from resource to state.
 function eventGroups(results, row) {
   const groups = new Map(results.report.drawings.eventGroups);
-  return results.side(row).atoms.filter(atom => groups.has(atom.symbol)).map(atom => new Map(groups.get(atom.symbol)));
+  return results
+    .side(row)
+    .atoms.filter(atom => groups.has(atom.symbol))
+    .map(atom => new Map(groups.get(atom.symbol)));
 }
 
 function timeline(results, row) {
@@ -15,11 +18,26 @@ function timeline(results, row) {
   const gapText = gaps.length ? `+${[...new Set(gaps)].join("–")}` : "then";
   const resources = [...new Set(groups.flatMap(group => [...group.keys()]))].sort();
   const stateCell = (group, resource) => element("td", { class: group.has(resource) && "state" }, group.get(resource));
-  const lane = resource => element("tr", {},
-    element("th", { scope: "row" }, resource),
-    between(groups.map(group => stateCell(group, resource)), () => element("td")));
+  const lane = resource =>
+    element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, resource),
+      between(
+        groups.map(group => stateCell(group, resource)),
+        () => element("td"),
+      ),
+    );
   const gapCell = text => element("td", { class: "gap" }, text);
-  const gapLane = element("tr", {}, gapCell(""), between(groups.map(() => gapCell("")), () => gapCell(gapText)));
+  const gapLane = element(
+    "tr",
+    {},
+    gapCell(""),
+    between(
+      groups.map(() => gapCell("")),
+      () => gapCell(gapText),
+    ),
+  );
   return element("div", { class: "timeline" }, element("table", {}, gapLane, resources.map(lane)));
 }
 
@@ -27,9 +45,18 @@ function timelines(listing) {
   const { results } = listing;
   if (!results.ofQueries || !results.report.drawings.eventGroups.length) return null;
   const box = element("div");
-  const caption = element("figcaption", {}, "The first episodes on the table's page. Time runs to the right, and gaps are in slots.");
-  const withCount = row => element("div", {},
-    timeline(results, row), element("p", { class: "hint" }, `Count: ${countText(results.side(row).count)}`));
+  const caption = element(
+    "figcaption",
+    {},
+    "The first episodes on the table's page. Time runs to the right, and gaps are in slots.",
+  );
+  const withCount = row =>
+    element(
+      "div",
+      {},
+      timeline(results, row),
+      element("p", { class: "hint" }, `Count: ${countText(results.side(row).count)}`),
+    );
 
   function refresh() {
     const drawable = listing.table.pageRows.filter(row => eventGroups(results, row).length > 0);

@@ -20,7 +20,10 @@ function termsInOrder(edges) {
   const [subject, object] = edges.at(-1).terms.map(keyOf);
   const reached = new Set([subject]);
   for (const key of reached) {
-    const neighbours = edges.slice(0, -1).filter(edge => edge.terms.map(keyOf).includes(key)).flatMap(edge => edge.terms.map(keyOf));
+    const neighbours = edges
+      .slice(0, -1)
+      .filter(edge => edge.terms.map(keyOf).includes(key))
+      .flatMap(edge => edge.terms.map(keyOf));
     for (const neighbour of neighbours) if (neighbour !== object) reached.add(neighbour);
   }
   const terms = new Map(edges.flatMap(edge => edge.terms).map(term => [keyOf(term), term]));
@@ -39,21 +42,34 @@ function rulePicture(results, row) {
     const [from, to] = edge.terms.map(term => share(positionOf(term)));
     const isHead = position === edges.length - 1;
     const style = `margin-left: ${percent(Math.min(from, to))}; width: ${percent(Math.abs(to - from))}`;
-    const classes = ["edge", to < from && "backward", to === from && "loop", isHead && "predicted"].filter(isPresent).join(" ");
+    const classes = ["edge", to < from && "backward", to === from && "loop", isHead && "predicted"]
+      .filter(isPresent)
+      .join(" ");
     return element("div", { class: classes, style }, element("bdi", {}, edge.symbol));
   };
-  const termView = term => element("span", {}, element("bdi", { class: term.isVariable ? "variable" : "item" }, term.name));
-  return element("figure", { class: "horn-rule" },
+  const termView = term =>
+    element("span", {}, element("bdi", { class: term.isVariable ? "variable" : "item" }, term.name));
+  return element(
+    "figure",
+    { class: "horn-rule" },
     element("div", { class: "terms" }, terms.map(termView)),
-    element("div", { class: "edges", style: `background-size: ${percent(1 / terms.length)} 100%` }, edges.map(edgeView)),
-    element("figcaption", {}, "Where the solid facts are in the graph, the rule predicts the dashed fact."));
+    element(
+      "div",
+      { class: "edges", style: `background-size: ${percent(1 / terms.length)} 100%` },
+      edges.map(edgeView),
+    ),
+    element("figcaption", {}, "Where the solid facts are in the graph, the rule predicts the dashed fact."),
+  );
 }
 
 function gapSentences(results, row) {
-  const [pca, judged, coverage] = ["pca_confidence", "pca_body_size", "head_coverage"].map(name => results.value(row, name));
+  const [pca, judged, coverage] = ["pca_confidence", "pca_body_size", "head_coverage"].map(name =>
+    results.value(row, name),
+  );
   const judgedText = isStated(judged) ? `the ${grouped(judged)} predictions` : "the predictions";
   const sentences = [
-    isStated(pca) && `A graph has gaps. Of ${judgedText} about an entity for which the graph has this relation at all, ${percentText(pca)} are right.`,
+    isStated(pca) &&
+      `A graph has gaps. Of ${judgedText} about an entity for which the graph has this relation at all, ${percentText(pca)} are right.`,
     isStated(coverage) && `The rule gives ${percentText(coverage)} of the relation's known facts.`,
   ].filter(isPresent);
   return sentences.length ? element("p", {}, sentences.join(" ")) : null;
@@ -67,11 +83,15 @@ function predictedRelations(listing) {
   const heads = results.sides[CONSEQUENT].atoms;
 
   function countByRelation() {
-    const counts = new Map();
+    const byAtom = new Uint32Array(results.atoms.length);
     for (const row of listing.rows) {
-      const { symbol } = results.atoms[heads.cells[heads.starts[row]]] ?? {};
-      if (symbol) counts.set(symbol, (counts.get(symbol) ?? 0) + 1);
+      const hasHead = heads.starts[row + 1] > heads.starts[row];
+      if (hasHead) byAtom[heads.cells[heads.starts[row]]] += 1;
     }
+    const counts = new Map();
+    results.atoms.forEach(({ symbol }, atom) => {
+      if (symbol && byAtom[atom]) counts.set(symbol, (counts.get(symbol) ?? 0) + byAtom[atom]);
+    });
     return [...counts].sort((a, b) => b[1] - a[1]);
   }
 
@@ -82,8 +102,14 @@ function predictedRelations(listing) {
 
   function refresh() {
     const counts = countByRelation();
-    const entry = ([relation, count]) => element("li", {},
-      button([element("bdi", { title: relation }, relation), withBar(grouped(count), count / counts[0][1])], () => choose(relation)));
+    const entry = ([relation, count]) =>
+      element(
+        "li",
+        {},
+        button([element("bdi", { title: relation }, relation), withBar(grouped(count), count / counts[0][1])], () =>
+          choose(relation),
+        ),
+      );
     setChildren(list, counts.slice(0, RELATIONS_SHOWN).map(entry));
     caption.textContent = `The matching rules predict ${counted(counts.length, ["relation", "relations"])}. Choose a relation to see its rules.`;
   }

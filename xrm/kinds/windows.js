@@ -12,11 +12,18 @@ class ResponsesView {
     this.area = element("div", { class: "plot" }, this.picture);
     this.caption = element("figcaption");
     const note = `Only the ${grouped(examples.length)} of ${grouped(examplesInData)} curves with the highest peaks are here.`;
-    this.node = element("div", { class: "sheet" },
-      element("p", { class: "introduction" }, "A response is the summed confidence of the rules that hold in the window from a frame."),
+    this.node = element(
+      "div",
+      { class: "sheet" },
+      element(
+        "p",
+        { class: "introduction" },
+        "A response is the summed confidence of the rules that hold in the window from a frame.",
+      ),
       examples.length < examplesInData && element("p", { class: "partial" }, note),
       labelled("Example", this.choice),
-      element("figure", {}, this.area, this.caption));
+      element("figure", {}, this.area, this.caption),
+    );
     redrawWhenNeeded(this.area, () => this.draw());
   }
 

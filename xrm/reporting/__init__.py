@@ -1,7 +1,9 @@
 """The HTML report: one file about a result, which works offline. Python gathers the content, and `web/` draws the page.
 
 job           the job `report`, which chooses the views
-overview      the data, the thresholds and the claims, in plain words
+overview      the top of the page, and the data in plain words
+claims        the thresholds and the claim of completeness, in plain words
+wording       pieces of sentences
 listings      the rules or the queries, as columns that the page filters
 sides         the text of rules' sides, and the names by which a filter finds the sides
 meanings      what each measure means

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Dependency, Inclusion, Key, TableClaim
 from xrm.model.document import Document
-from xrm.reporting.overview import in_words, percent
 from xrm.reporting.packing import Content, packed_json
+from xrm.reporting.wording import in_words, percent
 
 _ERROR_UNITS = {"g3": "rows", "g1": "pairs of rows", "values": "distinct values"}
 _MISSING_VALUES = {

@@ -16,8 +16,8 @@ _BOUND_ENDING = " is_bound"
 
 def has_groups(document: Document) -> bool:
     """Tell whether the document counts several sets of individuals that a reader would want to compare."""
-    groups = [each for each in document.referentials if each.size is not None or each.label is not None]
-    # Episodes and their rules count one trace in two ways.
+    # Horn rules have a referential without a view for each shape of head, and episodes count one trace in two ways.
+    groups = [each for each in document.referentials if each.view is not None or each.label is not None]
     return len(groups) > 1 and len({each.counting for each in groups}) == 1
 
 
@@ -27,7 +27,7 @@ def groups_view(document: Document, data: object, top: int) -> Content:
     view = {
         "type": "groups",
         "id": "groups",
-        "title": "Groups side by side",
+        "title": "Groups",
         "nouns": ("rule", "rules") if has_rules else query_noun(document),
     }
     most_results = min(top, max(_MOST_CELLS // len(document.referentials), 1))

@@ -78,7 +78,7 @@ def _measures(document: Document, figures: Figures, rows: Rows, ranking: str) ->
         measures.append(
             {
                 "name": name,
-                "term": _term(name, is_own=name in (*standard, *further)),
+                "term": _term(column, is_own=name in (*standard, *further)),
                 "title": meaning.title,
                 "meaning": meaning.text,
                 "isShare": meaning.is_share,
@@ -95,11 +95,13 @@ def _as_compared(column: pl.Series) -> Floats:
     return floats(comparable(column.cast(pl.Float64)))
 
 
-def _term(name: str, *, is_own: bool) -> str | None:
-    """Spell a measure for a condition, or give None if no condition can name the measure."""
-    if not _NAME_IN_CONDITION.fullmatch(name):
+def _term(column: pl.Series, *, is_own: bool) -> str | None:
+    """Spell a measure for a condition, or give None if no condition can give the measure a range."""
+    name = column.name
+    if column.dtype == pl.Boolean or not _NAME_IN_CONDITION.fullmatch(name):
         return None
-    return name if is_own else f'"{name}"'  # a document's own name could be a word of SQL
+    may_be_sql = not is_own and ("_" not in name or not name[0].isalpha())  # as a measure called `order` would be
+    return f'"{name}"' if may_be_sql else name
 
 
 def _redundancy(figures: Figures, rows: Rows) -> Content | None:

@@ -13,10 +13,13 @@ class Meaning(NamedTuple):
     is_share: bool = False
 
 
+_COVERAGE = Meaning("Coverage", "The share of all {all} in which the “if” side holds.", is_share=True)
 _OF_RULES = {
     "support": Meaning("Support", "The share of all {all} in which both sides of the rule hold.", is_share=True),
     "confidence": Meaning(
-        "Confidence", "Of the {all} in which the “if” side holds, the share in which the “then” side holds too.", True
+        "Confidence",
+        "Of the {all} in which the “if” side holds, the share in which the “then” side holds too.",
+        is_share=True,
     ),
     "lift": Meaning(
         "Lift",
@@ -42,10 +45,35 @@ _OF_RULES = {
         "The figure is not corrected for the number of rules.",
         is_share=True,
     ),
+    "coverage": _COVERAGE,
+    "antecedent_support": _COVERAGE._replace(title="Antecedent support"),
+    "consequent_support": Meaning(
+        "Consequent support", "The share of all {all} in which the “then” side holds.", is_share=True
+    ),
+    "antecedent_length": Meaning("Antecedent length", "The number of items or conditions on the “if” side."),
+    "consequent_length": Meaning("Consequent length", "The number of items or conditions on the “then” side."),
+    "improvement": Meaning("Improvement", "The confidence, less that of the best simpler rule for the same outcome."),
+    "added_value": Meaning("Added value", "The confidence, less the share of all {all} with the “then” side."),
+    "certainty": Meaning("Certainty", "How far the rule raises the chance of its “then” side toward 1, as a share."),
+    "zhangs_metric": Meaning(
+        "Zhang's metric", "From −1, where the sides exclude each other, through 0, if unrelated, to 1."
+    ),
+    "jaccard": Meaning("Jaccard", "Of the {all} with either side, the share with both.", is_share=True),
+    "kulczynski": Meaning("Kulczynski", "The mean of the confidences of the rule and of its reverse.", is_share=True),
+    "cosine": Meaning("Cosine", "The geometric mean of the confidences of the rule and of its reverse.", is_share=True),
+    "imbalance": Meaning("Imbalance", "How much commoner one side is than the other, from 0 to 1.", is_share=True),
+    "odds_ratio": Meaning("Odds ratio", "The odds of the “then” side with the “if” side, over the odds without."),
+    "phi": Meaning("Phi", "The correlation of the two sides, from −1 to 1."),
+    "chi_squared": Meaning("Chi-squared", "How far the counts are from what unrelated sides would give."),
+    "representativity": Meaning(
+        "Representativity", "The share of {all} in which the rule's items are known.", is_share=True
+    ),
     "sequential_lift": Meaning(
         "Sequential lift", "The confidence, over the share of all {all} that have the “then” items at any time."
     ),
-    "head_coverage": Meaning("Head coverage", "The share of the predicted relation's facts that the rule gives.", True),
+    "head_coverage": Meaning(
+        "Head coverage", "The share of the predicted relation's facts that the rule gives.", is_share=True
+    ),
     "pca_confidence": Meaning(
         "PCA confidence",
         "A confidence that allows for gaps in the data. A prediction counts as wrong only if the data "

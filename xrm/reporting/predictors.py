@@ -7,8 +7,8 @@ import polars as pl
 from xrm.kinds import readable
 from xrm.model.document import Document
 from xrm.model.predictors import DecisionList, Predictor, Tally, WeightedModel
-from xrm.reporting.overview import group_name
 from xrm.reporting.packing import Content, packed_json
+from xrm.reporting.wording import group_name
 
 _FIGURES = ("count", "confidence")
 

@@ -21,11 +21,11 @@ class Scale {
   }
 
   pixelOf(value) {
-    return this.start + (this.end - this.start) * (this.straightened(value) - this.low) / (this.high - this.low);
+    return this.start + ((this.end - this.start) * (this.straightened(value) - this.low)) / (this.high - this.low);
   }
 
   valueAt(pixel) {
-    const straight = this.low + (this.high - this.low) * (pixel - this.start) / (this.end - this.start);
+    const straight = this.low + ((this.high - this.low) * (pixel - this.start)) / (this.end - this.start);
     return this.isLogarithmic ? 10 ** straight : straight;
   }
 
@@ -66,15 +66,30 @@ function plotScales(width, height, acrossExtent, upExtent, { mayBeLogarithmic = 
 
 function axes({ x, y }, acrossTitle, upTitle) {
   const tickText = value => (Math.abs(value) >= 1000 ? grouped(value) : String(value));
-  const acrossTick = value => svg("g", { transform: `translate(${x.pixelOf(value)} 0)` },
-    svg("line", { y1: y.start, y2: y.end }),
-    svg("text", { y: y.start + 16, "text-anchor": "middle" }, tickText(value)));
-  const upTick = value => svg("g", { transform: `translate(0 ${y.pixelOf(value)})` },
-    svg("line", { x1: x.start, x2: x.end }),
-    svg("text", { x: x.start - 6, dy: "0.35em", "text-anchor": "end" }, tickText(value)));
+  const acrossTick = value =>
+    svg(
+      "g",
+      { transform: `translate(${x.pixelOf(value)} 0)` },
+      svg("line", { y1: y.start, y2: y.end }),
+      svg("text", { y: y.start + 16, "text-anchor": "middle" }, tickText(value)),
+    );
+  const upTick = value =>
+    svg(
+      "g",
+      { transform: `translate(0 ${y.pixelOf(value)})` },
+      svg("line", { x1: x.start, x2: x.end }),
+      svg("text", { x: x.start - 6, dy: "0.35em", "text-anchor": "end" }, tickText(value)),
+    );
   const title = (text, transform) => svg("text", { class: "axis-title", transform, "text-anchor": "middle" }, text);
-  return svg("g", { class: "axes" },
-    x.ticks().map(acrossTick), y.ticks().map(upTick),
-    title(x.isLogarithmic ? `${acrossTitle} (log scale)` : acrossTitle, `translate(${(x.start + x.end) / 2} ${y.start + 35})`),
-    title(upTitle, `translate(12 ${(y.start + y.end) / 2}) rotate(-90)`));
+  return svg(
+    "g",
+    { class: "axes" },
+    x.ticks().map(acrossTick),
+    y.ticks().map(upTick),
+    title(
+      x.isLogarithmic ? `${acrossTitle} (log scale)` : acrossTitle,
+      `translate(${(x.start + x.end) / 2} ${y.start + 35})`,
+    ),
+    title(upTitle, `translate(12 ${(y.start + y.end) / 2}) rotate(-90)`),
+  );
 }

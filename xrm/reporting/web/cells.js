@@ -19,7 +19,7 @@ function textView(text) {
 
 // A figure with a bar beside the figure. `share` is the bar's length, from 0 to 1.
 function withBar(text, share, className = "") {
-  const length = Number.isFinite(share) ? 100 * Math.min(share, 1) : 0;
-  const bar = element("span", { class: `bar ${className}`, "aria-hidden": "true" }, element("i", { style: `width: ${length}%` }));
+  const filling = Number.isFinite(share) && element("i", { style: `width: ${100 * Math.min(share, 1)}%` });
+  const bar = element("span", { class: `bar ${className}`, "aria-hidden": "true" }, filling);
   return element("span", { class: "barred" }, element("span", {}, text), bar);
 }

@@ -12,13 +12,19 @@ function filterCommand(selection) {
   if (file && format) options.push(["from", format]);
   if (results.ofQueries) options.push(["queries"]);
   options.push(...selection.options());
-  const conditions = selection.bounds().map(({ measure, edge, value }) =>
-    `${measure.term} ${edge === "min" ? ">=" : "<="} ${value}`);
+  const conditions = selection
+    .bounds()
+    .map(({ measure, edge, value }) => `${measure.term} ${edge === "min" ? ">=" : "<="} ${value}`);
   if (conditions.length) options.push(["where", conditions.join(" and ")]);
   if (selection.by !== results.ranking || results.isRankingChosen) options.push(["by", selection.by]);
 
-  const path = file?.startsWith("-") ? `./${file}` : file ?? UNNAMED_FILE;
+  const path = file?.startsWith("-") ? `./${file}` : (file ?? UNNAMED_FILE);
   return ["xrm filter", shellWord(path), ...options.map(spelledOption)].join(" ");
+}
+
+function commandLead({ size, total, nouns, report }) {
+  const scope = size < total ? `In a terminal, on all ${counted(total, nouns)}` : "The same in a terminal";
+  return report.source.file ? `${scope}: ` : `${scope}, once the result is saved as ${UNNAMED_FILE}: `;
 }
 
 function spelledOption([name, value]) {

@@ -29,7 +29,11 @@ function downloadCsv(name, columns, rows) {
 // The columns are named as `xrm filter -o rules.csv` names them, so xrm reads the file back.
 function resultColumns(results) {
   const sideNames = results.ofQueries ? ["items"] : ["antecedent", "consequent"];
-  const sideText = position => row => results.sides[position].labels.at(row).map(label => results.csvLabels[label]).join(", ");
+  const sideText = position => row =>
+    results.sides[position].labels
+      .at(row)
+      .map(label => results.csvLabels[label])
+      .join(", ");
   const columns = sideNames.map((name, position) => [name, sideText(position)]);
   columns.push(...results.measures.map(({ name, values }) => [name, row => values[row]]));
   if (results.report.hasGroups) columns.push(["referential", row => results.referential(row).label]);

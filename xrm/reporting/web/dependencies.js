@@ -4,7 +4,11 @@ const DEPENDENCY_SIGNS = { Dependency: "→", Inclusion: "⊆" };
 
 function dependenciesView(view, report, onChange) {
   return new SheetView(view, onChange, {
-    introduction: element("p", {}, "Each row is a claim about the data. xrm verify checks the claims, and shows rows that break them."),
+    introduction: element(
+      "p",
+      {},
+      "Each row is a claim about the data. xrm verify checks the claims, and shows rows that break them.",
+    ),
     columns: [
       { title: "Statement", className: "text", cell: statementView },
       { title: "Kind", className: "words", cell: row => row.kind },
@@ -25,7 +29,11 @@ function dependenciesView(view, report, onChange) {
     choices: [
       { name: "kind", title: "Kind", valueOf: row => row.kind },
       { name: "table", title: "Table", valueOf: row => row.table },
-      { name: "determines", title: "Determines", valueOf: row => (row.kind === "Dependency" ? row.right.join(", ") : "") },
+      {
+        name: "determines",
+        title: "Determines",
+        valueOf: row => (row.kind === "Dependency" ? row.right.join(", ") : ""),
+      },
     ],
   });
 }

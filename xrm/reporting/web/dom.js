@@ -97,3 +97,7 @@ function newId() {
   idsGiven += 1;
   return `part-${idsGiven}`;
 }
+
+function capitalized(text) {
+  return text[0].toUpperCase() + text.slice(1);
+}

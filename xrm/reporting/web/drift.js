@@ -2,14 +2,23 @@
 
 function driftView(view, report, onChange) {
   const data = view.data ?? "the new data";
-  const verdict = view.total ? `Drift: ${counted(view.total, view.nouns)} on ${data} that chance does not explain.` : `No drift was shown on ${data}.`;
-  const before = row => withBar((row.is_bound ? "≤ " : "") + figureText(row.before), row.before, row.is_bound ? "bound" : "earlier");
+  const verdict = view.total
+    ? `Drift: ${counted(view.total, view.nouns)} on ${data} that chance does not explain.`
+    : `No drift was shown on ${data}.`;
+  const before = row =>
+    withBar((row.is_bound ? "≤ " : "") + figureText(row.before), row.before, row.is_bound ? "bound" : "earlier");
   const after = row => withBar(figureText(row.after), row.after, row.after < row.before ? "against" : "");
   return new SheetView(view, onChange, {
     introduction: [
       element("p", { class: "sentence" }, element("b", {}, verdict)),
-      element("p", {}, `${view.scope}.`, view.total > 0 && " The surest change comes first. A new result passes the thresholds only on " +
-        "the new data, so its earlier figure may be known only as a bound. The p-values are corrected for the number of tests."),
+      element(
+        "p",
+        {},
+        `${view.scope}.`,
+        view.total > 0 &&
+          " The surest change comes first. A new result passes the thresholds only on " +
+            "the new data, so its earlier figure may be known only as a bound. The p-values are corrected for the number of tests.",
+      ),
     ],
     columns: [
       { title: "Result", className: "text", cell: row => textView(row.text) },

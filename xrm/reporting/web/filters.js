@@ -14,11 +14,16 @@ function filterPanel(listing) {
   const further = folded("More measures", {}, nodes(furtherRanges));
   const tally = element("span", { class: "badge" });
   const matches = element("span", { class: "hint phone-only" });
-  const node = folded(["Filters ", tally, matches], { class: "filters", open: !isOnPhone() },
-    nodes(groups), nodes(pickers),
+  const node = folded(
+    ["Filters ", tally, matches],
+    { class: "filters", open: !isOnPhone() },
+    nodes(groups),
+    nodes(pickers),
     element("p", { class: "hint" }, "Every chosen item must be there. For either of two, type a|b."),
-    nodes(ranges.filter(range => range.isMain)), furtherRanges.length > 0 && further,
-    nodes(switches));
+    nodes(ranges.filter(range => range.isMain)),
+    furtherRanges.length > 0 && further,
+    nodes(switches),
+  );
 
   function refresh() {
     for (const control of [...groups, ...pickers, ...ranges, ...switches]) control.refresh();
@@ -32,11 +37,14 @@ function filterPanel(listing) {
 function groupChoice(listing) {
   const { referentials } = listing.results.report;
   const options = [["", "All groups"], ...referentials.map(({ id, label }) => [id, label])];
-  const choose = id => listing.change(selection => {
-    selection.referential = referentials.find(each => each.id === id) ?? null;
-  });
+  const choose = id =>
+    listing.change(selection => {
+      selection.referential = referentials.find(each => each.id === id) ?? null;
+    });
   const choice = dropdown(options, choose);
-  const refresh = () => { choice.value = listing.selection.referential?.id ?? ""; };
+  const refresh = () => {
+    choice.value = listing.selection.referential?.id ?? "";
+  };
   return { node: labelled("Group", choice), refresh };
 }
 
@@ -44,20 +52,31 @@ function rangeFields(listing, measure) {
   const range = () => listing.selection.ranges.get(measure.name);
   const message = element("p", { class: "problem", id: newId(), role: "status" });
   const [least, greatest] = extent(measure.values, listing.results.allRows);
-  const field = (edge, words, example) => element("input", {
-    type: "text", inputmode: "decimal", autocomplete: "off", placeholder: shortNumber(example),
-    "aria-label": `${measure.title} ${words}`, "aria-describedby": message.id,
-    oninput: event => {
-      const value = finiteOrNull(typedNumber(event.target.value));
-      listing.change(() => { range()[edge] = value; }, { isTyping: true });
-    },
-  });
+  const field = (edge, words, example) =>
+    element("input", {
+      type: "text",
+      inputmode: "decimal",
+      autocomplete: "off",
+      placeholder: shortNumber(example),
+      "aria-label": `${measure.title} ${words}`,
+      "aria-describedby": message.id,
+      oninput: event => {
+        const value = finiteOrNull(typedNumber(event.target.value));
+        listing.change(
+          () => {
+            range()[edge] = value;
+          },
+          { isTyping: true },
+        );
+      },
+    });
   const fields = { min: field("min", "at least", least), max: field("max", "at most", greatest) };
 
   function problem() {
     const { min, max } = range();
     const typed = Object.values(fields).map(each => typedNumber(each.value));
-    if (typed.some(Number.isNaN)) return `Not a number, so not used. Type one such as ${measure.isShare ? "0.5 or 50%" : "2"}.`;
+    if (typed.some(Number.isNaN))
+      return `Not a number, so not used. Type one such as ${measure.isShare ? "0.5 or 50%" : "2"}.`;
     const tooLarge = [min, max].find(value => measure.isShare && value > 1);
     if (tooLarge) return `${measure.title} runs from 0 to 1. For a percentage, type ${tooLarge}%.`;
     return min !== null && max !== null && min > max ? "The lower end is above the upper end." : "";
@@ -74,35 +93,67 @@ function rangeFields(listing, measure) {
     message.textContent = problem();
   }
 
-  const node = element("div", { class: "range" },
-    element("span", { title: measure.meaning }, measure.title), fields.min, element("span", { class: "hint" }, "to"), fields.max, message);
+  const node = element(
+    "div",
+    { class: "range" },
+    element("span", { title: measure.meaning }, measure.title),
+    fields.min,
+    element("span", { class: "hint" }, "to"),
+    fields.max,
+    message,
+  );
   const isMain = measure.isColumn && measure.name !== "lift_lower_bound";
   return { node, refresh, isMain, isSet: () => range().min !== null || range().max !== null };
 }
 
 function switchControl(title, explanation, isAvailable, onSwitch) {
-  const note = element("p", { class: "hint", id: newId() },
-    isAvailable ? explanation : "This result does not state the figures that the test needs.");
+  const note = element(
+    "p",
+    { class: "hint", id: newId() },
+    isAvailable ? explanation : "This result does not state the figures that the test needs.",
+  );
   const box = element("input", {
-    type: "checkbox", disabled: !isAvailable, "aria-describedby": note.id, onchange: () => onSwitch(box.checked),
+    type: "checkbox",
+    disabled: !isAvailable,
+    "aria-describedby": note.id,
+    onchange: () => onSwitch(box.checked),
   });
   return { box, node: element("div", { class: "switch" }, element("label", {}, box, title), note) };
 }
 
 function redundancySwitch(listing) {
   const explanation = "Hides a rule if a simpler rule for the same outcome is as confident.";
-  const onSwitch = isOn => listing.change(selection => { selection.isNonRedundant = isOn; });
-  const { box, node } = switchControl("Non-redundant only", explanation, listing.results.isRedundant !== null, onSwitch);
-  return { node, refresh: () => { box.checked = listing.selection.isNonRedundant; } };
+  const onSwitch = isOn =>
+    listing.change(selection => {
+      selection.isNonRedundant = isOn;
+    });
+  const { box, node } = switchControl(
+    "Non-redundant only",
+    explanation,
+    listing.results.isRedundant !== null,
+    onSwitch,
+  );
+  return {
+    node,
+    refresh: () => {
+      box.checked = listing.selection.isNonRedundant;
+    },
+  };
 }
 
 function significanceSwitch(listing) {
   const { significance, total } = listing.results;
   const explanation = `Hides a rule that chance could explain: Fisher's exact test, with Holm's correction for ${counted(total, ["rule", "rules"])}.`;
-  const setLevel = level => listing.change(selection => { selection.level = level; });
+  const setLevel = level =>
+    listing.change(selection => {
+      selection.level = level;
+    });
   const onSwitch = isOn => setLevel(isOn ? USUAL_LEVEL : null);
   const { box, node } = switchControl("Significant only", explanation, significance !== null, onSwitch);
-  const levels = dropdown((significance?.levels ?? []).map(level => [level, String(level)]), level => setLevel(Number(level)));
+  const levels = dropdown(
+    (significance?.levels ?? []).map(level => [level, String(level)]),
+    level => setLevel(Number(level)),
+  );
   const levelChoice = labelled("Level", levels);
   node.append(levelChoice);
 

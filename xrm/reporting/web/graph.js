@@ -11,8 +11,13 @@ class RuleGraph {
     this.picture = svg("svg", { role: "img", "aria-label": "The items of the table's first rules, joined by lines" });
     this.area = element("div", { class: "plot" }, this.picture);
     this.caption = element("figcaption");
-    this.node = element("figure", { class: "graph" },
-      element("p", { class: "legend ends" }, element("b", {}, "If"), element("b", {}, "Then")), this.area, this.caption);
+    this.node = element(
+      "figure",
+      { class: "graph" },
+      element("p", { class: "legend ends" }, element("b", {}, "If"), element("b", {}, "Then")),
+      this.area,
+      this.caption,
+    );
     redrawWhenNeeded(this.area, () => this.refresh());
   }
 
@@ -20,14 +25,18 @@ class RuleGraph {
     const { clientWidth: width, clientHeight: height } = this.area;
     if (!width) return;
     const rules = this.fittingRules(Math.floor(height / GRAPH_LINE_PIXELS));
-    const spread = (position, count) => height * (position + 0.5) / count;
+    const spread = (position, count) => (height * (position + 0.5)) / count;
     const ends = [LABEL_SHARE * width, (1 - LABEL_SHARE) * width].map((x, side) => {
       const labels = labelsInOrder(rules, side);
       return new Map(labels.map((label, position) => [label, { x, y: spread(position, labels.length) }]));
     });
-    const drawnRules = rules.map((rule, position) => this.drawnRule(rule, { x: width / 2, y: spread(position, rules.length) }, ends));
-    const labelWidth = Math.floor(LABEL_SHARE * width / CHARACTER_PIXELS) - 1;
-    const drawnItems = ends.map((places, side) => [...places].map(([label, place]) => drawnItem(label, place, side, labelWidth)));
+    const drawnRules = rules.map((rule, position) =>
+      this.drawnRule(rule, { x: width / 2, y: spread(position, rules.length) }, ends),
+    );
+    const labelWidth = Math.floor((LABEL_SHARE * width) / CHARACTER_PIXELS) - 1;
+    const drawnItems = ends.map((places, side) =>
+      [...places].map(([label, place]) => drawnItem(label, place, side, labelWidth)),
+    );
     setChildren(this.picture, drawnRules, drawnItems);
     this.caption.textContent = `The first ${counted(rules.length, ["rule", "rules"])} on the table's page. Each dot is a rule.`;
   }
@@ -35,7 +44,9 @@ class RuleGraph {
   // Takes rules while their labels have room, and brings rules with the same consequent together.
   fittingRules(mostLabels) {
     const { results, table } = this.listing;
-    const rules = table.pageRows.slice(0, GRAPHED_RULES).map(row => ({ row, sides: results.sidesOf(row).map(side => side.labels) }));
+    const rules = table.pageRows
+      .slice(0, GRAPHED_RULES)
+      .map(row => ({ row, sides: results.sidesOf(row).map(side => side.labels) }));
     const isCrowded = () => [ANTECEDENT, CONSEQUENT].some(side => labelsInOrder(rules, side).length > mostLabels);
     while (rules.length > 1 && isCrowded()) rules.pop();
     const outcomes = rules.map(rule => String(rule.sides[CONSEQUENT]));
@@ -49,10 +60,13 @@ class RuleGraph {
       const halfway = (middle.x + x) / 2;
       return svg("path", { d: `M ${middle.x} ${middle.y} C ${halfway} ${middle.y} ${halfway} ${y} ${x} ${y}` });
     };
-    return svg("g", { class: row === listing.chosen ? "rule chosen" : "rule", onclick: () => listing.reveal(row) },
+    return svg(
+      "g",
+      { class: row === listing.chosen ? "rule chosen" : "rule", onclick: () => listing.reveal(row) },
       svg("title", {}, listing.results.text(row)),
       sides.map((labels, side) => labels.map(label => curveTo(ends[side].get(label)))),
-      svg("circle", { cx: middle.x, cy: middle.y, r: 6 }));
+      svg("circle", { cx: middle.x, cy: middle.y, r: 6 }),
+    );
   }
 }
 
@@ -68,8 +82,15 @@ function labelsInOrder(rules, side) {
 
 function drawnItem(label, { x, y }, side, labelWidth) {
   const isLeft = side === ANTECEDENT;
-  return svg("g", { class: "end" },
+  return svg(
+    "g",
+    { class: "end" },
     svg("title", {}, label),
     svg("circle", { cx: x, cy: y, r: 2.5 }),
-    svg("text", { x: isLeft ? x - 7 : x + 7, y, dy: "0.35em", "text-anchor": isLeft ? "end" : "start" }, clipped(label, labelWidth)));
+    svg(
+      "text",
+      { x: isLeft ? x - 7 : x + 7, y, dy: "0.35em", "text-anchor": isLeft ? "end" : "start" },
+      clipped(label, labelWidth),
+    ),
+  );
 }

@@ -1,22 +1,31 @@
 // The view of groups side by side: each result's figure in each group, with the surest differences first.
 
 const MOST_GROUP_COLUMNS = 4; // with more groups, the reader chooses which to see
-const CHOSEN_GROUP_COLUMNS = 3;
+const CHOSEN_GROUPS = ["first", "second", "third"];
 const SURE_LEVEL = 0.05;
 
 function groupsView(view, report, onChange) {
-  const labels = bySize(view.labels, report.referentials);
+  const hasMany = view.labels.length > MOST_GROUP_COLUMNS;
+  const labels = hasMany ? bySize(view.labels, report.referentials) : view.labels;
   const figureNames = Object.keys(view.figures);
-  const columnNames = labels.length > MOST_GROUP_COLUMNS ? ["first", "second", "third"].slice(0, CHOSEN_GROUP_COLUMNS) : [];
-  const groupSettings = columnNames.map((name, position) =>
-    ({ name, title: position ? "and" : "Compare", values: labels, usual: labels[position] }));
+  const groupSetting = (name, position) => ({
+    name,
+    title: `${capitalized(name)} group`,
+    values: labels,
+    usual: labels[position],
+  });
+  const groupSettings = hasMany ? CHOSEN_GROUPS.map(groupSetting) : [];
   const figureSetting = { name: "figure", title: "Show", values: figureNames, usual: figureNames[0] };
 
   const columns = settings => {
-    const shown = columnNames.length ? columnNames.map(name => settings[name]) : labels;
+    const shown = hasMany ? CHOSEN_GROUPS.map(name => settings[name]) : labels;
     return [
       { title: capitalized(view.nouns[0]), className: "text", cell: row => textView(row.text) },
-      ...shown.map(label => ({ title: label, className: "figure", cell: row => groupCell(view, row, label, settings.figure, shown) })),
+      ...shown.map(label => ({
+        title: label,
+        className: "figure",
+        cell: row => groupCell(view, row, label, settings.figure, shown),
+      })),
       { title: "Stands out", className: "words", cell: row => standingOut(view, row) },
       { title: "p-value", className: "figure", cell: row => pValueText(row.p_value) },
     ];
@@ -24,7 +33,10 @@ function groupsView(view, report, onChange) {
   return new SheetView(view, onChange, {
     introduction: groupsIntroduction(view),
     columns,
-    csvColumns: [...fieldColumns(["text", "p_value", "figure", "stands_out", "direction"]), ...labels.flatMap(label => groupCsvColumns(view, label))],
+    csvColumns: [
+      ...fieldColumns(["text", "p_value", "figure", "stands_out", "direction"]),
+      ...labels.flatMap(label => groupCsvColumns(view, label)),
+    ],
     textOf: row => row.text,
     choices: [{ name: "stands-out", title: "Stands out", valueOf: row => (isSure(row) ? row.stands_out : "") }],
     settings: [figureSetting, ...groupSettings],
@@ -34,10 +46,19 @@ function groupsView(view, report, onChange) {
 function groupsIntroduction({ isCounted, hasMore, size, nouns }) {
   const bounds = isCounted
     ? "Each figure was counted in the data."
-    : "Where a group does not list a result, “<” marks a bound. Give xrm report the data, with --data, to count those figures.";
+    : "Where a group does not list a result, “<” marks a bound, and a dash an unknown figure. Give xrm report the data, with --data, to count those figures.";
   return [
-    element("p", {}, `The surest difference comes first, and the p-values are corrected for the number of tests. ${bounds}`),
-    hasMore && element("p", { class: "partial" }, `Only the ${counted(size, nouns)} with the surest differences are here. xrm compare lists the others.`),
+    element(
+      "p",
+      {},
+      `The surest difference comes first, and the p-values are corrected for the number of tests. ${bounds}`,
+    ),
+    hasMore &&
+      element(
+        "p",
+        { class: "partial" },
+        `Only the ${counted(size, nouns)} with the surest differences are here. xrm compare lists the others.`,
+      ),
   ];
 }
 
@@ -76,6 +97,9 @@ function standingOut(view, row) {
 
 function groupCsvColumns(view, label) {
   const start = view.labels.indexOf(label) * view.size;
-  const figures = Object.entries(view.figures).map(([figure, values]) => [`${label} ${figure}`, ({ row }) => values[start + row]]);
+  const figures = Object.entries(view.figures).map(([figure, values]) => [
+    `${label} ${figure}`,
+    ({ row }) => values[start + row],
+  ]);
   return [...figures, [`${label} is_bound`, ({ row }) => Boolean(view.isBound[start + row])]];
 }

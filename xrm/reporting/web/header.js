@@ -8,29 +8,48 @@ function pageTitle({ views, overview }) {
 
 function header(report) {
   const { maker, statements, provenance, definitions: views } = report.overview;
-  return element("header", {},
+  return element(
+    "header",
+    {},
     element("h1", {}, pageTitle(report)),
     report.views.filter(view => view.size < view.total).map(leftOutNotice),
     definitions(statements, { class: "statements" }),
-    element("div", { class: "asides" },
+    element(
+      "div",
+      { class: "asides" },
       glossary(report),
-      provenance.length > 0 && folded("Provenance", {}, maker ? element("p", {}, `Made by ${maker}.`) : null, provenance.map(provenanceStep)),
-      views.length > 0 && folded("Definitions", {}, views.map(view => element("p", { class: "logic" }, view)))));
+      provenance.length > 0 &&
+        folded("Provenance", {}, maker ? element("p", {}, `Made by ${maker}.`) : null, provenance.map(provenanceStep)),
+      views.length > 0 &&
+        folded(
+          "Definitions",
+          {},
+          views.map(view => element("p", { class: "logic" }, view)),
+        ),
+    ),
+  );
 }
 
 function leftOutNotice({ size, total, nouns, ranking, type }) {
   const leftOut = element("b", {}, `${counted(total - size, nouns)} left out.`);
   const others = type === "listing" ? ` Filters here search only those; xrm filter searches all.` : "";
-  return element("p", { class: "partial" },
-    leftOut, ` This page holds the best ${grouped(size)} of ${counted(total, nouns)}, by ${ranking}.${others} `,
-    "For others, filter first, or give xrm report another --top or --by.");
+  return element(
+    "p",
+    { class: "partial" },
+    leftOut,
+    ` This page holds the best ${grouped(size)} of ${counted(total, nouns)}, by ${ranking}.${others} `,
+    "For others, filter first, or give xrm report another --top or --by.",
+  );
 }
 
 function glossary({ views }) {
   const listings = views.filter(view => view.measures?.length);
   const section = ({ nouns, measures }) => [
     listings.length > 1 && element("h2", {}, `For ${nouns[1]}`),
-    definitions(measures.map(({ title, meaning }) => [title, meaning]), { class: "glossary" }),
+    definitions(
+      measures.map(({ title, meaning }) => [title, meaning]),
+      { class: "glossary" },
+    ),
   ];
   return listings.length > 0 && folded("What the measures mean", {}, listings.map(section));
 }

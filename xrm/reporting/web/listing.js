@@ -1,7 +1,5 @@
 // The view of rules or queries: filters, the number that match, pictures, the table, and ways to take the selection away.
 
-const COPIED_NOTICE_MS = 2000;
-
 // The scripts of the kinds of result add functions of a listing, which give a picture of many results or null.
 // Such a picture has a `node` and a `refresh()`, and takes the place of the graph of rules.
 const OVERVIEWS = [];
@@ -14,15 +12,37 @@ class ListingView {
     this.rows = this.results.allRows;
     this.chosen = null;
     this.filters = filterPanel(this);
+    this.toolbar = toolbar(this);
+    this.command = commandBox(this);
     this.table = this.makeTable();
     this.pictures = this.makePictures();
-    this.plots = this.pictures.length > 0 &&
-      folded("Plots", { class: "plots", open: !isOnPhone() }, element("div", {}, this.pictures.map(picture => picture.node)));
-    this.nothing = element("p", { class: "nothing" }, `No ${view.nouns[0]} meets all the filters. Remove a filter, or widen a range.`);
+    this.plots =
+      this.pictures.length > 0 &&
+      folded(
+        "Plots",
+        { class: "plots", open: !isOnPhone() },
+        element(
+          "div",
+          {},
+          this.pictures.map(picture => picture.node),
+        ),
+      );
+    this.nothing = element(
+      "p",
+      { class: "nothing" },
+      `No ${view.nouns[0]} meets all the filters. Remove a filter, or widen a range.`,
+    );
     // A phone has little room and no terminal, so there the command comes last.
     const answers = [this.plots, this.table.node, this.nothing];
-    const parts = isOnPhone() ? [answers, this.makeCommand()] : [this.makeCommand(), answers];
-    this.node = element("div", { class: "listing" }, this.filters.node, element("div", {}, this.makeToolbar(), parts));
+    const parts = isOnPhone() ? [answers, this.command.node] : [this.command.node, answers];
+    const skipper = button("Skip to the table", () => this.table.table.focus(), { class: "skipper" });
+    this.node = element(
+      "div",
+      { class: "listing" },
+      skipper,
+      this.filters.node,
+      element("div", {}, this.toolbar.node, parts),
+    );
   }
 
   makePictures() {
@@ -31,47 +51,24 @@ class ListingView {
     return [scatterPlot(this), ...(ofKinds.length ? ofKinds : [new RuleGraph(this)])].filter(isPresent);
   }
 
-  makeToolbar() {
-    const { results } = this;
-    this.status = element("p", { class: "matches", role: "status" });
-    this.clearer = button("Clear filters", () => {
-      this.change(selection => selection.clear());
-      this.filters.node.querySelector("summary").focus({ preventScroll: true });
-    });
-    this.order = dropdown(results.measures.map(({ name, title }) => [name, title]), name => this.sortBy(name));
-    this.direction = button("", () => this.sortBy(this.selection.by));
-    const exporter = button("Export CSV", () => downloadCsv(results.id, resultColumns(results), this.rows), { class: "primary" });
-    return element("div", { class: "toolbar" },
-      this.status, this.clearer,
-      element("div", { class: "actions" }, results.measures.length > 0 && [labelled("Sort by", this.order), this.direction]),
-      exporter);
-  }
-
-  makeCommand() {
-    this.command = element("code");
-    const copier = button("Copy", async () => {
-      getSelection().selectAllChildren(this.command);
-      // A browser may withhold the clipboard. The command is then selected, for the reader to copy.
-      const isCopied = await navigator.clipboard?.writeText(this.command.textContent).then(() => true, () => false);
-      copier.textContent = isCopied ? "Copied" : "Selected";
-      setTimeout(() => { copier.textContent = "Copy"; }, COPIED_NOTICE_MS);
-    }, { "aria-label": "Copy the command" });
-    const unnamed = this.results.report.source.file ? "" : `, once the result is saved as ${UNNAMED_FILE}`;
-    return element("div", { class: "command" },
-      element("p", {}, element("span", { class: "hint" }, `The same in a terminal${unnamed}: `), this.command), copier);
-  }
-
   makeTable() {
     const { results } = this;
     const textColumn = { title: capitalized(results.nouns[0]), className: "text", cell: row => this.chooser(row) };
     const groupColumn = { title: "Group", className: "words", cell: row => results.referential(row).label };
-    this.figureColumns = results.measures.filter(measure => measure.isColumn).map(measure => this.figureColumn(measure));
+    this.figureColumns = results.measures
+      .filter(measure => measure.isColumn)
+      .map(measure => this.figureColumn(measure));
     // This column is for a measure that sorts the table, and has no column of its own.
     const sortingMeasure = () => results.measure(this.selection.by);
-    this.sortingColumn = { className: "figure sorting", cell: row => sortingMeasure() && results.figure(row, sortingMeasure()) };
+    this.sortingColumn = {
+      className: "figure sorting",
+      cell: row => sortingMeasure() && results.figure(row, sortingMeasure()),
+    };
     return new PagedTable({
       caption: results.nouns[1],
-      columns: [textColumn, results.report.hasGroups && groupColumn, ...this.figureColumns, this.sortingColumn].filter(isPresent),
+      columns: [textColumn, results.report.hasGroups && groupColumn, ...this.figureColumns, this.sortingColumn].filter(
+        isPresent,
+      ),
       detail: row => (row === this.chosen ? reading(results, row) : null),
       onTurn: () => this.afterMove(),
     });
@@ -79,7 +76,10 @@ class ListingView {
 
   figureColumn(measure) {
     return {
-      name: measure.name, title: measure.title, hint: measure.meaning, className: "figure",
+      name: measure.name,
+      title: measure.title,
+      hint: measure.meaning,
+      className: "figure",
       cell: row => this.results.figure(row, measure),
       onSort: () => this.sortBy(measure.name),
     };
@@ -88,7 +88,11 @@ class ListingView {
   chooser(row) {
     const labels = this.results.sidesOf(row).map(side => side.labels);
     const text = this.results.ofQueries ? sideView(labels[0]) : ruleView(...labels);
-    return button(text, () => this.toggle(row), { class: "chooser", "aria-expanded": String(row === this.chosen), "data-row": row });
+    return button(text, () => this.toggle(row), {
+      class: "chooser",
+      "aria-expanded": String(row === this.chosen),
+      "data-row": row,
+    });
   }
 
   // Choosing the same measure again turns the order round.
@@ -146,38 +150,21 @@ class ListingView {
   }
 
   refresh(page) {
-    const { results, selection } = this;
-    this.rows = selection.matchingRows();
+    this.rows = this.selection.matchingRows();
     if (!this.rows.includes(this.chosen)) this.chosen = null;
-    const held = results.size < results.total ? " on this page" : "";
-    setChildren(this.status, selection.criteriaCount
-      ? [element("b", {}, grouped(this.rows.length)), ` of ${counted(results.size, results.nouns)}${held} ${this.rows.length === 1 ? "matches" : "match"}`]
-      : [element("b", {}, counted(results.size, results.nouns)), held]);
-    this.clearer.hidden = !selection.criteriaCount;
     this.nothing.hidden = this.rows.length > 0;
-    this.command.textContent = filterCommand(selection);
-    this.showOrder();
-    this.table.show(this.rows, page);
-    this.filters.refresh();
     if (this.plots) this.plots.hidden = this.rows.length === 0;
-    for (const picture of this.pictures) picture.refresh();
+    this.markOrder();
+    this.table.show(this.rows, page);
+    for (const part of [this.toolbar, this.command, this.filters, ...this.pictures]) part.refresh();
   }
 
-  showOrder() {
-    const { by, isReversed } = this.selection;
-    const isAscending = isBestWhenLow(by) !== isReversed;
-    this.order.value = by;
-    this.direction.textContent = isAscending ? "↑" : "↓";
-    this.direction.title = `${isAscending ? "Lowest" : "Highest"} first: turn the order round`;
-    this.direction.setAttribute("aria-label", this.direction.title);
+  markOrder() {
+    const { by, isAscending } = this.selection;
     const ownColumn = this.figureColumns.find(column => column.name === by);
     this.sortingColumn.title = this.results.measure(by)?.title ?? "";
     this.table.heads.at(-1).textContent = this.sortingColumn.title;
-    this.table.table.classList.toggle("shows-sorting", !ownColumn);
+    this.table.table.classList.toggle("shows-sorting", !ownColumn && this.results.measures.length > 0);
     this.table.markSorted(ownColumn ?? this.sortingColumn, isAscending ? "ascending" : "descending");
   }
-}
-
-function capitalized(text) {
-  return text[0].toUpperCase() + text.slice(1);
 }

@@ -14,8 +14,15 @@ const VIEW_TYPES = {
 
 async function start(report) {
   document.title = pageTitle(report);
+  document.body.append(header(report));
+  if (!("DecompressionStream" in window)) {
+    document.body.append(
+      element("p", { class: "partial" }, "This browser is too old to show the results. Use one of 2024 or later."),
+    );
+    return;
+  }
   const page = new Page(report);
-  document.body.append(header(report), page.node);
+  document.body.append(page.node);
   addEventListener("hashchange", () => page.follow());
   await page.follow();
 }
@@ -24,8 +31,7 @@ class Page {
   constructor(report) {
     this.report = report;
     this.made = new Map(); // a view is unpacked and made when it is first shown
-    this.tabs = new Map(report.views.map(view => [view, element("a", { href: `#${new URLSearchParams({ view: view.id })}` },
-      view.title, " ", view.size !== null && element("span", { class: "badge" }, grouped(view.size)))]));
+    this.tabs = new Map(report.views.map(view => [view, tabOf(view)]));
     this.stage = element("section");
     const navigation = element("nav", { class: "tabs", "aria-label": "Views" }, [...this.tabs.values()]);
     this.node = element("main", {}, report.views.length > 1 && navigation, this.stage);
@@ -52,17 +58,18 @@ class Page {
   }
 
   show(view, shown, parameters) {
-    if (!this.stage.contains(shown.node)) setChildren(this.stage, element("h2", { class: "unseen" }, view.title), shown.node);
+    if (!this.stage.contains(shown.node))
+      setChildren(this.stage, element("h2", { class: "unseen" }, view.title), shown.node);
     this.stage.id = view.id;
     for (const [each, tab] of this.tabs) tab.setAttribute("aria-current", each === view ? "page" : "false");
     shown.restore(parameters);
-    this.tabs.get(view).href = addressOf(view, shown);
+    this.tabs.get(view).href = addressOf(view, shown.parameters());
     this.isLastChangeMinor = false;
   }
 
   // The back button undoes a change. A run of minor changes, such as keystrokes, is undone at once.
   remember(view, shown, { isMinor }) {
-    const address = addressOf(view, shown);
+    const address = addressOf(view, shown.parameters());
     this.tabs.get(view).href = address;
     if (isMinor && this.isLastChangeMinor) history.replaceState(null, "", address);
     else history.pushState(null, "", address);
@@ -70,6 +77,11 @@ class Page {
   }
 }
 
-function addressOf(view, shown) {
-  return `#${new URLSearchParams([["view", view.id], ...shown.parameters()])}`;
+function tabOf(view) {
+  const size = view.size !== null && element("span", { class: "badge" }, grouped(view.size));
+  return element("a", { href: addressOf(view, []) }, view.title, " ", size);
+}
+
+function addressOf(view, parameters) {
+  return `#${new URLSearchParams([["view", view.id], ...parameters])}`;
 }

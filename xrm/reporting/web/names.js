@@ -17,7 +17,12 @@ class Names {
     this.offered = [...this.known, ...new Set(repeated)];
     const codes = new Map(this.offered.map((name, code) => [name, code]));
     const withPattern = name => (this.known.has(columnPattern(name)) ? [name] : [name, columnPattern(name)]);
-    this.codesOfAtoms = atoms.map(atom => atom.names.flatMap(withPattern).map(name => codes.get(name)).filter(isPresent));
+    this.codesOfAtoms = atoms.map(atom =>
+      atom.names
+        .flatMap(withPattern)
+        .map(name => codes.get(name))
+        .filter(isPresent),
+    );
   }
 
   // Marks each atom that has a name for which the pattern stands.
@@ -28,6 +33,7 @@ class Names {
 
   // A name that is spelt just like the pattern, or like an alternative, is all that this pattern or alternative means.
   meantBy(pattern) {
+    if (this.known.has(pattern)) return [pattern];
     return this.alternativesOf(pattern).flatMap(alternative => {
       if (this.known.has(alternative) || !alternative.endsWith(ANY_VALUE)) return [alternative];
       const start = alternative.slice(0, -1);

@@ -5,11 +5,12 @@ const TINY = 0.001; // below this, four decimals would leave one digit or none
 const LARGE = 100; // from here, decimals are only noise
 const PROSE_DIGITS = 3; // significant digits in a sentence
 const SMALLEST_P_VALUE = 1e-300; // a float cannot hold much less
+const GROUPING = new Intl.NumberFormat("en");
 const TYPED_NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d{1,3}))?\s*(%?)$/i;
 const WITH_THOUSANDS = /^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
 
 function grouped(number) {
-  return number.toLocaleString("en");
+  return GROUPING.format(number);
 }
 
 // `nouns` are the singular and the plural.
@@ -60,15 +61,6 @@ function typedNumber(text) {
   return Number.isFinite(number) ? number : NaN;
 }
 
-// Gives the least and the greatest finite value in these rows. Without any, the least is Infinity.
-function extent(values, rows) {
-  let least = Infinity;
-  let greatest = -Infinity;
-  for (const row of rows) {
-    const value = values[row];
-    if (!Number.isFinite(value)) continue;
-    if (value < least) least = value;
-    if (value > greatest) greatest = value;
-  }
-  return [least, greatest];
+function finiteOrNull(number) {
+  return Number.isFinite(number) ? number : null;
 }

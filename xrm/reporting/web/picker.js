@@ -9,21 +9,37 @@ class ItemPicker {
     this.list = element("ul", { id: newId(), role: "listbox", "aria-label": "Suggestions", tabindex: -1 });
     this.note = element("p", { role: "status" });
     // Pressing the mouse must not take the focus from the field, or the list would close before the click.
-    this.popup = element("div", { class: "suggestions", hidden: true, onmousedown: event => event.preventDefault() },
-      this.list, this.note);
+    this.popup = element(
+      "div",
+      { class: "suggestions", hidden: true, onmousedown: event => event.preventDefault() },
+      this.list,
+      this.note,
+    );
     this.field = element("input", {
-      id: fieldId, type: "text", role: "combobox", placeholder: "Type or choose an item",
-      autocomplete: "off", autocapitalize: "none", spellcheck: "false",
-      "aria-autocomplete": "list", "aria-expanded": "false", "aria-controls": this.list.id,
-      oninput: () => this.open(), onclick: () => this.open(), onblur: () => this.close(),
+      id: fieldId,
+      type: "text",
+      role: "combobox",
+      placeholder: "Type or choose an item",
+      autocomplete: "off",
+      autocapitalize: "none",
+      spellcheck: "false",
+      "aria-autocomplete": "list",
+      "aria-expanded": "false",
+      "aria-controls": this.list.id,
+      oninput: () => this.open(),
+      onclick: () => this.open(),
+      onblur: () => this.close(),
       onkeydown: event => this.onKey(event),
     });
     this.chips = element("ul", { class: "chips" });
     const hint = place.hint && element("span", { class: "hint" }, ` (${place.hint})`);
-    this.node = element("div", { class: "picker" },
+    this.node = element(
+      "div",
+      { class: "picker" },
       element("label", { for: fieldId }, place.title, hint || null),
       element("div", { class: "combobox" }, this.field, this.popup),
-      this.chips);
+      this.chips,
+    );
   }
 
   get items() {
@@ -32,13 +48,18 @@ class ItemPicker {
 
   refresh() {
     this.counts = null;
-    setChildren(this.chips, this.items.map(item => this.chip(item)));
+    setChildren(
+      this.chips,
+      this.items.map(item => this.chip(item)),
+    );
   }
 
   chip(item) {
     const { listing } = this;
     const flip = () => {
-      listing.change(() => { item.isWanted = !item.isWanted; });
+      listing.change(() => {
+        item.isWanted = !item.isWanted;
+      });
       this.chips.children[this.items.indexOf(item)].querySelector("button").focus();
     };
     const remove = () => {
@@ -46,10 +67,17 @@ class ItemPicker {
       this.field.focus();
     };
     const [verb, otherVerb] = item.isWanted ? ["has", "lacks"] : ["lacks", "has"];
-    return element("li", { class: `chip ${verb}` },
-      button(verb, flip, { class: "verb", title: `Change to “${otherVerb}”`, "aria-label": `${verb} ${item.name}: change to ${otherVerb}` }),
+    return element(
+      "li",
+      { class: `chip ${verb}` },
+      button(verb, flip, {
+        class: "verb",
+        title: `Change to “${otherVerb}”`,
+        "aria-label": `${verb} ${item.name}: change to ${otherVerb}`,
+      }),
       element("bdi", {}, item.name),
-      button("×", remove, { "aria-label": `Remove ${item.name}` }));
+      button("×", remove, { "aria-label": `Remove ${item.name}` }),
+    );
   }
 
   // Gives the names that contain the typed text. The typed name itself comes first, and then the commonest names.
@@ -71,7 +99,9 @@ class ItemPicker {
     const typed = this.field.value;
     const whole = this.namesLike(typed);
     const earlier = typed.slice(0, typed.lastIndexOf(OR_MARK) + 1).trim();
-    const further = earlier ? this.namesLike(typed.split(OR_MARK).at(-1)).map(({ name }) => ({ name: earlier + name })) : [];
+    const further = earlier
+      ? this.namesLike(typed.split(OR_MARK).at(-1)).map(({ name }) => ({ name: earlier + name }))
+      : [];
     const chosen = new Set(this.items.map(item => item.name));
     return [...whole, ...further].filter(({ name }) => !chosen.has(name));
   }
@@ -79,10 +109,18 @@ class ItemPicker {
   open() {
     const candidates = this.candidates();
     this.suggestions = candidates.slice(0, MOST_SUGGESTIONS);
-    setChildren(this.list, this.suggestions.map(({ name, count }, position) =>
-      element("li", { id: `${this.list.id}-${position}`, role: "option", onclick: () => this.choose(name) },
-        element("bdi", {}, name), " ",
-        isPresent(count) && element("span", { class: "hint" }, counted(count, this.listing.results.nouns)))));
+    setChildren(
+      this.list,
+      this.suggestions.map(({ name, count }, position) =>
+        element(
+          "li",
+          { id: `${this.list.id}-${position}`, role: "option", onclick: () => this.choose(name) },
+          element("bdi", {}, name),
+          " ",
+          isPresent(count) && element("span", { class: "hint" }, counted(count, this.listing.results.nouns)),
+        ),
+      ),
+    );
     const unshown = candidates.length - this.suggestions.length;
     this.note.textContent = unshown ? `Type to find ${grouped(unshown)} more.` : "";
     if (!candidates.length) this.note.textContent = "No further item matches.";

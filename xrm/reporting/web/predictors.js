@@ -14,8 +14,16 @@ function decisionsView(view, report, onChange) {
   const hasTallies = rows.some(row => row.decides !== null);
   const mostDecided = rows.reduce((most, row) => Math.max(most, row.decides ?? 0), 0);
   const tallyColumns = [
-    { title: "Decides", className: "figure", cell: row => withBar(countText(row.decides), row.decides / mostDecided, "earlier") },
-    { title: "Correct", className: "figure", cell: row => withBar(amountText(row.correct, row.probability), row.probability) },
+    {
+      title: "Decides",
+      className: "figure",
+      cell: row => withBar(countText(row.decides), row.decides / mostDecided, "earlier"),
+    },
+    {
+      title: "Correct",
+      className: "figure",
+      cell: row => withBar(amountText(row.correct, row.probability), row.probability),
+    },
   ];
   const figuresNote = hasTallies
     ? `“Decides” counts the ${individuals} that get as far as a step and stop there, in the data that the list was made from.`
@@ -25,7 +33,11 @@ function decisionsView(view, report, onChange) {
       element("p", {}, `Read from the top: the first step whose conditions all hold decides. ${figuresNote}`),
       hasTallies && !hasSeveralModels(rows) && accuracyNote(rows, report.individuals),
     ],
-    columns: [{ title: "Step", className: "text", cell: stepView }, ...modelColumns(rows), ...(hasTallies ? tallyColumns : ruleFigureColumns())],
+    columns: [
+      { title: "Step", className: "text", cell: stepView },
+      ...modelColumns(rows),
+      ...(hasTallies ? tallyColumns : ruleFigureColumns()),
+    ],
     csvColumns: predictorCsvColumns(["step", "decides", "correct"]),
     textOf: predictorText,
     choices: [MODEL_CHOICE, OUTCOME_CHOICE],
@@ -34,18 +46,33 @@ function decisionsView(view, report, onChange) {
 
 function stepView({ step, antecedent, consequent }) {
   const word = text => element("span", { class: "arrow" }, ` ${text} `);
-  const conditions = antecedent?.length ? between(antecedent.map(label => sideView([label])), () => word("and")) : sideView([]);
-  const opening = antecedent === null ? word("Otherwise") : [word(step === 1 ? "If" : "Else if"), conditions, word("then")];
-  return element("div", { class: "step" },
-    element("b", { class: "badge" }, String(step)), element("p", {}, opening, sideView(consequent, "then")));
+  const conditions = antecedent?.length
+    ? between(
+        antecedent.map(label => sideView([label])),
+        () => word("and"),
+      )
+    : sideView([]);
+  const opening =
+    antecedent === null ? word("Otherwise") : [word(step === 1 ? "If" : "Else if"), conditions, word("then")];
+  return element(
+    "div",
+    { class: "step" },
+    element("b", { class: "badge" }, String(step)),
+    element("p", {}, opening, sideView(consequent, "then")),
+  );
 }
 
 function accuracyNote(rows, individuals) {
   if (rows.some(row => row.decides === null || row.correct === null)) return null;
   const sum = name => rows.reduce((total, row) => total + row[name], 0);
   const correct = element("b", {}, amountText(sum("correct"), sum("correct") / sum("decides")));
-  return element("p", {}, `Of those ${counted(sum("decides"), individuals)}, the list is correct for `, correct,
-    ". Expect fewer on new data, which xrm evaluate scores.");
+  return element(
+    "p",
+    {},
+    `Of those ${counted(sum("decides"), individuals)}, the list is correct for `,
+    correct,
+    ". Expect fewer on new data, which xrm evaluate scores.",
+  );
 }
 
 function weightsView(view, report, onChange) {
@@ -53,11 +80,17 @@ function weightsView(view, report, onChange) {
   const weightCell = ({ weight }) =>
     withBar((weight > 0 ? "+" : "") + figureText(weight), Math.abs(weight) / greatest, weight < 0 ? "against" : "");
   const ruleCell = ({ antecedent, consequent }) =>
-    (antecedent ? ruleView(antecedent, consequent) : [element("span", { class: "empty-side" }, "starting score of "), sideView(consequent, "then")]);
+    antecedent
+      ? ruleView(antecedent, consequent)
+      : [element("span", { class: "empty-side" }, "starting score of "), sideView(consequent, "then")];
   return new SheetView(view, onChange, {
-    introduction: element("p", {},
+    introduction: element(
+      "p",
+      {},
       "An outcome's score is its starting score, plus the weight of each rule for that outcome whose conditions hold. ",
-      "A negative weight speaks against the outcome. ", view.links.length === 1 && LINK_SENTENCES[view.links[0]]),
+      "A negative weight speaks against the outcome. ",
+      view.links.length === 1 && LINK_SENTENCES[view.links[0]],
+    ),
     columns: [
       { title: "Rule", className: "text", cell: ruleCell },
       ...modelColumns(view.rows),
@@ -91,5 +124,5 @@ function predictorCsvColumns(ownFields) {
 }
 
 function predictorText(row) {
-  return [...row.antecedent ?? [], ...row.consequent].join(" ");
+  return [...(row.antecedent ?? []), ...row.consequent].join(" ");
 }

@@ -7,15 +7,25 @@ const THEN = /^then /;
 function reading(results, row) {
   const sentences = results.ofQueries ? querySentences(results, row) : ruleSentences(results, row);
   const [first, ...others] = sentences.filter(isPresent);
-  const figures = results.measures.filter(measure => !measure.isColumn).map(measure => [measure.title, results.figure(row, measure)]);
+  const figures = results.measures
+    .filter(measure => !measure.isColumn)
+    .map(measure => [measure.title, results.figure(row, measure)]);
   const isInWords = results.sidesOf(row).every(side => side.isInWords);
-  return element("div", { class: "reading" },
+  return element(
+    "div",
+    { class: "reading" },
     element("p", { class: "sentence" }, first),
-    others.length > 0 && element("p", {}, between(others, () => " ")),
+    others.length > 0 &&
+      element(
+        "p",
+        {},
+        between(others, () => " "),
+      ),
     PICTURES.map(picture => picture(results, row)),
     !isInWords && element("p", { class: "logic" }, inLogic(results, row)),
     figures.length > 0 && definitions(figures, { class: "figures" }),
-    !results.ofQueries && element("p", { class: "hint" }, verdicts(results, row)));
+    !results.ofQueries && element("p", { class: "hint" }, verdicts(results, row)),
+  );
 }
 
 // Items are things that a basket has. Any other side is a condition, whose labels stay in their order.
@@ -46,11 +56,16 @@ function verbFor(side, count) {
   return count === 1 ? "matches " : "match ";
 }
 
+// Gives "have tea and jam".
+function predicate(side, count) {
+  return [verbFor(side, count), sideInWords(side)];
+}
+
 function isStated(...figures) {
   return figures.every(figure => figure !== null && !Number.isNaN(figure));
 }
 
-// Gives "the 9,835 baskets", with the group if there are several.
+// Gives "all 9,835 baskets", with the group if there are several.
 function wholeOf(results, row) {
   const { size, label } = results.referential(row);
   const { individuals } = results.report;
@@ -69,28 +84,44 @@ function querySentences(results, row) {
   const query = results.side(row);
   const amount = element("b", {}, amountText(query.count, query.support));
   if (results.referential(row).countsOccurrences) {
-    return [[sideInWords(query), " occurs ", element("b", {}, counted(query.count, ["time", "times"])), ` in ${wholeOf(results, row)}.`]];
+    return [
+      [
+        sideInWords(query),
+        " occurs ",
+        element("b", {}, counted(query.count, ["time", "times"])),
+        ` in ${wholeOf(results, row)}.`,
+      ],
+    ];
   }
-  return [[`Of ${wholeOf(results, row)}, `, amount, " ", verbFor(query, query.count), sideInWords(query), "."]];
+  return [[`Of ${wholeOf(results, row)}, `, amount, " ", predicate(query, query.count), "."]];
 }
 
 function ruleSentences(results, row) {
   const [antecedent, consequent] = results.sidesOf(row);
-  const count = results.value(row, "count");
   const support = results.value(row, "support");
+  if (isStated(results.value(row, "count")) || isStated(results.value(row, "confidence")) || !isStated(support)) {
+    const together =
+      isStated(support) && `Both sides hold together in ${percentText(support)} of ${wholeOf(results, row)}.`;
+    return [confidenceSentence(results, row), baseRateSentence(results, row, consequent), together];
+  }
+  const share = element("b", {}, percentText(support));
+  return [
+    [`Of ${wholeOf(results, row)}, `, share, " ", predicate(antecedent), " and also ", predicate(consequent), "."],
+  ];
+}
+
+function confidenceSentence(results, row) {
+  const [antecedent, consequent] = results.sidesOf(row);
+  const count = results.value(row, "count");
+  const amount = element("b", {}, amountText(count, results.value(row, "confidence")));
+  if (!antecedent.labels.length)
+    return [`Of ${wholeOf(results, row)}, `, amount, " ", predicate(consequent, count), "."];
+
   const { individuals } = results.report;
   const those = isStated(antecedent.count) ? counted(antecedent.count, individuals) : individuals[1];
   const variables = antecedent.isInWords ? "" : ` (${results.referential(row).variables.join(", ")})`;
-  const condition = antecedent.labels.length
-    ? [`Of the ${those}${variables} that `, verbFor(antecedent, antecedent.count), sideInWords(antecedent)]
-    : `Of ${wholeOf(results, row)}`;
-  const amount = element("b", {}, amountText(count, results.value(row, "confidence")));
-  const also = antecedent.labels.length && !goesOn(consequent) ? " also " : " ";
-  return [
-    [condition, ", ", amount, also, verbFor(consequent, count), sideInWords(consequent), "."],
-    baseRateSentence(results, row, consequent),
-    isStated(support) ? `Both sides hold together in ${percentText(support)} of ${wholeOf(results, row)}.` : null,
-  ];
+  const condition = [`Of the ${those}${variables} that `, predicate(antecedent, antecedent.count)];
+  return [condition, ", ", amount, goesOn(consequent) ? " " : " also ", predicate(consequent, count), "."];
 }
 
 function baseRateSentence(results, row, consequent) {
@@ -100,15 +131,17 @@ function baseRateSentence(results, row, consequent) {
   const comparison = `That is ${shortNumber(lift)} times the rate among ${wholeOf(results, row)}`;
   if (!isStated(consequent.support)) return `${comparison}.`;
   const amount = amountText(consequent.count, consequent.support);
-  return [`${comparison}, of which ${amount} `, verbFor(consequent, consequent.count), sideInWords(consequent), "."];
+  return [`${comparison}, of which ${amount} `, predicate(consequent, consequent.count), "."];
 }
 
 function verdicts(results, row) {
   const sentences = [`Rule ${results.numbers[row]} in the file.`];
   if (results.isRedundant) {
-    sentences.push(results.isRedundant[row]
-      ? "Redundant: a simpler rule for the same outcome is as confident."
-      : "No simpler rule for the same outcome is as confident.");
+    sentences.push(
+      results.isRedundant[row]
+        ? "Redundant: a simpler rule for the same outcome is as confident."
+        : "No simpler rule for the same outcome is as confident.",
+    );
   }
   if (results.significance) {
     const { levels, levelsMet } = results.significance;

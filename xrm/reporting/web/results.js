@@ -11,7 +11,7 @@ class Results {
     this.report = report;
     this.sides = view.sides.map(side => ({ ...side, labels: new Lists(side.labels), atoms: new Lists(side.atoms) }));
     this.names = new Names(view.atoms);
-    this.allRows = Uint32Array.from(view.numbers.keys());
+    this.allRows = view.numbers.map((_, row) => row);
     this.orders = new Map([[view.ranking, this.allRows]]);
     for (const measure of this.measures) measure.isWhole = isWholeMeasure(measure.name);
   }
@@ -51,7 +51,9 @@ class Results {
   }
 
   text(row) {
-    return this.sidesOf(row).map(side => side.labels.join(", ") || "true").join(" ⇒ ");
+    return this.sidesOf(row)
+      .map(side => side.labels.join(", ") || "true")
+      .join(" ⇒ ");
   }
 
   referential(row) {
@@ -68,7 +70,7 @@ class Results {
       for (const { starts, cells } of sides) {
         for (let cell = starts[row]; cell < starts[row + 1]; cell++) {
           for (const code of codesOfAtoms[cells[cell]]) {
-            if (lastRow[code] !== row) counts[code] += 1;
+            if (lastRow[code] !== row) counts[code] += 1; // a row counts once, however often the row has the name
             lastRow[code] = row;
           }
         }
@@ -84,7 +86,10 @@ class Results {
   }
 
   sortedBy(name) {
-    const keys = [name, ...TIE_BREAKERS].map(each => this.measure(each)).filter(isPresent).map(sortingKeys);
+    const keys = [name, ...TIE_BREAKERS]
+      .map(each => this.measure(each))
+      .filter(isPresent)
+      .map(sortingKeys);
     const compare = (first, second) => {
       for (const key of keys) {
         if (key[first] !== key[second]) return key[first] < key[second] ? -1 : 1;

@@ -12,7 +12,12 @@ function scatterPlot(listing) {
   const across = firstOf("support", "count");
   const up = firstOf("confidence", "pca_confidence");
   if (!across || !up) return null;
-  return new ScatterPlot(listing, across, up, new Strengths(firstOf("sequential_lift", "lift", "pca_confidence", "confidence")));
+  return new ScatterPlot(
+    listing,
+    across,
+    up,
+    new Strengths(firstOf("sequential_lift", "lift", "pca_confidence", "confidence")),
+  );
 }
 
 class ScatterPlot {
@@ -23,16 +28,27 @@ class ScatterPlot {
     this.ring = element("div", { class: "ring", hidden: true });
     this.box = element("div", { class: "drag-box", hidden: true });
     this.tip = element("div", { class: "tip", hidden: true });
-    this.area = element("div", {
-      class: "plot", role: "img",
-      "aria-label": `${up.title} against ${across.title.toLowerCase()}, for the rules that the table lists`,
-      onpointerdown: event => this.onPress(event),
-      onpointermove: event => this.onMove(event),
-      onpointerup: event => this.onRelease(event),
-      onclick: () => this.onClick(),
-      onpointercancel: () => this.endDrag(),
-      onpointerleave: () => { this.tip.hidden = true; },
-    }, this.backdrop, this.canvas, this.ring, this.box, this.tip);
+    this.area = element(
+      "div",
+      {
+        class: "plot",
+        role: "img",
+        "aria-label": `${up.title} against ${across.title.toLowerCase()}, for the rules that the table lists`,
+        onpointerdown: event => this.onPress(event),
+        onpointermove: event => this.onMove(event),
+        onpointerup: event => this.onRelease(event),
+        onclick: () => this.onClick(),
+        onpointercancel: () => this.endDrag(),
+        onpointerleave: () => {
+          this.tip.hidden = true;
+        },
+      },
+      this.backdrop,
+      this.canvas,
+      this.ring,
+      this.box,
+      this.tip,
+    );
     this.caption = element("figcaption");
     this.node = element("figure", { class: "scatter" }, strengths.legend(), this.area, this.caption);
     redrawWhenNeeded(this.area, () => this.draw());
@@ -67,14 +83,17 @@ class ScatterPlot {
     const columns = Math.ceil(width / CELL_PIXELS);
     const strongest = new Int32Array(columns * Math.ceil(height / CELL_PIXELS)).fill(NO_ROW);
     let unplaced = 0;
-    for (const row of rows) {
+    for (let position = 0; position < rows.length; position++) {
+      const row = rows[position];
       const { x, y } = this.placeOf(row);
       const cell = Math.floor(y / CELL_PIXELS) * columns + Math.floor(x / CELL_PIXELS);
       if (!Number.isFinite(cell)) unplaced += 1;
       else if (strongest[cell] === NO_ROW || values[row] > values[strongest[cell]]) strongest[cell] = row;
     }
-    this.points = Array.from(strongest.filter(row => row !== NO_ROW),
-      row => ({ row, ...this.placeOf(row), strength: this.strengths.classOf(values[row]) }));
+    this.points = Array.from(
+      keeping(strongest, row => row !== NO_ROW),
+      row => ({ row, ...this.placeOf(row), strength: this.strengths.classOf(values[row]) }),
+    );
     this.points.sort((a, b) => a.strength - b.strength);
     const lacking = unplaced ? ` Not drawn, for lack of figures: ${counted(unplaced, ["rule", "rules"])}.` : "";
     this.caption.textContent = `Stronger rules are drawn on top. Choose a point to read its rule, or drag across points to set ranges.${lacking}`;
@@ -135,7 +154,12 @@ class ScatterPlot {
     const { left, right, top, bottom, isDrag } = this.dragged(event);
     this.tip.hidden = true;
     this.box.hidden = !isDrag;
-    Object.assign(this.box.style, { left: `${left}px`, top: `${top}px`, width: `${right - left}px`, height: `${bottom - top}px` });
+    Object.assign(this.box.style, {
+      left: `${left}px`,
+      top: `${top}px`,
+      width: `${right - left}px`,
+      height: `${bottom - top}px`,
+    });
   }
 
   onRelease(event) {
@@ -164,7 +188,7 @@ class ScatterPlot {
     return { left, right, top, bottom, isDrag: Math.min(right - left, bottom - top) >= LEAST_DRAG_PIXELS };
   }
 
-  // A box becomes two ranges, so that the address and the command can state the box. An edge beyond the axis sets nothing.
+  // A box becomes two ranges, so that the address and the command can state the box. An edge past every point sets nothing.
   narrowTo({ left, right, top, bottom }) {
     const narrow = (selection, measure, scale, pixels) => {
       const [least, greatest] = extent(measure.values, this.listing.rows);

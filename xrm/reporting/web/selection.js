@@ -42,12 +42,17 @@ class Selection {
   // Gives each edge of a range that is set.
   bounds() {
     const edges = [...this.ranges].flatMap(([name, range]) =>
-      ["min", "max"].map(edge => ({ measure: this.results.measure(name), edge, value: range[edge] })));
+      ["min", "max"].map(edge => ({ measure: this.results.measure(name), edge, value: range[edge] })),
+    );
     return edges.filter(({ value }) => value !== null);
   }
 
   get criteriaCount() {
     return this.options().length + this.bounds().length;
+  }
+
+  get isAscending() {
+    return isBestWhenLow(this.by) !== this.isReversed;
   }
 
   parameters() {
@@ -72,13 +77,8 @@ class Selection {
 
   // Gives the rows that meet every criterion, in the chosen order.
   matchingRows() {
-    const isKept = new Uint8Array(this.results.size).fill(1);
-    for (const passes of this.tests()) {
-      for (let row = 0; row < isKept.length; row++) {
-        if (isKept[row] && !passes(row)) isKept[row] = 0;
-      }
-    }
-    const rows = this.results.bestFirst(this.by).filter(row => isKept[row]);
+    let rows = this.results.bestFirst(this.by).slice();
+    for (const passes of this.tests()) rows = keeping(rows, passes);
     if (!this.isReversed) return rows;
     // Rows without the measure stay last.
     const values = this.results.measure(this.by)?.values ?? [];
@@ -90,11 +90,17 @@ class Selection {
     const { results } = this;
     for (const { place, name, isWanted } of this.items) {
       const isNamed = results.names.atomsMentioning(name);
-      const [onFirst, onSecond = onFirst] = place.sides.map(position => results.sides[position].atoms.holdsAny(isNamed));
+      const [onFirst, onSecond = onFirst] = place.sides.map(position =>
+        results.sides[position].atoms.holdsAny(isNamed),
+      );
       yield row => Boolean(onFirst[row] || onSecond[row]) === isWanted;
     }
     // No comparison with NaN is true, so a row that lacks the measure is left out.
-    for (const { measure: { values }, edge, value } of this.bounds()) {
+    for (const {
+      measure: { values },
+      edge,
+      value,
+    } of this.bounds()) {
       yield edge === "min" ? row => values[row] >= value : row => values[row] <= value;
     }
     if (this.referential) yield row => results.referential(row) === this.referential;
@@ -105,8 +111,4 @@ class Selection {
       yield row => levelsMet[row] > looserLevels;
     }
   }
-}
-
-function finiteOrNull(number) {
-  return Number.isFinite(number) ? number : null;
 }

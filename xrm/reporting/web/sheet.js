@@ -14,19 +14,24 @@ class SheetView {
     this.search = element("input", { type: "search", oninput: () => this.change({ isMinor: true }) });
     // A choice that would keep every row is not offered.
     const differs = ({ valueOf }) => view.rows.some(row => valueOf(row) !== valueOf(view.rows[0]));
-    this.choices = choices.filter(differs).map(choice => this.withDropdown({ ...choice, values: this.valuesOf(choice), usual: "" }));
+    this.choices = choices
+      .filter(differs)
+      .map(choice => this.withDropdown({ ...choice, values: this.valuesOf(choice), usual: "" }));
     this.settings = settings.map(setting => this.withDropdown(setting));
     this.status = element("p", { class: "matches", role: "status" });
     this.table = new PagedTable({ caption: view.nouns[1], columns: [], onTurn: () => onChange({ isMinor: true }) });
 
     const controlOf = ({ title, control }) => labelled(title, control);
-    const exporter = button("Export CSV", () => downloadCsv(view.id, csvColumns, this.table.rows), { class: "primary" });
+    const exporter = exportButton(() => downloadCsv(view.id, csvColumns, this.table.rows));
     const filters = element("div", { class: "actions" }, labelled("Search", this.search), this.choices.map(controlOf));
-    this.node = element("div", { class: `sheet ${view.type}` },
+    this.node = element(
+      "div",
+      { class: `sheet ${view.type}` },
       element("div", { class: "introduction" }, introduction),
       view.rows.length > 0 && element("div", { class: "toolbar" }, this.status, filters, exporter),
       settings.length > 0 && element("div", { class: "actions settings" }, this.settings.map(controlOf)),
-      this.table.node);
+      this.table.node,
+    );
   }
 
   valuesOf(choice) {
@@ -70,9 +75,14 @@ class SheetView {
 
   matchingRows() {
     const words = this.search.value.toLowerCase().split(/\s+/);
-    const chosen = this.choices.map(({ valueOf, control }) => ({ valueOf, value: control.value })).filter(({ value }) => value);
-    return this.view.rows.filter((row, position) =>
-      words.every(word => this.texts[position].includes(word)) && chosen.every(({ valueOf, value }) => valueOf(row) === value));
+    const chosen = this.choices
+      .map(({ valueOf, control }) => ({ valueOf, value: control.value }))
+      .filter(({ value }) => value);
+    return this.view.rows.filter(
+      (row, position) =>
+        words.every(word => this.texts[position].includes(word)) &&
+        chosen.every(({ valueOf, value }) => valueOf(row) === value),
+    );
   }
 }
 

@@ -11,7 +11,7 @@ const BREAK_DIGITS = 2;
 class Strengths {
   constructor(measure) {
     this.measure = measure;
-    const sorted = measure.values.filter(Number.isFinite).sort();
+    const sorted = keeping(measure.values.slice(), Number.isFinite).sort();
     const breaks = CLASS_QUANTILES.map(share => sorted[Math.floor(share * sorted.length)] ?? 0);
     const rounded = breaks.map(value => Number(value.toPrecision(BREAK_DIGITS)));
     this.breaks = [...new Set(rounded)].filter(value => value > sorted[0] && value <= sorted.at(-1));
@@ -29,10 +29,15 @@ class Strengths {
     const lowerEnds = [-Infinity, ...this.breaks];
     const entry = (lowerEnd, position) => {
       const strength = this.classOf(lowerEnd);
-      const swatch = element("i", { style: `width: ${2 * CLASS_RADII[strength] + 2}px; background: var(--strength-${strength})` });
+      const swatch = element("i", {
+        style: `width: ${2 * CLASS_RADII[strength] + 2}px; background: var(--strength-${strength})`,
+      });
       return element("span", {}, swatch, this.rangeText(position));
     };
-    return this.breaks.length > 0 && element("p", { class: "legend" }, element("b", {}, this.measure.title), lowerEnds.map(entry));
+    return (
+      this.breaks.length > 0 &&
+      element("p", { class: "legend" }, element("b", {}, this.measure.title), lowerEnds.map(entry))
+    );
   }
 
   rangeText(position) {

@@ -10,21 +10,31 @@ class PagedTable {
     this.headRow = element("tr");
     this.setColumns(columns);
     this.body = element("tbody");
-    this.table = element("table", { class: "rows", tabindex: -1 },
+    this.table = element(
+      "table",
+      { class: "rows", tabindex: -1 },
       element("caption", { class: "unseen" }, caption),
       element("thead", {}, this.headRow),
-      this.body);
+      this.body,
+    );
     this.previous = button("Previous", () => this.turn(-1));
     this.next = button("Next", () => this.turn(1));
     this.place = element("span");
-    this.pager = element("nav", { class: "pager", "aria-label": `Pages of ${caption}` }, this.previous, this.place, this.next);
+    this.pager = element(
+      "nav",
+      { class: "pager", "aria-label": `Pages of ${caption}` },
+      this.previous,
+      this.place,
+      this.next,
+    );
     this.node = element("div", { class: "table" }, element("div", { class: "scroller" }, this.table), this.pager);
   }
 
   setColumns(columns) {
     this.columns = columns;
     this.heads = columns.map(({ title, className, hint, onSort }) =>
-      element("th", { scope: "col", class: className, title: hint }, onSort ? button(title, onSort) : title));
+      element("th", { scope: "col", class: className, title: hint }, onSort ? button(title, onSort) : title),
+    );
     setChildren(this.headRow, this.heads);
   }
 
@@ -59,7 +69,10 @@ class PagedTable {
   }
 
   draw() {
-    setChildren(this.body, this.pageRows.map(row => this.linesOf(row)));
+    setChildren(
+      this.body,
+      this.pageRows.map(row => this.linesOf(row)),
+    );
     const skipped = this.page * PAGE_ROWS;
     this.place.textContent = `${grouped(skipped + 1)}–${grouped(skipped + this.pageRows.length)} of ${grouped(this.rows.length)}`;
     this.previous.disabled = this.page === 0;
@@ -71,7 +84,8 @@ class PagedTable {
   linesOf(row) {
     const detail = this.detail(row);
     const cells = this.columns.map(({ title, className, cell }) =>
-      element("td", { class: className, "data-title": title }, cell(row)));
+      element("td", { class: className, "data-title": title }, cell(row)),
+    );
     return [
       element("tr", { class: detail ? "row chosen" : "row" }, cells),
       detail && element("tr", { class: "detail" }, element("td", { colspan: this.columns.length }, detail)),
