@@ -1,5 +1,7 @@
 """The estimators, against scikit-learn's own checks and against `xrm.apply`."""
 
+import doctest
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,3 +50,9 @@ def test_features_are_the_rules_antecedents():
     assert features.columns.tolist() == [*rules["antecedent"].list.join(", "), "otherwise"]
     assert np.allclose(features.sum()[:-1], rules["count"] / rules["confidence"])
     assert pipeline.score(*members("members-test.csv")) > 0.75
+
+
+def test_the_docstrings_examples_run():
+    outcome = doctest.testmod(xrm.sklearn)
+    assert outcome.attempted > 0
+    assert outcome.failed == 0

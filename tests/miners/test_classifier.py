@@ -176,3 +176,8 @@ def test_new_data_needs_the_tested_columns_as_they_were(members):
         xrm.apply(members, new.drop("visits"))
     with pytest.raises(xrm.InputError, match="row 1: the rules compare 'visits' with numbers, but it holds 'many'"):
         xrm.apply(members, new.with_columns(visits=pl.lit("many")))
+
+
+def test_a_value_in_other_letters_is_pointed_out(members, caplog):
+    xrm.apply(members, pl.read_csv(EXAMPLES / "members-new.csv").with_columns(plan=pl.lit("Monthly")))
+    assert "'Monthly' and 'monthly' differ only in letter case" in caplog.text

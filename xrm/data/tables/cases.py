@@ -62,8 +62,10 @@ class Cases:
         self.options = options
         table_of(opened, options, headers.judge_table, expected)  # settles the header
         self._sheet = opened.sheet
+        if not self._sheet.width:
+            raise self.error("there is no table here, since the data is empty")
         self._columns = self._sheet.columns(range(self._sheet.width))
-        self._sheet_rows = np.arange(len(self._columns[0]) if self._columns else 0)
+        self._sheet_rows = np.arange(len(self._columns[0]))
         if opened.container in ("text", "workbook"):
             self._drop_empty_rows()
         self.names = self._sheet.names

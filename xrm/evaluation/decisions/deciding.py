@@ -1,6 +1,8 @@
 """Running a decision list on data. A list over a table's columns is run directly, and any other list in SQL."""
 
+import logging
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -11,6 +13,7 @@ from xrm.base.lists import Ints
 from xrm.base.messages import quoted
 from xrm.base.unused import refuse_unused
 from xrm.data.baskets.options import BasketOptions
+from xrm.data.baskets.spelling import folded, twins
 from xrm.data.tables.cases import CaseOptions, Cases, fingerprint, reread_cases
 from xrm.errors import InputError
 from xrm.evaluation.decisions.scores import Trial
@@ -25,6 +28,8 @@ from xrm.model.document import Document
 from xrm.model.entries import entry_rows
 from xrm.model.forms import in_form
 from xrm.model.predictors import DecisionList
+
+log = logging.getLogger("xrm")
 
 
 def predictions(document: Document, decisions: DecisionList, data: object, given: BasketOptions) -> pl.DataFrame:
@@ -142,7 +147,22 @@ def _tested_columns(case_list: CaseList) -> list[str]:
 
 
 def _deciders(cases: Cases, case_list: CaseList) -> Ints:
+    _point_out_near_misses(cases, case_list)
     return first_firing(firings(cases, case_list.antecedents), len(cases))
+
+
+def _point_out_near_misses(cases: Cases, case_list: CaseList) -> None:
+    """Warn of a value that a rule would test for, but for the value's letter case or spacing."""
+    tested: dict[str, set[str]] = {}
+    for condition in chain.from_iterable(case_list.antecedents):
+        if condition.test in ("text", "other_text"):
+            tested.setdefault(condition.column, set()).add(condition.value)
+    for column, values in tested.items():
+        known = pl.Series(sorted(values))
+        found = cases.texts(column).drop_nulls().unique().sort()
+        near = found.filter(~found.is_in(known.implode()) & folded(found).is_in(folded(known).implode()))
+        if len(near):
+            log.warning(f"In the column {quoted(column)}, {twins(pl.concat([near[:1], known]))}, so are not equal")
 
 
 def _read_cases(
