@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from xrm.compiling import kernel, signed, span
+from xrm.compiling import kernel, prefetch, signed, span
 from xrm.matching import (
     END,
     OWNER,
@@ -28,6 +28,7 @@ from xrm.matching import (
 from xrm.plugin import Codes, Ints, Lists, Patterns, Sequences, TooMany, until_stopped
 
 _LINKS = 2  # a growth is the number `item * _LINKS + link`, where the link is THEN or WITH
+_ROWS_AHEAD = 8  # matches lie far apart in memory, and loading takes about as long as tallying this many
 _FIELDS = 3  # a pattern that was found is three numbers: its length less one, its last growth, and its count
 
 
@@ -62,13 +63,17 @@ class PatternSearch:
     """Searches one set of sequences, at as many thresholds as are asked for."""
 
     def __init__(self, sequences: Sequences, max_gap: float | None) -> None:
+        # Logs repeat a few sequences many times, so each distinct sequence is searched once and has a weight.
+        sequences, self._weights = sequences.without_repeats(with_times=max_gap is not None)
         self._sequences = sequences
         self._max_gap = np.inf if max_gap is None else max_gap
         moments = sequences.moments
         owners = sequences.owners[moments.owners]
         events = pl.DataFrame({"key": owners * len(sequences.items) + moments.cells})
         self._is_last_of_its_item = events["key"].is_last_distinct().to_numpy()
-        self._item_counts = np.bincount(moments.cells[self._is_last_of_its_item], minlength=len(sequences.items))
+        items = moments.cells[self._is_last_of_its_item]
+        weights = self._weights[owners[self._is_last_of_its_item]]
+        self._item_counts = np.bincount(items, weights, minlength=len(sequences.items)).astype(np.int64)
         self.highest_count = int(self._item_counts.max(initial=0))
         """The most sequences that any one item is in."""
         self.longest = int(np.bincount(owners).max(initial=0))
@@ -89,7 +94,9 @@ class PatternSearch:
 
         def search_from(item: int, stop: Ints) -> Ints:
             count = int(self._item_counts[item])
-            return _search(timeline, followers, has_joint_items, item, count, min_count, longest, budget, stop)
+            return _search(
+                timeline, followers, self._weights, has_joint_items, item, count, min_count, longest, budget, stop
+            )
 
         parts = [np.empty(0, np.int64)]
         total = 0
@@ -110,12 +117,15 @@ class _Tally(NamedTuple):
     """The sequence that each growth was last counted for, so that no sequence counts twice."""
     met: Ints
     """The growths whose counts are not 0."""
+    weights: Ints
+    """How many sequences each owner stands for."""
 
 
 @kernel
 def _search(
     timeline: Timeline,
     followers: Lists,
+    weights: Ints,
     has_joint_items: bool,
     first_item: int,
     first_count: int,
@@ -126,7 +136,8 @@ def _search(
 ) -> Ints:
     """Find the patterns that start with one item. The search ends early once it has found more than the budget."""
     growth_count = _LINKS * (len(timeline.occurrences.starts) - 1)
-    tally = _Tally(np.zeros(growth_count, np.int64), np.full(growth_count, -1), np.empty(growth_count, np.int64))
+    counts = np.zeros(growth_count, np.int64)
+    tally = _Tally(counts, np.full(growth_count, -1), np.empty(growth_count, np.int64), weights)
     items = np.empty(longest, np.uint32)
     links = np.empty(longest, np.uint32)
     matches = [first_matches(timeline, first_item)]
@@ -164,16 +175,21 @@ def _search(
 @kernel
 def _tally_next_steps(timeline: Timeline, followers: Lists, matches: Matches, tally: _Tally) -> int:
     """Count the items that can start a further step. Give the number of growths that were met."""
-    counts, last_owners, met_growths = tally
+    counts, last_owners, met_growths, weights = tally
     starts, cells = followers
     reaches = timeline.reaches
+    stops = timeline.stops
     met = 0
     seen_until = 0
     for row in range(len(matches)):
+        if row + 2 * _ROWS_AHEAD < len(matches):
+            prefetch(starts, matches[row + 2 * _ROWS_AHEAD, END] + 1)
+            prefetch(cells, starts[matches[row + _ROWS_AHEAD, END] + 1])
         owner = matches[row, OWNER]
         end = matches[row, END]
+        weight = weights[owner]
         first = starts[max(end + 1, seen_until)]
-        seen_until = reaches[end]
+        seen_until = reaches[end] if timeline.has_gap else stops[owner]
         for position in range(np.uint64(first), np.uint64(starts[seen_until])):
             growth = np.uint64(signed(cells[position]) * _LINKS + THEN)
             if last_owners[growth] != owner:
@@ -181,7 +197,7 @@ def _tally_next_steps(timeline: Timeline, followers: Lists, matches: Matches, ta
                 if not counts[growth]:
                     met_growths[met] = growth
                     met += 1
-                counts[growth] += 1
+                counts[growth] += weight
     return met
 
 
@@ -190,10 +206,10 @@ def _tally_same_step(
     timeline: Timeline, matches: Matches, items: Codes, links: Codes, last: int, tally: _Tally, met: int
 ) -> int:
     """Count the items that can join the last step. Only higher items do, so that each step is spelt in one order."""
-    counts, last_owners, met_growths = tally
+    counts, last_owners, met_growths, weights = tally
     moments = timeline.moments
     starts, cells = moments
-    reaches = timeline.reaches
+    stops = timeline.stops
     next_moments = timeline.occurrences.cells
     item = signed(items[last])
     step_start = last
@@ -204,8 +220,9 @@ def _tally_same_step(
     for row in range(len(matches)):
         owner = matches[row, OWNER]
         end = matches[row, END]
+        weight = weights[owner]
         # With a largest gap, each later moment that the step can take is a match of its own.
-        too_late = end + 1 if timeline.has_gap else reaches[end]
+        too_late = end + 1 if timeline.has_gap else stops[owner]
         position = first_from(next_moments, position, beyond, end)
         while position < beyond and next_moments[position] < too_late:
             moment = signed(next_moments[position])
@@ -219,5 +236,5 @@ def _tally_same_step(
                     if not counts[growth]:
                         met_growths[met] = growth
                         met += 1
-                    counts[growth] += 1
+                    counts[growth] += weight
     return met

@@ -92,6 +92,8 @@ def test_a_stream_without_times_has_a_moment_on_each_line(file):
         ("id,date,item\nx,01/02/2024,a\nx,02/01/2024,b\n", "nothing tells the day from the month"),
         ("id,time,item\nx,1700000000000000001,a\nx,1700000000000000002,b\n", "too many digits"),
         ("user,session,time,item\nu,s,1,a\n", "which column tells the sequences apart"),
+        ("id,who,time,item\n1,u,1,a\n2,u,2,b\n", "which column tells the sequences apart"),
+        ("1 2 3\n2 1\n3 1 2\n", "lines=True"),
         ("id,price,size,item\nx,1,3,a\n", "which column says when"),
         ("id,price,item\nx,1,a\n", "which column says when"),
     ],

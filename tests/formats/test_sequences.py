@@ -64,6 +64,7 @@ def test_names_with_spaces_are_told_apart_by_the_data(file):
     [
         (None, "1 -1 2 -1 #SUP: 2", "spmf-sequences.*spmf-episodes"),
         (None, "1,2 ==> 3 #SUP: 2 #CONF: 1.0", "spmf-sequential-rules"),
+        (None, "   items support \n 1 <{A,\n     F}>    0.75", "inspect"),
         ("spmf-episodes", "1 -1 2 -1 #SUP: 2", "does not write the window"),
         ("spmf-sequences", "1 2 #SUP: 2", "does not end each step with -1"),
         ("spmf-sequences", "1 -1 -1 2 -1 #SUP: 2", "cannot be read as a pattern"),

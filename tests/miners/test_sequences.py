@@ -13,7 +13,9 @@ from xrm_miners import Sequences
 @pytest.mark.parametrize("max_gap", [None, 1, 3])
 @pytest.mark.parametrize(("seed", "max_length"), [(0, None), (1, None), (2, 3), (3, 1)])
 def test_the_patterns_are_those_of_brute_force(seed, max_gap, max_length):
-    sequences = random_sequences(seed)
+    sequences = random_sequences(seed, count=7, longest=5)
+    slower = [(2 * time, items) for time, items in sequences[0]]
+    sequences += [sequences[1], slower]  # equal sequences are searched only once
     document = xrm.mine(Sequences(min_count=2, max_gap=max_gap, max_length=max_length), long_table(sequences))
     expected = frequent_patterns(sequences, 2, max_gap, max_length)
     assert counts_by_words(document) == expected

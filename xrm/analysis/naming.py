@@ -27,6 +27,19 @@ def query_row(document: Document, wanted: str | int) -> int:
     return _row_by_id_or_number(document.query_table, "query", wanted)
 
 
+def query_row_by_any_name(document: Document, wanted: str | int) -> int:
+    """Find a query by its text as xrm shows it; or else by its id, or by its number from 1.
+
+    A query whose text is a number is found by its id, since the number stands for a row.
+    """
+    if isinstance(wanted, str) and not wanted.isdecimal() and wanted not in document.query_table["id"]:
+        texts = readable.texts(document, document.query_table).to_frame("text")
+        row = texts.select(_sorted_parts(pl.col("text")) == _sorted_parts(pl.lit(wanted))).to_series().index_of(True)
+        if row is not None:
+            return row
+    return query_row(document, wanted)
+
+
 def _row_by_text(document: Document, text: str) -> int:
     labels = [referential.label for referential in document.referentials]
     label = max((each for each in labels if each and text.endswith(f" in {each}")), key=len, default=None)

@@ -5,7 +5,7 @@ from typing import Unpack
 
 import polars as pl
 
-from xrm.analysis.naming import rule_row
+from xrm.analysis.naming import query_row_by_any_name, rule_row
 from xrm.base.files import StrPath
 from xrm.base.keywords import DataKeywords
 from xrm.base.messages import quoted, suggestion
@@ -20,6 +20,7 @@ from xrm.evaluation.open_world import open_world
 from xrm.io import read
 from xrm.kinds import readable
 from xrm.kinds.groups import with_group_labels
+from xrm.kinds.patterns.recognising import vocabularies_in
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
 from xrm.model.declarations import TableClaim
@@ -71,6 +72,7 @@ def explain(
     Args:
         document: A document, or a path of results.
         rule: The rule's id, its number from 1, or its text as xrm shows it; or the id of a dependency.
+            Where the results are sequential patterns or episodes, one of those is named in the same ways.
         data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
         format: The results' format, where the contents do not show the format.
 
@@ -91,6 +93,10 @@ def explain(
     if dependency is not None:
         with Engines(document, data, options) as engines:
             return _explain_dependency(engines, dependency)
+
+    if not document.rule_table.height and document.query_table.height and vocabularies_in(document):
+        why = explain(_as_rule_for_all(document, query_row_by_any_name(document, rule)), 1, data, **options)
+        return replace(why, rule=why.rule.removeprefix("true => "))
 
     from xrm.evaluation.recounting import individuals_of  # loads DuckDB and numba
 
@@ -120,6 +126,15 @@ def explain(
         unknown=horn.unknown if horn else None,
         figures=horn.figures if horn else {},
     )
+
+
+def _as_rule_for_all(document: Document, row: int) -> Document:
+    """Make a document whose one rule says that every individual satisfies the query in this row."""
+    query = document.query_table.slice(row, 1).select("id", "atoms", "referential")
+    everyone = query.with_columns(id=pl.col("id") + "-all", atoms=pl.lit([], pl.List(pl.UInt32)))
+    formulas = {id: formula for id, formula in document.query_formulas.items() if id == query["id"][0]}
+    rule = pl.DataFrame({"antecedent": [0], "consequent": [1]})
+    return replace(document, query_table=pl.concat([everyone, query]), query_formulas=formulas, rule_table=rule)
 
 
 def _dependency_called(document: Document, id: str | int) -> TableClaim | None:

@@ -11,6 +11,7 @@ from xrm.formats.common.plugins import Format
 from xrm.formats.common.sequential import gap_in_words, sequential_listing, split_twice
 
 _HEADER = re.compile(r'(?m)\A\s*(?:"?"?[,;\t]\s*)?"?(?:sequence|rule)"?(?:[,;\s]|$).*\n\s*(?:"?\w*"?[,;\s]\s*)?"?<\{')
+_INSPECTED = re.compile(r"\s*(?:items|lhs +rhs) +support.*\n\s*1 +<\{")
 _SEQUENCE = r"<\{.*\}>"
 _ROW = rf'^(?:"?[^"<,;\s]*"?[,;\s]\s*)?"?(?<text>{_SEQUENCE})"?(?<figures>[^>]*)$'
 _ARROW = "}> => <{"
@@ -26,11 +27,13 @@ class ArulesSequences(Format):
     def has_marked(self, source: Input) -> bool:
         has_lists = source.frame is not None and any(kind.is_nested() for kind in source.frame.dtypes)
         may_be_from_r = source.container in ("text", "workbook", "frame") and not has_lists
-        return may_be_from_r and _HEADER.match(source.head) is not None
+        return may_be_from_r and bool(_HEADER.match(source.head) or _INSPECTED.match(source.head))
 
     def read(self, source: Input) -> list[Listing]:
         if source.is_text and not source.text.strip(b'" \n'):  # what write() makes of no results
             return [sequential_listing(source, _steps_of, queries=pl.DataFrame())]
+        if _INSPECTED.match(source.head):
+            raise source.error("inspect() breaks a sequence over lines. Save the results with write() instead")
         rows = _rows_of_text(source) if source.is_text else _rows_of_table(source)
         limit = gap_in_words(source)
         source.notes.append(f"a support is taken as the share of sequences that have the steps in order, {limit}")

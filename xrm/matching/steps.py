@@ -38,7 +38,7 @@ class Timeline(NamedTuple):
     stops: Ints
     """For each owner, the first moment that is too late for the owner's matches."""
     reaches: Ints
-    """For each moment, the first moment that is too late to be the next step."""
+    """If there is a largest gap: for each moment, the first moment that is too late to be the next step."""
     has_gap: bool
     is_anchored: bool
     """Whether each start of a pattern counts by itself, as an episode's does."""
@@ -50,11 +50,10 @@ def timeline_of(
     """Lay out sequences for patterns with this largest gap; or a stream for episodes with this window."""
     moments = sequences.moments
     times = for_kernel(sequences.times)
-    owners = np.repeat(np.arange(len(sequences)), np.diff(sequences.starts))
+    owners = sequences.owners
     stops = for_kernel(sequences.starts[1:])
-    sequence_ends = stops[owners]
     has_gap = bool(np.isfinite(max_gap))
-    reaches = _first_beyond(times, times + max_gap, sequence_ends) if has_gap else sequence_ends
+    reaches = _first_beyond(times, times + max_gap, stops[owners]) if has_gap else np.empty(0, np.int64)
     if is_anchored:
         owners = np.arange(moments.height)
         stops = np.searchsorted(times, times + window)
@@ -120,7 +119,9 @@ def next_matches(timeline: Timeline, matches: Matches, items: Codes, links: Code
         position = first_from(cells, position, beyond, earliest)
         if position == beyond:
             break
-        too_late = end + 1 if is_fixed else min(stops[owner], reaches[end])
+        too_late = reaches[end] if timeline.has_gap else stops[owner]
+        if is_fixed:
+            too_late = end + 1
         ahead = position
         while ahead < beyond and cells[ahead] < too_late:
             moment = signed(cells[ahead])

@@ -58,7 +58,21 @@ def find_columns(table: Table, options: SequenceOptions, name: str, *, is_stream
         roles[role] = named
     if is_stream:
         roles.setdefault("id", [])
-    return Columns(**_with_remaining_roles(table, roles, name))
+    columns = Columns(**_with_remaining_roles(table, roles, name))
+    if not options.id and columns.id:
+        _doubt_guessed_id(table, columns, name)
+    return columns
+
+
+def _doubt_guessed_id(table: Table, columns: Columns, name: str) -> None:
+    """Raise Ambiguous if the table may be lines of items, or if its ids may only number the rows."""
+    (position,) = columns.id
+    are_lines_uneven = table.header is None and table.column(table.width - 1).has_nulls()
+    others = _unused(table, columns._asdict())
+    ids = table.column(position)
+    numbers_the_rows = bool(others) and len(ids) > 1 and ids.is_unique().all()
+    if are_lines_uneven or numbers_the_rows:
+        raise _question(table, name, "id", [*others, position])
 
 
 def _as_tuple(name: str | None) -> tuple[str, ...]:

@@ -1,12 +1,12 @@
 """Sequences of timed events, in flat arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats, Ints, Lists
+from xrm.base.lists import Floats, Ints, Lists, first_equal
 from xrm.base.messages import counted
 from xrm.model.declarations import Source
 
@@ -54,6 +54,24 @@ class Sequences:
     def owners(self) -> Ints:
         """For each moment, the number of its sequence."""
         return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    def without_repeats(self, *, with_times: bool) -> tuple["Sequences", Ints]:
+        """Give the distinct sequences, and how often each is there. Without `with_times`, only the steps must agree."""
+        of_sequences = Lists(self.starts, np.arange(self.moments.height, dtype=np.uint32))
+        starts_moment = np.zeros(len(self.moments.cells) + 1, np.uint32)
+        starts_moment[self.moments.starts] = 1
+        keys = {
+            "steps": Lists(self.moments.starts[self.starts], 2 * self.moments.cells + starts_moment[:-1]).to_column()
+        }
+        if with_times:
+            keys["times"] = of_sequences.to_column(pl.Series(self.times))
+        repeats = np.bincount(first_equal(pl.DataFrame(keys).to_struct()), minlength=len(self))
+        rows = np.flatnonzero(repeats)
+        if len(rows) == len(self):
+            return self, repeats
+        starts, moments = of_sequences.gather(rows)
+        kept = replace(self, ids=self.ids.gather(rows), starts=starts, times=self.times[moments])
+        return replace(kept, moments=self.moments.gather(moments)), repeats[rows]
 
     def events(self) -> pl.DataFrame:
         """Give a row for each event: the `id` of its sequence, its `time` and its `item`."""

@@ -24,7 +24,7 @@ _EPISODE_RULE = r"^\{.*\}\s*==>|==>\s*\{.*\}$"
 _IS_EPISODE_RULE = "is an episode rule, and episode rules are not read"
 _OTHER_PATTERNS = {
     _EPISODE_RULE: _IS_EPISODE_RULE,
-    "==>": "is a rule, not a pattern. The format of sequential rules is spmf-sequential-rules",
+    "==>": "is a rule. Episode rules are not read, and sequential rules have the format spmf-sequential-rules",
     r"(?:^| )<\d+>(?: |$)": "has times, and patterns with times between their steps are not read",
     r"^\[.*\]\s*\{|(?:^| )-[23](?: |$)": "is no plain sequential pattern",
     r"(?:^|-1 )\s*-1(?: |$)": "cannot be read as a pattern: a step is empty",

@@ -200,8 +200,9 @@ def _steps_in_order(times: set[str], orders: set[tuple[str, str]]) -> list[list[
         steps.append(step)
         step = followers.get(step[0], [])
     has_each_time_once = sorted(time for step in steps for time in step) == sorted(times)
-    implied = {order for earlier, later in pairwise(steps) for order in product(earlier, later)}
-    return steps if has_each_time_once and implied == orders else None
+    implied = (order for earlier, later in pairwise(steps) for order in product(earlier, later))
+    implied_count = sum(len(earlier) * len(later) for earlier, later in pairwise(steps))
+    return steps if has_each_time_once and implied_count == len(orders) and orders.issuperset(implied) else None
 
 
 def _filled(
