@@ -61,7 +61,7 @@ def least_count(share: float, size: int) -> int:
 
 
 @contextmanager
-def within_limit(limits: LimitOptions, results: str, *fixes: str) -> Iterator[None]:
+def within_limit(limits: ResultLimit, results: str, *fixes: str) -> Iterator[None]:
     """Turn TooMany into an error that says what to change."""
     try:
         yield

@@ -1,7 +1,7 @@
 """From the labels of rules to their atoms, and to the sizes of their bodies."""
 
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,7 +42,8 @@ class Rules(NamedTuple):
 
     def keeping(self, is_kept: Mask) -> "Rules":
         """Take some of the rules."""
-        return self._make(column[is_kept] for column in self)
+        columns: list[Any] = [column[is_kept] for column in self]
+        return Rules(*columns)
 
 
 def body_atoms(shape: Shape, labels: Ints, *, is_distinct: bool) -> list[AtomColumn]:

@@ -52,7 +52,8 @@ def _min_counts(graph: Graph, options: HornOptions, name: str) -> dict[int, int]
     if is_too_small.any():
         log.info(
             f"Not predicted, for having fewer than {options.head_facts:,} facts: {is_too_small.sum():,} of "
-            f"{counted(len(relations), 'relation')}. To change that, give {option('min_head_facts')}."
+            f"{counted(len(relations), 'relation')}. To change that, give {option('min_head_facts')} or "
+            f"{option('min_count')}."
         )
     bounds = Bounds(minsup=options.head_coverage, min_count=options.min_count or 1)
     return {relation: bounds.least_count(int(sizes[relation])) for relation in relations[~is_too_small].tolist()}

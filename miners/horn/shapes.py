@@ -29,7 +29,7 @@ Shape: TypeAlias = tuple[Link, ...]
 
 def steps_of(labels: Ints) -> Ints:
     """Give the step that each label holds."""
-    return labels & (2**STEP_BITS - 1)
+    return labels & ((1 << STEP_BITS) - 1)
 
 
 def constants_of(labels: Ints) -> Ints:

@@ -15,7 +15,7 @@ from xrm.plugin import Codes, Ints, Lists, TooMany, starts_of
 
 from .shapes import CONSTANT, STEP_BITS, Shape, X, Y
 
-# The search keeps its entities in slots. A fact of the head fills the first two, and the links fan out from the near one.
+# The search keeps its entities in slots. A fact of the head fills the first two, and links fan out from the near one.
 _FAR = 0
 _NEAR = 1
 
@@ -105,7 +105,7 @@ class Search:
         forwards = 2 * relation
         if shape[0] == (X, CONSTANT):
             return np.vstack([self._rules_by(shape, X, step, min_count, stop) for step in (forwards, forwards + 1)])
-        # The search goes through all the edges of each fact's near entity, so the side with fewer edges is the near one.
+        # The search goes through all the edges of each near entity, so the side with fewer edges is the near one.
         facts = self._facts_of(forwards, by_far_entity=False)
         if self._degrees[facts.near].sum() <= self._degrees[facts.far].sum():
             return self._rules_by(shape, X, forwards, min_count, stop)

@@ -37,10 +37,10 @@ def test_frames_and_lists():
 
 
 def test_literals_and_blank_nodes_stay_apart(file):
-    text = '<a> <p> <Rome>, "Rome", "Rome"@it, "a\\nb .", 1, _:b, [ <q> <c> ], [] .'
+    text = '<a> <p> <Rome>, "Rome", "Rome"@it, "New York", "a\\nb .", 1, _:b, [ <q> <c> ], [] .'
     objects = read_triples(file(text, "graph.ttl")).frame["object"]
     one = '"1"^^<http://www.w3.org/2001/XMLSchema#integer>'
-    assert set(objects) == {"Rome", '"Rome"', '"Rome"@it', '"a\\nb ."', one, "_:b", "_:[1]", "c", "_:[2]"}
+    assert set(objects) == {"Rome", "New York", '"Rome"', '"Rome"@it', '"a\\nb ."', one, "_:b", "_:[1]", "c", "_:[2]"}
 
 
 def test_a_row_without_a_cell_is_named(file, caplog):

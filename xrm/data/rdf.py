@@ -12,6 +12,7 @@ _COMMENTS = rb"(?:\s*+#[^\n]*+)*+\s*+"
 _DIRECTIVE = rb"@(?:prefix|base)\s|(?i:prefix)\s+\S*:\s*<|(?i:base)\s+<"
 _START_OF_RDF = re.compile(rb"%s(?:%s|(?:%s|_:\S+) +%s +[^\n]*\.[ \r]*\n)" % (_COMMENTS, _DIRECTIVE, _IRI, _IRI))
 _PLACE_IN_MESSAGE = re.compile(r"^Parser error [^:]*: ")
+_PLAIN_TEXT = r'^"([^"\\]+)"$'
 _RANDOM_LABEL = r"_:[0-9a-f]{20,32}"  # what the parser calls a blank node that has no label in the file
 
 
@@ -20,10 +21,11 @@ def is_rdf(name: str, content: bytes) -> bool:
     return name.lower().removesuffix(".gz").endswith(_ENDINGS) or bool(_START_OF_RDF.match(content))
 
 
-def parse_rdf(name: str, text: bytes) -> list[pl.Series]:
+def parse_rdf(name: str, text: bytes, *, keeps_quotes: bool) -> list[pl.Series]:
     """Give the subjects, the predicates and the objects of UTF-8 text.
 
-    An IRI is named without its brackets. A literal keeps its quotes and its language or type, as in N-Triples.
+    An IRI is named without its brackets, and a plain text without its quotes unless `keeps_quotes`. Any other literal
+    is named as N-Triples spells it.
     """
     try:
         import pyoxigraph
@@ -44,7 +46,16 @@ def parse_rdf(name: str, text: bytes) -> list[pl.Series]:
     terms = pl.Series(lines.decode().split("\n")[:-1], dtype=pl.String).str.extract_groups(statement).struct.unnest()
     if terms.null_count().sum_horizontal().item():
         raise InputError(f"{name}: an IRI holds a line break or an angle bracket")
-    return _with_steady_labels(terms, text).select(pl.all().str.replace("^<([^<].*)>$", "$1")).get_columns()
+    names = _with_steady_labels(terms, text).select(pl.all().str.replace("^<([^<].*)>$", "$1"))
+    subjects, predicates, objects = names.get_columns()
+    return [subjects, predicates, objects if keeps_quotes else _without_quotes(objects, subjects)]
+
+
+def _without_quotes(objects: pl.Series, subjects: pl.Series) -> pl.Series:
+    """Spell each plain text as a table would, except a text that would then be taken for another entity."""
+    texts = objects.str.extract(_PLAIN_TEXT)
+    is_taken = texts.is_in(pl.concat([subjects, objects]).implode())
+    return texts.zip_with(texts.is_not_null() & ~is_taken.fill_null(True), objects)
 
 
 def _with_steady_labels(terms: pl.DataFrame, text: bytes) -> pl.DataFrame:

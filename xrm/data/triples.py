@@ -52,7 +52,7 @@ def read_triples(
         data: The graph.
         options: How to read a table.
         given: The options that the user gave now, if the others were recorded earlier. Each must apply to the data.
-        is_for_amie: Whether to drop any line's last dot, as AMIE does.
+        is_for_amie: Whether to read as AMIE does, which drops any line's last dot and keeps the quotes of a literal.
 
     Raises:
         InputError: The data is not triples, or an option does not apply to the data.
@@ -71,7 +71,8 @@ def read_triples(
         return _from_table(name, open_content(name, content, options), options, given, is_for_amie=is_for_amie)
     for_tables = {option: value for option, value in vars(given).items() if option in _TABLE_OPTIONS}
     refuse_unused(for_tables, f"on {name}, which is N-Triples or Turtle")
-    columns = parse_rdf(name, as_utf8(name, content, options.encoding or "utf-8"))
+    text = as_utf8(name, content, options.encoding or "utf-8")
+    columns = parse_rdf(name, text, keeps_quotes=is_for_amie)
     return Triples(pl.DataFrame(dict(zip(COLUMNS, columns, strict=True))), name, (source_of(name, content),))
 
 

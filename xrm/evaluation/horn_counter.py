@@ -91,7 +91,7 @@ class _Counter:
     @cached_property
     def _forward_head(self) -> Pattern:
         """The pattern of a head whose relation leads from the subject of an answer, or a constant, to the object."""
-        return self._table.patterns[self._table.pattern_numbers[-1]]
+        return self._table.patterns[int(self._table.pattern_numbers[-1])]
 
     @cached_property
     def _is_head(self) -> Mask:
