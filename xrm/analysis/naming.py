@@ -74,7 +74,7 @@ def _row_by_text(document: Document, text: str) -> int:
         rules = readable.texts(document, document.rule_table.filter(has_consequent))
         bodies = _sorted_parts(pl.lit(rules).str.split(" => ").list.first())
         is_match = pl.select(bodies == _sorted_parts(pl.lit(antecedent))).to_series()
-        row = next(iter(has_consequent.arg_true().filter(is_match)), None)
+        row = has_consequent.scatter(has_consequent.arg_true(), is_match).index_of(True)
     if row is None:
         raise InputError(f"there is no rule {quoted(text)} among {document.rule_table.height:,}")
     return row
