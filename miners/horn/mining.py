@@ -13,7 +13,7 @@ from ..thresholds import within_limit
 from .bodies import Rules, counted_rules
 from .document import as_document
 from .improving import improve_on_their_parts
-from .options import HornOptions
+from .options import USUAL_ATOMS_WITH_CONSTANTS, HornOptions
 from .shapes import Shape, closed_shapes, is_path, representatives, row_numbers, usual_spelling
 from .supports import Search
 
@@ -27,6 +27,15 @@ def mine(data: object, options: HornOptions) -> xrm.Document:
     step = Provenance(sources=triples.sources, parameters=_settled(options))
     min_counts = _min_counts(graph, options, triples.name)
     del triples  # the names of the facts take more memory than the graph
+    if (
+        options.constants
+        and options.max_atoms_with_constants is None
+        and options.max_atoms > USUAL_ATOMS_WITH_CONSTANTS
+    ):
+        log.info(
+            f"Rules with a constant have {USUAL_ATOMS_WITH_CONSTANTS} atoms. "
+            f"For longer ones, give {option('max_atoms_with_constants', options.max_atoms)}."
+        )
 
     with within_limit(options, "candidate rules", *_ways_to_fewer(options)):
         found = _good_rules(graph, min_counts, options)
@@ -35,7 +44,11 @@ def mine(data: object, options: HornOptions) -> xrm.Document:
 
 
 def _settled(options: HornOptions) -> tuple[tuple[str, str], ...]:
-    return ("min-head-coverage", str(options.head_coverage)), ("min-head-facts", str(options.head_facts))
+    """Give the bounds that are in force, for the provenance, where the user may have left those bounds open."""
+    settled = {"min-head-coverage": options.head_coverage, "min-head-facts": options.head_facts}
+    if options.constants:
+        settled["max-atoms-with-constants"] = options.atoms_with_constants
+    return tuple((name, str(value)) for name, value in settled.items())
 
 
 def _min_counts(graph: Graph, options: HornOptions, name: str) -> dict[int, int]:
@@ -61,15 +74,15 @@ def _min_counts(graph: Graph, options: HornOptions, name: str) -> dict[int, int]
 
 def _ways_to_fewer(options: HornOptions) -> list[str]:
     ways = [f"raise {option('min_head_coverage')} or {option('min_count')}"]
-    if options.constants and (options.max_atoms_with_constants or options.max_atoms) > 2:
-        ways.append(f"give {option('max_atoms_with_constants', 2)}")
+    if options.atoms_with_constants > USUAL_ATOMS_WITH_CONSTANTS:
+        ways.append(f"lower {option('max_atoms_with_constants')}")
     if options.max_atoms > 2:
         ways.append(f"lower {option('max_atoms')}")
     return [*ways, f"name a relation with {option('head')}"]
 
 
 def _shapes(options: HornOptions) -> list[Shape]:
-    most_with_constants = (options.max_atoms_with_constants or options.max_atoms) if options.constants else 0
+    most_with_constants = options.atoms_with_constants
     lengths = range(2, options.max_atoms + 1)
     shapes = [shape for atoms in lengths for shape in closed_shapes(atoms, with_constants=atoms <= most_with_constants)]
     return list(filter(is_path, shapes)) if options.paths else shapes

@@ -63,7 +63,8 @@ def listed(document, names=None):
 def test_exhaustive_enumeration_agrees(seed, entities, options):
     facts = random_graph(seed, entities, density=0.45)
     options = {"min_count": 1, **options}
-    document = xrm.mine("horn", sorted(facts), **options)
+    in_long_rules = {"max_atoms_with_constants": 3} if "constants" in options else {}
+    document = xrm.mine("horn", sorted(facts), **options, **in_long_rules)
     expected = oracle.mine(facts, **options)
     assert len(expected) >= 5
     assert listed(document) == expected
@@ -77,11 +78,11 @@ def test_a_full_tree_loses_no_rule(monkeypatch):
     assert xrm.mine("horn", facts, min_count=1, constants=True) == expected
 
 
-def test_constants_can_be_kept_to_short_rules():
+def test_constants_are_kept_to_short_rules():
     facts = sorted(random_graph(9))
     short = listed(xrm.mine("horn", facts, min_count=1, constants=True, max_atoms=2))
     plain = listed(xrm.mine("horn", facts, min_count=1))
-    assert listed(xrm.mine("horn", facts, min_count=1, constants=True, max_atoms_with_constants=2)) == short | plain
+    assert listed(xrm.mine("horn", facts, min_count=1, constants=True)) == short | plain
 
 
 def test_paths_have_each_variable_twice():
@@ -117,7 +118,7 @@ def test_what_is_left_out_is_said(caplog):
         ({"max_atoms": 7}, "at most 6"),
         ({"max_atoms_with_constants": 2}, "without constants"),
         ({"constants": True, "max_atoms_with_constants": 4}, "bounds every rule"),
-        ({"min_count": 1, "constants": True, "max_results": 5}, "past 5 candidate rules.*max_atoms_with_constants=2"),
+        ({"min_count": 1, "constants": True, "max_results": 5}, "past 5 candidate rules.*lower max_atoms"),
     ],
 )
 def test_refusals(options, message):
