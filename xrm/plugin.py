@@ -31,7 +31,7 @@ from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
 from xrm.kinds.cases import Condition, case_declarations
-from xrm.kinds.episodes import episode_groups
+from xrm.kinds.episodes import episode_groups, slots_ahead
 from xrm.kinds.patterns.arrays import Patterns
 from xrm.kinds.patterns.stating import sequence_document
 from xrm.logic.formulas import (
@@ -183,6 +183,7 @@ __all__ = [
     "respelt",
     "rules_from_counts",
     "sequence_document",
+    "slots_ahead",
     "starts_of",
     "suggestion",
     "takes",

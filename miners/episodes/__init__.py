@@ -1,8 +1,11 @@
 """The episodes plugin: closed episodes in a machine's samples, and rules that predict its next state.
 
 Samples become a trace of states (traces.py), states become events, and events that start together are groups
-(groups.py). An episode is a chain of groups (search.py, closing.py). The rules count what follows an episode
-(activity.py), and vote on a forecast (forecasting.py).
+(groups.py). An episode is a chain of groups (search.py, closing.py).
+
+There are two kinds of forecast (forecasting.py, backtests.py). Rules may count what follows an episode (activity.py)
+and vote (voting.py). Or the lags that matter are mined (lags.py) and give clues (clues.py), from which rules with
+weights are grown (trees.py, learning.py), stored (model_writing.py) and applied (models.py).
 
 A module that has kernels is imported only when it is needed, because importing numba takes time.
 """
@@ -14,9 +17,9 @@ from pathlib import Path
 import polars as pl
 
 import xrm
-from xrm.plugin import Applier, Miner, option
+from xrm.plugin import Applier, Miner, Scorer, Split, option
 
-from .options import MAX_LEVEL, EpisodeOptions, ForecastOptions, TimingOptions
+from .options import MAX_LEVEL, EpisodeOptions, ForecastOptions, OutlookOptions, TimingOptions
 from .traces import read_training_trace
 
 _SAMPLE_SLOTS = 60  # enough for an episode of each name to repeat
@@ -32,6 +35,20 @@ class Forecast(ForecastOptions, Applier):
         return forecast(document, data, self)
 
 
+class ScoreForecasts(OutlookOptions, Scorer):
+    """Scores a document's forecasts on the slots of a trace that were not mined."""
+
+    def score(self, document: xrm.Document, split: Split) -> pl.DataFrame:
+        from .forecasting import score
+
+        if split.train is not None:
+            raise xrm.InputError(f"forecasts are scored on one trace: give the whole trace as {option('test')}")
+        return score(document, split.test, self)
+
+    def unused_options(self) -> dict[str, str]:
+        return super().unused_options() | {"holdout": "here, where all the slots that were not mined are scored"}
+
+
 class Episodes(EpisodeOptions, Miner):
     """Closed episodes in a table of samples, and rules that predict each resource's next state.
 
@@ -45,6 +62,7 @@ class Episodes(EpisodeOptions, Miner):
     """
 
     applier = Forecast
+    scorer = ScoreForecasts
     reading = TimingOptions
 
     def mine(self, data: object) -> xrm.Document:
@@ -56,10 +74,12 @@ class Episodes(EpisodeOptions, Miner):
 
     @classmethod
     def facts(cls, data: object, parameters: Sequence[tuple[str, str]]) -> Mapping[str, pl.DataFrame]:
-        from .document import facts
+        from .document import facts, slot_numbers
+        from .model_writing import model_facts
 
         timing = TimingOptions.from_parameters(parameters)
-        return facts(read_training_trace(data, timing), timing)
+        trace = read_training_trace(data, timing)
+        return facts(trace, timing) | model_facts(trace, slot_numbers(trace, timing), parameters)
 
     @classmethod
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:

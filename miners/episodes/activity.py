@@ -8,8 +8,8 @@ from xrm.compiling import kernel, signed, span
 from xrm.plugin import Codes, Floats, Ints, Mask, parallel_map
 
 from ..thresholds import TooMany
-from .groups import NOTHING, Groups
-from .traces import Int32s, Trace
+from .groups import Groups
+from .traces import NOTHING, Int32s, Trace
 
 STRETCH = 2**17  # slots that are counted together, few enough to stay in the cache
 _STRETCH_PER_OVERLAP = 4  # a stretch is this many times the slots walked before it, so little is walked twice

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from xrm.compiling import kernel, signed
 from xrm.plugin import Mask, Rows
 
-from .groups import NOTHING, Members
-from .traces import Int32s
+from .groups import Members
+from .traces import NOTHING, Int32s
 
 # The columns of the tree, which has a row for each node.
 _GROUP = 0

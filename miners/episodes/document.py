@@ -30,9 +30,9 @@ from xrm.plugin import (
 )
 
 from .activity import Transitions, antecedent_key
-from .groups import NOTHING, Members, events_of
+from .groups import Members, events_of
 from .options import TimingOptions
-from .traces import Int32s, Trace
+from .traces import NOTHING, Int32s, Trace
 
 log = logging.getLogger("xrm")
 
@@ -53,14 +53,16 @@ def _declarations(min_gap: int, max_gap: int) -> xrm.Document:
     return xrm.in_form(xrm.parse(_DECLARATIONS.format(min_gap=min_gap, max_gap=max_gap)), "full")
 
 
-def facts(trace: Trace, timing: TimingOptions) -> dict[str, pl.DataFrame]:
-    """Give the rows of the base predicates.
-
-    Slot numbers skip ahead at a break, by more than any gap, so the logic needs no word about breaks.
-    """
+def slot_numbers(trace: Trace, timing: TimingOptions) -> Ints:
+    """Number the slots. Numbers skip more than any gap at a break, so the logic needs no word about breaks."""
     _, max_gap = timing.gaps
     breaks_so_far = np.cumsum(~trace.follows) - 1
-    numbers = np.arange(len(trace)) + breaks_so_far * max_gap
+    return np.arange(len(trace)) + breaks_so_far * max_gap
+
+
+def facts(trace: Trace, timing: TimingOptions) -> dict[str, pl.DataFrame]:
+    """Give the rows of the predicates `slot`, `event` and `state`."""
+    numbers = slot_numbers(trace, timing)
     pairs = pl.DataFrame(trace.pairs, {"resource": pl.String, "state": pl.String}, orient="row")
 
     def rows_of(symbols: Int32s) -> pl.DataFrame:
@@ -117,10 +119,10 @@ class EpisodeWriter:
         query_counts = np.concatenate([queries["count"].to_numpy() for queries in self._queries])
         self._rules = rules_from_counts(antecedents, consequents, kept.hits, query_counts, len(self._trace))
 
-    def document(self, minsup: float | None) -> xrm.Document:
-        """Make the document of all that was added."""
+    def document(self, minsup: float | None, parameters: Sequence[tuple[str, str]]) -> xrm.Document:
+        """Make the document of all that was added. The parameters are recorded after the ones that read the trace."""
         return self._builder.build(
-            provenance=(Provenance(sources=self._trace.sources, parameters=self._trace.settled),),
+            provenance=(Provenance(sources=self._trace.sources, parameters=(*self._trace.settled, *parameters)),),
             minsups=() if minsup is None else (Threshold(minsup, "episodes"),),
             query_table=pl.concat(self._queries, how="diagonal_relaxed"),
             rule_table=self._rules,

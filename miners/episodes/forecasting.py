@@ -1,120 +1,176 @@
-"""Predicting states from a stored document: the active rules vote."""
+"""Putting a stored document to work on a trace: the forecasts as a table, or their scores."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 import xrm
-from xrm.plugin import Floats, option, starts_of
+from xrm.plugin import Ints, call, counted, nested, option, slots_ahead
 
-from .activity import Chains, Votes, antecedent_key, poll
-from .groups import NOTHING, GroupFinder
-from .options import ClockOptions, ForecastOptions, TimingOptions
-from .predictions import predicted_states, read_predictions
+from .backtests import Backtest
+from .clues import recorded_percentiles
+from .models import Models
+from .options import DEFAULT_CHANGE_WEIGHT, ClockOptions, ForecastOptions, OutlookOptions, TimingOptions
+from .outlook import Forecaster, Outlook, predicted_states
 from .samples import training_slots
-from .traces import Int32s, Trace, read_trace
+from .traces import NOTHING, read_trace
 
 log = logging.getLogger("xrm")
 
 DEFAULT_HOLDOUT = 0.2
 
-# A rule's score is hits / (total + _PRIOR_SLOTS) ** _TOTAL_EXPONENT, which would be its confidence with 0 and 1.
-_PRIOR_SLOTS = 10  # lowers the score of a rule that was active only a few times
-_TOTAL_EXPONENT = 1.5  # lowers the score of a rule that is active nearly always, and so says little
-
-
-class _Outcome(NamedTuple):
-    """The result of a vote, by slot and resource."""
-
-    symbols: Int32s
-    shares: Floats
-    """The winner's share of the resource's votes, or NaN where nothing voted."""
-
 
 def forecast(document: xrm.Document, data: object, options: ForecastOptions) -> pl.DataFrame:
     """Read a trace as the document's trace was read, and give the predictions or their scores."""
-    # The step that mined is told by what it recorded, since any tool may have renamed the algorithm.
-    recorded = next(step.parameters for step in document.provenance if "mu" in dict(step.parameters))
-    clock = ClockOptions.from_parameters(options.parameters())
-    timing = replace(TimingOptions.from_parameters(recorded), **vars(clock), ignore=())
-    document = xrm.in_form(document, "short")
-    # A rule may predict a state that the new trace has not reached yet.
-    trace = read_trace(data, timing, predicted_states(document))
-    if not len(trace):
-        raise xrm.InputError("the trace has no complete sample")
-    forecaster = Forecaster(document, trace, timing)
-    if not options.backtest:
-        return forecaster.table(1 if options.steps else len(trace))
-
-    first_scored = training_slots(len(trace), options.holdout or DEFAULT_HOLDOUT)
-    mined_slots = max(referential.size or 0 for referential in document.referentials)
-    if mined_slots > first_scored and ("slots", trace.head(mined_slots).digest) in recorded:
-        fix = f"mine with {option('holdout', f'{DEFAULT_HOLDOUT:.0%}')}"
-        raise xrm.InputError(f"the rules were mined from slots that would be scored; {fix}")
-    return forecaster.backtest(max(first_scored, 1))
+    job = _Job(document, data, options)
+    if options.is_scoring:
+        first_scored = training_slots(len(job.trace), options.holdout or DEFAULT_HOLDOUT)
+        if job.mined_slots() > first_scored:
+            fix = f"mine with {option('holdout', f'{DEFAULT_HOLDOUT:.0%}')}"
+            raise xrm.InputError(f"the rules were mined from slots that would be scored; {fix}")
+        return job.scores(max(first_scored, 1), with_probabilities=options.probabilities)
+    if options.reasons:
+        return job.reasons()
+    return job.forecasts(after_every_slot=options.steps, of_every_state=options.probabilities)
 
 
-class Forecaster:
-    """Lets the rules of a short-form document vote on the states of one trace."""
+def score(document: xrm.Document, data: object, options: OutlookOptions) -> pl.DataFrame:
+    """Score the forecasts for all the slots of a trace but those that were mined."""
+    job = _Job(document, data, options)
+    mined_slots = job.mined_slots()
+    if mined_slots == len(job.trace):
+        fix = f"give a later trace, or mine with {option('holdout', f'{DEFAULT_HOLDOUT:.0%}')}"
+        raise xrm.InputError(f"the rules were mined from all these slots; {fix}")
+    return job.scores(mined_slots, with_probabilities=True)
 
-    def __init__(self, document: xrm.Document, trace: Trace, timing: TimingOptions) -> None:
+
+class _Job:
+    """One document and one trace, with the forecaster that suits the document."""
+
+    def __init__(self, document: xrm.Document, data: object, options: OutlookOptions) -> None:
+        self._options = options
+        # The step that mined is told by what it recorded, since any tool may have renamed the algorithm.
+        self._recorded = next(step.parameters for step in document.provenance if "mu" in dict(step.parameters))
+        clock = ClockOptions.from_parameters(options.parameters())
+        timing = replace(TimingOptions.from_parameters(self._recorded), **vars(clock), ignore=())
+        self._document = xrm.in_form(document, "short")
+        # A rule may predict a state that the new trace has not reached yet.
+        self.trace = read_trace(data, timing, predicted_states(self._document))
+        if not len(self.trace):
+            raise xrm.InputError("the trace has no complete sample")
+
+        self._forecaster = self._suitable_forecaster(timing)
+        self._aheads = range(1, (options.ahead or 1) + 1)
+        if self._aheads[-1] > self._forecaster.most_ahead:
+            fix = f"mine with {option('forecast', True)} and {option('ahead', options.ahead)}"
+            raise xrm.InputError(f"the rules look only {counted(self._forecaster.most_ahead, 'slot')} ahead; {fix}")
+
+    def _suitable_forecaster(self, timing: TimingOptions) -> Forecaster:
+        document = self._document
+        change_weight = self._options.change_weight
+        if document.weighted_models:
+            change_weight = DEFAULT_CHANGE_WEIGHT if change_weight is None else change_weight
+            return Models(document, self.trace, recorded_percentiles(self._recorded), change_weight)
+        if any(slots_ahead(document, referential) for referential in document.referentials):
+            raise xrm.InputError(f"the rules have lost their weights: {call('filter')} keeps only whole models")
         if not any(referential.view == "slots" for referential in document.referentials):
             raise xrm.InputError("the document has no prediction rules; they were not mined, or were filtered out")
-        self._document = document
-        self._trace = trace
+        if change_weight is not None:
+            raise _needs_weights("change_weight")
+        from .voting import Voters
 
-        predictions = read_predictions(document, trace)
-        usable = np.flatnonzero(predictions.is_usable)
-        episodes, episode_of_rule = np.unique(predictions.episodes[usable], axis=0, return_inverse=True)
-        keys = antecedent_key(episode_of_rule, predictions.before[usable], len(trace.pairs))
-        rules_per_key = np.bincount(keys, minlength=len(episodes) * (len(trace.pairs) + 1))
-        self._rule_of_vote = usable[np.argsort(keys, kind="stable")]
-        self._votes = Votes(starts_of(rules_per_key), predictions.after[self._rule_of_vote], self._scores())
+        return Voters(document, self.trace, timing)
 
-        groups = GroupFinder(trace, timing).locate(predictions.members)
-        self._chains = Chains(np.ascontiguousarray(episodes), groups, *timing.gaps)
+    def mined_slots(self) -> int:
+        """Count the slots that were mined, if the trace starts with those very slots. Otherwise give 0."""
+        for digest in [value for name, value in self._recorded if name == "slots"]:
+            count = digest.partition(":")[0]
+            if count.isdecimal() and self.trace.head(int(count)).digest == digest:
+                return int(count)
+        return 0
 
-    def _scores(self) -> Floats:
-        document = self._document
-        hits = document.rule_table["count"].gather(self._rule_of_vote)
-        totals = document.query_table["count"].gather(document.antecedents[self._rule_of_vote])
-        scores = hits / (totals + _PRIOR_SLOTS) ** _TOTAL_EXPONENT
-        if scores.has_nulls():
-            raise xrm.InputError("to vote, every rule and its antecedent need their counts")
-        return scores.to_numpy(writable=True)
+    def scores(self, first: int, *, with_probabilities: bool) -> pl.DataFrame:
+        """Score the forecasts for the slots from `first` on."""
+        backtest = Backtest(self._forecaster, self.trace, first)
+        if self._options.calibration:
+            return self._for_each_ahead(backtest.calibration)
+        return self._for_each_ahead(lambda ahead: backtest.scores(ahead, with_probabilities=with_probabilities))
 
-    def _predict(self, first: int) -> tuple[_Outcome, Int32s]:
-        """Predict each slot from `first` to the one past the end. Give each winner's best vote too, or NOTHING."""
-        sums, best_votes = poll(self._chains, self._trace, self._votes, first)
-        outcome = _winners(sums, self._trace, first)
-        return outcome, np.take_along_axis(best_votes, outcome.symbols, axis=1)
+    def _for_each_ahead(self, table_of: Callable[[int], pl.DataFrame]) -> pl.DataFrame:
+        """Stack the tables for each number of slots ahead. The number has a column only if it was asked for."""
+        if self._options.ahead is None:
+            return table_of(1)
+        tables = [table_of(ahead).select(pl.lit(ahead, pl.Int64).alias("ahead"), pl.all()) for ahead in self._aheads]
+        return pl.concat(tables, how="vertical_relaxed")
 
-    def table(self, first: int) -> pl.DataFrame:
-        """Give a row for each resource in each slot from `first` to the one past the end, but not after a break."""
-        trace = self._trace
-        outcome, votes = self._predict(first)
-        rule_of_vote = np.append(self._rule_of_vote, NOTHING)  # the vote NOTHING picks the last entry
-        rules = pl.Series(rule_of_vote[votes.ravel()]).replace(NOTHING, None)
-        if rules.null_count() > len(rules) / 2:
+    def forecasts(self, *, after_every_slot: bool, of_every_state: bool) -> pl.DataFrame:
+        """Give the forecasts after the last slot, or after every slot that no break follows."""
+        last = len(self.trace) - 1
+        origins = np.array([last])
+        if after_every_slot:
+            origins = np.append(np.flatnonzero(self.trace.follows[1:]), last)
+        lay_out = self._every_state if of_every_state else self._forecast_states
+        table = self._for_each_ahead(lambda ahead: lay_out(origins, self._forecaster.outlook(origins, ahead)))
+        if len(self._aheads) > 1:
+            table = table.sort("origin", maintain_order=True)
+        return table.select(self.trace.times.gather(table["origin"]).alias("after"), pl.exclude("origin"))
+
+    def _forecast_states(self, origins: Ints, outlook: Outlook) -> pl.DataFrame:
+        """Give a row for each origin and resource."""
+        rules = outlook.rules.reshape(-1, outlook.rules.shape[2])
+        strongest = pl.Series(rules[:, 0]).replace(NOTHING, None)
+        chances = pl.Series(np.take_along_axis(outlook.chances, outlook.symbols, axis=1).ravel(), nan_to_null=True)
+        if chances.null_count() > len(chances) / 2:
             cause = "the trace's states may not be those that were mined"
             log.warning(f"No rule is behind most of these, so they repeat the last state: {cause}")
 
-        slots, resources = outcome.symbols.shape
-        state_names = pl.Series([state for _, state in trace.pairs])
+        present = self._named(self.trace.symbols[origins].ravel())
         columns = {
-            "after": trace.times.gather(np.repeat(np.arange(first - 1, len(trace)), resources)),
-            "resource": pl.Series(trace.resources).gather(np.tile(np.arange(resources), slots)),
-            "state": state_names.gather(trace.symbols[first - 1 :].ravel()),
-            "next": state_names.gather(outcome.symbols.ravel()),
-            "votes": pl.Series(outcome.shares.ravel(), nan_to_null=True),
-            "rule": rules + 1,
-            "because": self._antecedents_in_words(rules),
+            "origin": np.repeat(origins, len(self.trace.resources)),
+            "resource": present["resource"],
+            "state": present["state"],
+            "next": self._named(outlook.symbols.ravel())["state"],
+            "votes": chances,
+            "rule": strongest + 1,
+            "because": self._antecedents_in_words(strongest),
         }
-        is_continued = np.append(trace.follows[first:], True)
-        return pl.DataFrame(columns).filter(np.repeat(is_continued, resources))
+        if isinstance(self._forecaster, Models):
+            is_rule = rules != NOTHING
+            ids = self._document.rule_table["id"].gather(rules[is_rule])
+            columns["rules"] = nested(ids, is_rule.sum(axis=1))
+        return pl.DataFrame(columns)
+
+    def _every_state(self, origins: Ints, outlook: Outlook) -> pl.DataFrame:
+        """Give a row for each origin, resource and state that could come."""
+        trace = self.trace
+        coming = self._named(np.tile(np.arange(len(trace.pairs)), len(origins)))
+        columns = {
+            "origin": np.repeat(origins, len(trace.pairs)),
+            "resource": coming["resource"],
+            "state": self._named(trace.symbols[origins][:, trace.resource_of].ravel())["state"],
+            "next": coming["state"],
+            "probability": pl.Series(outlook.chances.ravel(), nan_to_null=True),
+        }
+        return pl.DataFrame(columns)
+
+    def reasons(self) -> pl.DataFrame:
+        """List every weight that went into the forecasts after the last slot."""
+        models = self._forecaster
+        if not isinstance(models, Models):
+            raise _needs_weights("reasons")
+        reasons = self._for_each_ahead(lambda ahead: models.reasons(len(self.trace) - 1, ahead))
+        outcomes = self._named(reasons["symbol"].to_numpy()).rename({"state": "next"})
+        rules = reasons["rule"].replace(NOTHING, None)
+        because = self._antecedents_in_words(rules).fill_null("the intercept")
+        ahead = pl.exclude("symbol", "weight", "rule")
+        return reasons.select(ahead, *outcomes, "weight", rule=rules + 1, because=because)
+
+    def _named(self, symbols: np.ndarray) -> pl.DataFrame:
+        """Give each symbol's resource and state."""
+        return pl.DataFrame(self.trace.pairs, {"resource": pl.String, "state": pl.String}, orient="row")[symbols]
 
     def _antecedents_in_words(self, rules: pl.Series) -> pl.Series:
         used = rules.drop_nulls().unique()
@@ -122,51 +178,7 @@ class Forecaster:
         words = only_used.rules["antecedent"].list.join(", ")
         return rules.replace_strict(used, words, default=None, return_dtype=pl.String)
 
-    def backtest(self, first: int) -> pl.DataFrame:
-        """Score the predictions of the slots from `first` on, beside the predictions of two baselines."""
-        trace = self._trace
-        is_scored = trace.follows[first:]
-        if not is_scored.any():
-            raise xrm.InputError("no slot to be scored follows another: the trace is too short, or has too many breaks")
-        outcome, _ = self._predict(first)
-        predictions = {
-            "episodes": outcome.symbols,
-            "persistence": trace.symbols[first - 1 :],
-            "markov": _markov(trace, first),
-        }
-        actual = trace.symbols[first:][is_scored]
-        # The last prediction is about the slot past the end.
-        is_right = {name: symbols[:-1][is_scored] == actual for name, symbols in predictions.items()}
-        is_change = ~is_right["persistence"]
-        columns = {
-            "steps": is_change.size,
-            "accuracy": [hits.mean() for hits in is_right.values()],
-            "changes": is_change.sum(),
-            "accuracy-on-changes": [hits[is_change].mean() if is_change.any() else None for hits in is_right.values()],
-            "predictor": list(predictions),
-        }
-        return pl.DataFrame(columns)
 
-
-def _winners(sums: Floats, trace: Trace, first: int) -> _Outcome:
-    """Choose each resource's symbol of the highest sum. Ties go to the state before, and then to the lowest state."""
-    symbols = trace.symbols[first - 1 :].copy()
-    shares = np.empty(symbols.shape)
-    slots = np.arange(len(sums))
-    for resource, first_symbol in enumerate(trace.first_symbols):
-        own_sums = sums[:, first_symbol : first_symbol + len(trace.names[resource])]
-        highest = own_sums.max(axis=1)
-        is_change = highest > sums[slots, symbols[:, resource]]
-        symbols[is_change, resource] = first_symbol + own_sums.argmax(axis=1)[is_change]
-        with np.errstate(invalid="ignore"):
-            shares[:, resource] = highest / own_sums.sum(axis=1)
-    return _Outcome(symbols, shares)
-
-
-def _markov(trace: Trace, first: int) -> Int32s:
-    """Predict what most often followed the same joint state of all resources, in the slots before `first`."""
-    joint_states = pl.DataFrame(trace.symbols).select(pl.struct(pl.all()).rank("dense")).to_series().to_numpy()
-    training = np.flatnonzero(trace.follows[:first])
-    counts = np.zeros((joint_states.max() + 1, len(trace.pairs)))
-    np.add.at(counts, (joint_states[training - 1, None], trace.symbols[training]), 1)
-    return _winners(counts[joint_states[first - 1 :]], trace, first).symbols
+def _needs_weights(name: str) -> xrm.InputError:
+    fix = f"mine with {option('forecast', True)}"
+    return xrm.InputError(f"{option(name)} is for rules with weights, and these rules vote; {fix}")

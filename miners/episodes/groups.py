@@ -15,10 +15,8 @@ from xrm.plugin import Ints, Rows, option, starts_of
 
 from ..thresholds import TooMany
 from .options import TimingOptions
-from .traces import Int32s, Trace
+from .traces import NOTHING, Int32s, Trace
 
-NOTHING = -1
-"""Stands where a slot has no event, or where an episode has no more groups."""
 MAX_INTERVALS = 2**27
 """The most occurrences of all groups together, which take 1 GiB."""
 _LOOK_AHEAD = 24  # intervals; about as many as are handled while memory answers a prefetch

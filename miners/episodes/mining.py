@@ -6,17 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 import xrm
-from xrm.plugin import option
+from xrm.plugin import option, progress
 
 from ..default_support import settled_minsup, stated_or_default
 from ..thresholds import Attempt, choose_count, within_limit
 from .activity import Chains, transitions
 from .closing import are_closed
+from .clues import fitted_percentiles, percentile_parameters
 from .document import EpisodeWriter
-from .groups import NOTHING, GroupFinder, Groups, Members
-from .options import EpisodeOptions
+from .groups import GroupFinder, Groups, Members
+from .learning import learn
+from .model_writing import with_models
+from .options import DEFAULT_AHEAD, EpisodeOptions
 from .search import EpisodeBounds, frequent_episodes
-from .traces import Int32s, Trace
+from .traces import NOTHING, Int32s, Trace
 
 log = logging.getLogger("xrm")
 
@@ -56,10 +59,17 @@ def mine(trace: Trace, options: EpisodeOptions) -> xrm.Document:
 
     writer = EpisodeWriter(trace, found.members, options)
     writer.add_episodes(found.episodes, found.counts, closed=options.target == "closed")
-    if options.rules:
-        _add_predictions(writer, trace, found, options)
+    if options.rules and options.forecast and size:
+        percentiles = fitted_percentiles(trace)
+        with progress("Fitting the forecast"):
+            models = learn(trace, percentiles, options.ahead or DEFAULT_AHEAD, options.max_rules)
+        document = with_models(writer.document(minsup, percentile_parameters(percentiles)), trace, models)
+    else:
+        if options.rules:
+            _add_predictions(writer, trace, found, options)
+        document = writer.document(minsup, ())
     min_gap, max_gap = options.gaps
-    return writer.document(minsup).with_parameters(
+    return document.with_parameters(
         mu=str(options.settled_mu),
         min_gap=str(min_gap),
         max_gap=str(max_gap),

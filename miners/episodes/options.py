@@ -13,6 +13,11 @@ MAX_SLOTS = 10**6
 """The longest event or gap, so that a slot plus a gap fits in 32 bits."""
 MAX_STATES = 100
 """The most states of a resource. Counting transitions takes room for every pair of states."""
+MAX_AHEAD = 300
+"""The most slots ahead. Each slot ahead has its own model, and this is a little over a day of five-minute samples."""
+DEFAULT_AHEAD = 3
+DEFAULT_CHANGE_WEIGHT = 1.15
+"""Chosen as docs/episodes.md says: a tenth of a point of accuracy buys two or three where the state changes."""
 
 
 class _Defaults(NamedTuple):
@@ -58,7 +63,7 @@ class TraceOptions(ClockOptions):
 class TimingOptions(TraceOptions):
     """The options that turn states into events, and say how far apart the groups of an episode are."""
 
-    forecast: Annotated[bool, Option("Use the defaults that predict best: μ = 1, gaps of 1 and level 2.")] = False
+    forecast: Annotated[bool, Option("Mine lags as rules, and fit their weights. μ and gaps are 1, level 2.")] = False
     epsilon: Annotated[int, Option("The most slots between the starts of one group's events.", least=0)] = 0
     mu: Annotated[int | None, Option("The slots in each event of a long run.  [default: 3]", least=1)] = None
     min_gap: Annotated[int | None, Option("The fewest slots from a group to the next.  [default: 2]", least=1)] = None
@@ -104,6 +109,15 @@ class EpisodeOptions(SupportOptions, TimingOptions):
         int,
         Option("Past this many rules, keep those of the commonest antecedents.", least=1),
     ] = 200_000
+    ahead: Annotated[
+        int | None,
+        Option("Fit a model for each slot up to this many ahead.  [default: 3]", least=1),
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.ahead or 0) > MAX_AHEAD:
+            raise xrm.InputError(f"{option('ahead', self.ahead)}: expected at most {MAX_AHEAD}")
 
     @property
     def settled_level(self) -> int:
@@ -117,17 +131,49 @@ class EpisodeOptions(SupportOptions, TimingOptions):
         if not self.timed:
             unused["step"] = f"with {option('timed', False)}"
         if not self.rules:
-            unused["max_rules"] = f"with {option('rules', False)}"
+            unused |= dict.fromkeys(["max_rules", "ahead"], f"with {option('rules', False)}")
+        if not self.forecast:
+            unused["ahead"] = f"without {option('forecast', True)}"
         return unused
 
 
-class ForecastOptions(ClockOptions):
+class OutlookOptions(ClockOptions):
+    """The options that forecasts and their scores share."""
+
+    ahead: Annotated[int | None, Option("Forecast each slot up to this many ahead.  [default: 1]", least=1)] = None
+    change_weight: Annotated[
+        float | None,
+        Option("What a foreseen change is worth, beside 1 for a state that stays.  [default: 1.15]", least=0),
+    ] = None
+    calibration: Annotated[bool, Option("Compare the forecasts' probabilities with what came true.")] = False
+
+    def unused_options(self) -> dict[str, str]:
+        return {"change_weight": f"with {option('calibration', True)}"} if self.calibration else {}
+
+
+class ForecastOptions(OutlookOptions):
     """The options of a forecast from stored rules."""
 
     backtest: Annotated[bool, Option("Score the predictions on the trace's holdout, or on its last 20%.")] = False
     steps: Annotated[bool, Option("Give the prediction after every slot, not just after the last.")] = False
+    probabilities: Annotated[bool, Option("Give every state's probability; in a backtest, score them too.")] = False
+    reasons: Annotated[bool, Option("List every rule behind the latest forecast, with the rule's weight.")] = False
+
+    @property
+    def is_scoring(self) -> bool:
+        """Whether the result is scores, and not forecasts."""
+        return self.backtest or self.calibration
 
     def unused_options(self) -> dict[str, str]:
-        if self.backtest:
-            return {"steps": f"with {option('backtest', True)}, which gives scores and no predictions"}
-        return {"holdout": f"without {option('backtest', True)}"}
+        unused = super().unused_options()
+        if self.is_scoring:
+            scoring = option("calibration" if self.calibration else "backtest", True)
+            unused |= dict.fromkeys(["steps", "reasons"], f"with {scoring}, which gives scores and no predictions")
+        else:
+            unused["holdout"] = f"without {option('backtest', True)}"
+        if self.calibration:
+            unused["probabilities"] = f"with {option('calibration', True)}"
+        elif self.reasons and not self.backtest:
+            reason = f"with {option('reasons', True)}, which lists the rules of the latest forecast"
+            unused |= dict.fromkeys(["steps", "probabilities", "change_weight"], reason)
+        return unused

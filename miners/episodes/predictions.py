@@ -7,9 +7,9 @@ import numpy as np
 import xrm
 from xrm.plugin import Atom, Constant, Mask, Variable, episode_groups
 
-from .groups import NOTHING, Members
+from .groups import Members
 from .options import MAX_LEVEL
-from .traces import Int32s, Trace
+from .traces import NOTHING, Int32s, Trace
 
 _UNKNOWN = -2
 """Stands for a state that the trace lacks, a group with such a state, or an atom that the miner never writes."""
@@ -35,16 +35,6 @@ class Predictions(NamedTuple):
     after: Int32s
     is_usable: Mask
     """Whether the trace has every state that the rule names."""
-
-
-def predicted_states(document: xrm.Document) -> list[tuple[str, str]]:
-    """List the resources and states that a short-form document's rules predict."""
-    pairs = []
-    for declared in document.atoms:
-        match declared.atom:
-            case Atom("state", (Constant(resource), Constant(state), _)):
-                pairs.append((resource, state))
-    return pairs
 
 
 def read_predictions(document: xrm.Document, trace: Trace) -> Predictions:

@@ -9,6 +9,7 @@ import polars as pl
 
 import xrm
 from xrm.plugin import (
+    Ints,
     Mask,
     Rows,
     Times,
@@ -30,6 +31,10 @@ _MAY_BE_STATES = ("none", "-")  # among numbers these words mean no value
 _NAME_OF_MACHINE = re.compile(r"(?i)host|instance|machine|node|server|pod")
 _STEPS_TO_A_BREAK = 1.5  # a longer wait is nearer to two steps than to one, so a sample is missing
 _MOST_BREAKS = 1 / 3  # breaks at a larger share of the samples suggest that the step is wrong
+_SECONDS_A_WEEK = 7 * 24 * 60 * 60
+_UNTIMED_WEEK = 2016  # a week of samples that are five minutes apart
+_SHORTEST_BREAK = 2  # steps: one sample is missing
+_LONGEST_BREAK = 2**31  # steps: more than any lag, and few enough to add up in 64 bits
 
 
 class Samples(NamedTuple):
@@ -44,6 +49,10 @@ class Samples(NamedTuple):
     """For each slot, whether the slot continues the stream from the one before."""
     step: float | None
     """The usual time from a slot to the next."""
+    ticks: Ints
+    """Each slot's place in time, in steps. Ticks rise by 1 along the stream, and skip what a break lacks."""
+    week: int
+    """The steps in a week."""
 
 
 def training_slots(slots: int, holdout: float | None) -> int:
@@ -63,11 +72,17 @@ def samples_of(table: xrm.Table, options: TraceOptions) -> Samples:
         step = options.step or _usual_step(times, options.holdout)
         follows = _follows_in_time(times, step)
         stamps = times.text
+        waits = times.steps / (step or 1)
+        week = _steps_in_a_week(times, step)
     else:
         rows = np.arange(len(is_complete))
         step = None
         follows = ~table.follows_missing_record
         stamps = pl.Series(rows + 1)
+        waits = np.ones(len(rows))
+        week = _UNTIMED_WEEK
+    break_lengths = np.clip(np.rint(waits), _SHORTEST_BREAK, _LONGEST_BREAK).astype(np.int64)
+    ticks = np.cumsum(np.where(follows, 1, break_lengths))
 
     is_complete = is_complete[rows]
     if not is_complete.all():
@@ -76,7 +91,13 @@ def samples_of(table: xrm.Table, options: TraceOptions) -> Samples:
     follows &= comes_after_complete
     slots: Rows = rows[is_complete]
     values = {at: column.gather(slots) for at, column in resources.items()}
-    return Samples(time_columns, values, stamps.gather(slots), follows[is_complete], step)
+    return Samples(time_columns, values, stamps.gather(slots), follows[is_complete], step, ticks[is_complete], week)
+
+
+def _steps_in_a_week(times: Times, step: float | None) -> int:
+    if not step or times.per_second is None:
+        return _UNTIMED_WEEK
+    return round(_SECONDS_A_WEEK * times.per_second / step)
 
 
 def _columns(table: xrm.Table, options: TraceOptions) -> tuple[list[int], dict[int, pl.Series]]:

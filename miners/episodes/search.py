@@ -14,8 +14,8 @@ from xrm.compiling import kernel, prefetch
 from xrm.plugin import Ints, parallel_map, progress
 
 from ..thresholds import TooMany
-from .groups import NOTHING, Groups
-from .traces import Int32s
+from .groups import Groups
+from .traces import NOTHING, Int32s
 
 _MOST_TASKS = 512  # enough to share uneven work among threads, and to show progress
 _PAST_ANY_LIMIT = 2**62  # a count of episodes that makes every thread stop

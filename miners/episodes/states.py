@@ -48,13 +48,19 @@ def range_names(cuts: list[float]) -> list[str]:
     """Name the states between rising cut points, such as ≤20, (20,80] and >80."""
     if not cuts:
         return ["any"]
+    ends = short_ends(cuts)
+    inner = [f"({low},{high}]" for low, high in pairwise(ends)]
+    return [f"≤{ends[0]}", *inner, f">{ends[-1]}"]
+
+
+def short_ends(cuts: list[float]) -> list[str]:
+    """Spell distinct cut points with as few digits as keep the points apart."""
     for digits in range(_FEWEST_DIGITS, _MOST_DIGITS + 1):
         ends = [_shortened(cut, digits) for cut in cuts]
         are_distinct = len(set(ends)) == len(ends)
         if are_distinct:
             break
-    inner = [f"({low},{high}]" for low, high in pairwise(ends)]
-    return [f"≤{ends[0]}", *inner, f">{ends[-1]}"]
+    return ends
 
 
 def _shortened(cut: float, digits: int) -> str:

@@ -12,7 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 import xrm
-from xrm.plugin import Ints, Mask, Source, counted, cuts_text, number_text, option, quoted, respelt, starts_of
+from xrm.plugin import Floats, Ints, Mask, Source, counted, cuts_text, number_text, option, quoted, respelt, starts_of
 
 from .options import MAX_STATES, TraceOptions
 from .samples import Samples, samples_of, training_slots
@@ -22,6 +22,8 @@ log = logging.getLogger("xrm")
 
 Int32s: TypeAlias = NDArray[np.int32]
 """Slots, symbols, groups or counts. With 32 bits, twice as much of a long trace stays in the cache."""
+NOTHING = -1
+"""Stands where a slot has no event, where an episode has no more groups, or where a forecast has no rule."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,14 @@ class Trace:
     settled: tuple[tuple[str, str], ...]
     """The options that read another trace in the same way."""
     sources: tuple[Source, ...]
+    ticks: Ints
+    """Each slot's place in time, in steps. A lag is a difference of ticks, and so keeps its length across a break."""
+    week: int
+    """The steps in a week."""
+    values: list[Floats]
+    """Each resource's samples as numbers. Discrete resources have none."""
+    cuts: list[list[float]]
+    """Each resource's cut points. Discrete resources have none."""
 
     def __len__(self) -> int:
         return len(self.symbols)
@@ -80,7 +90,24 @@ class Trace:
 
     def head(self, slots: int) -> "Trace":
         """Take the first slots."""
-        return replace(self, symbols=self.symbols[:slots], follows=self.follows[:slots], times=self.times[:slots])
+        return replace(
+            self,
+            symbols=self.symbols[:slots],
+            follows=self.follows[:slots],
+            times=self.times[:slots],
+            ticks=self.ticks[:slots],
+            values=[numbers[:slots] for numbers in self.values],
+        )
+
+    def states_of(self, resource: int) -> Int32s:
+        """Give a resource's state in each slot, as a position among the resource's names."""
+        states: Int32s = self.symbols[:, resource] - np.int32(self.first_symbols[resource])
+        return states
+
+    def reachable(self, ahead: int, since: int) -> Ints:
+        """Give the slots, from `since` on, that come at least `ahead` slots after the start of their stream."""
+        slots = np.arange(max(since, ahead), len(self))
+        return slots[self.stops[slots - ahead] > slots]
 
 
 def read_training_trace(data: object, options: TraceOptions) -> Trace:
@@ -99,6 +126,8 @@ def read_trace(data: object, options: TraceOptions, known: Sequence[tuple[str, s
     training = training_slots(len(samples.follows), options.holdout)
 
     all_names: list[list[str]] = []
+    all_values: list[Floats] = []
+    all_cuts: list[list[float]] = []
     symbols = np.empty((len(samples.follows), len(resources)), np.int32)
     first_symbol = 0
     for number, (resource, values) in enumerate(zip(resources, samples.values.values(), strict=True)):
@@ -110,6 +139,8 @@ def read_trace(data: object, options: TraceOptions, known: Sequence[tuple[str, s
             names = range_names(cuts)
             states = np.searchsorted(cuts, numbers)
             settled.append(("cuts", cuts_text(resource, cuts)))
+            all_values.append(numbers)
+            all_cuts.append(cuts)
         if len(names) > MAX_STATES:
             cause = f"{quoted(resource)} has {len(names):,} states, and the limit is {MAX_STATES}"
             raise table.error(f"{cause}; {_advice_on_states(options)}")
@@ -118,8 +149,19 @@ def read_trace(data: object, options: TraceOptions, known: Sequence[tuple[str, s
         all_names.append(names)
 
     log.info(_summary(table, samples))
-    times = samples.times.alias("time")
-    return Trace(resources, all_names, symbols, samples.follows, times, tuple(settled), table.sources)
+    return Trace(
+        resources=resources,
+        names=all_names,
+        symbols=symbols,
+        follows=samples.follows,
+        times=samples.times.alias("time"),
+        settled=tuple(settled),
+        sources=table.sources,
+        ticks=samples.ticks,
+        week=samples.week,
+        values=all_values,
+        cuts=all_cuts,
+    )
 
 
 def _numbered_states(values: pl.Series, known: list[str]) -> tuple[list[str], NDArray[np.integer]]:

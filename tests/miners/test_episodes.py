@@ -12,6 +12,7 @@ from tests.conftest import EXAMPLES
 from tests.oracles import episodes as plain
 
 SERVER = EXAMPLES / "server.csv"
+EVERY_SLOT = {"mu": 1, "min_gap": 1, "max_gap": 1, "level": 2}
 
 
 def frame_of(*columns):
@@ -165,7 +166,7 @@ def test_a_prediction_does_not_see_the_future(epsilon, data):
 def test_the_forecast_is_the_vote_of_the_rules_that_sql_finds_active(tmp_path):
     dice = random.Random(3)
     trace = frame_of(dice.choices("012", k=40), dice.choices("01", k=40))
-    xrm.mine("episodes", trace, discrete=True, forecast=True, min_count=11).write(tmp_path / "model.xrm")
+    xrm.mine("episodes", trace, discrete=True, min_count=11, **EVERY_SLOT).write(tmp_path / "model.xrm")
     model, votes = xrm.read(tmp_path / "model.xrm"), {}
     slots_of_antecedent = {}
     for number, rule in enumerate(model.rules.iter_rows(named=True), 1):
@@ -185,15 +186,16 @@ def test_the_forecast_is_the_vote_of_the_rules_that_sql_finds_active(tmp_path):
         assert cast[row["rule"]] == max(vote for vote in cast.values() if vote[0] == row["next"])
 
 
-def test_backtest_on_a_series_that_needs_two_slots_of_memory():
+@pytest.mark.parametrize("options", [EVERY_SLOT, {"forecast": True}])
+def test_backtest_on_a_series_that_needs_two_slots_of_memory(options):
     trace = frame_of("0011" * 25)
-    scores = xrm.apply(xrm.mine("episodes", trace, discrete=True, forecast=True, holdout=0.2), trace, backtest=True)
+    scores = xrm.apply(xrm.mine("episodes", trace, discrete=True, holdout=0.2, **options), trace, backtest=True)
     assert scores.rows() == [(20, 1, 10, 1, "episodes"), (20, 0.5, 10, 0, "persistence"), (20, 0.5, 10, 0, "markov")]
 
 
 def test_backtest_refuses_the_slots_that_were_mined():
     trace = pl.read_csv(SERVER)
-    model = xrm.mine("episodes", trace.head(1100), forecast=True)
+    model = xrm.mine("episodes", trace.head(1100), **EVERY_SLOT)
     with pytest.raises(xrm.InputError, match="holdout='20%'"):
         xrm.apply(model, trace, backtest=True)
     assert xrm.apply(model, trace, backtest=True, holdout=0.05).height == 3
@@ -338,7 +340,7 @@ def test_refusals_state_the_cause(cli, file, text, flags, message):
     assert message in ran.err
 
 
-@pytest.mark.parametrize("options", [{}, {"epsilon": 1, "min_gap": 3, "max_gap": 5}, {"forecast": True}])
+@pytest.mark.parametrize("options", [{}, {"epsilon": 1, "min_gap": 3, "max_gap": 5}, EVERY_SLOT])
 def test_counting_a_stretch_at_a_time_changes_no_rule(options, monkeypatch):
     whole = xrm.mine("episodes", SERVER, states=3, **options)
     monkeypatch.setattr("xrm_miners.episodes.activity.STRETCH", 1)

@@ -16,7 +16,7 @@ from xrm.figures.intervals import floats
 from xrm.figures.lift_bound import LIFT_LOWER_BOUND, lift_lower_bounds
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.io import as_document
-from xrm.kinds import query_lengths, readable
+from xrm.kinds import kind_of, query_lengths, readable
 from xrm.logic.formulas import Formula
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -45,8 +45,11 @@ class Figures:
         self._makers: dict[str, Callable[[], pl.Series]] = {
             name: partial(self.table.get_column, name) for name in _STATED if name in self.table
         }
+        self._kinds_measures: dict[str, Callable[[], pl.Series]] = {}
         if of_queries:
             self._makers["length"] = partial(query_lengths, self._document)
+            self._kinds_measures = kind_of(self._document).query_measures()
+            self._makers |= self._kinds_measures
         else:
             self._add_rule_measures()
 
@@ -109,8 +112,12 @@ class Figures:
     def listing_measure(self) -> str | None:
         """Name the measure that ranks a listing for which none is asked for; None stands for `first_stated`.
 
-        That is the lower bound of lift, unless a rule has a lift and no count: such a rule would come last unfairly.
+        That is the kind's own measure, if there is one. Or it is the lower bound of lift, unless a rule has a lift and
+        no count: such a rule would come last unfairly.
         """
+        for name in self._kinds_measures:
+            if has_values(self[name]):
+                return name
         if self.first_stated() != "lift":
             return None
         has_every_bound = self[LIFT_LOWER_BOUND].null_count() == self["lift"].null_count()

@@ -226,10 +226,20 @@ class ApplyKeywords(BasketKeywords, total=False):
     """The time between samples; seconds, for dates."""
     holdout: GivenShare | None
     """The last share of the trace, kept for a backtest."""
+    ahead: int | None
+    """Forecast each slot up to this many ahead.  [default: 1]"""
+    change_weight: float | None
+    """What a foreseen change is worth, beside 1 for a state that stays.  [default: 1.15]"""
+    calibration: bool
+    """Compare the forecasts' probabilities with what came true."""
     backtest: bool
     """Score the predictions on the trace's holdout, or on its last 20%."""
     steps: bool
     """Give the prediction after every slot, not just after the last."""
+    probabilities: bool
+    """Give every state's probability; in a backtest, score them too."""
+    reasons: bool
+    """List every rule behind the latest forecast, with the rule's weight."""
     positive: str | None
     """The one label to find. By default, every label."""
     window: int
@@ -259,6 +269,18 @@ class EvaluateKeywords(BasketKeywords, total=False):
     """Score even on the data that the rules were mined on."""
     decision_list: str | None
     """The id of the decision list, if there are several."""
+    time: GivenTexts
+    """The column of times, if that is not plain; or a date's and a clock's."""
+    step: float | None
+    """The time between samples; seconds, for dates."""
+    holdout: GivenShare | None
+    """The last share of the trace, kept for a backtest."""
+    ahead: int | None
+    """Forecast each slot up to this many ahead.  [default: 1]"""
+    change_weight: float | None
+    """What a foreseen change is worth, beside 1 for a state that stays.  [default: 1.15]"""
+    calibration: bool
+    """Compare the forecasts' probabilities with what came true."""
     by: str | None
     """For Horn rules: the measure that ranks them, such as pca-confidence; confidence by default."""
     unseen: int | None

@@ -11,6 +11,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from xrm.compiling.intrinsics import LANES as LANES
+from xrm.compiling.intrinsics import add_lanes as add_lanes
 from xrm.compiling.intrinsics import popcount as popcount
 from xrm.compiling.intrinsics import prefetch as prefetch
 

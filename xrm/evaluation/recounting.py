@@ -20,6 +20,7 @@ from xrm.data.baskets.counting import SetCounter
 from xrm.evaluation.counters import Answer, Counter, Task
 from xrm.evaluation.decisions.cells import count_cases
 from xrm.evaluation.engines import Engines
+from xrm.evaluation.forecast_counts import count_forecast_rules
 from xrm.evaluation.group_counts import count_groups
 from xrm.evaluation.horn_counter import count_on_graph
 from xrm.evaluation.sequence_counts import count_sequential
@@ -34,7 +35,7 @@ from xrm.model.tags import QUERY, RULE
 from xrm.sql.engine import Engine
 from xrm.sql.sources import CannotEvaluate
 
-_COUNTERS: tuple[Counter, ...] = (count_cases, count_on_graph, count_sequential)
+_COUNTERS: tuple[Counter, ...] = (count_cases, count_on_graph, count_sequential, count_forecast_rules)
 """Each of these is asked in turn for the counts that are still unknown. SQL gives the rest."""
 
 

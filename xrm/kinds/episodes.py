@@ -1,22 +1,30 @@
 """Episodes in a machine's trace, and the rules that predict its next state, as docs/episodes.md says to write them."""
 
+import json
+import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import TypeAlias
 
+import numpy as np
 import polars as pl
 
 from xrm.kinds.kind import Drawing, Kind, constants_in, plain_mentions
+from xrm.kinds.surprise import surprises
 from xrm.logic.formulas import Atom, Constant, Formula, Function, Variable, leaves
 from xrm.model.declarations import Referential, View
 from xrm.model.document import Document
+from xrm.model.forms import in_form
 from xrm.model.shapes import base_signatures, counts_all_of, view_atoms
 
 Group: TypeAlias = list[tuple[str, str]]
 """The resource and the state of each event in a group of events that start together."""
 
-_TRACE_FACTS = {("slot", 1), ("event", 3), ("state", 3)}
+_TRACE_FACTS = {("slot", 1), ("event", 3), ("state", 3), ("past", 4), ("ahead", 2)}
 _FIRST_STARTS = ("start", "l1")  # the variable at which an episode begins, and at which a rule's antecedent begins
 _RANGE_SIGNS = ("≤", ">", "(")  # how the name of a range of numbers begins
+_BOUND_SIGNS = {">": ">", "<=": "≤"}
+_ONE_EARLIER_STATE = re.compile(r"% in (.*) (\d+) ago", re.DOTALL)  # a clue that is 100 or 0
 
 
 class EpisodeKind(Kind):
@@ -28,7 +36,8 @@ class EpisodeKind(Kind):
     script = "episodes.js"
 
     def recognises(self, referential: Referential) -> bool:
-        if not (_counts_spans(referential) or counts_all_of(self.document, referential, "slot")):
+        counts_slots = counts_all_of(self.document, referential, "slot") or slots_ahead(self.document, referential)
+        if not (_counts_spans(referential) or counts_slots):
             return False
         # A result can have no group: an empty result, or only rules that go from one state to the next.
         return bool(self.groups) or base_signatures(self.document) <= _TRACE_FACTS
@@ -68,6 +77,18 @@ class EpisodeKind(Kind):
                         symbols.add(view.symbol)
         return symbols
 
+    @cached_property
+    def bound_signs(self) -> dict[str, str]:
+        """The sign of each view that compares a clue with a bound, as `above(r, c, x, t)` does."""
+        signs = {}
+        for view in self._views_of_arity(4):
+            resource, clue, bound, now = map(Variable, view.variables)
+            match view_atoms(self.document, view):
+                case (Atom("past", (_, _, number, _)) as past, Atom(">" | "<=" as sign) as comparison):
+                    if past.terms == (resource, clue, number, now) and comparison.terms == (number, bound):
+                        signs[view.symbol] = _BOUND_SIGNS[sign]
+        return signs
+
     def _views_of_arity(self, arity: int) -> list[View]:
         return [view for view in self.document.views if len(view.variables) == arity]
 
@@ -87,6 +108,9 @@ class EpisodeKind(Kind):
                 return f"now {_state_text(resource, state)}"
             case Atom("state", (Constant(resource), Constant(state), Variable("t"))):
                 return f"next {_state_text(resource, state)}"
+            case Atom(symbol, (Constant(resource), Constant(clue), Constant(bound), Variable("t"))):
+                if symbol in self.bound_signs:
+                    return _condition_text(resource, clue, self.bound_signs[symbol], bound)
         return None
 
     def hides(self, formula: Formula) -> bool:
@@ -110,12 +134,34 @@ class EpisodeKind(Kind):
         return plain_mentions(atom) | resources | states
 
     def implied_views(self) -> set[str]:
-        return set(self.groups)
+        return {*self.groups, *self.bound_signs}
 
     def document_drawing(self) -> Drawing:
         parameters = self.document.provenance[0].parameters if self.document.provenance else ()
         gaps = [value for name, value in parameters if name in ("min-gap", "max-gap")]
         return {"eventGroups": list(self.groups.items()), "gaps": gaps}
+
+    def query_measures(self) -> dict[str, Callable[[], pl.Series]]:
+        return {"surprise": self._surprises} if self.groups else {}
+
+    def _surprises(self) -> pl.Series:
+        counts_spans = np.array([_counts_spans(referential) for referential in self.document.referentials])
+        document = in_form(self.document, "short")
+        return surprises(document, self.groups, counts_spans[document.query_referentials])
+
+    def stated_parameters(self) -> dict[str, str]:
+        """Give the clues that the rules use and the numbers of slots ahead, for which the miner must supply facts."""
+        document = self.document
+        aheads = sorted({slots_ahead(document, referential) or 0 for referential in document.referentials} - {0})
+        if not aheads:
+            return {}
+        formulas = [*(declared.atom for declared in document.atoms), *document.query_formulas.values()]
+        clues = set()
+        for atom in (leaf for formula in formulas for leaf in leaves(formula)):
+            match atom:
+                case Atom(symbol, (Constant(resource), Constant(clue), _, _)) if symbol in ("past", *self.bound_signs):
+                    clues.add((resource, clue))
+        return {"stated-clues": json.dumps(sorted(clues)), "stated-aheads": json.dumps(aheads)}
 
     def lengths(self, referential: Referential, atom_counts: pl.Series) -> pl.Series | None:
         # An episode's length is the number of its groups, and every second atom is a gap.
@@ -126,6 +172,27 @@ def episode_groups(document: Document) -> dict[str, Group]:
     """Give the resource and the state of each event in each view that is a group. Other results have no groups."""
     episodes = EpisodeKind(document)
     return episodes.groups if any(map(episodes.recognises, document.referentials)) else {}
+
+
+def slots_ahead(document: Document, referential: Referential) -> int | None:
+    """Tell how many slots ahead a referential's rules look, if its view is like `ahead2(t) :- ahead(2, t)`."""
+    view = document.views_by_symbol.get(referential.view or "")
+    if view is None:
+        return None
+    match view_atoms(document, view):
+        case (Atom("ahead", (Constant(slots), Variable(name))),) if view.variables == (name,) and slots.isdecimal():
+            return int(slots) or None
+    return None
+
+
+def _condition_text(resource: str, clue: str, sign: str, bound: str) -> str:
+    """Write `cpu 12 ago >50` or `cpu mean rank 1..3 ago ≤20`; and for one earlier state, `mode=idle 2 ago`."""
+    one_state = _ONE_EARLIER_STATE.fullmatch(clue)
+    if one_state is None or bound != "0":
+        return f"{resource} {clue} {sign}{bound}"
+    state, lag = one_state.groups()
+    negation = "" if sign == ">" else "not "
+    return f"{negation}{_state_text(resource, state)} {lag} ago"
 
 
 def _counts_spans(referential: Referential) -> bool:

@@ -81,6 +81,13 @@ class Kind:
 
     # How results are measured
 
+    def query_measures(self) -> dict[str, Callable[[], pl.Series]]:
+        """Name the kind's own measures of queries, each with a function that gives a value for every query.
+
+        The first measure ranks a listing for which no measure is asked for.
+        """
+        return {}
+
     def lengths(self, referential: Referential, atom_counts: pl.Series) -> pl.Series | None:
         """Give the lengths of queries with these numbers of atoms, or None if a length is the number of atoms."""
         return None

@@ -55,6 +55,9 @@ _WITH_MONTH_NAMES = {
 _SURELY_A_DATE = "|".join([_DATE, *_WITH_MONTH_NAMES])  # digits alone could be any quantity
 
 _HOURS_FROM_UTC = {"GMT": 0, "UTC": 0, "BST": 1, "CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
+_UNIX_UNITS = (1, 10**3, 10**6, 10**9)  # seconds, milliseconds, microseconds and nanoseconds
+_EARLIEST_UNIX_TIME = 10**8  # in 1973
+_LATEST_UNIX_TIME = 10**10  # in 2286
 _SECONDS_A_DAY = 86_400
 _YEAR_1000 = -970 * 365 * _SECONDS_A_DAY  # roughly, in seconds since 1970
 _MICROSECONDS_A_SECOND = 1e6
@@ -81,6 +84,8 @@ class Times(NamedTuple):
     """The rows in order of time. A row that is there twice is listed once."""
     steps: Floats
     """For each of `rows`, how long after the one before it was taken: in seconds for dates, and infinite at first."""
+    per_second: int | None
+    """How many of the units of `steps` make a second. None for numbers that are no Unix times, such as 1, 2, 3."""
 
 
 def find_time_columns(table: Table, among: Sequence[int]) -> TimeColumns:
@@ -117,7 +122,7 @@ def read_times(table: Table, positions: Sequence[int]) -> Times:
     """Read the times in these columns. Raise InputError for a cell that is no time, or for two rows of one time."""
     pieces = [pl.lit(table.text(at)) for at in positions]
     text = pl.select(pl.concat_str(pieces, separator=" ")).to_series()
-    instants = _instants(table, positions[0], text)
+    instants, is_dated = _instants(table, positions[0], text)
     rows = np.argsort(instants, kind="stable")
     steps = np.diff(instants[rows], prepend=-np.inf)
     repeats = np.flatnonzero(steps == 0)
@@ -125,7 +130,15 @@ def read_times(table: Table, positions: Sequence[int]) -> Times:
         _require_equal_rows(table, text, rows[repeats - 1], rows[repeats])
         log.info(f"{counted(len(repeats), 'repeated row')} left out")
     is_new = steps > 0
-    return Times(text, rows[is_new], steps[is_new])
+    return Times(text, rows[is_new], steps[is_new], 1 if is_dated else _unix_units(instants))
+
+
+def _unix_units(instants: Floats) -> int | None:
+    """Tell by their size whether numbers are Unix times, and give the number of their units in a second."""
+    for per_second in _UNIX_UNITS:
+        if len(instants) and _EARLIEST_UNIX_TIME <= instants[0] / per_second < _LATEST_UNIX_TIME:
+            return per_second
+    return None
 
 
 def _require_equal_rows(table: Table, text: pl.Series, earlier: Rows, later: Rows) -> None:
@@ -142,8 +155,8 @@ def _rows_as_they_stand() -> str:
     return f"{option('timed', False)} takes rows as they stand"
 
 
-def _instants(table: Table, position: int, text: pl.Series) -> Floats:
-    """Give each time as a number. Dates count in seconds."""
+def _instants(table: Table, position: int, text: pl.Series) -> tuple[Floats, bool]:
+    """Give each time as a number, and tell whether the times are dates, which count in seconds."""
     dates, period = _as_full_dates(text)
     is_dated = _all_match(dates.head(1), _DATE)
     instants = _seconds_of_dates(_with_plain_clock(dates)) if is_dated else table.numbers(position)
@@ -152,8 +165,8 @@ def _instants(table: Table, position: int, text: pl.Series) -> Floats:
         fix = f"Write it as 2024-12-31 23:59:00, or remove the row; {_rows_as_they_stand()}"
         raise table.error(f"the time {quoted(text[row] or '')} is neither a number nor a known date. {fix}", row)
     if period is not None and len(instants) > 1:
-        return _unwrapped(instants.to_numpy(), period)
-    return instants.to_numpy()
+        return _unwrapped(instants.to_numpy(), period), is_dated
+    return instants.to_numpy(), is_dated
 
 
 def _as_full_dates(text: pl.Series) -> tuple[pl.Series, int | None]:
