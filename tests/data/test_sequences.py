@@ -65,6 +65,11 @@ def test_an_empty_sequence_counts(file):
     assert steps_of(read_sequences(file("id,time,item\nx,1,a\ny,,\n", "data.csv"))) == [[["a"]], []]
 
 
+def test_ids_that_look_alike_get_a_warning(file, caplog):
+    assert len(read_sequences(file("id,time,item\nAnn,1,a\nANN,2,b\nAnn,3,b\n", "data.csv"))) == 2
+    assert "count as two sequences" in caplog.text
+
+
 def test_timed_events_are_one_stream(file):
     stream = read_sequences(file("1|1\n2 1|4\n3|4\n", "stream.txt"))
     assert stream.is_stream
@@ -85,7 +90,9 @@ def test_a_stream_without_times_has_a_moment_on_each_line(file):
         ("1 1 -3 2 -1 3 -1 -2\n", "dimensions"),
         ("<2> 1 -1 <1> 2 -1 -2\n", "'<1>' is not later"),
         ("<2> 1 -1 2 -1 -2\n", "has no time"),
-        ("1|1\n2|2\n3|x\n", "line 3: .* is not items, a | and a time"),
+        ("1|1\n2|2\n3|x\n", r"line 3: .* is not items, a \| and a time"),
+        ("Events\n1|1\n2|2\n", "line 1: 'Events' is not items"),
+        ("1|1\n2|2\n3|\uff13\n", "line 3"),
         ("id,time,item\nx,1,a\n,2,b\n", "line 3: 'id' is empty"),
         ("id,time,item\nx,1,a\nx,soon,b\n", "line 3: the time 'soon'"),
         ("id,time,item\nx,1,a\nx,,b\n", "line 3: the time ''"),

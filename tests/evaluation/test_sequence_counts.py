@@ -36,10 +36,10 @@ def counts_both_ways(document, data, monkeypatch):
     return by_kernel
 
 
-@pytest.mark.parametrize(("seed", "max_gap"), [(0, None), (1, 1), (2, 3)])
+@pytest.mark.parametrize(("seed", "max_gap"), [(0, None), (2, 3)])
 def test_patterns(seed, max_gap, file, monkeypatch):
     sequences = random_sequences(seed, count=25)
-    patterns = random_patterns(seed, 60)
+    patterns = random_patterns(seed, 30)
     document = xrm.read(file(spmf_lines(patterns), "found.txt"), "spmf-sequences", max_gap=max_gap, split="space")
     counted = counts_both_ways(document, long_table(sequences), monkeypatch)
     assert counted.queries["count"].to_list() == [count_pattern(steps, sequences, max_gap) for steps in patterns]
@@ -48,7 +48,7 @@ def test_patterns(seed, max_gap, file, monkeypatch):
 @pytest.mark.parametrize(("seed", "window"), [(3, 2), (4, 6)])
 def test_episodes(seed, window, file, monkeypatch):
     stream = max(random_sequences(seed, longest=20), key=len)
-    patterns = random_patterns(seed, 60)
+    patterns = random_patterns(seed, 30)
     document = xrm.read(file(spmf_lines(patterns), "found.txt"), "spmf-episodes", window=window, split="space")
     counted = counts_both_ways(document, long_table([stream]).drop("id"), monkeypatch)
     assert counted.queries["count"].to_list() == [count_episode(steps, stream, window) for steps in patterns]

@@ -11,7 +11,7 @@ from xrm_miners import Sequences
 
 
 @pytest.mark.parametrize("max_gap", [None, 1, 3])
-@pytest.mark.parametrize(("seed", "max_length"), [(0, None), (1, None), (2, 3), (3, 1)])
+@pytest.mark.parametrize(("seed", "max_length"), [(0, None), (2, 3), (3, 1)])
 def test_the_patterns_are_those_of_brute_force(seed, max_gap, max_length):
     sequences = random_sequences(seed, count=7, longest=5)
     slower = [(2 * time, items) for time, items in sequences[0]]

@@ -76,7 +76,8 @@ def doubt_brackets(sheet: Sheet, options: BasketOptions, positions: list[int]) -
 
 def doubt_sequences(sheet: Sheet) -> None:
     if any(row[-2:] == ["-1", "-2"] for row in sheet.sample[: clues.CLOSE_LOOK]):
-        raise sheet.question("lines that end in -1 -2 are SPMF sequences, not baskets", _EVERY_LINE)
+        doubt = "lines that end in -1 -2 are SPMF sequences, not baskets; the miner 'sequences' reads them"
+        raise sheet.question(doubt, _EVERY_LINE)
 
 
 def is_grid(sheet: Sheet) -> bool:

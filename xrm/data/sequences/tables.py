@@ -7,6 +7,7 @@ import polars as pl
 
 from xrm.base.front_end import option
 from xrm.base.messages import quoted
+from xrm.data.baskets.spelling import twins
 from xrm.data.sequences.columns import Columns, find_columns
 from xrm.data.sequences.events import Clock, Sequences, numbered, of_events
 from xrm.data.sequences.options import SequenceOptions
@@ -58,6 +59,9 @@ def _ids_and_owners(table: Table, columns: Columns, height: int) -> tuple[pl.Ser
         parts = [part.str.replace_all(r"[/\\]", r"\$0") for part in parts]
     of_rows = pl.select(pl.concat_str(parts, separator="/")).to_series()
     ids = of_rows.unique(maintain_order=True)
+    lookalikes = twins(ids)
+    if lookalikes:
+        log.warning(f"{lookalikes}, and count as two sequences")
     return ids, of_rows.cast(pl.Enum(ids)).to_physical()
 
 

@@ -15,9 +15,10 @@ _LINES_LOOKED_AT = 20  # enough to tell the kinds of file apart, though one line
 _END_OF_STEP = "-1"
 _END_OF_SEQUENCE = "-2"
 _SPMF_SEQUENCE = r"(?:^|\s)-1\s+-2(?:\s|$)|^-2$|\s-1\s.*\s-[12]$"
-_TIMED_EVENTS = r"^[^|,;\t]*\|\s*-?\d+(?:\.\d+)?$"
-_TIME_MARK = r"^<(-?\d+(?:\.\d+)?)>$"
-_NO_PLAIN_ITEM = r"^-\d+$|^<.*>$|^\d+[\[(].*[\])]$|^SUtility:"  # dimensions, odd times, utilities and values
+_TIMED_EVENTS = r"^[^|,;\t]*\|\s*-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]{1,2})?$"
+_HEADER_WITH_BAR = r"\|\s*\p{L}"
+_TIME_MARK = r"^<(-?[0-9]+(?:\.[0-9]+)?)>$"
+_NO_PLAIN_ITEM = r"^-[0-9]+$|^<.*>$|^[0-9]+[\[(].*[\])]$|^SUtility:"  # dimensions, odd times, utilities and values
 _NAME_LINE = re.compile(r"@ITEM=(\S+?)=(.*)")
 _CSPADE_FIELDS = 3  # the sequence, the time and the number of items
 
@@ -52,7 +53,8 @@ class Text:
 
     def in_known_format(self) -> Sequences | None:
         """Read the file if its lines show a format of SPMF's or of cSPADE's; or else give None."""
-        if self._mostly_match(_TIMED_EVENTS) and self._lines["text"].head(1).str.contains(_TIMED_EVENTS).all():
+        has_header = self._lines["text"].head(1).str.contains(_HEADER_WITH_BAR).any()
+        if self._mostly_match(_TIMED_EVENTS) and not has_header:
             return self._timed_events()
         if self._mostly_match(_SPMF_SEQUENCE):
             return self._spmf_sequences()
@@ -143,7 +145,7 @@ def _words_of(lines: pl.DataFrame, separator: str | None = None) -> pl.DataFrame
 
 
 def _is_cspade_event() -> pl.Expr:
-    stated_size = _TEXT.str.extract(r"^\S+\s+\d+\s+(\d{1,9})\s").cast(pl.Int64)
+    stated_size = _TEXT.str.extract(r"^\S+\s+[0-9]+\s+([0-9]{1,9})\s").cast(pl.Int64)
     return (stated_size == _TEXT.str.count_matches(r"\S+") - _CSPADE_FIELDS).fill_null(False)
 
 
