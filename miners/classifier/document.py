@@ -70,7 +70,7 @@ def document_of(training: Training, table: BinnedTable, entries: Sequence[Entry]
         provenance=(Provenance(sources=training.sources, parameters=training.parameters),),
         query_table=pl.DataFrame(query_table),
         rule_table=rule_table.with_columns(id=pl.Series(rule_ids, dtype=pl.String)),
-        decision_lists=(DecisionList("list", "r", tuple(rule_ids), query_ids[predicted[-1]], tallies),),
+        decision_lists=(DecisionList("classifier", "r", tuple(rule_ids), query_ids[predicted[-1]], tallies),),
     )
 
 
