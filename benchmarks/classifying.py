@@ -83,14 +83,14 @@ def fit_ripper(columns, is_positive):
 
 
 def beside_the_tree(all_tables):
-    table("Table", "Rows", "Classes", "Rules", "xrm", "Tree", "Fit, s")
+    table("Table", "Rows", "Classes", "Rules", "xrm", "Tree")
     results = {}
     for name, columns, classes in all_tables:
         ours, seconds, models = cross_validated(fit_rules, columns, classes)
         theirs, _, _ = cross_validated(fit_tree, pd.get_dummies(columns), classes)
-        rule_count = round(np.mean([model.rules_.height - 1 for model in models]))
+        rule_count = round(np.mean([model.n_rules_ for model in models]))
         label = f"{name}*" if name in TUNED_ON else name
-        row(label, len(classes), classes.nunique(), rule_count, f"{ours:.3f}", f"{theirs:.3f}", seconds)
+        row(label, len(classes), classes.nunique(), rule_count, f"{ours:.3f}", f"{theirs:.3f}")
         results[name] = ours, theirs, seconds
 
     table("Tables", "Number", "xrm", "Tree", "xrm better", "Tree better")

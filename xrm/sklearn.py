@@ -18,7 +18,8 @@ from xrm.data.tables.sheet import stripped
 from xrm.errors import InputError
 from xrm.kinds.cases import CaseKind
 from xrm.kinds.decisions import OTHERWISE, entries
-from xrm.mining.gate import mine
+from xrm.mining import gate, plugins
+from xrm.model.document import Document
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
@@ -64,21 +65,28 @@ class _RuleLearner(BaseEstimator):  # type: ignore[misc]
         names = pl.Series(class_column, _names_of(classes))
         options = {"max_rules": self.max_rules, "max_length": self.max_length, "categorical": self.categorical}
         try:
-            table = frame.with_columns(names.gather(class_of_row))
-            self.document_ = mine("classifier", table, class_=class_column, **options)
+            self._miner = plugins.load(plugins.find(CaseKind.miner)).of({"class_": class_column, **options})
+            self._mined = self._miner.mine(frame.with_columns(names.gather(class_of_row)))
         except InputError as error:
             raise ValueError(str(error)) from error
-        case_list = CaseKind(self.document_).case_list(self.document_.decision_lists[0])
+        case_list = CaseKind(self._mined).case_list(self._mined.decision_lists[0])
         assert case_list is not None
+        self.n_rules_ = len(case_list.antecedents)
         self._antecedents = case_list.antecedents
         self._outcomes = np.array([names.index_of(name) for name in case_list.classes])
         return frame, classes, class_of_row
 
     @property
+    def document_(self) -> Document:
+        """The list as a document. The checks run only now, since on a small table they take as long as the search."""
+        check_is_fitted(self)
+        return gate.checked_result(self._miner, self._mined)
+
+    @property
     def rules_(self) -> pl.DataFrame:
         """The rules in order and then the default, with how many training rows each decides and gets right."""
         check_is_fitted(self)
-        table = entries(self.document_, self.document_.decision_lists[0])
+        table = entries(self._mined, self._mined.decision_lists[0])
         return table.select("rule", "because", "class", "probability", "decides", "correct")
 
     def _frame_of(self, X: Any, *, reset: bool) -> pl.DataFrame:
@@ -129,6 +137,7 @@ class RuleClassifier(ClassifierMixin, _RuleLearner):  # type: ignore[misc]
     Attributes:
         classes_: The classes, in the order of `predict_proba`'s columns.
         document_: The list as an `xrm.Document`, to write, verify or export.
+        n_rules_: The number of rules, without the default.
         rules_: The list as a polars frame.
 
     Example:
@@ -187,7 +196,7 @@ class RuleFeatures(TransformerMixin, _RuleLearner):  # type: ignore[misc]
     def transform(self, X: Any) -> Floats:
         """Tell for each row which rules fire."""
         frame = self._new_frame(X)
-        features = np.zeros((frame.height, len(self._antecedents) + 1))
+        features = np.zeros((frame.height, self.n_rules_ + 1))
         for position, fires in enumerate(self._firings(frame)):
             features[:, position] = fires
         features[:, -1] = ~features.any(axis=1)

@@ -77,19 +77,26 @@ class Values:
     """A text column, with a bin for each of its most frequent values. A value in one row alone shows no pattern."""
 
     def __init__(self, texts: pl.Series) -> None:
-        counts = texts.drop_nulls().alias("text").value_counts()
-        counts = counts.sort("count", "text", descending=[True, False])
-        self._values = counts["text"].filter(counts["count"] > 1).head(_MOST_VALUES)
-        self.bin_count = FIRST_VALUE + len(self._values)
-        places = texts.cast(pl.Enum(self._values), strict=False).to_physical().cast(pl.UInt16)
-        self.bins = (places + FIRST_VALUE).fill_null(RARE).to_numpy(writable=True)
-        self.bins[texts.is_null().to_numpy()] = MISSING
+        is_known = texts.is_not_null().to_numpy()
+        known = texts.drop_nulls()
+        values = known.unique().sort()
+        value_of_row = values.search_sorted(known).to_numpy()
+        counts = np.bincount(value_of_row, minlength=len(values))
+        tested = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts > 1), _MOST_VALUES)]
+        self._values = values
+        self._tested = tested
+        self.bin_count = FIRST_VALUE + len(tested)
+        bin_of_value = np.full(len(values), RARE)
+        bin_of_value[tested] = np.arange(FIRST_VALUE, self.bin_count)
+        self.bins = np.full(len(texts), MISSING, np.uint16)
+        self.bins[is_known] = bin_of_value[value_of_row]
 
     def condition(self, name: str, test: Test) -> Condition:
         """Put a test of this column in the table's own terms."""
         if test.bin == MISSING:
             return Condition(name, "no_text")
-        return Condition(name, "other_text" if test.is_opposite else "text", self._values[test.bin - FIRST_VALUE])
+        value = self._values[int(self._tested[test.bin - FIRST_VALUE])]
+        return Condition(name, "other_text" if test.is_opposite else "text", value)
 
 
 class BinnedTable:

@@ -18,6 +18,7 @@ from xrm.plugin import (
     option,
     quoted,
     rules_from_counts,
+    twins,
 )
 
 from .cells import BinnedTable
@@ -40,6 +41,7 @@ def document_of(training: Training, table: BinnedTable, entries: Sequence[Entry]
 
     rules = entries[:-1]
     antecedents = [[table.condition(test) for test in sorted(rule.tests)] for rule in rules]
+    _point_out_twins(training, {each.column for side in antecedents for each in side})
     outcomes = [[Condition(training.class_column, "text", name)] for name in training.class_names]
     predicates, views = case_declarations(training.class_column, {each.test for side in antecedents for each in side})
     builder = DocumentBuilder()
@@ -83,3 +85,12 @@ def _point_out_unpredicted(training: Training, predicted: list[int]) -> None:
     if len(names) > _CLASSES_NAMED:
         shown += f" and {len(names) - _CLASSES_NAMED:,} more"
     log.info(f"The list never predicts {shown}: no rule within {option('max_rules')} makes such a class the likeliest")
+
+
+def _point_out_twins(training: Training, tested_columns: set[str]) -> None:
+    """Warn of a tested column that spells a value in two ways."""
+    for name in sorted(tested_columns):
+        values = training.columns[name]
+        alike = twins(values.drop_nulls().unique().sort()) if isinstance(values, pl.Series) else None
+        if alike:
+            log.warning(f"In the column {quoted(name)}, {alike}, and count as two values")

@@ -8,6 +8,7 @@ The constants were chosen on the tables that benchmarks/classifying.py lists as 
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,6 +25,7 @@ _BEAM_WIDTH = 4
 _TESTS_PER_SPLIT = 3
 _COST_OF_CHOICE = 0.55  # a test costs this times the logarithm of the number of tests that it was chosen from
 _WORTH_OF_A_HIT = 1.3  # in polishing, a row with the right class counts this much beside the row's log-likelihood
+_REMEMBERED_TESTS = 128  # about as many as a list has; each takes a byte for each row
 _NOISE = 1e-9  # a smaller gain may be an error of rounding
 _NO_CLASS_COUNTS = np.zeros(0, np.int64)
 
@@ -57,6 +59,7 @@ class Search:
 
     def __init__(self, cells: Cells, classes: Ints, max_rules: int, max_length: int) -> None:
         self._cells = cells
+        self._meeting = lru_cache(_REMEMBERED_TESTS)(cells.meeting)
         self._classes = classes
         self._max_rules = max_rules
         self._max_length = max_length
@@ -94,12 +97,12 @@ class Search:
         return float(self._n_log_n[counts].sum() - self._n_log_n[counts.sum(axis=-1)].sum())
 
     def _cost(self, tests: Tests) -> float:
-        return float(sum(self._costs[test.column] for test in tests))
+        return sum(self._costs.item(test.column) for test in tests)
 
     def _entry(self, tests: Tests) -> Entry:
         fires = np.ones(len(self._classes), np.bool_)
         for test in tests:
-            fires &= self._cells.meeting(test)
+            fires &= self._meeting(test)
         return Entry(tests, fires)
 
     # Growing
@@ -161,7 +164,7 @@ class Search:
                     candidates.setdefault(frozenset(split.tests), (split, meeting))
             beam = []
             for split, meeting in sorted(candidates.values(), key=lambda each: -each[0].gain)[:_BEAM_WIDTH]:
-                beam.append((split.tests, meeting[self._cells.meeting(split.tests[-1])[meeting]]))
+                beam.append((split.tests, meeting[self._meeting(split.tests[-1])[meeting]]))
                 if split.gain > best.gain + _NOISE:
                     best = split
         return best
@@ -199,7 +202,7 @@ class Search:
             # The choices are in order of preference: fewer tests, and then no change.
             choices = [(float(weights.sum()), others)] if others else []
             if old is not None:
-                choices.append((weights[self._cells.meeting(old)[rows]].sum() - self._cost((old,)), tests))
+                choices.append((weights[self._meeting(old)[rows]].sum() - self._cost((old,)), tests))
             choices += [(score, (*others, test)) for score, test in self._ranked_tests(rows, goal, 1)]
             highest = max(score for score, _ in choices)
             tests = next(choice for score, choice in choices if score >= highest - _NOISE)

@@ -61,10 +61,6 @@ def read_training(data: object, options: ClassifierOptions) -> Training:
     _judge_classes(cases, class_column, counts["class"])
     categorical = list(dict.fromkeys(map(cases.name_of, options.categorical)))
     columns = {name: cases.texts(name) if name in categorical else cases.values(name) for name in names}
-    for name, values in columns.items():
-        alike = twins(values.drop_nulls().unique().sort()) if isinstance(values, pl.Series) else None
-        if alike:
-            log.warning(f"In the column {quoted(name)}, {alike}, and count as two values")
     _announce(len(cases), class_column, counts.height, columns, ids)
 
     parameters = [("class", class_column), ("fingerprint", fingerprint([labels, *columns.values()]))]

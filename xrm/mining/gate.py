@@ -88,6 +88,15 @@ def mine(
     return document
 
 
+def checked_result(miner: Miner, document: Document) -> Document:
+    """Pass a result through the gate, for a caller that ran an installed miner earlier and put off the checks."""
+    entry = _entry_of(type(miner))
+    assert entry is not None
+    document = _with_provenance(document, miner, entry.name, entry)
+    require_valid(document)
+    return document
+
+
 def _plugin_and_entry(miner: object, options: Mapping[str, Any]) -> tuple[Miner, EntryPoint | None]:
     """Give the miner as an object, and the entry point that installs the miner, if there is one."""
     if isinstance(miner, str):

@@ -21,6 +21,7 @@ from xrm.data.tables.lookalikes import plain_column, plain_text
 from xrm.data.tables.numbers import as_numbers
 from xrm.data.tables.opening import Opened, opener
 from xrm.data.tables.options import FileOptions
+from xrm.data.tables.respelling import may_have_other_spellings
 from xrm.data.tables.row_conditions import RowCondition
 from xrm.data.tables.sheet import stripped
 from xrm.data.tables.table import table_of
@@ -33,6 +34,8 @@ Column: TypeAlias = pl.Series | Floats
 """Texts with null for no value, or numbers with NaN."""
 
 _ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[Dd]$")  # as passenger_id and PassengerId do, and not acid
+_LIKE_A_NUMBER = r"^\W*\d[\d.,'’\s]*(?:[eE][+-]?\d+)?\W*$"  # with any sign, unit and grouping of digits
+_FEW_VALUES = 50  # are sooner looked at one by one than respelt by several calls to polars
 _FEWEST_QUANTITIES = 10  # with fewer different numbers, a word such as 3+ is one more category
 _STRAY_WORDS = 3  # different words, such as "unknown", that any numeric column may hold
 _STRAY_SHARE = 0.05  # of its cells, a numeric column may hold any words
@@ -159,6 +162,9 @@ class Cases:
 
     def texts(self, column: str) -> pl.Series:
         """Give a column's values, each in its one spelling, with null for no value."""
+        cells = self._cells(column)
+        if cells.dtype == pl.String and not self.options.missing and _are_few_and_plain(cells):
+            return cells
         return as_typed(plain_column(self._trimmed(column)))
 
     def numbers(self, column: str) -> Floats:
@@ -173,8 +179,8 @@ class Cases:
     def values(self, column: str) -> Column:
         """Give a column as numbers if the column holds quantities, and otherwise as texts."""
         cells = self._cells(column)
-        may_be_numeric = cells.dtype.is_numeric() or (cells.dtype == pl.String and cells.str.contains(r"\d").any())
-        if not may_be_numeric:
+        has_numeric_texts = cells.dtype == pl.String and cells.str.contains(_LIKE_A_NUMBER).any()
+        if not (cells.dtype.is_numeric() or has_numeric_texts):
             return self.texts(column)
         numbers, words = self._numbers_and_words(column, has_codes=True)
         known = numbers[~np.isnan(numbers)]
@@ -291,6 +297,17 @@ def fingerprint(columns: Sequence[Column]) -> str:
             with np.errstate(over="ignore"):
                 digest.update((np.sort(column[~np.isnan(column)]) + 0.0).astype("<f4").tobytes())
     return digest.hexdigest()
+
+
+def _are_few_and_plain(texts: pl.Series) -> bool:
+    """Tell quickly that no text of a column needs trimming or respelling."""
+    distinct = texts.unique()
+    if len(distinct) > _FEW_VALUES:
+        return False
+    return all(
+        text and text.isascii() and text == text.strip() and not may_have_other_spellings(text)
+        for text in distinct.drop_nulls().to_list()
+    )
 
 
 def _warn_of_words(column: str, words: pl.Series) -> None:
