@@ -155,6 +155,7 @@ def run_peer(start, job, size, folder, patience):
 
 
 def mining(jobs, arguments, folder):
+    xrm.verify(xrm.mine("sequences", [[1, 2]], min_count=1, max_gap=1), [[1, 2]])  # compiles the kernels
     for number, job in enumerate(jobs):
         size, has_joint_items = write_inputs(job.source, folder)
         options = {"min_count": job.min_count, "max_gap": job.max_gap or None}

@@ -17,6 +17,7 @@ from xrm.figures.lift_bound import LIFT_LOWER_BOUND, lift_lower_bounds
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.io import as_document
 from xrm.kinds import kind_of, query_lengths, readable
+from xrm.kinds.sequences import with_sequels_as_consequents
 from xrm.logic.formulas import Formula
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -103,7 +104,11 @@ class Figures:
         return floats(self["improvement"]) <= 0
 
     def _ranking_figures(self) -> list[str]:
-        return [name for name in _RANKING if name in self._makers and has_values(self[name])]
+        names = [name for name in _RANKING if name in self._makers and has_values(self[name])]
+        # A sequential rule's consequent repeats its antecedent, so its lift only says how rare the antecedent is.
+        if "lift" in names and self._as_read is not self._document:
+            names.remove("lift")
+        return names
 
     def first_stated(self) -> str:
         """Name the first of lift, confidence, support and count that any row has."""
@@ -138,7 +143,11 @@ class Figures:
         return measure.name, in_order.collect()[_ROW]
 
     def _side_lengths(self, side: str) -> pl.Series:
-        return query_lengths(self._document).gather(self.table[side])
+        return query_lengths(self._as_read).gather(self._as_read.rule_table[side])
+
+    @cached_property
+    def _as_read(self) -> Document:
+        return with_sequels_as_consequents(self._document)
 
     @cached_property
     def _contingency(self) -> pl.DataFrame:

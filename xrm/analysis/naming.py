@@ -36,7 +36,7 @@ def query_row_by_any_name(document: Document, wanted: str | int) -> int:
         texts = readable.texts(document, document.query_table).to_frame("text")
         row = texts.select(_sorted_parts(pl.col("text")) == _sorted_parts(pl.lit(wanted))).to_series().index_of(True)
         if row is not None:
-            return row
+            return int(row)
     return query_row(document, wanted)
 
 
