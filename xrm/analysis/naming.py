@@ -69,7 +69,7 @@ def _row_by_text(document: Document, text: str) -> int:
     if len(groups) > 1:
         example = printable(f"{text} in {groups[-1]}")
         raise InputError(f"{len(groups):,} groups have that rule. Name one, as in '{example}'")
-    row = next(iter(rows), None)
+    row: int | None = next(iter(rows), None)
     if row is None and ALL_DISTINCT in antecedent:  # these words belong to a whole rule, and to neither query alone
         rules = readable.texts(document, document.rule_table.filter(has_consequent))
         bodies = _sorted_parts(pl.lit(rules).str.split(" => ").list.first())
