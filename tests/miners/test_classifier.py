@@ -11,7 +11,7 @@ import pytest
 
 import xrm
 from tests.conftest import EXAMPLES
-from xrm.evaluation.decisions.cells import CountedCases
+from xrm.evaluation.case_counts import CountedCases
 from xrm.plugin import Tally
 
 MEMBERS = EXAMPLES / "members.csv"

@@ -17,8 +17,8 @@ from xrm.base.messages import quoted
 from xrm.checks.findings import Place
 from xrm.compiling import kernel
 from xrm.data.baskets.counting import SetCounter
+from xrm.evaluation.case_counts import count_cases
 from xrm.evaluation.counters import Answer, Counter, Task
-from xrm.evaluation.decisions.cells import count_cases
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.forecast_counts import count_forecast_rules
 from xrm.evaluation.group_counts import count_groups

@@ -7,7 +7,7 @@ import numpy as np
 from xrm.base.lists import Ints, Mask
 from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
-from xrm.evaluation.decisions.cells import CountedCases
+from xrm.evaluation.case_counts import CountedCases
 from xrm.evaluation.evidence import Evidence
 from xrm.kinds.cases import CaseKind, Condition
 from xrm.model.entries import entry_rows
