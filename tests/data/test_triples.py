@@ -32,7 +32,7 @@ def test_every_container_gives_the_same_facts(file, name, content):
 
 def test_frames_and_lists():
     frame = pl.DataFrame(FACTS, ["subject", "predicate", "object"], orient="row")
-    for data in FACTS, frame, frame.to_pandas(), frame.select("object", "subject", "predicate"):
+    for data in FACTS, iter(FACTS), frame, frame.to_pandas(), frame.select("object", "subject", "predicate"):
         assert read_triples(data).frame.rows() == FACTS
 
 
@@ -53,6 +53,8 @@ def test_refusals(file, monkeypatch):
         read_triples(file(N_TRIPLES + "<a> <b> .\n", "graph.nt"))
     with pytest.raises(xrm.InputError, match="row 2: expected a triple"):
         read_triples([FACTS[0], ("a", "b")])
+    with pytest.raises(xrm.InputError, match=r"line 4: .* not 4 columns"):
+        read_triples(file(TSV + "a\tb\tc\td\n", "graph.tsv"))
     turtle = file(TURTLE, "graph.ttl")
     with pytest.raises(xrm.InputError, match=r"separator.*N-Triples or Turtle"):
         read_triples(turtle, FileOptions(separator=","))

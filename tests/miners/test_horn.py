@@ -132,6 +132,11 @@ def test_a_relation_that_a_rule_cannot_name_is_refused(name):
         xrm.mine("horn", [("a", name, "b"), ("b", name, "a")], min_count=1)
 
 
+def test_a_file_may_be_named_as_its_one_relation(file):
+    path = file("a\tspouse\tb\nb\tspouse\ta\n", "spouse.tsv")
+    assert xrm.verify(xrm.mine("horn", path, min_count=1), path) == []
+
+
 def test_rules_survive_amies_format(tmp_path):
     document = xrm.mine("horn", FAMILY, min_count=2, constants=True, distinct=True)
     document.write(tmp_path / "rules.xrm")

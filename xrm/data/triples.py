@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 import polars as pl
@@ -77,13 +78,14 @@ def read_triples(
 
 
 def _as_frame(data: object) -> object:
-    """Make a frame of a list of triples, and leave any other data as it is."""
-    if not isinstance(data, list | tuple):
+    """Make a frame of a collection of triples, and leave any other data as it is."""
+    if not isinstance(data, list | tuple | Set | Iterator):
         return data
-    for number, triple in enumerate(data, 1):
+    triples = list(data)
+    for number, triple in enumerate(triples, 1):
         if not isinstance(triple, list | tuple) or len(triple) != len(COLUMNS):
             raise InputError(f"the data, row {number}: expected a triple of subject, relation and object")
-    return pl.DataFrame(data, dict.fromkeys(COLUMNS, pl.String), orient="row", strict=False)
+    return pl.DataFrame(triples, dict.fromkeys(COLUMNS, pl.String), orient="row", strict=False)
 
 
 def _from_table(name: str, opened: Opened, options: FileOptions, given: FileOptions, *, is_for_amie: bool) -> Triples:
@@ -91,8 +93,7 @@ def _from_table(name: str, opened: Opened, options: FileOptions, given: FileOpti
     table = table_of(opened, options, judge_triples)
     has_column_of_dots = table.width == len(COLUMNS) + 1 and (table.text(len(COLUMNS)) == ".").all()
     if table.width != len(COLUMNS) and not has_column_of_dots:
-        found = counted(table.width, "column")
-        raise NotTriples(str(table.error(f"one file must hold triples: subject, relation, object, not {found}")))
+        raise _wrong_width(table)
     frame = pl.DataFrame({column: table.text(position) for column, position in _positions(table).items()})
     if not has_column_of_dots:
         frame = frame.with_columns(_without_full_stops(frame["object"], is_for_amie=is_for_amie))
@@ -100,6 +101,17 @@ def _from_table(name: str, opened: Opened, options: FileOptions, given: FileOpti
     if frame["relation"].str.contains("^<.*>$").all():
         frame = frame.with_columns(pl.all().str.replace("^<(.*)>$", "$1"))
     return Triples(_whole_facts(frame, table), name, table.sources)
+
+
+def _wrong_width(table: Table) -> NotTriples:
+    """Word the refusal of a table that is too narrow or too wide. If only some rows are too long, name the first."""
+    first_long_row = None
+    if table.width > len(COLUMNS):
+        is_long = table.text(table.width - 1).is_not_null()
+        if is_long.any() and not is_long.all():
+            first_long_row = is_long.arg_true()[0]
+    message = f"one file must hold triples: subject, relation, object, not {counted(table.width, 'column')}"
+    return NotTriples(str(table.error(message, first_long_row)))
 
 
 def _positions(table: Table) -> dict[str, int]:

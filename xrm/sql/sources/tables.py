@@ -189,7 +189,8 @@ class SingleTable(Tables):
         stem = Path(request.name).name.partition(".")[0]
         is_named_as_file = predicate.symbol.casefold() == stem.casefold()
         may_be_in_triples = predicate.arity == 2 and not predicate.attributes and not is_named_as_file
-        if may_be_in_triples:
+        was_mined_from_triples = request.step is not None and request.step.algorithm == "horn"
+        if may_be_in_triples or was_mined_from_triples:
             return None
         return cls.of({predicate.symbol: request.data}, request)
 
