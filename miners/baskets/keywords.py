@@ -10,21 +10,21 @@ from xrm.plugin import BasketKeywords, GivenShare, GivenTexts
 
 class ItemsetKeywords(BasketKeywords, total=False):
     minconf: GivenShare
-    """The least confidence: 0.5 or 50%."""
+    """The least confidence, or how often a rule must be right: 0.5 or 50%."""
     minlift: float | None
-    """The least lift."""
+    """The least lift. A lift of 1 is no better than chance."""
     max_length: int | None
     """The most items in an itemset, and so in a rule."""
     max_consequent: int
-    """The most items in a consequent."""
+    """The most items in a consequent, which is a rule's right side."""
     antecedent_has: GivenTexts
-    """An item, or any of a|b or col=*, that antecedents have."""
+    """An item that each antecedent must have. a|b is either; col=* is any value."""
     antecedent_lacks: GivenTexts
-    """An item, a|b or col=* that no antecedent may have."""
+    """An item that no antecedent may have."""
     consequent_has: GivenTexts
-    """An item, or any of a|b or col=*, that consequents have."""
+    """An item that each consequent must have."""
     consequent_lacks: GivenTexts
-    """An item, a|b or col=* that no consequent may have."""
+    """An item that no consequent may have."""
     max_results: int
     """Stop with an error beyond this many results."""
     top_k: int | None

@@ -29,6 +29,8 @@ _SAMPLE_RUN = 4  # longer than the default event, so that runs are cut
 class Forecast(ForecastOptions, Applier):
     """Predicts each resource's next state from a document's rules, or scores such predictions."""
 
+    serves = "episodes"
+
     def apply(self, document: xrm.Document, data: object) -> pl.DataFrame:
         from .forecasting import forecast
 

@@ -11,34 +11,50 @@ from xrm.data.baskets.options import BasketOptions
 class Criteria(Options):
     """What a rule or a query must meet to pass `xrm filter`."""
 
-    where: Annotated[Texts, Option("A condition on measures, such as 'lift > 2 and count >= 10'.")] = default(())
-    has: Annotated[Texts, Option("An item, predicate or constant, or any of a|b or col=*, that a side has.")] = default(
-        ()
+    where: Annotated[
+        Texts, Option("A condition on measures, such as 'lift > 2 and count >= 10'.", placeholder="CONDITION")
+    ] = default(())
+    has: Annotated[
+        Texts,
+        Option(
+            "An item, predicate or constant that the rule must have. a|b is either; col=* is any value.",
+            placeholder="ITEM",
+        ),
+    ] = default(())
+    lacks: Annotated[Texts, Option("An item that the rule may not have.", placeholder="ITEM")] = default(())
+    antecedent_has: Annotated[Texts, Option("An item that the antecedent must have.", placeholder="ITEM")] = default(())
+    antecedent_lacks: Annotated[Texts, Option("An item that the antecedent may not have.", placeholder="ITEM")] = (
+        default(())
     )
-    lacks: Annotated[Texts, Option("An item, a predicate or a constant that neither side may have.")] = default(())
-    antecedent_has: Annotated[Texts, Option("An item or the like that the antecedent must have.")] = default(())
-    antecedent_lacks: Annotated[Texts, Option("An item or the like that the antecedent may not have.")] = default(())
-    consequent_has: Annotated[Texts, Option("An item or the like that the consequent must have.")] = default(())
-    consequent_lacks: Annotated[Texts, Option("An item or the like that the consequent may not have.")] = default(())
-    xpath: Annotated[str | None, Option("An XPath that selects rules or queries.")] = None
+    consequent_has: Annotated[Texts, Option("An item that the consequent must have.", placeholder="ITEM")] = default(())
+    consequent_lacks: Annotated[Texts, Option("An item that the consequent may not have.", placeholder="ITEM")] = (
+        default(())
+    )
+    xpath: Annotated[str | None, Option("An XPath that selects rules or queries.", placeholder="XPATH")] = None
     only: Annotated[Literal["itemsets", "horn"] | None, Option("Keep only results of this kind.")] = None
-    referential: Annotated[str | None, Option("Keep only the results over the referential with this id or label.")] = (
-        None
-    )
-    non_redundant: Annotated[bool, Option("Drop a rule if a more general one is as confident.")] = False
+    referential: Annotated[
+        str | None,
+        Option("Keep only the results of the group or referential with this id or label.", placeholder="NAME"),
+    ] = None
+    non_redundant: Annotated[bool, Option("Drop a rule if a more general rule is as confident.")] = False
     best_direction: Annotated[bool, Option("Of A => B and B => A, keep the more confident.")] = False
     significant: Annotated[
         OptionalShare,
-        Option("The level for Fisher's exact test, such as 0.01.", share=True),
+        Option("Drop rules that chance explains, by Fisher's exact test at this level, such as 0.01.", share=True),
     ] = default(None)
-    correction: Annotated[Literal["holm", "bh", "bonferroni", "none"], Option("For testing many rules.")] = "holm"
+    correction: Annotated[
+        Literal["holm", "bh", "bonferroni", "none"],
+        Option("How to correct the significance level for testing many rules."),
+    ] = "holm"
     tests: Annotated[
         int | None,
         Option("How many tests to correct for; by default, the document's rules.", least=1),
     ] = None
     top: Annotated[int | None, Option("Of what is left, keep the best N.", least=0)] = None
-    by: Annotated[str | None, Option("The measure that says which are best; lift by default.")] = None
-    queries: Annotated[bool, Option("Filter the frequent queries, and leave the rules out.")] = False
+    by: Annotated[
+        str | None, Option("The measure that says which rules are best; lift by default.", placeholder="MEASURE")
+    ] = None
+    queries: Annotated[bool, Option("Filter the itemsets or queries, and leave the rules out.")] = False
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
@@ -58,5 +74,5 @@ class Criteria(Options):
 class Recommending(BasketOptions):
     """How `xrm apply` reads new baskets, and ranks the items that it recommends."""
 
-    top: Annotated[int, Option("For baskets: the most items to recommend for each.", least=1)] = 10
-    by: Annotated[str, Option("For baskets: the measure that ranks the rules.")] = "confidence"
+    top: Annotated[int, Option("For baskets: the most items to recommend for each basket.", least=1)] = 10
+    by: Annotated[str, Option("For baskets: the measure that ranks the rules.", placeholder="MEASURE")] = "confidence"

@@ -69,39 +69,39 @@ class FilterKeywords(TypedDict, total=False):
     where: GivenTexts
     """A condition on measures, such as 'lift > 2 and count >= 10'."""
     has: GivenTexts
-    """An item, predicate or constant, or any of a|b or col=*, that a side has."""
+    """An item, predicate or constant that the rule must have. a|b is either; col=* is any value."""
     lacks: GivenTexts
-    """An item, a predicate or a constant that neither side may have."""
+    """An item that the rule may not have."""
     antecedent_has: GivenTexts
-    """An item or the like that the antecedent must have."""
+    """An item that the antecedent must have."""
     antecedent_lacks: GivenTexts
-    """An item or the like that the antecedent may not have."""
+    """An item that the antecedent may not have."""
     consequent_has: GivenTexts
-    """An item or the like that the consequent must have."""
+    """An item that the consequent must have."""
     consequent_lacks: GivenTexts
-    """An item or the like that the consequent may not have."""
+    """An item that the consequent may not have."""
     xpath: str | None
     """An XPath that selects rules or queries."""
     only: Literal["itemsets", "horn"] | None
     """Keep only results of this kind."""
     referential: str | None
-    """Keep only the results over the referential with this id or label."""
+    """Keep only the results of the group or referential with this id or label."""
     non_redundant: bool
-    """Drop a rule if a more general one is as confident."""
+    """Drop a rule if a more general rule is as confident."""
     best_direction: bool
     """Of A => B and B => A, keep the more confident."""
     significant: GivenShare | None
-    """The level for Fisher's exact test, such as 0.01."""
+    """Drop rules that chance explains, by Fisher's exact test at this level, such as 0.01."""
     correction: Literal["holm", "bh", "bonferroni", "none"]
-    """For testing many rules."""
+    """How to correct the significance level for testing many rules."""
     tests: int | None
     """How many tests to correct for; by default, the document's rules."""
     top: int | None
     """Of what is left, keep the best N."""
     by: str | None
-    """The measure that says which are best; lift by default."""
+    """The measure that says which rules are best; lift by default."""
     queries: bool
-    """Filter the frequent queries, and leave the rules out."""
+    """Filter the itemsets or queries, and leave the rules out."""
 
 
 class FileKeywords(TypedDict, total=False):
@@ -121,11 +121,12 @@ class FileKeywords(TypedDict, total=False):
 
 class BasketKeywords(FileKeywords, total=False):
     layout: Literal["baskets", "long", "onehot", "table"] | None
-    """A basket per line; an item per line; a 0/1 column per item; or attributes, read as column=value."""
+    """The data's shape, if xrm takes the wrong one. baskets: a basket per line. long: an item per line. onehot: a 0/1
+    column per item. table: each cell is an item column=value."""
     id: GivenTexts
     """A column that tells baskets apart, by name or number."""
     item: str | None
-    """The column that holds the items of the long layout."""
+    """The column of items, where each row has one item."""
     split: str | None
     """What separates several items inside one cell."""
     trim: str | None
@@ -133,13 +134,13 @@ class BasketKeywords(FileKeywords, total=False):
     skip_missing_ids: bool | None
     """Leave out rows that have an item but no id."""
     fill_ids: bool | None
-    """Give a row without an id that of the row above."""
+    """Give a row without an id the id of the row above."""
     skip_empty: bool | None
     """Leave out baskets that have no item."""
     missing: GivenTexts
     """A word that stands for no value, such as NULL."""
     quantities: bool | None
-    """A column per item, whose cells are set if above zero."""
+    """Read a column per item, whose cell counts if above zero."""
     fold_case: bool | None
     """Put items in lower case, with single spaces."""
     column: GivenTexts
@@ -147,9 +148,9 @@ class BasketKeywords(FileKeywords, total=False):
     ignore: GivenTexts
     """Leave this column out."""
     bins: int | None
-    """Ranges of equal frequency for a numeric column; 4 by default."""
+    """How many equally full ranges to cut a numeric column into; 4 by default."""
     cuts: GivenTexts
-    """Cut points, as age=18,65. With none, as zip=, values stay as they are."""
+    """Where to cut a numeric column, as age=18,65. zip= keeps the column's values."""
     rows: GivenTexts
     """Use only the rows that meet a condition, such as 'Quantity > 0'."""
     group_by: GivenTexts
@@ -180,21 +181,21 @@ class CompareKeywords(BasketKeywords, total=False):
 
 class InductionKeywords(BasketKeywords, total=False):
     minconf: GivenShare
-    """The least confidence: 0.5 or 50%."""
+    """The least confidence, or how often a rule must be right: 0.5 or 50%."""
     minlift: float | None
-    """The least lift."""
+    """The least lift. A lift of 1 is no better than chance."""
     max_length: int | None
     """The most items in an itemset, and so in a rule."""
     max_consequent: int
-    """The most items in a consequent."""
+    """The most items in a consequent, which is a rule's right side."""
     antecedent_has: GivenTexts
-    """An item, or any of a|b or col=*, that antecedents have."""
+    """An item that each antecedent must have. a|b is either; col=* is any value."""
     antecedent_lacks: GivenTexts
-    """An item, a|b or col=* that no antecedent may have."""
+    """An item that no antecedent may have."""
     consequent_has: GivenTexts
-    """An item, or any of a|b or col=*, that consequents have."""
+    """An item that each consequent must have."""
     consequent_lacks: GivenTexts
-    """An item, a|b or col=* that no consequent may have."""
+    """An item that no consequent may have."""
     max_results: int
     """Stop with an error beyond this many results."""
     closed: bool
@@ -207,7 +208,7 @@ class InductionKeywords(BasketKeywords, total=False):
 
 class ApplyKeywords(BasketKeywords, total=False):
     top: int
-    """For baskets: the most items to recommend for each."""
+    """For baskets: the most items to recommend for each basket."""
     by: str
     """For baskets: the measure that ranks the rules."""
     unseen: int | None

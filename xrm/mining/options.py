@@ -19,14 +19,20 @@ class ResultLimit(Options):
 class RuleOptions(BasketOptions):
     """What can be asked of rules between itemsets."""
 
-    minconf: Annotated[Share, Option("The least confidence: 0.5 or 50%.", share=True)] = default(0.5)
-    minlift: Annotated[float | None, Option("The least lift.", least=0)] = None
+    minconf: Annotated[
+        Share, Option("The least confidence, or how often a rule must be right: 0.5 or 50%.", share=True)
+    ] = default(0.5)
+    minlift: Annotated[float | None, Option("The least lift. A lift of 1 is no better than chance.", least=0)] = None
     max_length: Annotated[int | None, Option("The most items in an itemset, and so in a rule.", least=1)] = None
-    max_consequent: Annotated[int, Option("The most items in a consequent.", least=1)] = 1
-    antecedent_has: Annotated[Texts, Option("An item, or any of a|b or col=*, that antecedents have.")] = default(())
-    antecedent_lacks: Annotated[Texts, Option("An item, a|b or col=* that no antecedent may have.")] = default(())
-    consequent_has: Annotated[Texts, Option("An item, or any of a|b or col=*, that consequents have.")] = default(())
-    consequent_lacks: Annotated[Texts, Option("An item, a|b or col=* that no consequent may have.")] = default(())
+    max_consequent: Annotated[int, Option("The most items in a consequent, which is a rule's right side.", least=1)] = 1
+    antecedent_has: Annotated[
+        Texts, Option("An item that each antecedent must have. a|b is either; col=* is any value.", placeholder="ITEM")
+    ] = default(())
+    antecedent_lacks: Annotated[Texts, Option("An item that no antecedent may have.", placeholder="ITEM")] = default(())
+    consequent_has: Annotated[Texts, Option("An item that each consequent must have.", placeholder="ITEM")] = default(
+        ()
+    )
+    consequent_lacks: Annotated[Texts, Option("An item that no consequent may have.", placeholder="ITEM")] = default(())
 
 
 class InductionOptions(ResultLimit, RuleOptions):

@@ -11,19 +11,21 @@ class StatedBounds(Options):
     """The settings with which a tool was run."""
 
     minsup: Annotated[
-        OptionalShare, Option("Of a complete file: the least support.", share=True, count_option="min_count")
+        OptionalShare, Option("To check completeness: the least support.", share=True, count_option="min_count")
     ] = default(None)
-    min_count: Annotated[int | None, Option("Of a complete file: the least support as a count.", least=1)] = None
-    minconf: Annotated[OptionalShare, Option("Of a complete file: the least confidence.", share=True)] = default(None)
-    minlift: Annotated[float | None, Option("Of a complete file: the least lift.", least=0)] = None
-    min_length: Annotated[int | None, Option("Of a complete file: the fewest items in a result.", least=1)] = None
-    max_length: Annotated[int | None, Option("Of a complete file: the most items in a result.", least=1)] = None
+    min_count: Annotated[int | None, Option("To check completeness: the least support as a count.", least=1)] = None
+    minconf: Annotated[OptionalShare, Option("To check completeness: the least confidence.", share=True)] = default(
+        None
+    )
+    minlift: Annotated[float | None, Option("To check completeness: the least lift.", least=0)] = None
+    min_length: Annotated[int | None, Option("To check completeness: the fewest items in a result.", least=1)] = None
+    max_length: Annotated[int | None, Option("To check completeness: the most items in a result.", least=1)] = None
     max_consequent: Annotated[
-        int | None, Option("Of a complete file: the most items in a consequent; by default 1.", least=1)
+        int | None, Option("To check completeness: the most items in a consequent; by default 1.", least=1)
     ] = None
     target: Annotated[
         Literal["frequent", "closed", "maximal"] | None,
-        Option("Of a complete file: which itemsets; by default frequent."),
+        Option("To check completeness: which itemsets; by default frequent."),
     ] = None
 
     def __post_init__(self) -> None:
