@@ -1,6 +1,7 @@
 """The README's and the manual's examples, run in order on each page. The README's run as processes of their own."""
 
 import doctest
+import functools
 import io
 import os
 import re
@@ -95,11 +96,28 @@ def test_examples(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text())):
-        assert (page.parent / target).exists()
-        if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+    for link in links_of(page):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors_of(target), link
+
+
+def test_every_page_is_in_the_index():
+    index = ROOT / "docs" / "index.md"
+    others = {page.name for page in index.parent.glob("*.md")} - {index.name}
+    assert others - set(links_of(index)) == set()
+
+
+def links_of(page):
+    return re.findall(r"\]\(([^)]+)\)", page.read_text())
+
+
+@functools.cache
+def anchors_of(page):
+    """Spell the page's headings as GitHub and the site do in a link."""
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_every_public_name_exists():

@@ -1,28 +1,27 @@
-"""The Python API in a real Jupyter kernel, where libraries behave otherwise than in a script."""
+"""The example notebook and the rest of the API in a real Jupyter kernel, where libraries behave otherwise."""
 
+import shutil
 import sys
 
+import nbformat
 from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell
 
 from tests.conftest import EXAMPLES
 
-CELL = """
-import sys
-sys.modules["ipywidgets"] = None  # as if it were not installed
-import duckdb, xrm
+WITHOUT_IPYWIDGETS = 'import sys; sys.modules["ipywidgets"] = None'
 
-baskets = examples + "/bike-shop.csv"
-document = xrm.mine("apriori", baskets, minsup=0.1, minconf=0.8)
-document.write("rules.xrm")
+CHECKS = """
+assert problems == []
+assert [fault.code for fault in faults] == ["missing-rule", "wrong-count"]
 assert xrm.read("rules.xrm") == document
-assert xrm.validate("rules.xrm") == xrm.verify(document, baskets) == []
-assert xrm.diff(document, xrm.recount(document, baskets)).height == 0
-assert xrm.explain(document, 1, baskets).supporting.height == document.rules["count"][0]
-assert xrm.measures(xrm.filter(document, top=1)).height == 1
-assert xrm.verify(examples + "/professors.xrm", examples + "/shop") == []
+assert xrm.validate("rules.xrm") == []
+assert xrm.diff(document, xrm.recount(document, "bike-shop.csv")).height == 0
+assert xrm.explain(document, 1, "bike-shop.csv").supporting.height == document.rules["count"][0]
+assert xrm.verify("professors.xrm", "shop") == []
 
+import duckdb
 with duckdb.connect("shop.duckdb") as connection:
     connection.execute("CREATE TABLE P AS FROM range(5) t(n)")
 assert xrm.count("r(x) :- P(x)\\nquery x > 2", "shop.duckdb").queries["count"][0] == 2
@@ -30,12 +29,14 @@ document
 """
 
 
-def test_the_api_runs_in_a_kernel_without_ipywidgets(tmp_path, monkeypatch):
+def test_the_notebook_runs_in_a_kernel_without_ipywidgets(tmp_path, monkeypatch):
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     # A Unix socket needs no port, but its path must be short.
     monkeypatch.chdir(tmp_path)
     manager = AsyncKernelManager(transport="ipc", ip="kernel")
     manager.kernel_spec.argv[0] = sys.executable
-    notebook = new_notebook(cells=[new_code_cell(f"examples = {str(EXAMPLES)!r}\n{CELL}")])
+    notebook = nbformat.read("tour.ipynb", as_version=4)
+    notebook.cells = [new_code_cell(WITHOUT_IPYWIDGETS), *notebook.cells, new_code_cell(CHECKS)]
     NotebookClient(notebook, manager, startup_timeout=120).execute(cleanup_kc=True)
-    assert "<table>" in notebook.cells[0].outputs[-1].data["text/html"]
+    assert "<table>" in notebook.cells[-1].outputs[-1].data["text/html"]
