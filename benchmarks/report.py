@@ -60,7 +60,7 @@ def measure(browser, name, document, item, path):
     by_filter = [statistics.median(seconds) for seconds in zip(*answers, strict=True)]
     megabytes = path.stat().st_size / 1e6
     times = [statistics.median(openings), statistics.median(by_filter), max(by_filter), statistics.median(sortings)]
-    row(name, document.rule_table.height, writing, megabytes, *times)
+    row(name, min(document.rule_table.height, RULES), writing, megabytes, *times)
 
 
 def main(data_folder, path):
@@ -68,7 +68,16 @@ def main(data_folder, path):
     if data_folder:
         groceries = xrm.mine("apriori", Path(data_folder) / "baskets/groceries.csv", minsup=0.001, minconf=0.3)
         cases.insert(0, ("Groceries at 0.1% and 30%", groceries, "whole milk"))
-    table("Report on", "Rules", "Writing, s", "MB", "Opening, s", "A filter, s", "The slowest filter, s", "Sorting, s")
+    table(
+        "Report on",
+        "Rules held",
+        "Writing, s",
+        "MB",
+        "Opening, s",
+        "A filter, s",
+        "The slowest filter, s",
+        "Sorting, s",
+    )
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name, document, item in cases:

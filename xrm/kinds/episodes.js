@@ -18,26 +18,15 @@ function timeline(results, row) {
   const gapText = gaps.length ? `+${[...new Set(gaps)].join("–")}` : "then";
   const resources = [...new Set(groups.flatMap(group => [...group.keys()]))].sort();
   const stateCell = (group, resource) => element("td", { class: group.has(resource) && "state" }, group.get(resource));
-  const lane = resource =>
-    element(
-      "tr",
-      {},
-      element("th", { scope: "row" }, resource),
-      between(
-        groups.map(group => stateCell(group, resource)),
-        () => element("td"),
-      ),
-    );
+  const lane = resource => {
+    const states = groups.map(group => stateCell(group, resource));
+    const cells = between(states, () => element("td"));
+    return element("tr", {}, element("th", { scope: "row" }, resource), cells);
+  };
   const gapCell = text => element("td", { class: "gap" }, text);
-  const gapLane = element(
-    "tr",
-    {},
-    gapCell(""),
-    between(
-      groups.map(() => gapCell("")),
-      () => gapCell(gapText),
-    ),
-  );
+  const blanks = groups.map(() => gapCell(""));
+  const gapCells = between(blanks, () => gapCell(gapText));
+  const gapLane = element("tr", {}, gapCell(""), gapCells);
   return element("div", { class: "timeline" }, element("table", {}, gapLane, resources.map(lane)));
 }
 

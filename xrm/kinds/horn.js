@@ -27,7 +27,8 @@ function termsInOrder(edges) {
     for (const neighbour of neighbours) if (neighbour !== object) reached.add(neighbour);
   }
   const terms = new Map(edges.flatMap(edge => edge.terms).map(term => [keyOf(term), term]));
-  const keys = [...new Set([...reached, ...[...terms.keys()].filter(key => key !== object), object])];
+  const allButObject = [...terms.keys()].filter(key => key !== object);
+  const keys = [...new Set([...reached, ...allButObject, object])];
   return { terms: keys.map(key => terms.get(key)), positionOf: term => keys.indexOf(keyOf(term)) };
 }
 
@@ -63,16 +64,17 @@ function rulePicture(results, row) {
 }
 
 function gapSentences(results, row) {
-  const [pca, judged, coverage] = ["pca_confidence", "pca_body_size", "head_coverage"].map(name =>
-    results.value(row, name),
-  );
-  const judgedText = isStated(judged) ? `the ${grouped(judged)} predictions` : "the predictions";
-  const sentences = [
-    isStated(pca) &&
-      `A graph has gaps. Of ${judgedText} about an entity for which the graph has this relation at all, ${percentText(pca)} are right.`,
-    isStated(coverage) && `The rule gives ${percentText(coverage)} of the relation's known facts.`,
-  ].filter(isPresent);
-  return sentences.length ? element("p", {}, sentences.join(" ")) : null;
+  const pca = results.value(row, "pca_confidence");
+  const judged = results.value(row, "pca_body_size");
+  const coverage = results.value(row, "head_coverage");
+  const sentences = [];
+  if (isStated(pca)) {
+    const predictions = isStated(judged) ? counted(judged, ["prediction", "predictions"]) : "predictions";
+    sentences.push(`A graph has gaps. Of the ${predictions} about an entity that has this relation at all,`);
+    sentences.push(`${percentText(pca)} are right.`);
+  }
+  if (isStated(coverage)) sentences.push(`The rule gives ${percentText(coverage)} of the relation's known facts.`);
+  return sentences.length ? paragraph(sentences.join(" ")) : null;
 }
 
 function predictedRelations(listing) {
@@ -100,18 +102,18 @@ function predictedRelations(listing) {
     list.querySelector("button")?.focus();
   }
 
+  function entry(relation, count, greatest) {
+    const content = [element("bdi", { title: relation }, relation), withBar(grouped(count), count / greatest)];
+    const chooser = button(content, () => choose(relation));
+    return element("li", {}, chooser);
+  }
+
   function refresh() {
     const counts = countByRelation();
-    const entry = ([relation, count]) =>
-      element(
-        "li",
-        {},
-        button([element("bdi", { title: relation }, relation), withBar(grouped(count), count / counts[0][1])], () =>
-          choose(relation),
-        ),
-      );
-    setChildren(list, counts.slice(0, RELATIONS_SHOWN).map(entry));
-    caption.textContent = `The matching rules predict ${counted(counts.length, ["relation", "relations"])}. Choose a relation to see its rules.`;
+    const entries = counts.slice(0, RELATIONS_SHOWN).map(([relation, count]) => entry(relation, count, counts[0][1]));
+    setChildren(list, entries);
+    const relations = counted(counts.length, ["relation", "relations"]);
+    caption.textContent = `The matching rules predict ${relations}. Choose a relation to see its rules.`;
   }
   const title = element("p", { class: "legend" }, element("b", {}, "Relations with the most rules"));
   return { node: element("figure", { class: "relations" }, title, list, caption), refresh };

@@ -1,10 +1,11 @@
 // The report's picture of a sequential pattern or rule: its steps in order, with how many sequences get as far as each.
 
-// Gives each step of a result, with the count of the pattern that ends at the step, where the result lists that pattern.
+// Gives each step of a result, with the count of the pattern that ends at the step, if that pattern is listed.
 function stepsOf(results, row) {
   const sides = results.sidesOf(row);
   if (!sides.every(side => side.isInWords) || !(results.ofQueries || goesOn(sides[CONSEQUENT]))) return [];
   const labels = sides.flatMap(side => side.labels);
+  if (!labels.slice(1).every(label => THEN.test(label))) return []; // a merged document has other results too
   const countOf = length => {
     if (length === sides[0].labels.length) return sides[0].count;
     if (length === labels.length) return results.value(row, "count");

@@ -1,7 +1,7 @@
 // The report's view of windowed rules on data: one example's response, frame by frame.
 
 class ResponsesView {
-  constructor({ examples, examplesInData }, onChange) {
+  constructor({ examples, examplesInData, isByLabel }, onChange) {
     this.examples = examples;
     const options = examples.map(({ name, peak }) => [name, `${name} (peak ${shortNumber(peak)})`]);
     this.choice = dropdown(options, () => {
@@ -11,15 +11,14 @@ class ResponsesView {
     this.picture = svg("svg", { role: "img", "aria-label": "The response in each frame" });
     this.area = element("div", { class: "plot" }, this.picture);
     this.caption = element("figcaption");
-    const note = `Only the ${grouped(examples.length)} of ${grouped(examplesInData)} curves with the highest peaks are here.`;
+    const meaning = isByLabel
+      ? "A response is the share of a window that the label wins against the example's other labels."
+      : "A response is the summed confidence of the rules that hold in the window from a frame.";
+    const note = `Only the ${grouped(examples.length)} highest of ${grouped(examplesInData)} curves are here.`;
     this.node = element(
       "div",
       { class: "sheet" },
-      element(
-        "p",
-        { class: "introduction" },
-        "A response is the summed confidence of the rules that hold in the window from a frame.",
-      ),
+      element("p", { class: "introduction" }, meaning),
       examples.length < examplesInData && element("p", { class: "partial" }, note),
       labelled("Example", this.choice),
       element("figure", {}, this.area, this.caption),
@@ -45,9 +44,11 @@ class ResponsesView {
     const scales = plotScales(this.area.clientWidth, this.area.clientHeight, [frames[0], end], [0, peak || 1]);
     const { x, y } = scales;
     const steps = frames.map((frame, position) => `H ${x.pixelOf(frame)} V ${y.pixelOf(response[position])}`);
-    const outline = `M ${x.pixelOf(frames[0])} ${y.pixelOf(0)} ${steps.join(" ")} H ${x.pixelOf(end)} V ${y.pixelOf(0)}`;
+    const ground = y.pixelOf(0);
+    const outline = `M ${x.pixelOf(frames[0])} ${ground} ${steps.join(" ")} H ${x.pixelOf(end)} V ${ground}`;
     setChildren(this.picture, axes(scales, "Frame", "Response"), svg("path", { class: "curve", d: outline }));
-    this.caption.textContent = `The response peaks at ${shortNumber(peak)}, first in the window from frame ${frames[response.indexOf(peak)]}.`;
+    const peakFrame = frames[response.indexOf(peak)];
+    setChildren(this.caption, `The response peaks at ${shortNumber(peak)}, first at frame ${peakFrame}.`);
   }
 }
 

@@ -6,6 +6,9 @@ import polars as pl
 from xrm.display.summary import query_noun
 from xrm.errors import InputError
 from xrm.evaluation.comparison.job import compare
+from xrm.kinds import kind_of
+from xrm.kinds.episodes import EpisodeKind
+from xrm.model.declarations import Referential
 from xrm.model.document import Document
 from xrm.reporting.packing import Content, packed_codes, packed_floats, packed_json
 
@@ -16,9 +19,19 @@ _BOUND_ENDING = " is_bound"
 
 def has_groups(document: Document) -> bool:
     """Tell whether the document counts several sets of individuals that a reader would want to compare."""
-    # Horn rules have a referential without a view for each shape of head, and episodes count one trace in two ways.
-    groups = [each for each in document.referentials if each.view is not None or each.label is not None]
-    return len(groups) > 1 and len({each.counting for each in groups}) == 1
+    # The referentials of a trace count the same slots, for episodes and for each number of slots ahead.
+    return not is_of_one_trace(document) and sum(map(is_group, document.referentials)) > 1
+
+
+def is_group(referential: Referential) -> bool:
+    """Tell whether a referential means anything to a reader. Horn rules have one for each shape of head."""
+    return referential.view is not None or referential.label is not None
+
+
+def is_of_one_trace(document: Document) -> bool:
+    """Tell whether all the results are episodes and forecasts that one step made."""
+    steps = {document.step_of(referential) for referential in document.referentials}
+    return len(steps) == 1 and isinstance(kind_of(document), EpisodeKind)
 
 
 def groups_view(document: Document, data: object, top: int) -> Content:

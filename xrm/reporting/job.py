@@ -84,7 +84,6 @@ def report(
         "overview": overview(document),
         "source": {"file": _file_name(source), "format": format},
         "individuals": kind_of(document).individual_nouns(),
-        "hasGroups": has_groups(document),
         "referentials": referentials(document),
         "drawings": drawings,
         "views": [view for view in views if view is not None],

@@ -16,6 +16,7 @@ from xrm.kinds import kind_of
 from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.model.document import Document
 from xrm.model.tables import has_values, measure_names
+from xrm.reporting.groups import has_groups, is_group
 from xrm.reporting.meanings import meaning_of
 from xrm.reporting.packing import Content, packed_codes, packed_floats
 from xrm.reporting.sides import sides_of_queries, sides_of_rules
@@ -48,6 +49,7 @@ def listing(document: Document, top: int, by: str | None, *, of_queries: bool) -
         "total": len(candidates),
         "nouns": nouns,
         "ofQueries": of_queries,
+        "hasGroups": has_groups(document) or _spans_groups(document, rows, of_queries=of_queries),
         "ranking": ranking,
         "isRankingChosen": by is not None,
         "numbers": packed_codes(rows + 1),
@@ -56,6 +58,12 @@ def listing(document: Document, top: int, by: str | None, *, of_queries: bool) -
         "isRedundant": None if of_queries else _redundancy(figures, rows),
         "significance": None if of_queries else _significance(figures, rows),
     }
+
+
+def _spans_groups(document: Document, rows: Rows, *, of_queries: bool) -> bool:
+    """Tell whether these results are over several referentials, as forecasts for several slots ahead are."""
+    owners = document.query_referentials if of_queries else document.rule_referentials
+    return sum(is_group(document.referentials[owner]) for owner in np.unique(owners[rows])) > 1
 
 
 def _measures(document: Document, figures: Figures, rows: Rows, ranking: str) -> list[Content]:

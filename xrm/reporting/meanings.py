@@ -89,6 +89,11 @@ _OF_QUERIES = {
     "support": Meaning("Support", "The share of all {all} in which the pattern is found.", is_share=True),
     "count": Meaning("Count", "The number of {all} in which the pattern is found."),
     "length": Meaning("Length", "The number of items, conditions or steps in the pattern."),
+    "surprise": Meaning(
+        "Surprise",
+        "How rare an episode's changes of state are, and how much commoner the episode is than those changes would "
+        "suggest, in bits. An episode in which nothing changes has 0.",
+    ),
 }
 
 

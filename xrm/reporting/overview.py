@@ -12,7 +12,7 @@ from xrm.logic.rewriting import closed_over
 from xrm.model.declarations import Provenance, Referential, View
 from xrm.model.document import Document
 from xrm.reporting.claims import completeness_text, thresholds_text
-from xrm.reporting.groups import has_groups
+from xrm.reporting.groups import has_groups, is_of_one_trace
 from xrm.reporting.packing import Content
 from xrm.reporting.wording import group_name, in_words, some_of
 
@@ -27,7 +27,6 @@ def overview(document: Document) -> Content:
     implied_views |= {each.view for each in document.referentials if each.view and group_key(document, each.view)}
     return {
         "sources": some_of(_source_names(document.provenance)),
-        "maker": _maker(document.provenance),
         "statements": list(statements.items()),
         "provenance": [asdict(step) for step in document.provenance],
         "definitions": [_definition(document, view) for view in document.views if view.symbol not in implied_views],
@@ -50,11 +49,6 @@ def referentials(document: Document) -> list[Content]:
 
 def _source_names(steps: Iterable[Provenance]) -> list[str]:
     return list(dict.fromkeys(source.name for step in steps for source in step.sources))
-
-
-def _maker(steps: Iterable[Provenance]) -> str:
-    tools = (" ".join(filter(None, [step.tool, step.version, step.algorithm])) for step in steps)
-    return ", then ".join(dict.fromkeys(filter(None, tools)))
 
 
 def _definition(document: Document, view: View) -> str:
@@ -88,6 +82,9 @@ def _what_is_counted(document: Document, origin: str) -> Iterator[str]:
         largest_first = sorted(document.referentials, key=lambda each: -(each.size or 0))
         groups = [f"{group_name(each)} ({_amount(each, nouns)})" for each in largest_first]
         yield f"The figures are counted separately in {len(groups):,} groups{origin}: {some_of(groups)}."
+    elif is_of_one_trace(document):
+        longest = max(document.referentials, key=lambda each: each.size or 0)
+        yield f"The figures count {_amount(longest, nouns)}{origin}."
     elif document.referentials:
         amounts = dict.fromkeys(_amount(each, nouns) for each in document.referentials)
         yield f"The figures count {in_words(list(amounts), 'or')}{origin}."

@@ -4,6 +4,7 @@ const PLOT_MARGIN = { left: 52, right: 14, top: 10, bottom: 40 };
 const LOGARITHMIC_RATIO = 8; // values that span less than this factor read better on a linear axis
 const PADDING_SHARE = 0.04; // of an axis at each end, so that the outermost points are drawn whole
 const PIXELS_PER_TICK = 56;
+const TICK_DIGITS = 12; // so that 3 × 0.1 reads as 0.3
 const ROUND_FACTORS = [1, 2, 5, 10];
 
 // Maps the values from `least` to `greatest` onto the pixels from `start` to `end`.
@@ -32,7 +33,7 @@ class Scale {
   ticks() {
     const most = Math.max(Math.abs(this.end - this.start) / PIXELS_PER_TICK, 2);
     const candidates = this.isLogarithmic ? this.logarithmicTicks(most) : this.linearTicks(most);
-    const noiseless = candidates.map(value => Number(value.toPrecision(12)));
+    const noiseless = candidates.map(value => Number(value.toPrecision(TICK_DIGITS)));
     return noiseless.filter(value => this.straightened(value) >= this.low && this.straightened(value) <= this.high);
   }
 
@@ -81,15 +82,10 @@ function axes({ x, y }, acrossTitle, upTitle) {
       svg("text", { x: x.start - 6, dy: "0.35em", "text-anchor": "end" }, tickText(value)),
     );
   const title = (text, transform) => svg("text", { class: "axis-title", transform, "text-anchor": "middle" }, text);
-  return svg(
-    "g",
-    { class: "axes" },
-    x.ticks().map(acrossTick),
-    y.ticks().map(upTick),
-    title(
-      x.isLogarithmic ? `${acrossTitle} (log scale)` : acrossTitle,
-      `translate(${(x.start + x.end) / 2} ${y.start + 35})`,
-    ),
+  const acrossText = x.isLogarithmic ? `${acrossTitle} (log scale)` : acrossTitle;
+  const titles = [
+    title(acrossText, `translate(${(x.start + x.end) / 2} ${y.start + 35})`),
     title(upTitle, `translate(12 ${(y.start + y.end) / 2}) rotate(-90)`),
-  );
+  ];
+  return svg("g", { class: "axes" }, x.ticks().map(acrossTick), y.ticks().map(upTick), titles);
 }

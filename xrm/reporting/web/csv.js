@@ -36,6 +36,6 @@ function resultColumns(results) {
       .join(", ");
   const columns = sideNames.map((name, position) => [name, sideText(position)]);
   columns.push(...results.measures.map(({ name, values }) => [name, row => values[row]]));
-  if (results.report.hasGroups) columns.push(["referential", row => results.referential(row).label]);
+  if (results.hasGroups) columns.push(["referential", row => results.referential(row).label]);
   return columns;
 }

@@ -4,9 +4,7 @@ const DEPENDENCY_SIGNS = { Dependency: "→", Inclusion: "⊆" };
 
 function dependenciesView(view, report, onChange) {
   return new SheetView(view, onChange, {
-    introduction: element(
-      "p",
-      {},
+    introduction: paragraph(
       "Each row is a claim about the data. xrm verify checks the claims, and shows rows that break them.",
     ),
     columns: [

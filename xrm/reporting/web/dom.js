@@ -29,6 +29,10 @@ function isPresent(value) {
   return value !== null && value !== undefined && value !== false;
 }
 
+function paragraph(...children) {
+  return element("p", {}, children);
+}
+
 function button(text, onclick, attributes = {}) {
   return element("button", { type: "button", onclick, ...attributes }, text);
 }

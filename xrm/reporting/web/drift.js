@@ -1,5 +1,9 @@
 // The view of drift: the results that have changed on new data, and the results that are new.
 
+const ABOUT_CHANGES =
+  "The surest change comes first, and the p-values are corrected for the number of tests. " +
+  "A new result passes the thresholds only on the new data, so its earlier figure may be only a bound.";
+
 function driftView(view, report, onChange) {
   const data = view.data ?? "the new data";
   const verdict = view.total
@@ -11,14 +15,7 @@ function driftView(view, report, onChange) {
   return new SheetView(view, onChange, {
     introduction: [
       element("p", { class: "sentence" }, element("b", {}, verdict)),
-      element(
-        "p",
-        {},
-        `${view.scope}.`,
-        view.total > 0 &&
-          " The surest change comes first. A new result passes the thresholds only on " +
-            "the new data, so its earlier figure may be known only as a bound. The p-values are corrected for the number of tests.",
-      ),
+      paragraph(`${view.scope}. `, view.total > 0 && ABOUT_CHANGES),
     ],
     columns: [
       { title: "Result", className: "text", cell: row => textView(row.text) },

@@ -5,7 +5,7 @@ const USUAL_LEVEL = 0.05;
 function filterPanel(listing) {
   const { results, selection } = listing;
   const pickers = selection.places.map(place => new ItemPicker(listing, place));
-  const groups = results.report.hasGroups ? [groupChoice(listing)] : [];
+  const groups = results.hasGroups ? [groupChoice(listing)] : [];
   const switches = results.ofQueries ? [] : [redundancySwitch(listing), significanceSwitch(listing)];
   const ranges = results.measures.filter(measure => measure.term).map(measure => rangeFields(listing, measure));
   const furtherRanges = ranges.filter(range => !range.isMain);
@@ -19,7 +19,7 @@ function filterPanel(listing) {
     { class: "filters", open: !isOnPhone() },
     nodes(groups),
     nodes(pickers),
-    element("p", { class: "hint" }, "Every chosen item must be there. For either of two, type a|b."),
+    element("p", { class: "hint" }, "All choices apply together. For either of two items, type a|b."),
     nodes(ranges.filter(range => range.isMain)),
     furtherRanges.length > 0 && further,
     nodes(switches),
@@ -60,23 +60,20 @@ function rangeFields(listing, measure) {
       placeholder: shortNumber(example),
       "aria-label": `${measure.title} ${words}`,
       "aria-describedby": message.id,
-      oninput: event => {
-        const value = finiteOrNull(typedNumber(event.target.value));
-        listing.change(
-          () => {
-            range()[edge] = value;
-          },
-          { isTyping: true },
-        );
-      },
+      oninput: event => onTyping(edge, event.target.value),
     });
   const fields = { min: field("min", "at least", least), max: field("max", "at most", greatest) };
+
+  function onTyping(edge, text) {
+    const setEdge = () => Object.assign(range(), { [edge]: finiteOrNull(typedNumber(text)) });
+    listing.change(setEdge, { isTyping: true });
+  }
 
   function problem() {
     const { min, max } = range();
     const typed = Object.values(fields).map(each => typedNumber(each.value));
-    if (typed.some(Number.isNaN))
-      return `Not a number, so not used. Type one such as ${measure.isShare ? "0.5 or 50%" : "2"}.`;
+    const example = measure.isShare ? "0.5 or 50%" : "2";
+    if (typed.some(Number.isNaN)) return `Not a number, so not used. Type one such as ${example}.`;
     const tooLarge = [min, max].find(value => measure.isShare && value > 1);
     if (tooLarge) return `${measure.title} runs from 0 to 1. For a percentage, type ${tooLarge}%.`;
     return min !== null && max !== null && min > max ? "The lower end is above the upper end." : "";
@@ -143,17 +140,16 @@ function redundancySwitch(listing) {
 
 function significanceSwitch(listing) {
   const { significance, total } = listing.results;
-  const explanation = `Hides a rule that chance could explain: Fisher's exact test, with Holm's correction for ${counted(total, ["rule", "rules"])}.`;
+  const test = `Fisher's exact test, with Holm's correction for ${counted(total, RULE_NOUNS)}`;
+  const explanation = `Hides a rule that chance could explain: ${test}.`;
   const setLevel = level =>
     listing.change(selection => {
       selection.level = level;
     });
   const onSwitch = isOn => setLevel(isOn ? USUAL_LEVEL : null);
   const { box, node } = switchControl("Significant only", explanation, significance !== null, onSwitch);
-  const levels = dropdown(
-    (significance?.levels ?? []).map(level => [level, String(level)]),
-    level => setLevel(Number(level)),
-  );
+  const options = (significance?.levels ?? []).map(level => [level, String(level)]);
+  const levels = dropdown(options, level => setLevel(Number(level)));
   const levelChoice = labelled("Level", levels);
   node.append(levelChoice);
 

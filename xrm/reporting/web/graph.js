@@ -1,8 +1,9 @@
-// A graph of the first rules on the table's page: lines run from the "if" items, through each rule, to the "then" items.
+// A graph of the first rules on the table's page. Lines run from "if" items, through each rule, to "then" items.
 
 const GRAPHED_RULES = 12;
 const GRAPH_LINE_PIXELS = 16; // the least height that a label needs
 const CHARACTER_PIXELS = 6.6; // about the width of a label's character
+const LABEL_GAP_PIXELS = 7; // between a label and its dot
 const LABEL_SHARE = 0.31; // of the graph's width, for the labels at each side
 
 class RuleGraph {
@@ -11,13 +12,8 @@ class RuleGraph {
     this.picture = svg("svg", { role: "img", "aria-label": "The items of the table's first rules, joined by lines" });
     this.area = element("div", { class: "plot" }, this.picture);
     this.caption = element("figcaption");
-    this.node = element(
-      "figure",
-      { class: "graph" },
-      element("p", { class: "legend ends" }, element("b", {}, "If"), element("b", {}, "Then")),
-      this.area,
-      this.caption,
-    );
+    const heading = element("p", { class: "legend ends" }, element("b", {}, "If"), element("b", {}, "Then"));
+    this.node = element("figure", { class: "graph" }, heading, this.area, this.caption);
     redrawWhenNeeded(this.area, () => this.refresh());
   }
 
@@ -38,7 +34,10 @@ class RuleGraph {
       [...places].map(([label, place]) => drawnItem(label, place, side, labelWidth)),
     );
     setChildren(this.picture, drawnRules, drawnItems);
-    this.caption.textContent = `The first ${counted(rules.length, ["rule", "rules"])} on the table's page. Each dot is a rule.`;
+    setChildren(
+      this.caption,
+      `The first ${counted(rules.length, RULE_NOUNS)} on the table's page. Each dot is a rule.`,
+    );
   }
 
   // Takes rules while their labels have room, and brings rules with the same consequent together.
@@ -81,16 +80,7 @@ function labelsInOrder(rules, side) {
 }
 
 function drawnItem(label, { x, y }, side, labelWidth) {
-  const isLeft = side === ANTECEDENT;
-  return svg(
-    "g",
-    { class: "end" },
-    svg("title", {}, label),
-    svg("circle", { cx: x, cy: y, r: 2.5 }),
-    svg(
-      "text",
-      { x: isLeft ? x - 7 : x + 7, y, dy: "0.35em", "text-anchor": isLeft ? "end" : "start" },
-      clipped(label, labelWidth),
-    ),
-  );
+  const placing = side === ANTECEDENT ? { x: x - LABEL_GAP_PIXELS, "text-anchor": "end" } : { x: x + LABEL_GAP_PIXELS };
+  const text = svg("text", { ...placing, y, dy: "0.35em" }, clipped(label, labelWidth));
+  return svg("g", { class: "end" }, svg("title", {}, label), svg("circle", { cx: x, cy: y, r: 2.5 }), text);
 }

@@ -44,21 +44,14 @@ function groupsView(view, report, onChange) {
 }
 
 function groupsIntroduction({ isCounted, hasMore, size, nouns }) {
-  const bounds = isCounted
-    ? "Each figure was counted in the data."
-    : "Where a group does not list a result, “<” marks a bound, and a dash an unknown figure. Give xrm report the data, with --data, to count those figures.";
+  const order = "The surest difference comes first, and the p-values are corrected for the number of tests. ";
+  const bounds =
+    "Where a group does not list a result, “<” marks a bound, and a dash an unknown figure. " +
+    "Give xrm report the data, with --data, to count those figures.";
+  const leftOut = `Only the ${counted(size, nouns)} with the surest differences are here. xrm compare lists more.`;
   return [
-    element(
-      "p",
-      {},
-      `The surest difference comes first, and the p-values are corrected for the number of tests. ${bounds}`,
-    ),
-    hasMore &&
-      element(
-        "p",
-        { class: "partial" },
-        `Only the ${counted(size, nouns)} with the surest differences are here. xrm compare lists the others.`,
-      ),
+    paragraph(order, isCounted ? "Each figure was counted in the data." : bounds),
+    hasMore && element("p", { class: "partial" }, leftOut),
   ];
 }
 

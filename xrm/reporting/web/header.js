@@ -7,27 +7,11 @@ function pageTitle({ views, overview }) {
 }
 
 function header(report) {
-  const { maker, statements, provenance, definitions: views } = report.overview;
-  return element(
-    "header",
-    {},
-    element("h1", {}, pageTitle(report)),
-    report.views.filter(view => view.size < view.total).map(leftOutNotice),
-    definitions(statements, { class: "statements" }),
-    element(
-      "div",
-      { class: "asides" },
-      glossary(report),
-      provenance.length > 0 &&
-        folded("Provenance", {}, maker ? element("p", {}, `Made by ${maker}.`) : null, provenance.map(provenanceStep)),
-      views.length > 0 &&
-        folded(
-          "Definitions",
-          {},
-          views.map(view => element("p", { class: "logic" }, view)),
-        ),
-    ),
-  );
+  const title = element("h1", {}, pageTitle(report));
+  const notices = report.views.filter(view => view.size < view.total).map(leftOutNotice);
+  const statements = definitions(report.overview.statements, { class: "statements" });
+  const asides = [glossary(report), provenanceAside(report.overview), definitionsAside(report.overview)];
+  return element("header", {}, title, notices, statements, element("div", { class: "asides" }, asides));
 }
 
 function leftOutNotice({ size, total, nouns, ranking, type }) {
@@ -44,14 +28,20 @@ function leftOutNotice({ size, total, nouns, ranking, type }) {
 
 function glossary({ views }) {
   const listings = views.filter(view => view.measures?.length);
-  const section = ({ nouns, measures }) => [
-    listings.length > 1 && element("h2", {}, `For ${nouns[1]}`),
-    definitions(
-      measures.map(({ title, meaning }) => [title, meaning]),
-      { class: "glossary" },
-    ),
-  ];
+  const section = ({ nouns, measures }) => {
+    const entries = measures.map(({ title, meaning }) => [title, meaning]);
+    return [listings.length > 1 && element("h2", {}, `For ${nouns[1]}`), definitions(entries, { class: "glossary" })];
+  };
   return listings.length > 0 && folded("What the measures mean", {}, listings.map(section));
+}
+
+function definitionsAside(overview) {
+  const lines = overview.definitions.map(definition => element("p", { class: "logic" }, definition));
+  return lines.length > 0 && folded("Definitions", {}, lines);
+}
+
+function provenanceAside({ provenance }) {
+  return provenance.length > 0 && folded("Provenance", {}, provenance.map(provenanceStep));
 }
 
 function provenanceStep({ tool, version, algorithm, sources, parameters }) {

@@ -1,4 +1,4 @@
-// The view of rules or queries: filters, the number that match, pictures, the table, and ways to take the selection away.
+// The view of rules or queries: filters, pictures and a table, which all follow one selection.
 
 // The scripts of the kinds of result add functions of a listing, which give a picture of many results or null.
 // Such a picture has a `node` and a `refresh()`, and takes the place of the graph of rules.
@@ -16,33 +16,20 @@ class ListingView {
     this.command = commandBox(this);
     this.table = this.makeTable();
     this.pictures = this.makePictures();
-    this.plots =
-      this.pictures.length > 0 &&
-      folded(
-        "Plots",
-        { class: "plots", open: !isOnPhone() },
-        element(
-          "div",
-          {},
-          this.pictures.map(picture => picture.node),
-        ),
-      );
-    this.nothing = element(
-      "p",
-      { class: "nothing" },
-      `No ${view.nouns[0]} meets all the filters. Remove a filter, or widen a range.`,
-    );
-    // A phone has little room and no terminal, so there the command comes last.
-    const answers = [this.plots, this.table.node, this.nothing];
-    const parts = isOnPhone() ? [answers, this.command.node] : [this.command.node, answers];
+    const figures = this.pictures.map(picture => picture.node);
+    this.plots = folded("Plots", { class: "plots", open: !isOnPhone() }, element("div", {}, figures));
+    const advice = `No ${view.nouns[0]} meets all the filters. Remove a filter, or widen a range.`;
+    this.nothing = element("p", { class: "nothing" }, advice);
+    this.node = this.laidOut();
+  }
+
+  laidOut() {
     const skipper = button("Skip to the table", () => this.table.table.focus(), { class: "skipper" });
-    this.node = element(
-      "div",
-      { class: "listing" },
-      skipper,
-      this.filters.node,
-      element("div", {}, this.toolbar.node, parts),
-    );
+    const matches = [this.plots, this.table.node, this.nothing];
+    // A phone has little room and no terminal, so there the command comes last.
+    const parts = isOnPhone() ? [matches, this.command.node] : [this.command.node, matches];
+    const answers = element("div", {}, this.toolbar.node, parts);
+    return element("div", { class: "listing" }, skipper, this.filters.node, answers);
   }
 
   makePictures() {
@@ -55,6 +42,7 @@ class ListingView {
     const { results } = this;
     const textColumn = { title: capitalized(results.nouns[0]), className: "text", cell: row => this.chooser(row) };
     const groupColumn = { title: "Group", className: "words", cell: row => results.referential(row).label };
+    const groupColumns = results.hasGroups ? [groupColumn] : [];
     this.figureColumns = results.measures
       .filter(measure => measure.isColumn)
       .map(measure => this.figureColumn(measure));
@@ -66,9 +54,7 @@ class ListingView {
     };
     return new PagedTable({
       caption: results.nouns[1],
-      columns: [textColumn, results.report.hasGroups && groupColumn, ...this.figureColumns, this.sortingColumn].filter(
-        isPresent,
-      ),
+      columns: [textColumn, ...groupColumns, ...this.figureColumns, this.sortingColumn],
       detail: row => (row === this.chosen ? reading(results, row) : null),
       onTurn: () => this.afterMove(),
     });
@@ -153,7 +139,7 @@ class ListingView {
     this.rows = this.selection.matchingRows();
     if (!this.rows.includes(this.chosen)) this.chosen = null;
     this.nothing.hidden = this.rows.length > 0;
-    if (this.plots) this.plots.hidden = this.rows.length === 0;
+    this.plots.hidden = this.rows.length === 0 || this.pictures.length === 0;
     this.markOrder();
     this.table.show(this.rows, page);
     for (const part of [this.toolbar, this.command, this.filters, ...this.pictures]) part.refresh();

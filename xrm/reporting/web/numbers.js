@@ -5,6 +5,7 @@ const TINY = 0.001; // below this, four decimals would leave one digit or none
 const LARGE = 100; // from here, decimals are only noise
 const PROSE_DIGITS = 3; // significant digits in a sentence
 const SMALLEST_P_VALUE = 1e-300; // a float cannot hold much less
+const RULE_NOUNS = ["rule", "rules"];
 const GROUPING = new Intl.NumberFormat("en");
 const TYPED_NUMBER = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d{1,3}))?\s*(%?)$/i;
 const WITH_THOUSANDS = /^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;

@@ -32,11 +32,11 @@ class ItemPicker {
       onkeydown: event => this.onKey(event),
     });
     this.chips = element("ul", { class: "chips" });
-    const hint = place.hint && element("span", { class: "hint" }, ` (${place.hint})`);
+    const hint = isPresent(place.hint) && element("span", { class: "hint" }, ` (${place.hint})`);
     this.node = element(
       "div",
       { class: "picker" },
-      element("label", { for: fieldId }, place.title, hint || null),
+      element("label", { for: fieldId }, place.title, hint),
       element("div", { class: "combobox" }, this.field, this.popup),
       this.chips,
     );
@@ -48,10 +48,8 @@ class ItemPicker {
 
   refresh() {
     this.counts = null;
-    setChildren(
-      this.chips,
-      this.items.map(item => this.chip(item)),
-    );
+    const chips = this.items.map(item => this.chip(item));
+    setChildren(this.chips, chips);
   }
 
   chip(item) {
@@ -67,17 +65,10 @@ class ItemPicker {
       this.field.focus();
     };
     const [verb, otherVerb] = item.isWanted ? ["has", "lacks"] : ["lacks", "has"];
-    return element(
-      "li",
-      { class: `chip ${verb}` },
-      button(verb, flip, {
-        class: "verb",
-        title: `Change to “${otherVerb}”`,
-        "aria-label": `${verb} ${item.name}: change to ${otherVerb}`,
-      }),
-      element("bdi", {}, item.name),
-      button("×", remove, { "aria-label": `Remove ${item.name}` }),
-    );
+    const flipHint = `${verb} ${item.name}: change to ${otherVerb}`;
+    const flipper = button(verb, flip, { class: "verb", title: flipHint, "aria-label": flipHint });
+    const remover = button("×", remove, { "aria-label": `Remove ${item.name}` });
+    return element("li", { class: `chip ${verb}` }, flipper, element("bdi", {}, item.name), remover);
   }
 
   // Gives the names that contain the typed text. The typed name itself comes first, and then the commonest names.
@@ -109,24 +100,20 @@ class ItemPicker {
   open() {
     const candidates = this.candidates();
     this.suggestions = candidates.slice(0, MOST_SUGGESTIONS);
-    setChildren(
-      this.list,
-      this.suggestions.map(({ name, count }, position) =>
-        element(
-          "li",
-          { id: `${this.list.id}-${position}`, role: "option", onclick: () => this.choose(name) },
-          element("bdi", {}, name),
-          " ",
-          isPresent(count) && element("span", { class: "hint" }, counted(count, this.listing.results.nouns)),
-        ),
-      ),
-    );
+    const options = this.suggestions.map((suggestion, position) => this.option(suggestion, position));
+    setChildren(this.list, options);
     const unshown = candidates.length - this.suggestions.length;
     this.note.textContent = unshown ? `Type to find ${grouped(unshown)} more.` : "";
     if (!candidates.length) this.note.textContent = "No further item matches.";
     this.popup.hidden = false;
     this.field.setAttribute("aria-expanded", "true");
     this.activate(this.field.value.trim() ? 0 : -1);
+  }
+
+  option({ name, count }, position) {
+    const attributes = { id: `${this.list.id}-${position}`, role: "option", onclick: () => this.choose(name) };
+    const amount = isPresent(count) && element("span", { class: "hint" }, counted(count, this.listing.results.nouns));
+    return element("li", attributes, element("bdi", {}, name), " ", amount);
   }
 
   close() {

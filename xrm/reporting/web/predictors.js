@@ -26,11 +26,11 @@ function decisionsView(view, report, onChange) {
     },
   ];
   const figuresNote = hasTallies
-    ? `“Decides” counts the ${individuals} that get as far as a step and stop there, in the data that the list was made from.`
+    ? `“Decides” counts the ${individuals} that stop at a step, in the data that the list was made from.`
     : `A rule's count and confidence are among all ${individuals}, whatever steps come before the rule.`;
   return new SheetView(view, onChange, {
     introduction: [
-      element("p", {}, `Read from the top: the first step whose conditions all hold decides. ${figuresNote}`),
+      paragraph(`Read from the top: the first step whose conditions all hold decides. ${figuresNote}`),
       hasTallies && !hasSeveralModels(rows) && accuracyNote(rows, report.individuals),
     ],
     columns: [
@@ -45,30 +45,23 @@ function decisionsView(view, report, onChange) {
 }
 
 function stepView({ step, antecedent, consequent }) {
+  const sentence = paragraph(stepOpening(step, antecedent), sideView(consequent, "then"));
+  return element("div", { class: "step" }, element("b", { class: "badge" }, String(step)), sentence);
+}
+
+// The default has no antecedent at all, where a rule that always fires has an empty one.
+function stepOpening(step, antecedent) {
   const word = text => element("span", { class: "arrow" }, ` ${text} `);
-  const conditions = antecedent?.length
-    ? between(
-        antecedent.map(label => sideView([label])),
-        () => word("and"),
-      )
-    : sideView([]);
-  const opening =
-    antecedent === null ? word("Otherwise") : [word(step === 1 ? "If" : "Else if"), conditions, word("then")];
-  return element(
-    "div",
-    { class: "step" },
-    element("b", { class: "badge" }, String(step)),
-    element("p", {}, opening, sideView(consequent, "then")),
-  );
+  if (antecedent === null) return word("Otherwise");
+  const conditions = antecedent.length ? antecedent.map(label => sideView([label])) : [sideView([])];
+  return [word(step === 1 ? "If" : "Else if"), between(conditions, () => word("and")), word("then")];
 }
 
 function accuracyNote(rows, individuals) {
   if (rows.some(row => row.decides === null || row.correct === null)) return null;
   const sum = name => rows.reduce((total, row) => total + row[name], 0);
   const correct = element("b", {}, amountText(sum("correct"), sum("correct") / sum("decides")));
-  return element(
-    "p",
-    {},
+  return paragraph(
     `Of those ${counted(sum("decides"), individuals)}, the list is correct for `,
     correct,
     ". Expect fewer on new data, which xrm evaluate scores.",
@@ -84,9 +77,7 @@ function weightsView(view, report, onChange) {
       ? ruleView(antecedent, consequent)
       : [element("span", { class: "empty-side" }, "starting score of "), sideView(consequent, "then")];
   return new SheetView(view, onChange, {
-    introduction: element(
-      "p",
-      {},
+    introduction: paragraph(
       "An outcome's score is its starting score, plus the weight of each rule for that outcome whose conditions hold. ",
       "A negative weight speaks against the outcome. ",
       view.links.length === 1 && LINK_SENTENCES[view.links[0]],

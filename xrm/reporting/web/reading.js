@@ -15,12 +15,7 @@ function reading(results, row) {
     "div",
     { class: "reading" },
     element("p", { class: "sentence" }, first),
-    others.length > 0 &&
-      element(
-        "p",
-        {},
-        between(others, () => " "),
-      ),
+    others.length > 0 && paragraph(between(others, () => " ")),
     PICTURES.map(picture => picture(results, row)),
     !isInWords && element("p", { class: "logic" }, inLogic(results, row)),
     figures.length > 0 && definitions(figures, { class: "figures" }),
@@ -70,7 +65,7 @@ function wholeOf(results, row) {
   const { size, label } = results.referential(row);
   const { individuals } = results.report;
   const whole = size === null ? `all ${individuals[1]}` : `all ${counted(size, individuals)}`;
-  return results.report.hasGroups ? `${whole} of ${label}` : whole;
+  return results.hasGroups ? `${whole} of ${label}` : whole;
 }
 
 // Gives "19 (39.6%)", or as much of that as is stated.

@@ -1,10 +1,11 @@
 // The plot of the matching rules: how common each rule is, how confident, and how strong.
 
 const CELL_PIXELS = 2; // of the rules that fall in one such square, only the strongest can be seen, and is drawn
-const REACH_PIXELS = { mouse: 10, pen: 14, touch: 22 }; // how far from a point a click still chooses the point
-const LEAST_DRAG_PIXELS = 8;
 const FEW_POINTS = 300; // so few points can be drawn larger
+const FEW_POINTS_GROWTH = 1.5; // in pixels
+const OUTLINED_CLASSES = 2; // an outline sets the rare, strong points apart from the crowd below
 const NO_ROW = -1;
+const PLOT_CAPTION = "Stronger rules are on top. Choose a point to read its rule, or drag a box to set ranges.";
 
 // Gives the plot, or null if the rules lack the figures for one.
 function scatterPlot(listing) {
@@ -12,43 +13,20 @@ function scatterPlot(listing) {
   const across = firstOf("support", "count");
   const up = firstOf("confidence", "pca_confidence");
   if (!across || !up) return null;
-  return new ScatterPlot(
-    listing,
-    across,
-    up,
-    new Strengths(firstOf("sequential_lift", "lift", "pca_confidence", "confidence")),
-  );
+  const strength = firstOf("sequential_lift", "lift", "pca_confidence", "confidence");
+  return new ScatterPlot(listing, across, up, new Strengths(strength));
 }
 
 class ScatterPlot {
   constructor(listing, across, up, strengths) {
-    Object.assign(this, { listing, across, up, strengths, points: [], dragStart: null, pressedPoint: null });
+    Object.assign(this, { listing, across, up, strengths, points: [], drawnRows: null });
     this.backdrop = svg("svg", { "aria-hidden": "true" });
     this.canvas = element("canvas");
     this.ring = element("div", { class: "ring", hidden: true });
-    this.box = element("div", { class: "drag-box", hidden: true });
-    this.tip = element("div", { class: "tip", hidden: true });
-    this.area = element(
-      "div",
-      {
-        class: "plot",
-        role: "img",
-        "aria-label": `${up.title} against ${across.title.toLowerCase()}, for the rules that the table lists`,
-        onpointerdown: event => this.onPress(event),
-        onpointermove: event => this.onMove(event),
-        onpointerup: event => this.onRelease(event),
-        onclick: () => this.onClick(),
-        onpointercancel: () => this.endDrag(),
-        onpointerleave: () => {
-          this.tip.hidden = true;
-        },
-      },
-      this.backdrop,
-      this.canvas,
-      this.ring,
-      this.box,
-      this.tip,
-    );
+    const description = `${up.title} against ${across.title.toLowerCase()}, for the rules that the table lists`;
+    this.area = element("div", { class: "plot", role: "img", "aria-label": description });
+    const pointer = new PlotPointer(this);
+    this.area.append(this.backdrop, this.canvas, this.ring, pointer.box, pointer.tip);
     this.caption = element("figcaption");
     this.node = element("figure", { class: "scatter" }, strengths.legend(), this.area, this.caption);
     redrawWhenNeeded(this.area, () => this.draw());
@@ -90,13 +68,11 @@ class ScatterPlot {
       if (!Number.isFinite(cell)) unplaced += 1;
       else if (strongest[cell] === NO_ROW || values[row] > values[strongest[cell]]) strongest[cell] = row;
     }
-    this.points = Array.from(
-      keeping(strongest, row => row !== NO_ROW),
-      row => ({ row, ...this.placeOf(row), strength: this.strengths.classOf(values[row]) }),
-    );
-    this.points.sort((a, b) => a.strength - b.strength);
-    const lacking = unplaced ? ` Not drawn, for lack of figures: ${counted(unplaced, ["rule", "rules"])}.` : "";
-    this.caption.textContent = `Stronger rules are drawn on top. Choose a point to read its rule, or drag across points to set ranges.${lacking}`;
+    const pointOf = row => ({ row, ...this.placeOf(row), strength: this.strengths.classOf(values[row]) });
+    const visibleRows = keeping(strongest, row => row !== NO_ROW);
+    this.points = Array.from(visibleRows, pointOf).sort((a, b) => a.strength - b.strength);
+    const lacking = unplaced > 0 && ` Not drawn, for lack of figures: ${counted(unplaced, RULE_NOUNS)}.`;
+    setChildren(this.caption, PLOT_CAPTION, lacking);
   }
 
   paint(width, height) {
@@ -105,15 +81,14 @@ class ScatterPlot {
     const pen = this.canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     const colours = CLASS_RADII.map((_, strength) => themeColour(`strength-${strength}`));
-    const growth = this.points.length < FEW_POINTS ? 1.5 : 0;
+    const growth = this.points.length < FEW_POINTS ? FEW_POINTS_GROWTH : 0;
     pen.strokeStyle = themeColour("paper");
     for (const { x, y, strength } of this.points) {
       pen.beginPath();
       pen.arc(x, y, CLASS_RADII[strength] + growth, 0, 2 * Math.PI);
       pen.fillStyle = colours[strength];
       pen.fill();
-      // An outline sets the rare, strong points apart from the crowd below.
-      if (strength >= CLASS_RADII.length - 2) pen.stroke();
+      if (strength >= CLASS_RADII.length - OUTLINED_CLASSES) pen.stroke();
     }
   }
 
@@ -124,71 +99,8 @@ class ScatterPlot {
     if (place) Object.assign(this.ring.style, { left: `${place.x}px`, top: `${place.y}px` });
   }
 
-  pointerPlace(event) {
-    const { left, top } = this.area.getBoundingClientRect();
-    return { x: event.clientX - left, y: event.clientY - top };
-  }
-
-  // A larger point is nearer by its radius, so the point that is seen on top is the one that is chosen.
-  pointNear(event) {
-    const { x, y } = this.pointerPlace(event);
-    let nearest = null;
-    let leastDistance = REACH_PIXELS[event.pointerType] ?? REACH_PIXELS.mouse;
-    for (const point of this.points) {
-      const distance = Math.max(Math.hypot(point.x - x, point.y - y) - CLASS_RADII[point.strength], 0);
-      if (distance > leastDistance) continue;
-      nearest = point;
-      leastDistance = distance;
-    }
-    return nearest;
-  }
-
-  onPress(event) {
-    if (event.button !== 0) return;
-    this.dragStart = this.pointerPlace(event);
-    this.area.setPointerCapture(event.pointerId);
-  }
-
-  onMove(event) {
-    if (!this.dragStart) return this.showTip(this.pointNear(event));
-    const { left, right, top, bottom, isDrag } = this.dragged(event);
-    this.tip.hidden = true;
-    this.box.hidden = !isDrag;
-    Object.assign(this.box.style, {
-      left: `${left}px`,
-      top: `${top}px`,
-      width: `${right - left}px`,
-      height: `${bottom - top}px`,
-    });
-  }
-
-  onRelease(event) {
-    if (!this.dragStart) return;
-    const box = this.dragged(event);
-    this.pressedPoint = box.isDrag ? null : this.pointNear(event);
-    this.endDrag();
-    if (box.isDrag) this.narrowTo(box);
-  }
-
-  // Choosing scrolls the page. Were that done on release, a finger's click would land on whatever came under the finger.
-  onClick() {
-    if (this.pressedPoint) this.listing.reveal(this.pressedPoint.row);
-  }
-
-  endDrag() {
-    this.dragStart = null;
-    this.box.hidden = true;
-    this.tip.hidden = true;
-  }
-
-  dragged(event) {
-    const end = this.pointerPlace(event);
-    const [left, right] = [this.dragStart.x, end.x].sort((a, b) => a - b);
-    const [top, bottom] = [this.dragStart.y, end.y].sort((a, b) => a - b);
-    return { left, right, top, bottom, isDrag: Math.min(right - left, bottom - top) >= LEAST_DRAG_PIXELS };
-  }
-
-  // A box becomes two ranges, so that the address and the command can state the box. An edge past every point sets nothing.
+  // A box becomes two ranges, so that the address and the command can state the box.
+  // An edge past every point sets nothing.
   narrowTo({ left, right, top, bottom }) {
     const narrow = (selection, measure, scale, pixels) => {
       const [least, greatest] = extent(measure.values, this.listing.rows);
@@ -203,15 +115,10 @@ class ScatterPlot {
     });
   }
 
-  showTip(point) {
-    this.tip.hidden = !point;
-    if (!point) return;
+  describe(row) {
     const { results } = this.listing;
     const measures = [...new Set([this.across, this.up, this.strengths.measure])];
-    const figures = measures.map(measure => `${measure.title} ${results.figure(point.row, measure)}`);
-    setChildren(this.tip, element("b", {}, results.text(point.row)), element("br"), figures.join(", "));
-    const room = this.area.clientWidth - this.tip.offsetWidth;
-    const left = Math.max(Math.min(point.x - this.tip.offsetWidth / 2, room), 0);
-    Object.assign(this.tip.style, { left: `${left}px`, top: `${point.y + 14}px` });
+    const figures = measures.map(measure => `${measure.title} ${results.figure(row, measure)}`);
+    return [element("b", {}, results.text(row)), element("br"), figures.join(", ")];
   }
 }

@@ -4,9 +4,9 @@
 const RULE_PLACES = [
   { prefix: "antecedent-", title: "If", hint: "antecedent", sides: [0] },
   { prefix: "consequent-", title: "Then", hint: "consequent", sides: [1] },
-  { prefix: "", title: "Either side", hint: "", sides: [0, 1] },
+  { prefix: "", title: "Either side", sides: [0, 1] },
 ];
-const QUERY_PLACES = [{ prefix: "", title: "Items", hint: "", sides: [0] }];
+const QUERY_PLACES = [{ prefix: "", title: "Items", sides: [0] }];
 
 class Selection {
   // Reads the parameters of an address, and passes over any that this listing cannot honour.

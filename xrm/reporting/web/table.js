@@ -69,12 +69,11 @@ class PagedTable {
   }
 
   draw() {
-    setChildren(
-      this.body,
-      this.pageRows.map(row => this.linesOf(row)),
-    );
+    const lines = this.pageRows.map(row => this.linesOf(row));
+    setChildren(this.body, lines);
     const skipped = this.page * PAGE_ROWS;
-    this.place.textContent = `${grouped(skipped + 1)}–${grouped(skipped + this.pageRows.length)} of ${grouped(this.rows.length)}`;
+    const span = `${grouped(skipped + 1)}–${grouped(skipped + lines.length)}`;
+    this.place.textContent = `${span} of ${grouped(this.rows.length)}`;
     this.previous.disabled = this.page === 0;
     this.next.disabled = this.page === this.lastPage;
     this.pager.hidden = this.lastPage === 0;

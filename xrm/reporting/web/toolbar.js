@@ -66,6 +66,6 @@ function commandBox(listing) {
   }
 
   const lead = element("span", { class: "hint" }, commandLead(listing.results));
-  const node = element("div", { class: "command" }, element("p", {}, lead, command), copier);
+  const node = element("div", { class: "command" }, paragraph(lead, command), copier);
   return { node, refresh: () => setChildren(command, filterCommand(listing.selection)) };
 }
