@@ -36,13 +36,13 @@ _SLOPE_FACTOR = 4  # the slope is read from how far the threshold must rise to l
 
 
 class LimitOptions(ResultLimit):
-    top_k: Annotated[int | None, Option("Take the threshold that gives the K results of most support.", least=1)] = None
+    top_k: Annotated[int | None, Option("Take the threshold that gives the N most frequent results.", least=1)] = None
 
 
 class SupportOptions(LimitOptions):
     minsup: Annotated[
         OptionalShare,
-        Option("The least support: 0.01 or 1%.", share=True, count_option="min_count"),
+        Option("The least support, or how common a result must be: 0.01 or 1%.", share=True, count_option="min_count"),
     ] = default(None)
     min_count: Annotated[int | None, Option("The least support as a count.", least=1)] = None
 

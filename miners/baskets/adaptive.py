@@ -13,7 +13,9 @@ log = logging.getLogger("xrm")
 
 
 class Adaptive(AdaptiveOptions, Miner):
-    """Itemsets and rules at a minsup that falls as the data grows: e^(-a·n - b) + c for n baskets.
+    """Itemsets and rules, at a least support that falls as the data grows.
+
+    For n baskets, that support is e^(-a·n - b) + c.
 
     Example:
         >>> miner = xrm_miners.Adaptive(point=["10:50%", "1000:5%"], floor="1%", show_curve=False)

@@ -28,10 +28,10 @@ class ItemsetKeywords(BasketKeywords, total=False):
     max_results: int
     """Stop with an error beyond this many results."""
     top_k: int | None
-    """Take the threshold that gives the K results of most support."""
+    """Take the threshold that gives the N most frequent results."""
     target: Literal["frequent", "closed", "maximal"]
     """Which itemsets to find."""
     minsup: GivenShare | None
-    """The least support: 0.01 or 1%."""
+    """The least support, or how common a result must be: 0.01 or 1%."""
     min_count: int | None
     """The least support as a count."""

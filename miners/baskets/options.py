@@ -24,13 +24,15 @@ class ItemsetOptions(LimitOptions, RuleOptions):
 class AdaptiveOptions(ItemsetOptions):
     """The adaptive plugin's ways to state its curve."""
 
-    curve: Annotated[Texts, Option("The constants as A,B,C; by default 0.4,0.2,0.2.")] = default(())
-    point: Annotated[Texts, Option("BASKETS:MINSUP, such as 10:50%. Two of them fix the curve.")] = default(())
+    curve: Annotated[Texts, Option("The curve's constants; by default 0.4,0.2,0.2.", placeholder="A,B,C")] = default(())
+    point: Annotated[
+        Texts, Option("A point of the curve, such as 10:50%. Two points fix the curve.", placeholder="BASKETS:MINSUP")
+    ] = default(())
     floor: Annotated[
         OptionalShare,
         Option("With two points, the minsup that the curve never falls under.", share=True),
     ] = default(None)
-    show_curve: Annotated[bool | None, Option("Print the curve. With two points it is printed anyway.")] = None
+    show_curve: Annotated[bool | None, Option("Print the curve. Two points print the curve anyway.")] = None
 
     def __post_init__(self) -> None:
         """Turn a Curve, and points that are pairs, into the text that the command line would give."""

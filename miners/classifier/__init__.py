@@ -20,7 +20,9 @@ _SAMPLE_ROWS_PER_NAME = 8  # enough for a rule to pay for its test
 
 
 class Classifier(ClassifierOptions, Miner):
-    """A short decision list that predicts one column of a table. DATA is a table with a row for each case.
+    """A short decision list that predicts one column of a table.
+
+    DATA is a table with a row for each case.
 
     Example:
         >>> doc = xrm.mine(xrm_miners.Classifier(class_="renewed", max_rules=3), "examples/members.csv")

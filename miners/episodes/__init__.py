@@ -40,6 +40,8 @@ class Forecast(ForecastOptions, Applier):
 class ScoreForecasts(OutlookOptions, Scorer):
     """Scores a document's forecasts on the slots of a trace that were not mined."""
 
+    serves = "episodes"
+
     def score(self, document: xrm.Document, split: Split) -> pl.DataFrame:
         from .forecasting import score
 
@@ -52,7 +54,11 @@ class ScoreForecasts(OutlookOptions, Scorer):
 
 
 class Episodes(EpisodeOptions, Miner):
-    """Closed episodes in a table of samples, and rules that predict each resource's next state.
+    """Recurring patterns in a machine's samples, and rules that forecast.
+
+    DATA is a table with a row for each time slot, and a column for each resource, such as the CPU. A resource's values
+    are cut into states. An event is a stretch of one state, a group is events that start together, and an episode is
+    groups that follow each other.
 
     Without a threshold, an episode's frequency must reach 1% of the slots.
 

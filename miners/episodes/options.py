@@ -36,7 +36,10 @@ class ClockOptions(FileOptions):
 
     time: Annotated[
         Texts,
-        Option("The column of times, if that is not plain; or a date's and a clock's."),
+        Option(
+            "The column of times, if xrm cannot tell; or a column of dates and a column of clock times.",
+            placeholder="COLUMN",
+        ),
     ] = default(())
     step: Annotated[float | None, Option("The time between samples; seconds, for dates.", least=0)] = None
     holdout: Annotated[
@@ -48,8 +51,10 @@ class ClockOptions(FileOptions):
 class TraceOptions(ClockOptions):
     """The options that turn samples into states."""
 
-    column: Annotated[Texts, Option("A resource's column. By default, all but the time.")] = default(())
-    ignore: Annotated[Texts, Option("Leave this column out.")] = default(())
+    column: Annotated[
+        Texts, Option("A column to mine, such as a CPU's load. By default, all but the time.", placeholder="COLUMN")
+    ] = default(())
+    ignore: Annotated[Texts, Option("Leave this column out.", placeholder="COLUMN")] = default(())
     timed: Annotated[
         bool,
         Option("Sort by the time, and break at gaps. Otherwise rows are slots as they stand."),
@@ -57,13 +62,18 @@ class TraceOptions(ClockOptions):
     discrete: Annotated[bool, Option("The columns already hold states.")] = False
     states: Annotated[int, Option("The most states of a resource.", least=2)] = 5
     binning: Annotated[Literal["quantile", "width"], Option("Equally frequent states, or equally wide.")] = "quantile"
-    cuts: Annotated[Texts, Option("A column's own cut points, as cpu=20,80.")] = default(())
+    cuts: Annotated[Texts, Option("A column's own cut points, as cpu=20,80.", placeholder="COLUMN=CUTS")] = default(())
 
 
 class TimingOptions(TraceOptions):
     """The options that turn states into events, and say how far apart the groups of an episode are."""
 
-    forecast: Annotated[bool, Option("Mine lags as rules, and fit their weights. μ and gaps are 1, level 2.")] = False
+    forecast: Annotated[
+        bool,
+        Option(
+            "Make a model for forecasting: weighted rules on recent states. mu and the gaps are then 1, and level 2."
+        ),
+    ] = False
     epsilon: Annotated[int, Option("The most slots between the starts of one group's events.", least=0)] = 0
     mu: Annotated[int | None, Option("The slots in each event of a long run.  [default: 3]", least=1)] = None
     min_gap: Annotated[int | None, Option("The fewest slots from a group to the next.  [default: 2]", least=1)] = None
@@ -107,7 +117,7 @@ class EpisodeOptions(SupportOptions, TimingOptions):
     rules: Annotated[bool, Option("Find prediction rules as well as episodes.")] = True
     max_rules: Annotated[
         int,
-        Option("Past this many rules, keep those of the commonest antecedents.", least=1),
+        Option("Past this many rules, keep the rules with the commonest antecedents.", least=1),
     ] = 200_000
     ahead: Annotated[
         int | None,

@@ -16,7 +16,9 @@ from .options import MAX_ATOMS, HornOptions
 
 
 class Horn(HornOptions, Miner):
-    """Horn rules of a knowledge graph, as AMIE finds them. DATA is triples: a table, N-Triples or Turtle.
+    """Horn rules of a knowledge graph, as AMIE finds them.
+
+    DATA is triples: a table, N-Triples or Turtle.
 
     Example:
         >>> facts = [("ann", "spouse", "bo"), ("bo", "spouse", "ann"), ("cy", "spouse", "di")]

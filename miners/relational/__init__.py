@@ -22,7 +22,9 @@ _SAMPLE_PRODUCTS = 6
 
 
 class Relational(RelationalOptions, Miner):
-    """Frequent queries that join tables, and rules between them. DATA is a folder of tables, a database, or triples.
+    """Frequent queries that join tables, and rules between them.
+
+    DATA is a folder of tables, a database, or triples.
 
     Without a threshold, a query must hold of 10% of the individuals.
 

@@ -15,7 +15,7 @@ AUTO = "auto"
 class RelationalOptions(SupportOptions, FileOptions):
     """Who is counted, which queries may be asked, and which rules are wanted."""
 
-    referential: Annotated[str, Option("Who is counted, such as 'buyer(x) :- Sale(cid: x)'.")]
+    referential: Annotated[str, Option("Who is counted, such as 'buyer(x) :- Sale(cid: x)'.", placeholder="VIEW")]
     max_atoms: Annotated[int, Option("The most atoms in a query.", least=1)] = 2
     max_rule_atoms: Annotated[
         int | None,
@@ -23,17 +23,34 @@ class RelationalOptions(SupportOptions, FileOptions):
     ] = None
     minconf: Annotated[Share, Option("The least confidence: 0.5 or 50%.", share=True)] = default(0.5)
     minlift: Annotated[float | None, Option("The least lift.", least=0)] = None
-    consequent: Annotated[str | None, Option("The one consequent, such as 'Cust(cid: x, job: \"nurse\")'.")] = None
-    join: Annotated[Texts, Option("Columns that join, as Sale.pid=Prod.id; 'auto' for those assumed.")] = default(())
-    constant: Annotated[Texts, Option("A column that supplies constants; 'auto' for those assumed.")] = default(())
-    max_values: Annotated[int, Option("By default, columns with at most N values supply constants.", least=0)] = 50
-    bins: Annotated[int | None, Option("Ranges of equal frequency for a numeric column; 4 by default.", least=2)] = None
-    cuts: Annotated[Texts, Option("A column's cut points, as Cust.age=18,65; none to keep its values.")] = default(())
+    consequent: Annotated[
+        str | None, Option("The one consequent, such as 'Cust(cid: x, job: \"nurse\")'.", placeholder="QUERY")
+    ] = None
+    join: Annotated[Texts, Option("Columns that join, as Sale.pid=Prod.id; 'auto' adds the joins that xrm finds.")] = (
+        default(())
+    )
+    constant: Annotated[
+        Texts, Option("A column whose values rules may name; 'auto' adds xrm's own choice.", placeholder="COLUMN")
+    ] = default(())
+    max_values: Annotated[
+        int, Option("By default, rules name the values of columns with at most N values.", least=0)
+    ] = 50
+    bins: Annotated[
+        int | None, Option("How many equally full ranges to cut a numeric column into; 4 by default.", least=2)
+    ] = None
+    cuts: Annotated[
+        Texts, Option("A column's cut points, as Cust.age=18,65; none to keep its values.", placeholder="COLUMN=CUTS")
+    ] = default(())
     distinct: Annotated[bool, Option("Give different variables of a query different values.")] = False
     ignore: Annotated[Texts, Option("Leave this table, or this Table.column, out.")] = default(())
     rules: Annotated[bool, Option("Find rules as well as queries.")] = True
-    significant: Annotated[Share, Option("The level for Fisher's exact test.", share=True)] = default(0.05)
-    correction: Annotated[Literal["holm", "bh", "bonferroni", "none"], Option("For testing many rules.")] = "none"
+    significant: Annotated[
+        Share, Option("Drop rules that chance explains, by Fisher's exact test at this level.", share=True)
+    ] = default(0.05)
+    correction: Annotated[
+        Literal["holm", "bh", "bonferroni", "none"],
+        Option("How to correct the significance level for testing many rules."),
+    ] = "none"
     all_rules: Annotated[bool, Option("List the rules that restate others, or that chance explains, too.")] = False
 
     @property

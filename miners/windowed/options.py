@@ -10,12 +10,14 @@ from ..thresholds import SupportOptions
 class ExampleOptions(FileOptions):
     """The options that turn a table into examples and their windows."""
 
-    positive: Annotated[str | None, Option("The one label to find. By default, every label.")] = None
+    positive: Annotated[str | None, Option("The one label to find. By default, every label.", placeholder="LABEL")] = (
+        None
+    )
     window: Annotated[int, Option("How many consecutive frame numbers a window spans.", least=1)] = 10
-    example: Annotated[str, Option("The column that tells examples apart.")] = "example"
-    frame: Annotated[str, Option("The column of frame numbers.")] = "frame"
-    symbol: Annotated[str, Option("The column of symbols.")] = "symbol"
-    label: Annotated[str, Option("The column of labels.")] = "label"
+    example: Annotated[str, Option("The column that tells examples apart.", placeholder="COLUMN")] = "example"
+    frame: Annotated[str, Option("The column of frame numbers.", placeholder="COLUMN")] = "frame"
+    symbol: Annotated[str, Option("The column of symbols.", placeholder="COLUMN")] = "symbol"
+    label: Annotated[str, Option("The column of labels.", placeholder="COLUMN")] = "label"
     label_separator: Annotated[str | None, Option("What separates several labels inside one cell.")] = None
     ordered_labels: Annotated[bool, Option("An example lists its labels in the order in which they occur.")] = False
     by_row: Annotated[bool, Option("Take each example's rows as its frames, in the order of the data.")] = False

@@ -11,7 +11,7 @@ class HornRanking(FileOptions):
 
     by: Annotated[
         str | None,
-        Option("For Horn rules: the measure that ranks them, such as pca-confidence; confidence by default."),
+        Option("For Horn rules: the measure to rank by, such as pca-confidence; confidence by default."),
     ] = None
     unseen: Annotated[
         int | None,
@@ -37,6 +37,7 @@ class LinkOptions(HornRanking):
         Literal["even", "frequency"],
         Option("For Horn rules: whether tied entities share their ranks, or the one in more training triples wins."),
     ] = "even"
-    per: Annotated[Literal["relation", "direction"] | None, Option("For Horn rules: give a row for each of these.")] = (
-        None
-    )
+    per: Annotated[
+        Literal["relation", "direction"] | None,
+        Option("For Horn rules: score each relation, or each direction, apart."),
+    ] = None

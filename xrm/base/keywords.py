@@ -222,7 +222,7 @@ class ApplyKeywords(BasketKeywords, total=False):
     object: str | None
     """For Horn rules: give only facts with this object, as in (?, p, o)."""
     time: GivenTexts
-    """The column of times, if that is not plain; or a date's and a clock's."""
+    """The column of times, if xrm cannot tell; or a column of dates and a column of clock times."""
     step: float | None
     """The time between samples; seconds, for dates."""
     holdout: GivenShare | None
@@ -271,7 +271,7 @@ class EvaluateKeywords(BasketKeywords, total=False):
     decision_list: str | None
     """The id of the decision list, if there are several."""
     time: GivenTexts
-    """The column of times, if that is not plain; or a date's and a clock's."""
+    """The column of times, if xrm cannot tell; or a column of dates and a column of clock times."""
     step: float | None
     """The time between samples; seconds, for dates."""
     holdout: GivenShare | None
@@ -283,7 +283,7 @@ class EvaluateKeywords(BasketKeywords, total=False):
     calibration: bool
     """Compare the forecasts' probabilities with what came true."""
     by: str | None
-    """For Horn rules: the measure that ranks them, such as pca-confidence; confidence by default."""
+    """For Horn rules: the measure to rank by, such as pca-confidence; confidence by default."""
     unseen: int | None
     """For Horn rules: wrong predictions to add to each rule's confidence; 5 by default."""
     reflexive: bool
@@ -293,6 +293,6 @@ class EvaluateKeywords(BasketKeywords, total=False):
     ties: Literal["even", "frequency"]
     """For Horn rules: whether tied entities share their ranks, or the one in more training triples wins."""
     per: Literal["relation", "direction"] | None
-    """For Horn rules: give a row for each of these."""
+    """For Horn rules: score each relation, or each direction, apart."""
     seed: int
     """For baskets: another seed hides other items."""

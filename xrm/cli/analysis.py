@@ -180,7 +180,8 @@ def evaluate_command(*, with_options: bool) -> Callable[..., None]:
         file: File,
         test: Annotated[str, typer.Option(metavar="DATA", help="The data to score on, which was not mined.")],
         train: Annotated[
-            str | None, typer.Argument(metavar="TRAIN", help="The data that was mined. Horn rules predict from it.")
+            str | None,
+            typer.Argument(metavar="TRAIN", help="The data that was mined. Horn rules predict from this data."),
         ] = None,
         known: Annotated[
             list[str] | None,

@@ -40,6 +40,8 @@ class Split(NamedTuple):
 class Scorer(Options):
     """Scores a miner's result on test data, for `xrm evaluate`. An option left out takes its recorded value."""
 
+    serves: ClassVar[str] = ""
+    """The kind of result under which the help of `xrm evaluate` lists the options."""
     reads_known: ClassVar[bool] = False
     """Whether `score` uses `Split.known`. Otherwise that part is refused."""
 
