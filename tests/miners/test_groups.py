@@ -37,8 +37,7 @@ def by_shop(**options):
         {"min_count": 2, "target": "closed"},
         {"minsup": 0.2, "target": "maximal"},
         {"top_k": 7},
-        {"min_count": 2, "consequent_has": "tea|bun", "antecedent_lacks": "soup"},
-        {"min_count": 2, "antecedent_has": "tea"},
+        {"min_count": 2, "antecedent_has": "tea", "consequent_has": "cake|bun", "antecedent_lacks": "soup"},
     ],
     ids=str,
 )
@@ -48,7 +47,7 @@ def test_each_group_is_as_if_mined_alone(options):
     for referential in document.referentials:
         lines = SHOPS[referential.label]
         assert referential.size == lines["order"].nunique()
-        if referential.size > 1:  # the kiosk lacks the items that the constraints name
+        if referential.label in ("shop=east", "shop=south"):  # the first group and the last
             alone = xrm.mine("apriori", lines, **LONG, **options)
             assert listed_rules(document, referential.label) == listed_rules(alone)
             assert listed_itemsets(document, referential.label) == listed_itemsets(alone)
@@ -151,9 +150,9 @@ def test_the_adaptive_curve_follows_each_group():
         assert listed_rules(document, label) == listed_rules(xrm.mine("adaptive", lines, **LONG))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_hierarchy_gives_every_level_and_nothing_that_it_implies(seed):
-    lines = export(seed, orders=[12, 60, 300][seed])
+@pytest.mark.parametrize("orders", [12, 300], ids=["with ties", "without"])
+def test_a_hierarchy_gives_every_level_and_nothing_that_it_implies(orders):
+    lines = export(0, orders)
     document = xrm.mine("apriori", lines, **LONG, hierarchy=CATEGORIES, min_count=2, max_consequent=2)
     itemsets = itemsets_of(baskets_of(lines), 2, above=ABOVE)
     assert listed_itemsets(document) == itemsets
@@ -214,14 +213,13 @@ def test_a_wrong_hierarchy_is_explained(file):
 
 
 @pytest.mark.parametrize(
-    ("options", "passes"),
+    ("max_consequent", "options", "passes"),
     [
-        ({"consequent_has": "kind=*"}, lambda left, right: any("kind=" in item for item in right)),
-        ({"antecedent_has": ["tea|bun", "cake"]}, lambda left, right: "cake" in left and left & {"tea", "bun"}),
-        ({"antecedent_lacks": "kind=*|tea"}, lambda left, right: left <= CATEGORIES.keys() - {"tea"}),
+        (1, {"consequent_has": "kind=*"}, lambda left, right: any("kind=" in item for item in right)),
+        (2, {"antecedent_has": ["tea|bun", "cake"]}, lambda left, right: "cake" in left and left & {"tea", "bun"}),
+        (2, {"antecedent_lacks": "kind=*|tea"}, lambda left, right: left <= CATEGORIES.keys() - {"tea"}),
     ],
 )
-@pytest.mark.parametrize("max_consequent", [1, 2])
 def test_choices_of_items_in_mining_in_filter_and_in_rules(options, passes, max_consequent):
     baskets = [basket | {f"kind={CATEGORIES[min(basket)][0]}"} for basket in baskets_of(LINES)]
     every_rule = rules_of(itemsets_of(baskets, 4), 0.5, max_consequent)

@@ -12,7 +12,7 @@ from xrm.base.files import StrPath
 from xrm.base.forks import needs_polars, refuse_if_forked
 from xrm.base.lists import Codes, Floats, Lists, Mask
 from xrm.base.messages import counted, quoted
-from xrm.logic.formulas import Atom, Formula, Truth, conjunction
+from xrm.logic.formulas import COMPARISONS, Atom, Formula, Truth, conjunction
 from xrm.model.completeness import Completeness
 from xrm.model.declarations import (
     AtomRefs,
@@ -251,6 +251,12 @@ class Document:
     @cached_property
     def predicates_by_symbol(self) -> Mapping[str, Predicate]:
         return {predicate.symbol: predicate for predicate in self.predicates}
+
+    @cached_property
+    def base_predicates(self) -> tuple[Predicate, ...]:
+        """The predicates whose rows the data must supply: all but the views and the comparisons."""
+        defined = {*COMPARISONS, *self.views_by_symbol}
+        return tuple(predicate for predicate in self.predicates if predicate.symbol not in defined)
 
     @cached_property
     def views_by_symbol(self) -> Mapping[str, View]:

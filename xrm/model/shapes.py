@@ -5,21 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from xrm.base.lists import Mask
-from xrm.logic.formulas import COMPARISONS, Atom, Formula, Truth, Variable
+from xrm.logic.formulas import Atom, Formula, Truth, Variable
 from xrm.logic.rewriting import conjuncts
-from xrm.model.declarations import Predicate, Referential, View
+from xrm.model.declarations import Referential, View
 from xrm.model.document import Document
-
-
-def base_predicates(document: Document) -> list[Predicate]:
-    """Give the predicates whose rows the data must supply: all but the views and the comparisons."""
-    defined = {*COMPARISONS, *document.views_by_symbol}
-    return [predicate for predicate in document.predicates if predicate.symbol not in defined]
 
 
 def base_signatures(document: Document) -> set[tuple[str, int]]:
     """Give the symbol and the arity of each base predicate."""
-    return {(predicate.symbol, predicate.arity) for predicate in base_predicates(document)}
+    return {(predicate.symbol, predicate.arity) for predicate in document.base_predicates}
 
 
 def view_atoms(document: Document, view: View) -> tuple[Atom | Truth, ...]:

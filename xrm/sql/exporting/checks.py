@@ -14,7 +14,6 @@ from xrm.logic.formulas import Atom, Formula, Not, Variable, conjunction
 from xrm.logic.printing import format_formula
 from xrm.logic.rewriting import as_counterexample, closed_over
 from xrm.model.document import Document
-from xrm.model.shapes import base_predicates
 from xrm.notation.spelling import table_claim_text
 from xrm.sql.exporting.dependencies import dependency_query
 from xrm.sql.exporting.quoting import Quoting
@@ -115,6 +114,6 @@ def _say_unchecked(document: Document, format: str) -> None:
 
 def _say_unnamed_tables(document: Document, format: str) -> None:
     """Point out the tables that the user may have to make, such as `item` for baskets."""
-    tables = [f"{each.symbol}/{each.arity}" for each in base_predicates(document) if not each.attributes]
+    tables = [f"{each.symbol}/{each.arity}" for each in document.base_predicates if not each.attributes]
     if tables:
         log.info(f"{format} needs a table for each of {listing(tables)}, with that many columns, in order")

@@ -21,7 +21,6 @@ from xrm.data.tables.sheet import listing
 from xrm.data.tables.table import Table, read_table
 from xrm.errors import InputError
 from xrm.model.declarations import Predicate, Source
-from xrm.model.shapes import base_predicates
 from xrm.sql.sources.source import CannotEvaluate, DataSource, Relation, Request, numbered_columns
 
 Reader: TypeAlias = Callable[[tuple[str, ...]], Table]
@@ -182,7 +181,7 @@ class SingleTable(Tables):
 
     @classmethod
     def open(cls, request: Request) -> Self | None:
-        predicates = base_predicates(request.document)
+        predicates = request.document.base_predicates
         if len(predicates) != 1:
             return None
         predicate = predicates[0]
