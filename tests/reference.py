@@ -4,6 +4,7 @@ import inspect
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
+from importlib.metadata import distribution
 from pathlib import Path
 
 import typer
@@ -79,7 +80,12 @@ def tables_without_shared(heading: str, entries: list[Entry], shared: list[Entry
 
 
 def command_named(name: str):
-    return typer.main.get_command(app_for([name])).commands[name]
+    """Build a command with all its options. `xrm mine` keeps only xrm's own miners, whatever else is installed."""
+    command = typer.main.get_command(app_for([name])).commands[name]
+    if name == "mine":
+        own = distribution("xrm").entry_points.select(group="xrm.miners").names
+        command.commands = {miner: command.commands[miner] for miner in sorted(own)}
+    return command
 
 
 def command_blocks() -> Iterator[str]:
