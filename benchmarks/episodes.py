@@ -180,7 +180,7 @@ def episodes(paths):
 
     table("Settings", "Frequent", "Search, s", "with thinning", "Closing by pairs, s", "by the tree")
     parts("Defaults", traces[0], minsup=0.01)
-    parts("`--min-count 8`", traces[0], min_count=8)
+    parts("`--min-count 5`", traces[0], min_count=5)
     parts("`--mu 1 --min-gap 1 --max-gap 8 --minsup 4%`", traces[0], mu=1, min_gap=1, max_gap=8, minsup=0.04)
 
 

@@ -124,7 +124,7 @@ class _Job:
         strongest = pl.Series(rules[:, 0]).replace(NOTHING, None)
         chances = pl.Series(np.take_along_axis(outlook.chances, outlook.symbols, axis=1).ravel(), nan_to_null=True)
         if chances.null_count() > len(chances) / 2:
-            cause = "the trace's states may not be those that were mined"
+            cause = "the trace's states may not be those that were mined, or their rules were filtered out"
             log.warning(f"No rule is behind most of these, so they repeat the last state: {cause}")
 
         present = self._named(self.trace.symbols[origins].ravel())

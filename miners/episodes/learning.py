@@ -12,15 +12,13 @@ from .clues import LEARNT_SLOTS, PERCENT, Clue, Condition, History, Measure, Per
 from .lags import LagFinder, longest_lag
 from .states import short_ends
 from .traces import Int32s, Trace
-from .trees import NO_SPLIT, NODES, ROOT, Bins, Forest, grow_forest
+from .trees import NO_SPLIT, NODES, ROOT, Bins, Forest, Pace, grow_forest
 
 log = logging.getLogger("xrm")
 
 # docs/episodes.md says how these settings were chosen.
-_ROUNDS = 120
-_LATER_ROUNDS = 40  # for the slots after the next, where less can be known
-_TOTAL_RATE = 13  # the number of trees times the share of its correction that each tree makes
-_LATER_TOTAL_RATE = 8
+_NEXT_SLOT_PACE = Pace(rounds=120, rate=13 / 120)
+_LATER_SLOT_PACE = Pace(rounds=40, rate=0.2)  # less can be known of later slots, so fewer trees do
 _CUTS = 32  # the most bins of a clue, beside the bins that the states' own cut points make
 _HALF_LIFE = 0.6  # the share of the slots over which a slot's importance halves
 
@@ -102,8 +100,8 @@ class _Learner:
         scores = model.intercepts + model.weights[self._earlier_states]
         ages = np.linspace(1, 0, len(self._states))
         importance = 0.5 ** (ages / _HALF_LIFE)
-        rounds, total_rate = (_ROUNDS, _TOTAL_RATE) if self._ahead == 1 else (_LATER_ROUNDS, _LATER_TOTAL_RATE)
-        forest = grow_forest(bins, self._states, importance / importance.mean(), scores, rounds, total_rate / rounds)
+        pace = _NEXT_SLOT_PACE if self._ahead == 1 else _LATER_SLOT_PACE
+        forest = grow_forest(bins, self._states, importance / importance.mean(), scores, pace)
 
         rules_so_far = np.count_nonzero(model.weights) + np.count_nonzero(forest.weights, axis=(1, 2)).cumsum()
         has_room = rules_so_far <= room

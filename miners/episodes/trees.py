@@ -36,8 +36,15 @@ _LEAST_EVIDENCE = 2.8  # standard deviations that a gradient must reach to earn 
 _SEED = 0
 
 
+class Pace(NamedTuple):
+    """The number of trees, and the share of its full correction that each tree makes."""
+
+    rounds: int
+    rate: float
+
+
 class Forest(NamedTuple):
-    """Trees, each as arrays by round and node."""
+    """Trees, each as arrays by round and node. One tree is the same arrays without the rounds."""
 
     clues: Ints
     """The clue that each node splits by, or NO_SPLIT."""
@@ -49,7 +56,7 @@ class Forest(NamedTuple):
     """By round, node and state: the slots that reach the node and have the state."""
 
 
-def grow_forest(bins: Bins, states: Int32s, importance: Floats, scores: Floats, rounds: int, rate: float) -> Forest:
+def grow_forest(bins: Bins, states: Int32s, importance: Floats, scores: Floats, pace: Pace) -> Forest:
     """Fit trees that correct the given scores.
 
     Args:
@@ -57,9 +64,9 @@ def grow_forest(bins: Bins, states: Int32s, importance: Floats, scores: Floats, 
         states: The state that each slot has.
         importance: How much each slot counts.
         scores: By slot and state, the scores so far.
-        rounds: The number of trees.
-        rate: The share of its full correction that each tree makes.
+        pace: How many trees there are, and how much each does.
     """
+    rounds, rate = pace
     slots, state_count = scores.shape
     forest = Forest(
         clues=np.full((rounds, NODES), NO_SPLIT),
@@ -78,9 +85,10 @@ def grow_forest(bins: Bins, states: Int32s, importance: Floats, scores: Floats, 
     odds = np.exp(scores).astype(np.float32)
     last_nodes = np.full(slots, ROOT, np.uint8)
     factors = np.ones((NODES, state_count), np.float32)
-    for tree, own_tried in zip(map(Forest._make, zip(*forest, strict=True)), tried, strict=True):
+    for number in range(rounds):
+        tree = Forest(*(column[number] for column in forest))
         _advance(odds, factors, last_nodes, states, importance, gradients, curvatures)
-        totals = _grow_tree(bins, states, gradients, curvatures, own_tried, histogram, tree, last_nodes)
+        totals = _grow_tree(bins, states, gradients, curvatures, tried[number], histogram, tree, last_nodes)
         factors = np.exp(rate * totals).astype(np.float32)
     return forest._replace(weights=rate * forest.weights)
 
