@@ -152,7 +152,7 @@ class _Learner:
 
 def _cuts_of_whole_numbers(numbers: Int32s) -> list[float]:
     """Cut after each number that occurs, so that a rare number can be told apart, unless too many numbers occur."""
-    occurring: list[float] = np.flatnonzero(np.bincount(numbers)).tolist()
+    occurring: list[float] = np.flatnonzero(np.bincount(numbers)).astype(np.float64).tolist()
     return occurring[:-1] if len(occurring) <= _CUTS else quantile_ends(numbers.astype(np.float64), _CUTS)
 
 

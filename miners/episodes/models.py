@@ -23,7 +23,7 @@ from xrm.plugin import (
 
 from .clues import Clue, Condition, History, Percentiles, reach_of
 from .outlook import Outlook, symbols_of, winners
-from .traces import NOTHING, Trace
+from .traces import NOTHING, Int32s, Trace
 
 log = logging.getLogger("xrm")
 
@@ -106,7 +106,7 @@ class Models:
             parts.append(pl.DataFrame(columns))
         return pl.concat(parts).sort("symbol", "weight", "rule", descending=[False, True, False])
 
-    def _forecast(self, model: _Model, holds: Mask, present: Ints) -> tuple[Floats, Ints, Ints]:
+    def _forecast(self, model: _Model, holds: Mask, present: Int32s) -> tuple[Floats, Int32s, Ints]:
         """Give for each slot the probabilities of the states, the state that is forecast, and its strongest rules."""
         chances = np.empty((len(present), len(model.intercepts)))
         states = present.copy()
@@ -226,7 +226,7 @@ def _firing(model: _Model, holds: Mask) -> Mask:
     return fires
 
 
-def _strongest_rules(model: _Model, fires: Mask, states: Ints) -> Ints:
+def _strongest_rules(model: _Model, fires: Mask, states: Int32s) -> Ints:
     """Give for each slot the firing rules with the highest positive weights for the slot's state."""
     strongest = np.full((len(states), STRONGEST_RULES), NOTHING)
     for state in np.unique(states):
