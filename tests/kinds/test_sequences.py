@@ -92,3 +92,45 @@ def test_the_order_of_the_steps_is_part_of_a_rules_name(file):
     rules = xrm.read(file("rule,confidence\n<{a},{b},{c}> => <{d}>,0.5\n", "rules.csv"))
     with pytest.raises(xrm.InputError, match="there is no rule"):
         xrm.explain(rules, "a, then c, then b => then d", DATA)
+
+
+def test_lift_compares_with_what_follows_taken_alone(file, cli, tmp_path):
+    # a is in 3 of 4 sequences, and is followed by b in 2 of those. b is in all 4, so a makes b no likelier.
+    data = file("1 -1 2 -1 -2\n1 -1 2 -1 -2\n2 -1 1 -1 -2\n2 -1 -2\n", "data.txt")
+    rules = xrm.read(file("1 ==> 2 #SUP: 2\n", "rules.txt"), "spmf-sequential-rules", size=4)
+    assert rules.rules["lift"].to_list() == [None]
+
+    recounted = xrm.recount(rules, data)
+    assert recounted.rules["lift"].to_list() == [pytest.approx(2 / 3)]
+    assert xrm.verify(recounted, data) == []
+    assert xrm.filter(recounted, where="lift > 1").rules.height == 0
+    assert xrm.filter(recounted, where="lift < 1").rules.height == 1
+    assert xrm.measures(recounted, ["leverage", "coverage"]).select("leverage", "coverage").row(0) == (None, 0.75)
+    recounted.write(tmp_path / "rules.xrm")
+    assert "0.6667" in cli("show", tmp_path / "rules.xrm").out
+    assert "1.3333" not in cli("show", tmp_path / "rules.xrm").out
+
+
+@pytest.mark.parametrize("criterion", [{"significant": 0.05}, {"non_redundant": True}, {"where": "conviction > 1"}])
+def test_filters_that_need_separate_sides_are_refused(rules, criterion):
+    with pytest.raises(xrm.InputError, match="sequential rules"):
+        xrm.filter(rules, **criterion)
+
+
+def test_a_name_that_reads_as_a_pattern_is_quoted():
+    data = [[["a + b"]], [["a", "b"]], [["x, then y"]]]
+    found = xrm.mine("sequences", data, min_count=1)
+    assert set(counts_by_words(found)) == {"a", "b", "a + b", '"a + b"', '"x, then y"'}
+    why = xrm.explain(found, "a + b", data)
+    assert (why.noun, why.supporting["s"].to_list()) == ("sequence", ["2"])
+
+
+def test_a_gap_among_dates_is_shown_with_its_unit(file, cli):
+    data = file("id,date,item\n1,2024-01-01,a\n1,2024-01-03,b\n", "log.csv")
+    assert "at most 7d after" in cli("mine", "sequences", data, "--min-count", 1, "--max-gap", "7d").out
+
+
+def test_diff_says_that_the_gaps_differ(mined, cli, tmp_path):
+    mined.write(tmp_path / "any.xrm")
+    xrm.mine("sequences", DATA, min_count=1, max_gap=1).write(tmp_path / "near.xrm")
+    assert "second results, each step comes at most 1" in cli("diff", tmp_path / "any.xrm", tmp_path / "near.xrm").err

@@ -21,6 +21,8 @@ from xrm.figures.precision import slacks, warn_of_rounding
 from xrm.io import as_documents
 from xrm.kinds import readable
 from xrm.kinds.groups import with_group_labels
+from xrm.kinds.patterns.recognising import vocabularies_in
+from xrm.kinds.sequences import SequenceKind, with_sequential_lifts
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import has_values, measure_column
@@ -96,6 +98,7 @@ def diff(
     for subject, document in zip((before, after), documents, strict=True):
         warn_of_rounding(document, subject_name(subject))
     documents = [completed(in_form(each, "short")) for each in documents]
+    _note_other_bounds(documents)
     old, new = meanings_of(documents)
     old_height = old.document.query_table.height
 
@@ -127,6 +130,18 @@ def diff(
     return pl.concat([_frame(declarations), claims, _frame([*thresholds, *completeness, *predictors]), results])
 
 
+def _note_other_bounds(documents: list[Document]) -> None:
+    """Say why patterns that read alike can be both removed and added: a gap or a window is not in their words."""
+    if not all(map(vocabularies_in, documents)):
+        return
+    before, after = (SequenceKind(document).remarks() for document in documents)
+    if before == after:
+        return
+    for side, remarks in ("first", before), ("second", after):
+        for remark in remarks:
+            log.info(f"Only in the {side} results, {remark}.")
+
+
 def _frame(changes: list[declared_changes.Change]) -> pl.DataFrame:
     return pl.DataFrame(list(map(tuple, changes)), _COLUMNS, orient="row")
 
@@ -138,7 +153,9 @@ def _query_side(document: Document, keys: Rows) -> _Side:
 def _rule_side(queries: _Side) -> _Side:
     document = queries.document
     keys = paired(queries.keys[document.antecedents], queries.keys[document.consequents])
-    return _Side("rule", document, document.rule_table, np.ones(len(keys), np.bool_), keys)
+    return _Side(
+        "rule", document, with_sequential_lifts(document, document.rule_table), np.ones(len(keys), np.bool_), keys
+    )
 
 
 def _result_changes(kinds: list[tuple[_Side, _Side]], tolerance: float | None) -> Iterator[pl.DataFrame]:

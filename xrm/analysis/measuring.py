@@ -17,7 +17,7 @@ from xrm.figures.lift_bound import LIFT_LOWER_BOUND, lift_lower_bounds
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.io import as_document
 from xrm.kinds import kind_of, query_lengths, readable
-from xrm.kinds.sequences import with_sequels_as_consequents
+from xrm.kinds.sequences import SEQUENTIAL_LIFT, are_sequential, with_sequels_as_consequents, with_sequential_lifts
 from xrm.logic.formulas import Formula
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -26,6 +26,7 @@ from xrm.model.tables import has_values, measure_column, measure_names
 _STATED = ("support", "confidence", "lift", "count", "closed", "maximal")
 _RANKING = ("lift", "confidence", "support", "count")  # in the order of preference
 _ALL_MEASURES = (*FORMULAS, "improvement", "p_value", LIFT_LOWER_BOUND)
+_OF_SEPARATE_SIDES = {*FORMULAS, "improvement", "p_value", "consequent_support"} - {"coverage", "representativity"}
 _ROUNDING_NOISE = 1e-13  # two equal confidences that were worked out from other counts differ by less
 _ROW = " row"  # no measure has this name, since `plain` strips spaces
 
@@ -40,7 +41,9 @@ class Figures:
 
     def __init__(self, document: Document, *, of_queries: bool = False) -> None:
         self._document = completed(document)
-        self.table = self._document.query_table if of_queries else self._document.rule_table
+        self.table = self._document.query_table
+        if not of_queries:
+            self.table = with_sequential_lifts(self._document, self._document.rule_table)
         self.noun = "query" if of_queries else "rule"
         self._columns: dict[str, pl.Series] = {}
         self._makers: dict[str, Callable[[], pl.Series]] = {
@@ -64,6 +67,21 @@ class Figures:
         for side in ("antecedent", "consequent"):
             self._makers[f"{side}_length"] = partial(self._side_lengths, side)
             self._makers[f"{side}_support"] = partial(self._document.query_table["support"].gather, self.table[side])
+        if self.has_sequential_rules:
+            self._makers[SEQUENTIAL_LIFT] = partial(measure_column, self._document.rule_table, SEQUENTIAL_LIFT)
+
+    @cached_property
+    def _is_sequential(self) -> pl.Series:
+        return pl.Series(are_sequential(self._document, self._document.rule_table))
+
+    @property
+    def has_sequential_rules(self) -> bool:
+        """Whether some rule says that further steps follow its antecedent."""
+        return self.noun == "rule" and self._is_sequential.any()
+
+    def _lacks_meaning(self, name: str) -> bool:
+        """Tell whether the measure takes a consequent by itself, though some consequent repeats its antecedent."""
+        return name in _OF_SEPARATE_SIDES and self.has_sequential_rules
 
     @cached_property
     def _named_measures(self) -> dict[str, str]:
@@ -80,6 +98,8 @@ class Figures:
         return self._columns[name]
 
     def _make(self, name: str) -> pl.Series:
+        if self._lacks_meaning(name):
+            return self._makers[name]().set(self._is_sequential, None)
         if name in self._makers:
             return self._makers[name]()
         if name in self._named_measures:
@@ -91,6 +111,8 @@ class Figures:
     def needed(self, name: str) -> pl.Series:
         """Give a figure that the user chose by, and refuse one that is missing everywhere."""
         column = self[name]
+        if self._lacks_meaning(column.name) and self._is_sequential.all():
+            raise InputError(f"sequential rules have no {column.name}; they have count, support, confidence and lift")
         if len(column) and not has_values(column):
             raise InputError(
                 f"no {self.noun} has a {column.name}: the figures that it needs are not stated. "
@@ -100,15 +122,13 @@ class Figures:
 
     def are_redundant(self) -> Mask:
         """Tell for each rule whether a more general rule is as confident."""
+        if self.has_sequential_rules:
+            raise InputError("xrm cannot tell which sequential rules are redundant")
         # A rule that has no more general rule has an improvement of NaN, and so is not redundant.
         return floats(self["improvement"]) <= 0
 
     def _ranking_figures(self) -> list[str]:
-        names = [name for name in _RANKING if name in self._makers and has_values(self[name])]
-        # A sequential rule's consequent repeats its antecedent, so its lift only says how rare the antecedent is.
-        if "lift" in names and self._as_read is not self._document:
-            names.remove("lift")
-        return names
+        return [name for name in _RANKING if name in self._makers and has_values(self[name])]
 
     def first_stated(self) -> str:
         """Name the first of lift, confidence, support and count that any row has."""

@@ -20,7 +20,8 @@ from xrm.evaluation.open_world import open_world
 from xrm.io import read
 from xrm.kinds import readable
 from xrm.kinds.groups import with_group_labels
-from xrm.kinds.patterns.recognising import vocabularies_in
+from xrm.kinds.patterns.recognising import vocabularies_in, vocabulary_of
+from xrm.kinds.sequences import SequenceKind
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
 from xrm.model.declarations import TableClaim
@@ -54,7 +55,7 @@ class Explanation:
     figures: dict[str, float | None] = field(default_factory=dict)
     """For a Horn rule: its head coverage, confidence and PCA confidence on this data."""
     noun: str = "individual"
-    """What supports or contradicts: "row" for an FD, a key or an inclusion."""
+    """What supports or contradicts: "row" for a dependency, and "sequence" for a sequential pattern."""
 
 
 @takes(DataOptions)
@@ -125,6 +126,7 @@ def explain(
         sql=f"{definitions}\n{_BOTH_KINDS}",
         unknown=horn.unknown if horn else None,
         figures=horn.figures if horn else {},
+        noun=SequenceKind(document).individual_nouns()[0] if vocabulary_of(document, referential) else "individual",
     )
 
 

@@ -22,7 +22,8 @@ from xrm.figures.lift_bound import lift_lower_bounds
 from xrm.figures.measures import FORMULAS
 from xrm.figures.precision import measure_slacks
 from xrm.kinds.horn import FUNCTIONAL_POSITION
-from xrm.kinds.sequences import SEQUENTIAL_LIFT
+from xrm.kinds.sequences import SEQUENTIAL_LIFT, are_sequential
+from xrm.model.document import Document
 from xrm.model.tables import has_values, measure_column, measure_names
 from xrm.model.tags import QUERY, RULE
 
@@ -84,6 +85,8 @@ def require_known_measures(evidence: Evidence, findings: Findings) -> None:
 def refreshed_measures(evidence: Evidence, kind: str, *, has_changed: bool) -> pl.Series:
     """Give a table's column of measures with the true values. An unknown measure is kept unless a figure changed."""
     rows = evidence.table(kind)
+    if kind == RULE:
+        rows = _with_room_for_sequential_lifts(evidence.document)
     if not has_values(rows["measures"]):
         return rows["measures"]
     pairs, lengths = flattened(rows["measures"])
@@ -99,7 +102,7 @@ def refreshed_measures(evidence: Evidence, kind: str, *, has_changed: bool) -> p
         is_named = (names == name).to_numpy()
         is_recounted = is_named & true.is_known[owners]
         values[is_recounted] = true.values[owners[is_recounted]]
-        is_unknown = is_named & ~is_recounted
+        is_unknown = is_named & ~is_recounted & ~np.isnan(values)
         if has_changed and is_unknown.any() and name != FUNCTIONAL_POSITION:
             values[is_unknown] = np.nan
             stale.append(quoted(name))
@@ -109,6 +112,17 @@ def refreshed_measures(evidence: Evidence, kind: str, *, has_changed: bool) -> p
     is_kept = np.isfinite(values)  # XRM holds no infinite measure
     fresh = pl.DataFrame({"name": names, "value": values}).filter(is_kept).to_struct("measures")
     return nested(fresh, pair_numbers.keeping_cells(is_kept).lengths)
+
+
+def _with_room_for_sequential_lifts(document: Document) -> pl.DataFrame:
+    """Give the rule table, in which each sequential rule names its lift. Only the data can give that figure."""
+    rules = document.rule_table
+    lacks_lift = are_sequential(document, rules) & measure_column(rules, SEQUENTIAL_LIFT).is_null().to_numpy()
+    if not lacks_lift.any():
+        return rules
+    unknown_lift = pl.struct(name=pl.lit(SEQUENTIAL_LIFT), value=pl.lit(np.nan))
+    extended = pl.col("measures").fill_null([]).list.concat(unknown_lift)
+    return rules.with_columns(measures=pl.when(lacks_lift).then(extended).otherwise("measures"))
 
 
 def _key(name: str) -> str:

@@ -8,7 +8,7 @@ from xrm.kinds import kinds_in
 from xrm.kinds.horn import HornKind
 from xrm.kinds.kind import plain_mentions
 from xrm.kinds.object_identity import ALL_DISTINCT, are_all_distinct, are_inequalities
-from xrm.kinds.sequences import SequenceKind
+from xrm.kinds.sequences import SequenceKind, with_sequential_lifts
 from xrm.logic.formulas import Atom, Formula, conjuncts_of
 from xrm.logic.printing import format_formula
 from xrm.model.document import Document
@@ -121,7 +121,8 @@ def queries(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
 def rules(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
     """Give these rows of the rule table as `antecedent`, `consequent` and then the figures."""
     sides = Words(document).sides(rows)
-    shown = pl.DataFrame([*sides, *_figures(rows.drop(*SIDES, "quantifiers"))])
+    figures = _figures(with_sequential_lifts(document, rows).drop(*SIDES, "quantifiers"))
+    shown = pl.DataFrame([*sides, *figures])
     return _with_referential(document, shown, document.query_table["referential"].gather(rows["antecedent"]))
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Floats
+from xrm.base.lists import Floats, Mask
 from xrm.kinds.kind import Kind, constants_in
 from xrm.kinds.patterns.arrays import Patterns
 from xrm.kinds.patterns.recognising import Recognised, recognise, sequels_of, vocabularies_in, vocabulary_of
@@ -15,11 +15,13 @@ from xrm.logic.formulas import Atom, Function, Variable
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
 from xrm.model.forms import in_form
+from xrm.model.tables import measure_column
 
 SEQUENTIAL_LIFT = "sequential_lift"
 """A rule's confidence over the support of what follows its antecedent, taken alone. Other tools call this lift."""
 
 _EVENT_SYMBOLS = (OF_SEQUENCES.event.symbol, OF_A_STREAM.event.symbol)
+_READS_AS_SEVERAL = r'(?:^|, ?)then | \+ |^".*"$'  # a name that would pass for several items, or for a quoted name
 
 
 class SequenceKind(Kind):
@@ -57,10 +59,12 @@ class SequenceKind(Kind):
     def _step_labels(self, patterns: Patterns) -> pl.Series:
         """Put each step in words. A bound is spelt out only where the document's patterns differ in their bounds."""
         owners = patterns.steps_of_patterns.owners
-        names = patterns.steps.to_column(patterns.names)
-        steps = pl.DataFrame({"names": names, "is_loose": patterns.is_step_loose, "place": patterns.step_places})
-        items = pl.col("names")
-        label = pl.when("is_loose").then(items.list.join(" and ")).otherwise(items.list.join(" + "))
+        labels = _joined_names(patterns, " + ", _READS_AS_SEVERAL)
+        if patterns.is_step_loose.any():
+            loose_labels = _joined_names(patterns, " and ", f"{_READS_AS_SEVERAL}| and ")
+            labels = loose_labels.zip_with(pl.Series(patterns.is_step_loose), labels)
+        steps = pl.DataFrame({"label": labels, "place": patterns.step_places})
+        label = pl.col("label")
         later_label = "then " + label
         if len(self._bounds) > 1:
             later_label += pl.lit(_bound_texts(patterns.max_gaps, " (gap ≤ {})").gather(owners))
@@ -82,10 +86,17 @@ class SequenceKind(Kind):
             return []
         ((max_gap, window),) = self._bounds
         if np.isfinite(max_gap):
-            return [f"each step comes at most {amount_text(max_gap)} after the step before"]
+            return [f"each step comes at most {self._gap_as_typed(max_gap)} after the step before"]
         if np.isfinite(window):
             return [f"the last step comes less than {amount_text(window)} after the first"]
         return []
+
+    def _gap_as_typed(self, max_gap: float) -> str:
+        """Spell the gap as the miner was given it. The formulas have 604800 where the user typed 7d."""
+        steps = map(self.document.step_of, self.document.referentials)
+        typed = {dict(step.parameters).get("max-gap") if step else None for step in steps}
+        agreed = typed.pop() if len(typed) == 1 else None
+        return agreed or amount_text(max_gap)
 
     def mentions(self, atom: Atom) -> set[str] | None:
         # The number in a bound is no item, and every query has the predicate of events.
@@ -99,6 +110,29 @@ class SequenceKind(Kind):
     def lengths(self, referential: Referential, atom_counts: pl.Series) -> pl.Series | None:
         # A pattern's length is the number of its items.
         return pl.Series(self._all.patterns.items.lengths).zip_with(pl.Series(self._all.is_pattern), atom_counts)
+
+
+def are_sequential(document: Document, rules: pl.DataFrame) -> Mask:
+    """Tell for each of these rows of the rule table whether the consequent is the antecedent and further steps."""
+    if not vocabularies_in(document):
+        return np.zeros(rules.height, np.bool_)
+    sides = np.concatenate([rules["antecedent"].to_numpy(), rules["consequent"].to_numpy()])
+    queries, places = np.unique(sides, return_inverse=True)
+    antecedents, consequents = np.split(places, 2)
+    return recognise(document, queries.astype(np.intp)).patterns.continues(consequents, antecedents)
+
+
+def with_sequential_lifts(document: Document, rules: pl.DataFrame) -> pl.DataFrame:
+    """Give these rows of the rule table for looking at, with a sequential rule's `sequential_lift` as its `lift`.
+
+    The stored lift divides by the support of the whole rule, and so only says how rare the antecedent is.
+    """
+    is_sequential = are_sequential(document, rules)
+    if not is_sequential.any():
+        return rules
+    lifts = measure_column(rules, SEQUENTIAL_LIFT).zip_with(pl.Series(is_sequential), rules["lift"])
+    other_measures = pl.col("measures").list.filter(pl.element().struct.field("name") != SEQUENTIAL_LIFT)
+    return rules.with_columns(lift=lifts, measures=pl.when(is_sequential).then(other_measures).otherwise("measures"))
 
 
 def with_sequels_as_consequents(document: Document) -> Document:
@@ -122,6 +156,13 @@ def with_sequels_as_consequents(document: Document) -> Document:
         query_table=pl.concat([document.query_table, added], how="diagonal_relaxed"),
         rule_table=document.rule_table.with_columns(consequents),
     )
+
+
+def _joined_names(patterns: Patterns, link: str, needs_quotes: str) -> pl.Series:
+    """Join the names of each step's items. A name that matches `needs_quotes` stands in quotation marks."""
+    names = patterns.names
+    names = ('"' + names + '"').zip_with(names.str.contains(needs_quotes), names)
+    return patterns.steps.to_column(names).list.join(link)
 
 
 def _is_bound(atom: object) -> bool:

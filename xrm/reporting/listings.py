@@ -114,7 +114,7 @@ def _term(column: pl.Series, *, is_own: bool) -> str | None:
 
 def _redundancy(figures: Figures, rows: Rows) -> Content | None:
     """Mark the rules that `filter` would drop as redundant; or give None if `filter` could not tell."""
-    if not has_values(figures["confidence"]):
+    if not has_values(figures["confidence"]) or figures.has_sequential_rules:
         return None
     return packed_codes(figures.are_redundant()[rows])
 

@@ -68,9 +68,6 @@ _OF_RULES = {
     "representativity": Meaning(
         "Representativity", "The share of {all} in which the rule's items are known.", is_share=True
     ),
-    "sequential_lift": Meaning(
-        "Sequential lift", "The confidence, over the share of all {all} that have the “then” items at any time."
-    ),
     "head_coverage": Meaning(
         "Head coverage", "The share of the predicted relation's facts that the rule gives.", is_share=True
     ),

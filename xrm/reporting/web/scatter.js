@@ -13,7 +13,7 @@ function scatterPlot(listing) {
   const across = firstOf("support", "count");
   const up = firstOf("confidence", "pca_confidence");
   if (!across || !up) return null;
-  const strength = firstOf("sequential_lift", "lift", "pca_confidence", "confidence");
+  const strength = firstOf("lift", "pca_confidence", "confidence");
   return new ScatterPlot(listing, across, up, new Strengths(strength));
 }
 
