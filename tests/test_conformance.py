@@ -28,8 +28,8 @@ def failures(chosen=CASES):
 
 
 def test_xrm_passes(cli):
-    status, out, _ = cli("conformance")
-    assert status == 0
+    status, out, warnings = cli("conformance")
+    assert (status, warnings) == (0, "")
     assert re.fullmatch(r"schema: (\d+) of \1 cases pass\nmeaning: (\d+) of \2 cases pass\n", out)
 
 

@@ -92,9 +92,11 @@ def _faults(chosen: list[Case], validator: str | None) -> list[str]:
 
 
 def _own_fault(case: Case) -> str:
-    from xrm.io import validate
+    from xrm.io import opened
 
-    found = [problem.code for problem in validate(case.document)]
+    # `validate` would also warn of the cases that are rounded on purpose.
+    with opened(case.document) as loaded:
+        found = [problem.code for problem in loaded.problems]
     return "" if found == case.codes else f"expected {case.codes or 'valid'}, found {found or 'valid'}"
 
 
