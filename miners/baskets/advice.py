@@ -19,7 +19,7 @@ def advice_on(found: Found, finder: Finder, min_count: int) -> str:
     if highest < min_count:
         share = f"{highest:,} of {counted(len(finder.baskets), 'basket')}"
         fix = option("min_count", highest)
-        headline = f"Nothing was found: the most frequent item is in {share}, so {fix} finds it."
+        headline = f"Nothing was found: the most frequent item is in {share}, so {fix} finds that item."
     elif len(found.sets) or finder.constraints.narrow_the_search:
         headline = "No rule was found."
     else:
@@ -29,7 +29,7 @@ def advice_on(found: Found, finder: Finder, min_count: int) -> str:
         return headline
     fixes = _fixes(finder, min_count)
     if not fixes:
-        return f"{headline} No threshold alone gives a rule."
+        return f"{headline} Lowering just one threshold would not give a rule."
     return f"{headline} There are rules at {' or at '.join(fixes)}."
 
 

@@ -18,8 +18,8 @@ def refuse_clashing_options(baskets: xrm.Baskets | SpreadBaskets, options: Items
         )
     if options.target != "frequent" and isinstance(baskets, xrm.Baskets) and baskets.hierarchy:
         raise xrm.InputError(
-            f"{target} cannot go with categories: every such set has its items' categories, "
-            "and so its rules would be those that the hierarchy implies"
+            f"{target} cannot go with categories: every such itemset includes its items' categories, "
+            "so the rules would only restate the hierarchy"
         )
 
 

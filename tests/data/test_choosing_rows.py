@@ -90,7 +90,7 @@ def test_the_condition_is_recorded_and_replayed(tmp_path, caplog):
         xrm.verify(document, kept[["order", "item"]])
     assert xrm.verify(document, kept[["order", "item"]], rows="true") == []
     assert xrm.apply(document, [["tea", "bun", "cake"]]).height
-    assert "that condition is not used" in caplog.text
+    assert "the condition is not used" in caplog.text
 
 
 def test_ranges_are_fitted_to_the_kept_rows():

@@ -26,7 +26,8 @@ def check_figures(evidence: Evidence, findings: Findings) -> None:
 
     def describe(row: int) -> Finding:
         referential = document.referentials[row]
-        message = f"{quoted(referential.id)} states size {referential.size:,}, but the data has {true_sizes[row]:,.0f}"
+        subject = f"the referential {quoted(referential.id)}"
+        message = f"{subject} states size {referential.size:,}, but the data has {true_sizes[row]:,.0f}"
         return Finding("wrong-size", Place("Referential", row, "@size"), message)
 
     findings.add_rows(np.flatnonzero(has_wrong_size), describe)

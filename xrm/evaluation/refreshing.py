@@ -150,7 +150,7 @@ def _sift_thresholds(evidence: Evidence, tag: str) -> tuple[tuple[Threshold, ...
             missed.append((tag, str(threshold.value)))
             log.warning(
                 f"Not every figure reaches {tag} {threshold.value}, "
-                "so it is recorded in the provenance and no longer claimed"
+                "so that threshold is recorded in the provenance and no longer claimed"
             )
         else:
             met.append(threshold)

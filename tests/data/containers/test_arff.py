@@ -63,7 +63,7 @@ def test_a_file_without_rows(file):
         (TWO + "x,a,b\n", "3 values for 2"),
         (TWO + "x,'a\n", "quote is not closed"),
         (TWO + "x,c\n", "'c' is not a declared value, for 'k'"),
-        (TWO + "{2 a}\n", "'2' is no index"),
+        (TWO + "{2 a}\n", "'2' is not an index"),
         (TWO + "{0 x, 0 y}\n", "stands twice"),
         (TWO + "{0 x, 1}\n", "pairs of an index and a value"),
         (TWO + "{\n", "pairs of an index and a value"),

@@ -167,7 +167,10 @@ class _Detection:
         others = [name for name in self._used_names if name not in lists]
         if len(lists) > 1 or not all(map(naming.names_an_id, others)):
             lists = sorted(lists, key=naming.names_an_item, reverse=True)
-            offers = (Offer({"layout": "baskets", "column": (name,)}, "that column has the baskets") for name in lists)
+            offers = (
+                Offer({"layout": "baskets", "column": (name,)}, f"each list in {quoted(name)} is a basket")
+                for name in lists
+            )
             raise self.sheet.question("a column holds lists", *offers)
         self.options = replace(self.options, column=tuple(lists))
 

@@ -30,7 +30,7 @@ def doubt_dates(sheet: Sheet, options: BasketOptions, used: list[int]) -> None:
     is_of_baskets = options.layout == "baskets"
     last_cells = [row[-1] for row in rows[: clues.GLANCE]]
     if is_of_baskets and not clues.is_rectangular(rows) and clues.are_dates(last_cells):
-        doubt = f"lines end in dates, such as {quoted(last_cells[0])}, that no one column holds"
+        doubt = f"lines end in dates, such as {quoted(last_cells[0])}, but not always in the same column"
         raise sheet.error(f"{doubt}; remove the dates, or add {spelt(_as_they_are(sheet))} if they are items")
     position = date_column(sheet, used)
     if position is not None:
@@ -106,4 +106,4 @@ def doubt_ids(sheet: Sheet) -> None:
     """Ask whether the first cell of each line is an id."""
     if may_start_with_ids(sheet):
         doubt = f"the first cell of each line may be an id, such as {quoted(sheet.sample[0][0])}"
-        raise sheet.question(doubt, Offer({"ignore": ("1",)}, "that cell is not an item"), _EVERY_LINE)
+        raise sheet.question(doubt, Offer({"ignore": ("1",)}, "the first cell is an id, and not an item"), _EVERY_LINE)

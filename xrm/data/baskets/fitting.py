@@ -61,8 +61,8 @@ def refuse_overlapping_ranges(items: Iterable[str]) -> None:
     for lower, upper in pairwise(ranges):
         if lower["column"] == upper["column"] and float(upper["low"]) < float(lower["high"]):
             raise InputError(
-                f"the ranges {quoted(lower[0])} and {quoted(upper[0])} overlap, so no one cutting of the table "
-                "gives both. Take the rules of one run at a time"
+                f"the ranges {quoted(lower[0])} and {quoted(upper[0])} overlap, so the column cannot be cut "
+                "into both. Take the rules of one run at a time"
             )
 
 

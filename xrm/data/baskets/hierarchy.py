@@ -136,7 +136,9 @@ def read_hierarchy(options: BasketOptions, items: pl.Series) -> Hierarchy:
     if sheet.header is None and lines and _is_header(lines, items):
         del lines[0]
     if len(items) and not items.is_in([line[0] for line in lines]).any():
-        raise sheet.error(f"the first column must hold the data's items, such as {quoted(items[0])}, and has none")
+        raise sheet.error(
+            f"the first column must hold the data's items, such as {quoted(items[0])}, but holds none of those items"
+        )
     return Hierarchy.of(_with_levels_apart(lines))
 
 

@@ -304,7 +304,7 @@ def _doubt_totals(sheet: Sheet, ids: pl.Series, is_empty: Mask) -> None:
     if len(suspects):
         raise sheet.question(
             f"{quoted(suspects[0])} has no item, and may be a row of totals or a footer",
-            Offer({"skip_empty": True}, "such rows are no baskets"),
+            Offer({"skip_empty": True}, "such rows are not baskets"),
             Offer({"skip_empty": False}, "such rows are empty baskets"),
         )
 

@@ -65,4 +65,4 @@ def point_out_unused_conditions(step: Provenance | None, given: BasketOptions, u
     """Warn of each recorded condition on rows that the data was read without."""
     for name, condition in step.parameters if step and not given.rows else ():
         if name == "rows" and condition not in used.rows:
-            log.warning(f"The data lacks a column of {option('rows', condition)}, so that condition is not used")
+            log.warning(f"The data lacks a column that {option('rows', condition)} needs, so the condition is not used")

@@ -276,6 +276,12 @@ def _point_out_absent(known: pl.Series, found: pl.Series) -> None:
     if len(twins):
         twin = strangers.filter(folded(strangers) == folded(twins)[0])[0]
         more = f", and {counted(len(twins) - 1, 'more item')} like that" if len(twins) > 1 else ""
-        log.warning(f"The results have {quoted(twins[0])} where the data has {quoted(twin)}{more}; these do not match")
+        log.warning(
+            f"The results have {quoted(twins[0])} where the data has {quoted(twin)}{more}; "
+            "items match only if they are spelt alike"
+        )
     elif len(absent) == len(known) > 0 and len(found):
-        log.warning(f"The data has no item of the results: it has {quoted(found[0])}, and they have {quoted(known[0])}")
+        log.warning(
+            f"The data has no item of the results: the data's items look like {quoted(found[0])}, "
+            f"and the results' items like {quoted(known[0])}. Check that this is the right data, read in the right way"
+        )

@@ -86,7 +86,7 @@ class Text:
         if len(marks):
             words = self._with_marked_times(words)
         odd = spellings.filter(spellings.str.contains(_NO_PLAIN_ITEM))
-        cause = "is no plain item. Sequences with utilities, values or dimensions are not read"
+        cause = "is not a plain item. Sequences with utilities, values or dimensions are not read"
         self._refuse(words, _WORD.is_in(odd.implode()), "word", cause)
         events = words.select("owner", "time", item=self._with_names(words["word"]))
         return of_events(numbered(lines.height), events, "numbers" if len(marks) else "positions")

@@ -67,9 +67,11 @@ class RowCondition:
                 tokens.append(_quoted_token(piece, tokens))
             elif SUBQUERY.search(piece) or re.search("['\"`$;]", piece):
                 fault = "a subquery, a stray sign or an open quote"
-                raise InputError(f"{self._as_given} has {fault}. Put text in 'single quotes', and a name in `these`")
+                fix = "Put text in 'single quotes', and a column's name in `backticks`"
+                raise InputError(f"{self._as_given} has {fault}. {fix}")
             elif _METHOD.search(piece):
-                raise InputError(f"{self._as_given} calls a method, which SQL has not. Write as in \"Code like 'C%'\"")
+                fix = "Write SQL instead, such as \"Code like 'C%'\""
+                raise InputError(f"{self._as_given} calls a method, but a condition has no methods. {fix}")
             else:
                 tokens += _plain_tokens(piece)
         return tokens

@@ -70,7 +70,7 @@ class Sheet(ABC):
             found = [position for position, name in enumerate(names) if fold(name) == fold(column)]
             if len(found) > 1:
                 raise self.error(
-                    f"several columns are called {quoted(column)}; give one's number, such as {found[0] + 1}"
+                    f"several columns are called {quoted(column)}; give the column's number, such as {found[0] + 1}"
                 )
             if found:
                 return found[0]

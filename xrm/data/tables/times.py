@@ -147,7 +147,10 @@ def _require_equal_rows(table: Table, text: pl.Series, earlier: Rows, later: Row
     differs = records.gather(later).ne_missing(records.gather(earlier))
     if differs.any():
         row = int(later[differs.arg_true()[0]])
-        fix = f"A trace is of one machine, with offsets across a clock change; {_rows_as_they_stand()}"
+        fix = (
+            "Give one machine's rows at a time, and if the clocks changed, write each time with its UTC offset; "
+            f"{_rows_as_they_stand()}"
+        )
         raise table.error(f"the time {quoted(text[row])} is there twice. {fix}", row)
 
 

@@ -113,7 +113,8 @@ def _require_the_same_items(documents: Sequence[Document], groups: Sequence[Grou
             name, _ = min(reading ^ first_reading)
             raise InputError(
                 f"{quoted(first_label)} and {quoted(label)} have different items, since they differ in "
-                f"{option(name.replace('-', '_'))}. Mine both with the same, or in one run with {option('group_by')}"
+                f"{option(name.replace('-', '_'))}. Mine both with the same setting, "
+                f"or in one run with {option('group_by')}"
             )
         first_label = label
         first_reading = reading

@@ -76,8 +76,8 @@ def _find(groups: Sequence[Group], label: str) -> Group:
     found = [group for group in groups if group.label == label]
     found = found or [group for group in groups if group.label.partition("=")[2] == label]
     if len(found) != 1:
-        hint = suggestion(label, [group.label for group in groups]) or f"; one is {quoted(groups[0].label)}"
-        raise InputError(f"{option('group', label)}: no one group has this label{hint}")
+        hint = suggestion(label, [group.label for group in groups]) or f"; a label looks like {quoted(groups[0].label)}"
+        raise InputError(f"{option('group', label)}: this is not the label of exactly one group{hint}")
     return found[0]
 
 

@@ -61,7 +61,7 @@ def stated_claims(document: Document, bounds: StatedBounds, name: str) -> list[C
         if is_of_rules:
             claims.append(replace(claim, rules=_rule_bounds(bounds, minconfs[row], subject)))
         elif rule_options:
-            log.warning(f"{subject} has only itemsets, so no rule is asked for: {', '.join(rule_options)} not used")
+            log.warning(f"{subject} has only itemsets, so xrm looks for no rule, and ignores {', '.join(rule_options)}")
     if bounds.max_consequent is None and any(claim.rules for claim in claims):
         _note_longer_consequents(short, name)
     return claims

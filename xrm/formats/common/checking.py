@@ -38,7 +38,7 @@ def checked(source: Input, listing: Listing) -> Checked:
     if size and listing.individuals is not None:
         raise source.error(size_does_not_apply())
     if size and listing.size not in (None, size):
-        raise source.error(f"it states a size of {listing.size:,}, which contradicts {option('size', size)}")
+        raise source.error(f"the file states a size of {listing.size:,}, which contradicts {option('size', size)}")
     candidates = precisions(listing) if given is None else [given]
     coarsest = np.inf if candidates[-1] is None else candidates[-1]
     part = assemble(source, replace(listing, size=size or listing.size), float(slack_for(coarsest)))

@@ -136,7 +136,7 @@ def _numbers_among_words(source: Input, column: pl.Series) -> pl.Series | None:
     words = column.filter(values.is_null()).drop_nulls().cast(pl.String)
     if len(words):
         cells = f"{counted(len(words), 'cell')} of {quoted(column.name)}"
-        log.warning(f"{source.name}: no number is in {cells}, such as {quoted(words[0])}; that is taken as no value")
+        log.warning(f"{source.name}: no number is in {cells}, such as {quoted(words[0])}; such cells count as missing")
     return values
 
 

@@ -60,6 +60,6 @@ def of_horn(document: Document, format: str, can_spell: Callable[[Atom], bool], 
         return document
     logging.getLogger("xrm").warning(
         f"{format} leaves out: {counted(int(is_left_out.sum()), 'rule')} of the kind that AnyBURL prints with no body. "
-        "Such a rule gives the share of one value in a relation, and is no Horn rule"
+        "Such a rule gives the share of one value in a relation, and is not a Horn rule"
     )
     return keeping(document, rules=np.flatnonzero(is_horn), queries=np.flatnonzero(document.is_listed))

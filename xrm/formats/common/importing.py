@@ -190,7 +190,7 @@ def _reworded(findings: Findings, document: Document) -> Findings:
         if not finding.code.startswith("missing-"):  # such a message names items, and an item may be called q1
             message = re.sub(_QUERY_ID, spell_query, message)
         if finding.code == "impossible-count" and finding.place.xpath.endswith("@support"):
-            message += f". A precision is stated with {call('convert', precision=...)}"
+            message += f". If the figures are rounded, give their decimals with {call('convert', precision=...)}"
         listed.append(finding._replace(message=message))
     return replace(findings, listed=listed)
 

@@ -164,7 +164,7 @@ class Input:
     def lines(self) -> pl.DataFrame:
         """Give the `line` and the trimmed `text` of each line that is not blank."""
         if not self.is_text:
-            raise self.error("this is a table, and that format is text")
+            raise self.error("this is a table, but the format that you named is for text files")
         return _numbered_lines(self.text)
 
     def fresh_sheet(self) -> Sheet:

@@ -254,7 +254,7 @@ def _agreed(
 
     def describe(row: int) -> Finding:
         line, items, value = mentions.select("line", "items", name).row(row)
-        message = f"{quoted(items)} has {name} {value} here, but {agreed[int(query_of[row])]} where it first has one"
+        message = f"{quoted(items)} has {name} {value} here, but {agreed[int(query_of[row])]} elsewhere in the file"
         return Finding("conflicting-counts", Place(RULE, line), message)
 
     findings.add_rows(differs, describe)

@@ -24,7 +24,8 @@ def recognised(source: Input) -> str:
     if source.is_text:
         source.lines()  # The cause may be the encoding.
     if names:
-        raise Unrecognised(f"{source.name}: this could be {' or '.join(names)}. Add {option('format')} with one")
+        doubt = f"{source.name}: this could be {' or '.join(names)}"
+        raise Unrecognised(f"{doubt}. Add {option('format')} with one of these names")
     raise _unknown(source, readers)
 
 

@@ -78,6 +78,6 @@ def _settle_whose_support(source: Input, table: ResultTable, roles: Roles) -> No
     name = table.names[support]
     raise source.question(
         f"in a table with these columns, {quoted(name)} has two meanings",
-        Offer({"antecedent_support": name}, f"it counts the antecedent alone, as in {tool}"),
-        Offer({"support": name}, "it counts both sides"),
+        Offer({"antecedent_support": name}, f"the column counts the antecedent alone, as in {tool}"),
+        Offer({"support": name}, "the column counts both sides"),
     )

@@ -125,7 +125,7 @@ def _attribute(line: int, words: list[str]) -> _Attribute:
         raise _Malformed(line, f"the values of {quoted(name)} are not closed by }}")
     if kind == "relational":
         raise _Malformed(line, f"{quoted(name)} is a relational attribute, whose cells are tables; flatten the data")
-    raise _Malformed(line, f"{quoted(words[2])} is no type of attribute. A name with spaces needs quotes")
+    raise _Malformed(line, f"{quoted(words[2])} is not a type of attribute. A name with spaces needs quotes")
 
 
 def _table(tokens: pl.DataFrame, attributes: list[_Attribute]) -> pl.DataFrame:
@@ -172,7 +172,7 @@ def _sparse_cells(tokens: pl.DataFrame, width: int) -> pl.DataFrame:
     _refuse(tokens, is_malformed, "a sparse row must be pairs of an index and a value, between { and }")
     pairs = tokens.with_columns(following=_TOKEN_COLUMN.shift(-1)).filter((_PLACE % 2 == 1) & ~is_last)
     pairs = pairs.with_columns(place=_TOKEN_COLUMN.cast(pl.Int32, strict=False))
-    _refuse(pairs, ~_PLACE.is_between(0, width - 1).fill_null(False), f"<token> is no index from 0 to {width - 1}")
+    _refuse(pairs, ~_PLACE.is_between(0, width - 1).fill_null(False), f"<token> is not an index from 0 to {width - 1}")
     _refuse(pairs, ~pl.struct("row", "place").is_first_distinct(), "the index <token> stands twice")
     return pairs.select("line", "row", "place", token="following")
 

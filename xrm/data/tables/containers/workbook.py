@@ -111,12 +111,12 @@ def _refuse_failure(name: str, content: bytes, sheet: str | None, reply: "Reply"
         is_plain_zip = (
             content.startswith(_ZIP_START) and b"[Content_Types]" not in content and b"mimetype" not in content
         )
-        cause = "if it is an archive, unpack it" if is_plain_zip else printable(reply["failure"])
+        cause = "if the file is an archive, unpack it" if is_plain_zip else printable(reply["failure"])
         raise InputError(f"{name} cannot be read as a workbook: {cause}")
     if "choices" in reply and sheet is not None:
         raise InputError(f"{name} has no sheet {quoted(sheet)}, only {listing(reply['choices'])}")
     if "choices" in reply:
-        raise OptionNeeded(f"{name} has several sheets: {listing(reply['choices'])}", "sheet", "one")
+        raise OptionNeeded(f"{name} has several sheets: {listing(reply['choices'])}", "sheet", "a sheet's name")
     if "columns" not in reply:
         top, left = reply["corner"]
         last_cell = _cell_name(top + reply["height"] - 1, left + reply["width"] - 1)
