@@ -9,6 +9,7 @@ from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
 from xrm.formats.common.sequential import gap_in_words, sequential_listing, split_twice
+from xrm.formats.common.workbooks import FACTS_SHEET, sheet_names
 
 _HEADER = re.compile(r'(?m)\A\s*(?:"?"?[,;\t]\s*)?"?(?:sequence|rule)"?(?:[,;\s]|$).*\n\s*(?:"?\w*"?[,;\s]\s*)?"?<\{')
 _INSPECTED = re.compile(r"\s*(?:items|lhs +rhs) +support.*\n\s*1 +<\{")
@@ -25,6 +26,8 @@ class ArulesSequences(Format):
     options = ("max_gap",)
 
     def has_marked(self, source: Input) -> bool:
+        if FACTS_SHEET in sheet_names(source):  # xrm's own workbook has several sheets, and so no one head.
+            return False
         has_lists = source.frame is not None and any(kind.is_nested() for kind in source.frame.dtypes)
         may_be_from_r = source.container in ("text", "workbook", "frame") and not has_lists
         return may_be_from_r and bool(_HEADER.match(source.head) or _INSPECTED.match(source.head))

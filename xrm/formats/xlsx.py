@@ -1,9 +1,5 @@
 """A workbook for people: a sheet of rules, a sheet of itemsets, and a sheet that says how the results were made."""
 
-import io
-import re
-import zipfile
-import zlib
 from dataclasses import replace
 from typing import IO, cast
 
@@ -20,7 +16,7 @@ from xrm.formats.common.flat import Fact
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
-from xrm.formats.common.workbooks import FACTS_SHEET, write_workbook
+from xrm.formats.common.workbooks import FACTS_SHEET, sheet_names, write_workbook
 from xrm.model.document import Document
 from xrm.model.tables import FLAGS, SIDES
 
@@ -28,8 +24,6 @@ _RULES = "Rules"
 _ITEMSETS = "Itemsets"
 _QUERIES = "Queries"
 _SET_COLUMNS = {_RULES: SIDES, _ITEMSETS: ("items",)}
-_CATALOGUE_BYTES = 2**20  # far more than the part that names a workbook's sheets needs
-_SHEET_NAME = re.compile(r'<(?:\w+:)?sheet\s[^<>]*?\bname="([^"]*)"')
 _MEANINGS = {
     "antecedent": "The rule's condition: if a {one} has all of this ...",
     "consequent": "... then the {one} tends to have all of this too. An empty condition holds of every {one}.",
@@ -52,14 +46,14 @@ class Xlsx(Format):
 
     def has_marked(self, source: Input) -> bool:
         is_own_sheet = source.options.sheet is None or source.options.sheet in _SET_COLUMNS
-        return is_own_sheet and FACTS_SHEET in _sheet_names(source)
+        return is_own_sheet and FACTS_SHEET in sheet_names(source)
 
     def read(self, source: Input) -> list[Listing]:
         if not self.has_marked(source):
             raise source.error(
                 f"these are not the results of a workbook that xrm wrote. For any other, leave out {option('format')}"
             )
-        present = _sheet_names(source)
+        present = sheet_names(source)
         wanted = [name for name in _SET_COLUMNS if source.options.sheet in (None, name)]
         tables = {name: _results(source, name) for name in wanted if name in present}
         if _QUERIES in present or any("referential" in table for table in tables.values()):
@@ -96,17 +90,6 @@ class Xlsx(Format):
             if name in columns
         ]
         write_workbook(file, tables, [contents + results.facts, meanings])
-
-
-def _sheet_names(source: Input) -> list[str]:
-    """List the sheets of an xlsx file. Any other source has none, and a damaged file is left to the workbook reader."""
-    if source.container != "workbook":
-        return []
-    try:
-        with zipfile.ZipFile(io.BytesIO(source.content)) as archive, archive.open("xl/workbook.xml") as catalogue:
-            return _SHEET_NAME.findall(catalogue.read(_CATALOGUE_BYTES).decode(errors="replace"))
-    except (KeyError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error):
-        return []
 
 
 def _sheet(source: Input, name: str) -> DelimitedSheet:

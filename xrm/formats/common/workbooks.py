@@ -3,7 +3,10 @@
 import datetime
 import io
 import math
+import re
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import IO, Any
@@ -15,9 +18,12 @@ from xrm.base.messages import quoted
 from xrm.data.tables.cells import as_text
 from xrm.errors import InputError
 from xrm.formats.common.flat import Fact, with_sets_as_text
+from xrm.formats.common.inputs import Input
 
 FACTS_SHEET = "How it was made"
 
+_CATALOGUE_BYTES = 2**20  # far more than the part that names a workbook's sheets needs
+_SHEET_NAME = re.compile(r'<(?:\w+:)?sheet\s[^<>]*?\bname="([^"]*)"')
 _SHARES = {"support", "confidence", "antecedent_support", "consequent_support", "coverage"}
 _EXACT_WHOLE_NUMBERS = 10**15  # Excel keeps 15 digits, so a longer number, such as an id, is written as text
 _SMALLEST_FIXED = 0.001  # a column with a smaller number is shown with exponents, and not as 0.000
@@ -186,3 +192,14 @@ def _write_facts(book: Any, groups: Sequence[Sequence[Fact]]) -> None:
                 sheet.write_number(row, 1, value, whole_style if isinstance(value, int) else share_style)
             row += 1
         row += 1
+
+
+def sheet_names(source: Input) -> list[str]:
+    """List the sheets of an xlsx file. Any other source has none, and a damaged file is left to the workbook reader."""
+    if source.container != "workbook":
+        return []
+    try:
+        with zipfile.ZipFile(io.BytesIO(source.content)) as archive, archive.open("xl/workbook.xml") as catalogue:
+            return _SHEET_NAME.findall(catalogue.read(_CATALOGUE_BYTES).decode(errors="replace"))
+    except (KeyError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error):
+        return []
