@@ -42,7 +42,7 @@ class RuleChoice:
         """Give the table of the chosen rules, and tell the user how many rules were left out for each reason."""
         steps = {
             "only extend their antecedent": self._without_extensions,
-            "cover the same individuals as a rule that is no longer": self._shortest_of_each_cover,
+            "cover the same individuals as a shorter or equally short rule": self._shortest_of_each_cover,
             "are not significantly better than the base rate": self._better_than_base_rate,
             "are not significantly better than a more general rule": self._better_than_general_rules,
         }
