@@ -40,8 +40,10 @@ def test_a_second_item_column_is_not_dropped(cli, file):
 
 
 def test_every_command_and_miner_refuses_an_option_that_is_given_twice(cli):
-    commands = typer.main.get_command(app_for(["mine"])).commands
-    miners = {f"mine {name}": command for name, command in commands.pop("mine").commands.items()}
+    commands = typer.main.get_command(app_for([])).commands
+    del commands["mine"]
+    mine = typer.main.get_command(app_for(["mine"])).commands["mine"]
+    miners = {f"mine {name}": command for name, command in mine.commands.items()}
     assert len(miners) >= 5
     for name, command in (commands | miners).items():
         single = [each for each in command.params if each.opts[0].startswith("-") and not each.multiple]

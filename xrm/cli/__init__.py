@@ -67,41 +67,50 @@ def _status_of(arguments: list[str]) -> int | str | None:
 def app_for(arguments: Sequence[str]) -> typer.Typer:
     """Put the commands together. Plugins are slow to load, so only a command that needs their flags gets them."""
     command_name = arguments[0] if arguments else ""
+    miner_name = arguments[1] if len(arguments) > 1 else ""
     app = _group("COMMAND ...")
     app.callback()(_root)
     miners = _group("MINER DATA [OPTIONS]")
     app.add_typer(miners, name="mine", help=_ABOUT_MINING)
     if command_name == "mine":
-        mining.add_miners(miners, arguments[1] if len(arguments) > 1 else "")
-    commands: list[Callable[..., None]] = [
-        documents.show,
-        validation.validate,
-        with_flags(evaluation.verify, StatedBounds, DataOptions),
-        with_flags(evaluation.drift, DataOptions),
-        with_flags(evaluation.count, DataOptions),
-        with_flags(evaluation.explain, DataOptions),
-        with_flags(documents.convert, ResultOptions),
-        analysis.diff,
-        with_flags(comparing.compare, Comparing),
-        analysis.merge,
-        with_flags(analysis.filter, Criteria),
-        with_flags(analysis.rules, InductionOptions),
-        analysis.measures,
-        analysis.apply_command(with_options=command_name == "apply"),
-        analysis.evaluate_command(with_options=command_name == "evaluate"),
-        analysis.report,
-        querying.query,
-        querying.transform,
-        querying.recipes,
-        documents.notation,
-        documents.schema,
-        conformance.conformance,
-    ]
-    # typer takes as long to prepare every command as xrm takes to validate a small file.
+        mining.add_miners(miners, miner_name)
+        return app
+
+    commands = _commands_and_their_options(command_name)
+    # Preparing every command takes as long as validating a small file.
     named = [command for command in commands if command.__name__ == command_name]
     for command in named or commands:
-        app.command(cls=GuardedCommand)(command)
+        options = commands[command]
+        app.command(cls=GuardedCommand)(with_flags(command, *options) if options else command)
     return app
+
+
+def _commands_and_their_options(command_name: str) -> dict[Callable[..., None], tuple[type, ...]]:
+    """List each command but `mine`, with the classes whose options are still to become flags of the command."""
+    return {
+        documents.show: (),
+        validation.validate: (),
+        evaluation.verify: (StatedBounds, DataOptions),
+        evaluation.drift: (DataOptions,),
+        evaluation.count: (DataOptions,),
+        evaluation.explain: (DataOptions,),
+        documents.convert: (ResultOptions,),
+        analysis.diff: (),
+        comparing.compare: (Comparing,),
+        analysis.merge: (),
+        analysis.filter: (Criteria,),
+        analysis.rules: (InductionOptions,),
+        analysis.measures: (),
+        analysis.apply_command(with_options=command_name == "apply"): (),
+        analysis.evaluate_command(with_options=command_name == "evaluate"): (),
+        analysis.report: (),
+        querying.query: (),
+        querying.transform: (),
+        querying.recipes: (),
+        documents.notation: (),
+        documents.schema: (),
+        conformance.conformance: (),
+    }
 
 
 def _group(usage: str) -> typer.Typer:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from xrm.base.lists import Floats, Lists, Mask, Rows, known_or, starts_of
-from xrm.data.baskets.counting import SetCounter
 from xrm.data.baskets.reading import Baskets
 from xrm.evaluation.comparison.lineup import Group, Lineup
 from xrm.kinds.itemsets import ITEM_SYMBOL
@@ -15,6 +14,9 @@ from xrm.model.bounding import Items
 from xrm.model.claim_batches import batches_of
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.document import Document
+
+if TYPE_CHECKING:
+    from xrm.data.baskets.counting import SetCounter
 
 
 class Tallies(NamedTuple):
@@ -145,6 +147,8 @@ class CountedTallies:
         """Tell that every count is known."""
         return np.ones((len(results), len(self._samples)), np.bool_)
 
-    def _counter(self, sets: Rows, data: Baskets) -> SetCounter:
+    def _counter(self, sets: Rows, data: Baskets) -> "SetCounter":
+        from xrm.data.baskets.counting import SetCounter  # imports numba, which `import xrm.api` must not
+
         in_data = self._lineup.sets.gather(sets).renumbered(data.positions_of(self._lineup.names))
         return SetCounter.of(in_data.to_column(), len(data.items))
