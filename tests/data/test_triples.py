@@ -1,6 +1,8 @@
 import gzip
+import hashlib
 import sys
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -61,3 +63,48 @@ def test_refusals(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyoxigraph", None)
     with pytest.raises(xrm.InputError, match="need the rdf extra"):
         read_triples(turtle)
+
+
+@pytest.mark.parametrize(
+    ("header", "order"),
+    [
+        ("source,target,type", (0, 2, 1)),
+        ("Head_ID,Tail_ID,Relation_ID", (0, 2, 1)),
+        ("to,label,from", (2, 1, 0)),
+        ("e1,e2,rel", (0, 2, 1)),
+        ("h,t,r", (0, 2, 1)),
+        ("Subject,Verb,Object", (0, 1, 2)),
+        ("relation,name,value", (1, 0, 2)),
+        ("name,relation,source", (0, 1, 2)),
+    ],
+)
+def test_titles_give_the_order_of_the_columns(file, header, order):
+    rows = [",".join(fact[position] for position in order) for fact in FACTS]
+    assert read_triples(file("\n".join([header, *rows]), "graph.csv")).frame.rows() == FACTS
+
+
+def test_untitled_columns_in_another_order_get_a_warning(caplog):
+    read_triples(FACTS)
+    assert not caplog.text
+    read_triples([(subject, object, relation) for subject, relation, object in FACTS])
+    assert "read as the object seems to hold the relations" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (['"Rome"@it', '"5"^^xsd:int', '"Al" Jones'], ['"Rome"@it', '"5"^^xsd:int', '"Al" Jones']),
+        (['"open', "between", 'shut"'], ['"open', "between", 'shut"']),
+        (['"Rome"', "Rome", '"Paris"'], ['"Rome"', "Rome", "Paris"]),
+        (['"12"" disc"', '"Acme, Inc"'], ['12" disc', "Acme, Inc"]),  # as a spreadsheet quotes cells
+    ],
+)
+def test_the_quotes_of_a_literal_in_tsv_are_no_quotes_of_a_cell(file, cells, names):
+    content = "".join(f"ann\tsays\t{cell}\r\n" for cell in cells).encode()
+    triples = read_triples(file(content, "graph.tsv"))
+    assert triples.frame["object"].to_list() == names
+    assert triples.sources[0].sha256 == hashlib.sha256(content).hexdigest()
+
+
+def test_an_array_holds_triples():
+    assert read_triples(np.array(FACTS)).frame.rows() == FACTS

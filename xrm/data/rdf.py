@@ -48,14 +48,15 @@ def parse_rdf(name: str, text: bytes, *, keeps_quotes: bool) -> list[pl.Series]:
         raise InputError(f"{name}: an IRI holds a line break or an angle bracket")
     names = _with_steady_labels(terms, text).select(pl.all().str.replace("^<([^<].*)>$", "$1"))
     subjects, predicates, objects = names.get_columns()
-    return [subjects, predicates, objects if keeps_quotes else _without_quotes(objects, subjects)]
+    return [subjects, predicates, objects if keeps_quotes else without_quotes(objects, subjects)]
 
 
-def _without_quotes(objects: pl.Series, subjects: pl.Series) -> pl.Series:
+def without_quotes(objects: pl.Series, subjects: pl.Series) -> pl.Series:
     """Spell each plain text as a table would, except a text that would then be taken for another entity."""
     texts = objects.str.extract(_PLAIN_TEXT)
     is_taken = texts.is_in(pl.concat([subjects, objects]).implode())
-    return texts.zip_with(texts.is_not_null() & ~is_taken.fill_null(True), objects)
+    is_subject = objects.is_in(subjects.implode())
+    return texts.zip_with(texts.is_not_null() & ~is_taken.fill_null(True) & ~is_subject, objects)
 
 
 def _with_steady_labels(terms: pl.DataFrame, text: bytes) -> pl.DataFrame:

@@ -3,30 +3,28 @@
 import logging
 import os
 from collections.abc import Iterator, Set
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from xrm.base.files import display_name, open_input
 from xrm.base.messages import counted
 from xrm.base.unused import refuse_unused
-from xrm.data.rdf import is_rdf, parse_rdf
-from xrm.data.tables.headers import judge_triples
+from xrm.data import triple_tables
+from xrm.data.rdf import is_rdf, parse_rdf, without_quotes
 from xrm.data.tables.idle import idle_file_options, refuse_idle
 from xrm.data.tables.opening import Opened, as_utf8, open_content, source_of
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.table import Table, open_table, table_of
+from xrm.data.triple_tables import COLUMNS as COLUMNS
 from xrm.errors import InputError
 from xrm.model.declarations import Source
 
-COLUMNS = ("subject", "relation", "object")
-
 _TABLE_OPTIONS = ("separator", "header", "skip_rows", "decimal", "sheet")
-_TITLES = {
-    "subject": ("subject", "s", "head", "h", "source", "from"),
-    "relation": ("relation", "predicate", "property", "p", "r", "rel"),
-    "object": ("object", "o", "tail", "t", "target", "to"),
-}
+
+log = logging.getLogger("xrm")
 
 
 class NotTriples(InputError):
@@ -68,8 +66,20 @@ def read_triples(
         raise InputError(f"{name} is a folder; give one file of triples")
     with open_input(data) as file:
         content = file.read()
-    if not is_rdf(name, content):
+    if is_rdf(name, content):
+        return _from_rdf(name, content, options, given, is_for_amie=is_for_amie)
+    if not triple_tables.has_literals(content):
         return _from_table(name, open_content(name, content, options), options, given, is_for_amie=is_for_amie)
+
+    escaped = open_content(name, triple_tables.with_quotes_escaped(content), options)
+    triples = _from_table(name, replace(escaped, content=content), options, given, is_for_amie=is_for_amie)
+    if is_for_amie:
+        return triples
+    facts = triples.frame
+    return triples._replace(frame=facts.with_columns(object=without_quotes(facts["object"], facts["subject"])))
+
+
+def _from_rdf(name: str, content: bytes, options: FileOptions, given: FileOptions, *, is_for_amie: bool) -> Triples:
     for_tables = {option: value for option, value in vars(given).items() if option in _TABLE_OPTIONS}
     refuse_unused(for_tables, f"on {name}, which is N-Triples or Turtle")
     text = as_utf8(name, content, options.encoding or "utf-8")
@@ -79,6 +89,8 @@ def read_triples(
 
 def _as_frame(data: object) -> object:
     """Make a frame of a collection of triples, and leave any other data as it is."""
+    if isinstance(data, np.ndarray):
+        data = np.atleast_1d(data).tolist()
     if not isinstance(data, list | tuple | Set | Iterator):
         return data
     triples = list(data)
@@ -90,17 +102,20 @@ def _as_frame(data: object) -> object:
 
 def _from_table(name: str, opened: Opened, options: FileOptions, given: FileOptions, *, is_for_amie: bool) -> Triples:
     refuse_idle(name, given, idle_file_options(opened, given))
-    table = table_of(opened, options, judge_triples)
+    table = table_of(opened, options, triple_tables.judge_first_row)
     has_column_of_dots = table.width == len(COLUMNS) + 1 and (table.text(len(COLUMNS)) == ".").all()
     if table.width != len(COLUMNS) and not has_column_of_dots:
         raise _wrong_width(table)
-    frame = pl.DataFrame({column: table.text(position) for column, position in _positions(table).items()})
+    positions = triple_tables.positions_of_columns(table.header or ())
+    frame = pl.DataFrame({column: table.text(position) for column, position in zip(COLUMNS, positions, strict=True)})
     if not has_column_of_dots:
         frame = frame.with_columns(_without_full_stops(frame["object"], is_for_amie=is_for_amie))
     # AMIE's rules are read without angle brackets, so AMIE's data must be too.
     if frame["relation"].str.contains("^<.*>$").all():
         frame = frame.with_columns(pl.all().str.replace("^<(.*)>$", "$1"))
-    return Triples(_whole_facts(frame, table), name, table.sources)
+    facts = _whole_facts(frame, table)
+    _warn_of_other_order(name, facts)
+    return Triples(facts, name, table.sources)
 
 
 def _wrong_width(table: Table) -> NotTriples:
@@ -114,15 +129,13 @@ def _wrong_width(table: Table) -> NotTriples:
     return NotTriples(str(table.error(message, first_long_row)))
 
 
-def _positions(table: Table) -> dict[str, int]:
-    """Find the three columns by their titles, as in `head, tail, relation`, or else take the columns in order."""
-    titles = [title.casefold() for title in table.header or ()]
-    named = {
-        column: position for column in COLUMNS for position, title in enumerate(titles) if title in _TITLES[column]
-    }
-    if len(named) == len(COLUMNS):
-        return named
-    return {column: position for position, column in enumerate(COLUMNS)}
+def _warn_of_other_order(name: str, facts: pl.DataFrame) -> None:
+    suspect = triple_tables.column_like_relations(facts)
+    if suspect is not None:
+        log.warning(
+            f"{name}: the column that is read as the {suspect} seems to hold the relations. "
+            "If so, give the columns the titles subject, relation and object, in their true order"
+        )
 
 
 def _without_full_stops(objects: pl.Series, *, is_for_amie: bool) -> pl.Series:
@@ -140,5 +153,5 @@ def _whole_facts(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
         return frame
     rows = lacks_cell.arg_true()
     message = f"a subject, a relation or an object is missing. Left out for that reason: {counted(len(rows), 'row')}"
-    logging.getLogger("xrm").warning(str(table.error(message, rows[0])))
+    log.warning(str(table.error(message, rows[0])))
     return frame.filter(~lacks_cell)

@@ -8,7 +8,7 @@ from xrm.data.tables.cells import MISSING_WORDS
 from xrm.data.tables.sheet import Row
 
 _DIGITS = "0123456789"
-_TRIPLE_HEADERS = ("s p o", "h r t")
+_TRIPLE_HEADERS = ("s p o", "s o p", "h r t", "h t r")
 
 
 class FirstRow(Enum):
