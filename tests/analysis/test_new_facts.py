@@ -99,9 +99,12 @@ def test_too_many_facts_are_refused_with_a_way_out(tmp_path, monkeypatch):
     assert xrm.apply(document, PEOPLE, top=1).height == 1
 
 
-def test_a_list_that_is_cut_says_so(tmp_path, monkeypatch, caplog):
+def test_every_fact_is_listed_or_else_none(tmp_path, monkeypatch):
     document = read(ANYBURL, tmp_path, "anyburl")
-    for usual_top, is_cut in [(4, False), (2, True)]:
-        monkeypatch.setattr("xrm.analysis.new_facts._USUAL_TOP", usual_top)
-        assert xrm.apply(document, PEOPLE).height == usual_top
-        assert ("Only the best" in caplog.text) == is_cut
+    monkeypatch.setattr("xrm.analysis.new_facts.MAX_NEW_FACTS", 4)
+    assert xrm.apply(document, PEOPLE).height == 4
+    for limit in 1, 3:
+        monkeypatch.setattr("xrm.analysis.new_facts.MAX_NEW_FACTS", limit)
+        with pytest.raises(xrm.InputError, match=f"more than {limit} new facts.*top="):
+            xrm.apply(document, PEOPLE)
+    assert xrm.apply(document, PEOPLE, top=9).height == 4

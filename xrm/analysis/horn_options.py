@@ -26,7 +26,7 @@ class FactOptions(HornRanking):
     subject: Annotated[str | None, Option("For Horn rules: give only facts with this subject, as in (s, p, ?).")] = None
     relation: Annotated[str | None, Option("For Horn rules: give only facts of this relation.")] = None
     object: Annotated[str | None, Option("For Horn rules: give only facts with this object, as in (?, p, o).")] = None
-    top: Annotated[int | None, Option("For Horn rules: the most facts to give; 2,000,000 by default.", least=1)] = None
+    top: Annotated[int | None, Option("For Horn rules: give only the best N facts; all by default.", least=1)] = None
 
 
 class LinkOptions(HornRanking):

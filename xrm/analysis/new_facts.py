@@ -10,7 +10,7 @@ import polars as pl
 from xrm.analysis.horn_options import FactOptions
 from xrm.analysis.horn_rules import RankedRules, ranked_rules, triples_for
 from xrm.base.front_end import call, option
-from xrm.base.limits import MAX_FIRINGS
+from xrm.base.limits import MAX_FIRINGS, MAX_NEW_FACTS
 from xrm.base.lists import Ints, Lists, Mask, rows_by_group
 from xrm.base.messages import counted, quoted, suggestion
 from xrm.base.progress import Advance, progress
@@ -24,9 +24,9 @@ from xrm.graphs.ranking import BEST_RULE, LAST_PLACE, new_standings, tally
 from xrm.kinds import readable
 from xrm.model.document import Document
 
-_USUAL_TOP = 2_000_000  # about a gigabyte with the reasons; weak rules can give a fact for most pairs of entities
 _BLOCKS_OF_RULES = 128  # enough to share among the cores, and to stop early when only the best facts are wanted
 _PROOFS_PER_BLOCK = 2**16
+_SUGGESTED_TOP = 100_000
 
 log = logging.getLogger("xrm")
 
@@ -37,15 +37,12 @@ def new_facts(document: Document, data: object, options: FactOptions) -> pl.Data
     graph = Graph.of(triples.frame)
     ranked = ranked_rules(document, graph, triples.name, options)
     search = _Search(graph, triples, ranked, options)
-    # One fact more than the usual number shows whether any is left out.
-    firings = search.firings(options.top or _USUAL_TOP + 1)
+    firings = search.firings(options.top)
 
     facts, fact_of_firing = np.unique(firings["fact"].to_numpy(), return_inverse=True)
     standings = new_standings(len(facts))
     tally(standings, fact_of_firing, firings["rule"].to_numpy(writable=True), ranked.levels)
-    order = np.argsort(standings[LAST_PLACE, : len(facts)], kind="stable")[: options.top or _USUAL_TOP]
-    if options.top is None and len(facts) > _USUAL_TOP:
-        log.warning(f"Only the best {_USUAL_TOP:,} new facts are listed; {option('top')} sets another number")
+    order = np.argsort(standings[LAST_PLACE, : len(facts)], kind="stable")[: options.top]
     rules = standings[BEST_RULE, order]
     relations, subjects, objects = search.taken_apart(facts[order])
 
@@ -84,13 +81,18 @@ class _Search:
         self._known = np.unique(self._facts(graph.relation_numbers(frame["relation"]), *ends))
         self._has_left_out_loop = False
 
-    def firings(self, top: int) -> pl.DataFrame:
-        """Give the `rule` and the `fact` of each firing that can decide the best `top` facts, the best rules first."""
+    def firings(self, top: int | None) -> pl.DataFrame:
+        """Give the `rule` and the `fact` of each firing that can decide the best `top` facts, the best rules first.
+
+        With None as `top`, every fact is wanted, and more facts than can be listed are refused.
+        """
         rules = self._wanted_rules()
         with progress("Applying rules", len(rules)) as advance:
-            firings, rules_used = self._fire_until_enough(rules, top, advance)
+            firings, rules_used = self._fire_until_enough(rules, top or MAX_NEW_FACTS + 1, advance)
             later_rules = rules[rules_used:]
-            if len(later_rules):
+            if top is None:
+                _refuse_too_many_facts(firings["fact"])
+            elif len(later_rules):
                 firings = self._with_tie_breakers(firings, later_rules, top, advance)
         if self._has_left_out_loop:
             log.info(f"Facts whose subject is their object are left out; {option('reflexive', True)} keeps them")
@@ -223,10 +225,19 @@ def _number_of(name: str | None, names: pl.Series, noun: str, graph_name: str) -
 
 def _refuse_too_many(firing_count: int) -> None:
     if firing_count > MAX_FIRINGS:
-        raise InputError(
-            f"the rules fire more than {MAX_FIRINGS:,} times. Ask for fewer facts, with {option('top')}, "
-            f"{option('relation')} or {option('subject')}; or keep the better rules with {call('filter')}"
-        )
+        raise InputError(f"the rules fire more than {MAX_FIRINGS:,} times. {_ways_to_fewer()}")
+
+
+def _refuse_too_many_facts(facts: pl.Series) -> None:
+    if len(facts) > MAX_NEW_FACTS and facts.n_unique() > MAX_NEW_FACTS:
+        raise InputError(f"the rules give more than {MAX_NEW_FACTS:,} new facts. {_ways_to_fewer()}")
+
+
+def _ways_to_fewer() -> str:
+    return (
+        f"Ask for the best facts, as with {option('top', _SUGGESTED_TOP)}, or for those of one {option('relation')} "
+        f"or {option('subject')}; or keep the better rules with {call('filter')}"
+    )
 
 
 def _rule_texts(document: Document, rows: Ints) -> pl.Series:

@@ -96,3 +96,6 @@ CELL_CHARACTERS = 2**15 - 1
 
 MAX_FIRINGS = 30_000_000
 """Pairs of a Horn rule and a fact that the rule gives, which `apply` holds in memory to rank the facts."""
+
+MAX_NEW_FACTS = 10_000_000
+"""Facts that `apply` lists, each with its rule and its reasons, unless the user asks for a number of facts."""
