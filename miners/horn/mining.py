@@ -13,9 +13,11 @@ from ..thresholds import within_limit
 from .bodies import Rules, counted_rules
 from .document import as_document
 from .improving import improve_on_their_parts
-from .options import USUAL_ATOMS_WITH_CONSTANTS, HornOptions
+from .options import FEWEST_ATOMS, HornOptions
 from .shapes import Shape, closed_shapes, is_path, representatives, row_numbers, usual_spelling
 from .supports import Search
+
+_MOST_CANDIDATES_WITH_CONSTANTS = 1_000_000  # of one length; a dense graph of 5,000 facts has millions at three atoms
 
 log = logging.getLogger("xrm")
 
@@ -24,31 +26,46 @@ def mine(data: object, options: HornOptions) -> xrm.Document:
     """Find the rules that the options ask for."""
     triples = read_triples(data, options)
     graph = Graph.of(triples.frame)
-    step = Provenance(sources=triples.sources, parameters=_settled(options))
+    sources = triples.sources
     min_counts = _min_counts(graph, options, triples.name)
     del triples  # the names of the facts take more memory than the graph
-    if (
-        options.constants
-        and options.max_atoms_with_constants is None
-        and options.max_atoms > USUAL_ATOMS_WITH_CONSTANTS
-    ):
-        log.info(
-            f"Rules with a constant have {USUAL_ATOMS_WITH_CONSTANTS} atoms. "
-            f"For longer ones, give {option('max_atoms_with_constants', options.max_atoms)}."
-        )
 
+    settled = {"min-head-coverage": options.head_coverage, "min-head-facts": options.head_facts}
+    atoms_with_constants = options.max_atoms_with_constants or FEWEST_ATOMS
     with within_limit(options, "candidate rules", *_ways_to_fewer(options)):
-        found = _good_rules(graph, min_counts, options)
+        found = _good_rules(graph, _shapes(options, atoms_with_constants), min_counts, options, options.max_results)
+    if options.constants:
+        if options.max_atoms_with_constants is None:
+            found, atoms_with_constants = _with_longer_rules(found, graph, min_counts, options)
+        settled["max-atoms-with-constants"] = atoms_with_constants
+
     listed = found if options.all_rules else _without_restatements(found)
+    step = Provenance(sources=sources, parameters=tuple((name, str(value)) for name, value in settled.items()))
     return as_document(graph, listed, step, options)
 
 
-def _settled(options: HornOptions) -> tuple[tuple[str, str], ...]:
-    """Give the bounds that are in force, for the provenance, where the user may have left those bounds open."""
-    settled = {"min-head-coverage": options.head_coverage, "min-head-facts": options.head_facts}
-    if options.constants:
-        settled["max-atoms-with-constants"] = options.atoms_with_constants
-    return tuple((name, str(value)) for name, value in settled.items())
+def _with_longer_rules(
+    found: dict[Shape, Rules], graph: Graph, min_counts: dict[int, int], options: HornOptions
+) -> tuple[dict[Shape, Rules], int]:
+    """Add longer rules with constants, a whole length at a time while there is room. Give the last length too."""
+    atoms = FEWEST_ATOMS
+    while atoms < options.max_atoms:
+        searched = set(_shapes(options, atoms))
+        shapes = _shapes(options, atoms + 1)
+        held = sum(len(rules.labels) for rules in found.values())
+        room = min(_MOST_CANDIDATES_WITH_CONSTANTS, options.max_results - held)
+        try:
+            longer = _good_rules(graph, [shape for shape in shapes if shape not in searched], min_counts, options, room)
+        except TooMany:
+            log.warning(
+                f"Rules with a constant have at most {atoms} atoms, since one more atom gives over {room:,} "
+                f"candidates. To search those too, give {option('max_atoms_with_constants', atoms + 1)}."
+            )
+            break
+        both = found | longer
+        found = {shape: both[shape] for shape in shapes if shape in both}
+        atoms += 1
+    return found, atoms
 
 
 def _min_counts(graph: Graph, options: HornOptions, name: str) -> dict[int, int]:
@@ -74,26 +91,26 @@ def _min_counts(graph: Graph, options: HornOptions, name: str) -> dict[int, int]
 
 def _ways_to_fewer(options: HornOptions) -> list[str]:
     ways = [f"raise {option('min_head_coverage')} or {option('min_count')}"]
-    if options.atoms_with_constants > USUAL_ATOMS_WITH_CONSTANTS:
+    if (options.max_atoms_with_constants or 0) > FEWEST_ATOMS:
         ways.append(f"lower {option('max_atoms_with_constants')}")
-    if options.max_atoms > 2:
+    if options.max_atoms > FEWEST_ATOMS:
         ways.append(f"lower {option('max_atoms')}")
     return [*ways, f"name a relation with {option('head')}"]
 
 
-def _shapes(options: HornOptions) -> list[Shape]:
-    most_with_constants = options.atoms_with_constants
-    lengths = range(2, options.max_atoms + 1)
-    shapes = [shape for atoms in lengths for shape in closed_shapes(atoms, with_constants=atoms <= most_with_constants)]
+def _shapes(options: HornOptions, atoms_with_constants: int) -> list[Shape]:
+    shapes: list[Shape] = []
+    for atoms in range(FEWEST_ATOMS, options.max_atoms + 1):
+        shapes += closed_shapes(atoms, with_constants=options.constants and atoms <= atoms_with_constants)
     return list(filter(is_path, shapes)) if options.paths else shapes
 
 
-def _good_rules(graph: Graph, min_counts: dict[int, int], options: HornOptions) -> dict[Shape, Rules]:
-    """Give the rules that reach every threshold, for each shape that has any. May raise TooMany."""
-    search = Search(graph, is_distinct=options.distinct, most_nodes=options.max_results)
-    shapes = _shapes(options)
+def _good_rules(
+    graph: Graph, shapes: list[Shape], min_counts: dict[int, int], options: HornOptions, room: int
+) -> dict[Shape, Rules]:
+    """Give the rules that reach every threshold, for each shape that has any. Raises TooMany past `room` rules."""
+    search = Search(graph, is_distinct=options.distinct, most_nodes=room)
     found = {}
-    room = options.max_results
     with progress("Searching", len(shapes)) as advance:
         for shape in shapes:
             labels, supports = _supported_rules(search, shape, min_counts, room)

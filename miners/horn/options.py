@@ -9,7 +9,8 @@ MAX_ATOMS = 6
 
 USUAL_HEAD_COVERAGE = 0.01
 USUAL_HEAD_FACTS = 100
-USUAL_ATOMS_WITH_CONSTANTS = 2  # with one more atom, even a graph of 5,000 facts has millions of candidates
+FEWEST_ATOMS = 2
+"""A head, and a body of one atom."""
 
 
 class HornOptions(ResultLimit, FileOptions):
@@ -34,7 +35,8 @@ class HornOptions(ResultLimit, FileOptions):
     paths: Annotated[bool, Option("Only rules that are one path or cycle, with each variable in two atoms.")] = False
     constants: Annotated[bool, Option("Let an atom name an entity in place of one variable.")] = False
     max_atoms_with_constants: Annotated[
-        int | None, Option("The most atoms in a rule that has a constant; 2 by default.", least=2)
+        int | None,
+        Option("The most atoms in a rule that has a constant. By default, as many as give few enough rules.", least=2),
     ] = None
     distinct: Annotated[
         bool, Option("Object identity: each variable differs from the rule's other variables and constants.")
@@ -55,13 +57,6 @@ class HornOptions(ResultLimit, FileOptions):
         if self.min_head_facts is not None:
             return self.min_head_facts
         return USUAL_HEAD_FACTS if self.min_count is None and not self.head else 1
-
-    @property
-    def atoms_with_constants(self) -> int:
-        """The most atoms in a rule that has a constant, or 0 if no rule may have a constant."""
-        if not self.constants:
-            return 0
-        return self.max_atoms_with_constants or USUAL_ATOMS_WITH_CONSTANTS
 
     def unused_options(self) -> dict[str, str]:
         if self.constants:

@@ -1,5 +1,6 @@
 import logging
 import random
+from functools import partial
 
 import pytest
 
@@ -7,7 +8,7 @@ import xrm
 from tests.oracles import horn as oracle
 from xrm.model.tables import measure_column
 from xrm.plugin import Variable
-from xrm_miners.horn import supports
+from xrm_miners.horn import mining, supports
 
 FAMILY = [
     *[(a, "spouse", b) for a, b in ["AB", "BA", "CD", "DC", "EF"]],
@@ -63,8 +64,7 @@ def listed(document, names=None):
 def test_exhaustive_enumeration_agrees(seed, entities, options):
     facts = random_graph(seed, entities, density=0.45)
     options = {"min_count": 1, **options}
-    in_long_rules = {"max_atoms_with_constants": 3} if "constants" in options else {}
-    document = xrm.mine("horn", sorted(facts), **options, **in_long_rules)
+    document = xrm.mine("horn", sorted(facts), **options)
     expected = oracle.mine(facts, **options)
     assert len(expected) >= 5
     assert listed(document) == expected
@@ -78,11 +78,18 @@ def test_a_full_tree_loses_no_rule(monkeypatch):
     assert xrm.mine("horn", facts, min_count=1, constants=True) == expected
 
 
-def test_constants_are_kept_to_short_rules():
+def test_rules_with_constants_lose_only_a_whole_length_and_say_so(monkeypatch, caplog):
     facts = sorted(random_graph(9))
-    short = listed(xrm.mine("horn", facts, min_count=1, constants=True, max_atoms=2))
-    plain = listed(xrm.mine("horn", facts, min_count=1))
-    assert listed(xrm.mine("horn", facts, min_count=1, constants=True)) == short | plain
+    mine = partial(xrm.mine, "horn", facts, min_count=1)
+    whole = mine(constants=True)
+    assert "at most" not in caplog.text
+
+    monkeypatch.setattr(mining, "_MOST_CANDIDATES_WITH_CONSTANTS", 300)
+    shortened = mine(constants=True)
+    assert "at most 2 atoms" in caplog.text
+    assert listed(shortened) == listed(mine(constants=True, max_atoms=2)) | listed(mine())
+    assert shortened == mine(constants=True, max_atoms_with_constants=2)
+    assert whole == mine(constants=True, max_atoms_with_constants=3)
 
 
 def test_paths_have_each_variable_twice():
