@@ -188,3 +188,43 @@ def test_the_table_is_never_replaced(cli, file):
     ran = cli("convert", file("[0]", "found.txt"), table, "--from", "desbordante", "--table", table, "--to", "xrm")
     assert "is also an input" in ran.err
     assert table.read_text() == CAR
+
+
+@pytest.mark.parametrize("measure", ["g3", "g2", "pdep", "tau", "mu_plus", "rho", "fi", "per_value"])
+def test_errors_of_another_measure_do_not_pass_as_g1(desbordante, tables, measure):
+    if measure == "per_value":
+        algorithm = run(desbordante.pfd.algorithms.PFDTane, tables, error=0.6, pfd_error_measure=measure)
+    else:
+        algorithm = run(desbordante.afd.algorithms.Tane, tables, error=0.9, afd_error_measure=measure)
+    (problem,) = [each for each in xrm.verify(algorithm, tables[0]) if each.code == "wrong-measure"]
+    assert measure in problem.message.partition(" gives ")[0].split()
+
+
+def test_errors_of_g1_pass_on_better_data(desbordante, tables):
+    algorithm = run(desbordante.afd.algorithms.Tane, tables, error=0.3)
+    assert xrm.verify(algorithm, pl.read_csv(tables[0]).head(1)) == []
+
+
+def test_verify_takes_the_text_as_it_is(cli, file):
+    table = file("make,model\nvw,up\nvw,polo\nkia,rio\n", "car.csv")
+    command = ("verify", file("[make] -> model\n", "found.txt"), table, "--from", "desbordante")
+    assert "violated-dependency" in cli(*command).out
+    assert "matches the data" in cli(*command, "--error", "34%", "--error-measure", "g3").out
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [("name,city\nname,Oslo\nbo,Rome\n", {"header": False}), ("a;b,c\na;d,e\n", {"header": False, "separator": ";"})],
+)
+def test_verify_reads_a_table_as_convert_was_told_to(file, rows, options):
+    table = file(rows, "car.csv")
+    document = xrm.read(file("[0] -> 1\n", "found.txt"), "desbordante", table=table, **options)
+    assert [problem.code for problem in xrm.verify(document, table)] == ["violated-dependency"]
+
+
+def test_objects_from_a_table_without_a_header_keep_the_first_row(desbordante, file):
+    algorithm = desbordante.ucc.algorithms.Default()
+    algorithm.load_data(table=(str(file("id,1\nx,1\n", "car.csv")), ",", False))
+    algorithm.execute()
+    spoilt = file("id,name\nid,5\nx,6\n", "today.csv")
+    assert [problem.code for problem in xrm.verify(algorithm, spoilt)] == ["violated-dependency"]

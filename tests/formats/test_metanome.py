@@ -71,3 +71,9 @@ def test_the_options_state_how_the_profiler_ran(file):
 def test_what_cannot_be_read_is_refused(file, name, text, message):
     with pytest.raises(InputError, match=message):
         xrm.read(file(text, name), "metanome")
+
+
+def test_numbered_columns_are_found_by_their_numbers(file):
+    results = file("# TABLES\nt.csv\t1\n# COLUMN\n1.column2\t1\n1.column4\t2\n# RESULTS\n1->2\n", "run_fds")
+    assert xrm.verify(results, file("a,x,1,p\na,y,2,q\nb,x,3,p\n", "t.csv")) == []
+    assert len(xrm.verify(results, file("a,x,1,p\nb,x,1,q\n", "t.csv"))) == 1

@@ -159,3 +159,13 @@ def test_spmfs_own_output_verifies_until_a_count_is_altered(name, format, option
     altered = found.read_text().replace("#SUP: 3 #CONF: 1.0", "#SUP: 2 #CONF: 1.0", 1)
     altered = altered if "#CONF" in altered else altered.replace("#SUP: 2", "#SUP: 1", 1)
     assert xrm.verify(xrm.read(file(altered, "altered.txt"), format, **options), data) != []
+
+
+def test_verify_takes_a_window_and_a_gap(cli, file):
+    found = file("1 -1 2 -1 #SUP: 1\n", "found.txt")
+    episodes = ("verify", found, file("1|1\n2|2\n1|5\n2|7\n", "stream.txt"), "--from", "spmf-episodes")
+    assert "matches the data" in cli(*episodes, "--window", 2).out
+    assert "the data gives 2" in cli(*episodes, "--window", 3).out
+    data = file("1 -1 2 -1 -2\n1 -1 3 -1 2 -1 -2\n", "data.txt")
+    assert xrm.verify(found, data, format="spmf-sequences", max_gap=1) == []
+    assert len(xrm.verify(found, data, format="spmf-sequences")) == 1

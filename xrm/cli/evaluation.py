@@ -28,6 +28,11 @@ DataArgument = Annotated[
 ]
 
 
+def _about_results(placeholder: str, help: str) -> Any:
+    """Declare a flag that says what another tool's file leaves unsaid."""
+    return typer.Option(metavar=placeholder, help=help, rich_help_panel="Options for another tool's results")
+
+
 def verify(
     file: File,
     data: DataArgument = None,
@@ -48,6 +53,17 @@ def verify(
     format: FormatFlag = "text",
     source_format: From = None,
     scheduler: Scheduler = None,
+    window: Annotated[str | None, _about_results("X", "For SPMF's episodes: the window they were mined with.")] = None,
+    max_gap: Annotated[
+        str | None, _about_results("X", "For sequential patterns: the most time from step to step that was allowed.")
+    ] = None,
+    table: Annotated[
+        list[str] | None, _about_results("FILE", "A table that was profiled; by default DATA.  [repeatable]")
+    ] = None,
+    error: Annotated[str | None, _about_results("SHARE", "The error that the profiler allowed.")] = None,
+    error_measure: Annotated[
+        str | None, _about_results("g1|g3", "The measure of an FD's or a key's error; g1 by default.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Recount a result on its data, to find wrong and missing rules.
@@ -66,6 +82,11 @@ def verify(
         complete=complete,
         output=output,
         format=source_format,
+        window=window,
+        max_gap=max_gap,
+        table=table,
+        error=error,
+        error_measure=error_measure,
         scheduler=scheduler,
         **given(options),
     )

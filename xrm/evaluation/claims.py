@@ -9,6 +9,7 @@ import polars as pl
 from xrm.base.messages import clipped, counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.dependencies import CASES_SHOWN, CELL_WIDTH, TableChecker
+from xrm.evaluation.error_measures import check_assumed_measure
 from xrm.evaluation.evidence import Evidence
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Variable, leaves
 from xrm.logic.printing import format_formula
@@ -28,6 +29,7 @@ def check_claims(evidence: Evidence, findings: Findings) -> None:
     tables = TableChecker(evidence.engines)
     if document.facts:
         findings.extend(_check_facts(tables.open_engine()))
+    findings.extend(check_assumed_measure(document, tables))
     for tag, claims in document.table_claims.items():
         for row, claim in enumerate(claims):
             findings.extend(_judge("violated-dependency", Place(tag, row), claim.id, partial(tables.breach, claim)))

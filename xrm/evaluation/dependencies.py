@@ -80,6 +80,11 @@ class _Table:
                 is_covered &= column.is_not_null().to_numpy()
         return np.flatnonzero(is_covered)
 
+    def grouped_by(self, attributes: Sequence[str], claim: TableClaim, rows: Rows) -> Partition:
+        """Group these rows by several attributes, with the claim's rule for missing values."""
+        partitions = [self.partition(name, are_missing_distinct=claim.missing == "distinct") for name in attributes]
+        return Partition.of_all((partition.of_rows(rows) for partition in partitions), len(rows))
+
     def describe(self, claim: TableClaim, row: int) -> str:
         """Spell a row: the values that the claim is about, and then all the cells."""
         values = []
@@ -127,6 +132,12 @@ class TableChecker:
         kept = np.setdiff1d(table.rows_covered_by(claim), broken, assume_unique=True)
         return rows[kept], rows[broken]
 
+    def sides_of(self, claim: Dependency) -> tuple[Partition, Partition]:
+        """Group the rows by an FD's determinants, and by its dependents. Raises CannotEvaluate."""
+        table = self._table(claim.symbol)
+        rows = table.rows_covered_by(claim)
+        return table.grouped_by(claim.determinants, claim, rows), table.grouped_by(claim.dependents, claim, rows)
+
     def _violations(self, claim: TableClaim) -> _Violations | None:
         table = self._table(claim.symbol)
         if isinstance(claim, Inclusion):
@@ -160,18 +171,13 @@ def _clashes(claim: Dependency | Key, table: _Table) -> _Violations | None:
     A class is the rows of a group that agree on the dependents. Under a key, each row is a class by itself.
     """
     rows = table.rows_covered_by(claim)
-
-    def grouped_by(attributes: Sequence[str]) -> Partition:
-        partitions = [table.partition(name, are_missing_distinct=claim.missing == "distinct") for name in attributes]
-        return Partition.of_all((partition.of_rows(rows) for partition in partitions), len(rows))
-
     if isinstance(claim, Dependency):
         determinants = claim.determinants
-        dependents = grouped_by(claim.dependents)
+        dependents = table.grouped_by(claim.dependents, claim, rows)
     else:
         determinants = claim.attributes
         dependents = Partition(np.arange(len(rows)), len(rows))
-    groups = grouped_by(determinants)
+    groups = table.grouped_by(determinants, claim, rows)
     is_broken = groups.is_split_by(dependents)
     if not is_broken.any():
         return None

@@ -1,6 +1,9 @@
 """The job `verify`: whether everything that a document states is true of the data."""
 
+import os
+from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Unpack
 
 from xrm.base.files import StrPath, subject_name
@@ -75,6 +78,11 @@ def verify(
     target: Target | None = None,
     output: StrPath | None = None,
     format: str | None = None,
+    window: float | str | None = None,
+    max_gap: float | str | None = None,
+    table: StrPath | Sequence[StrPath] | None = None,
+    error: GivenShare | None = None,
+    error_measure: str | None = None,
     scheduler: str | None = None,
     client: Any = None,
     **options: Unpack[DataKeywords],
@@ -100,6 +108,11 @@ def verify(
         target: Which itemsets: "frequent", which is the default, "closed" or "maximal".
         output: A path to write the document to, with the true figures. An input's path is refused.
         format: The results' format, where the contents do not show the format.
+        window: For SPMF's episodes, the window that they were mined with.
+        max_gap: For another tool's sequential patterns, the most time from step to step that was allowed.
+        table: For a profiler's results, the tables that were profiled. For Desbordante's text, by default the data.
+        error: The error that the profiler allowed.
+        error_measure: The measure of an FD's or a key's error: "g1", which is the default, or "g3".
         scheduler: The address of a dask scheduler whose workers read and count baskets, or "local".
         client: A dask client to use in place of `scheduler`.
 
@@ -134,9 +147,11 @@ def verify(
     name = subject_name(document)
     if strict:
         checks = (*checks, require_known_measures)
+    unsaid: dict[str, Any] = {"window": window, "max_gap": max_gap, "error": error, "error_measure": error_measure}
+    unsaid |= _profiled_tables(document, data, format, table, options)
     with (
         writing_to(output, document, data),
-        opened(document, format) as loaded,
+        opened(document, format, **unsaid) as loaded,
         spread(data, scheduler, client) as data,
     ):
         faults = [] if are_settled_by_data(loaded.problems) else loaded.problems
@@ -158,3 +173,17 @@ def verify(
                 require_all_counted(evidence, problems)
                 refreshed(evidence, "verify", claims).write(output)
     return Verdict(problems, evidence.coverage)
+
+
+def _profiled_tables(
+    results: object, data: object, format: str | None, table: object, reading: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Give the options that tell a profiler's file of results which tables it is about, and how they are laid out."""
+    if not isinstance(results, str | os.PathLike):
+        return {"table": table} if table else {}
+    is_one_file = isinstance(data, str | os.PathLike) and Path(data).is_file()
+    if not table and is_one_file and (format or "").lower() == "desbordante":
+        table = data
+    if not table:
+        return {}
+    return {"table": table, "header": reading.get("header"), "separator": reading.get("separator")}

@@ -1,6 +1,7 @@
 """Several tables that are read with one set of options, such as the files of a folder."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
@@ -12,7 +13,7 @@ import polars as pl
 from xrm.base.messages import quoted
 from xrm.data.tables import headers, padding, titles
 from xrm.data.tables.delimited import DelimitedSheet
-from xrm.data.tables.first_rows import FirstRow
+from xrm.data.tables.first_rows import FirstRow, has_names
 from xrm.data.tables.idle import idle_file_options, refuse_idle
 from xrm.data.tables.opening import Opened
 from xrm.data.tables.options import FileOptions
@@ -21,6 +22,7 @@ from xrm.data.tables.table import Table, open_table, table_of
 from xrm.errors import InputError
 
 _TEXT_ENDINGS = (".csv", ".tsv", ".txt")
+_NUMBERED_COLUMN = re.compile(r"column(?P<number>[1-9][0-9]{0,8})")
 
 
 class Relations:
@@ -28,9 +30,18 @@ class Relations:
 
     `earlier_files` names the files that a document was counted on without a word on headers. The document's attributes
     were then taken from those files' first rows, so the attributes are no evidence that those rows are headers.
+    With `are_profiled`, the attributes are a profiler's, so column1 and the like show that a table has no header.
     """
 
-    def __init__(self, tables: Mapping[str, object], options: FileOptions, earlier_files: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        tables: Mapping[str, object],
+        options: FileOptions,
+        earlier_files: Collection[str] = (),
+        *,
+        are_profiled: bool = False,
+    ) -> None:
+        self._are_profiled = are_profiled
         self._tables = tables
         self._options = options
         self._earlier_files = earlier_files
@@ -56,7 +67,18 @@ class Relations:
             verdict = headers.judge_table(sheet)
             return self._judge_by_others(symbol, sheet) if verdict is FirstRow.DOUBT else verdict
 
-        return table_of(opened, self._options, judge, attributes, trusts_names=not is_circular)
+        options = self._options
+        if options.header is None and isinstance(opened.sheet, DelimitedSheet) and self.numbers_in(attributes):
+            has_such_header = any(has_names(row, attributes) for row in opened.sheet.sample[:1])
+            options = replace(options, header=has_such_header)
+        return table_of(opened, options, judge, attributes, trusts_names=not is_circular)
+
+    def numbers_in(self, attributes: Sequence[str]) -> list[int]:
+        """Give the columns' positions, if a profiler has made up all these names from the columns' numbers."""
+        matches = [_NUMBERED_COLUMN.fullmatch(name) for name in attributes]
+        if not self._are_profiled or None in matches:
+            return []
+        return [int(match["number"]) - 1 for match in matches if match]
 
     @cached_property
     def may_hold_typed_numbers(self) -> bool:

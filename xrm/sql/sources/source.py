@@ -21,6 +21,10 @@ from xrm.mining.serving import Service, service_for
 from xrm.model.declarations import Predicate, Provenance, Source
 from xrm.model.document import Document
 
+_PROFILERS = ("desbordante", "metanome")
+# `convert` records its own options under other names, since most of them describe the file of results.
+_LAYOUT_OF_PROFILED_TABLES = {"source-header": "header", "source-separator": "separator"}
+
 
 class CannotEvaluate(InputError):
     """A formula has no definite answer on this data."""
@@ -71,12 +75,19 @@ class Request:
         return overridden(Provenance(parameters=self.service.parameters), self.given)
 
     @property
+    def is_profiled(self) -> bool:
+        """Whether the document holds what a profiler found in tables."""
+        return self.step is not None and dict(self.step.parameters).get("from") in _PROFILERS
+
+    @property
     def file_options(self) -> FileOptions:
         """How to read a table. What was recorded of one file of baskets says nothing of a folder of tables."""
         self.refuse_options_beyond(FileOptions, f"{self.name}, which is read as tables and not as baskets")
         was_mined_from_tables = self.service.miner.reading is FileOptions
         if was_mined_from_tables:
             return FileOptions.from_parameters(self.parameters)
+        if self.step is not None and self.is_profiled:
+            return FileOptions.from_parameters(overridden(_with_table_layout(self.step), self.given))
         was_counted = self.step is not None and self.step.algorithm == "count"
         return FileOptions.from_parameters(overridden(self.step if was_counted else None, self.given))
 
@@ -133,6 +144,12 @@ class DataSource:
     def foreign_keys(self) -> list[ForeignKey]:
         """Give the foreign keys that the data declares."""
         return []
+
+
+def _with_table_layout(step: Provenance) -> Provenance:
+    """Give a step that has just what `convert` was told of the profiled tables, as options for reading data."""
+    names = _LAYOUT_OF_PROFILED_TABLES
+    return Provenance(parameters=tuple((names[name], value) for name, value in step.parameters if name in names))
 
 
 def numbered_columns(width: int) -> tuple[str, ...]:

@@ -45,7 +45,7 @@ class Tables(DataSource):
         """Make the source of files or frames, which are given by their predicates' names."""
         by_name = {str(symbol): table for symbol, table in tables.items()}
         earlier_files = [source.name for source in request.step.sources] if request.step else []
-        relations = Relations(by_name, request.file_options, earlier_files)
+        relations = Relations(by_name, request.file_options, earlier_files, are_profiled=request.is_profiled)
         relations.refuse_idle(request.name, request.given)
         return cls(request.name, {name: partial(relations.read, name) for name in by_name}, relations)
 
@@ -105,6 +105,10 @@ class Tables(DataSource):
         folded = [name.casefold() for name in _tidy_header(table)]
         lacking = [name for name in predicate.attributes if name.casefold() not in folded]
         if len(lacking) == len(predicate.attributes):
+            # A profiler's results may name only some of the columns, such as column2 and column5.
+            numbers = self._relations.numbers_in(predicate.attributes) if self._relations else []
+            if numbers and max(numbers) < table.width:
+                return numbers
             is_empty = table.width == 0
             if is_empty or table.width == predicate.arity:
                 return list(range(predicate.arity))
