@@ -48,7 +48,7 @@ def test_a_derived_figure_is_never_blamed(tolerance, file):
     )
     assert xrm.read(rules).query_table["support"][0] is not None
     (problem,) = xrm.verify(rules, BIKE, tolerance=tolerance)
-    assert problem.message == "the rule states support 0.123456789, but the data gives 0.0775"
+    assert problem.message == "the rule 'degreaser => chain oil' states support 0.123456789, but the data gives 0.0775"
 
 
 def test_drift_blames_the_count_where_no_share_is_stated():

@@ -1,20 +1,23 @@
 """Stated figures beside the true ones. A query or rule is reported once, for the first figure that differs."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
 from xrm.base.lists import Floats, Mask
-from xrm.base.messages import quoted
+from xrm.base.messages import clipped, printable, quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.evidence import Evidence
 from xrm.evaluation.sampling import explained_by_sampling, report_samples
 from xrm.figures.intervals import floats
 from xrm.figures.precision import slacks, with_relative_noise
 from xrm.figures.thresholds import FIGURE_OF, in_force, is_below, threshold_values, thresholds_of
+from xrm.kinds.readable import Words
 from xrm.model.tables import has_values
 from xrm.model.tags import QUERY, RULE
 
+_LONGEST_RULE = 120  # characters of a rule in a message, which also gives the line
 _NEED_A_SIZE = ("support", "lift")
 
 
@@ -118,9 +121,16 @@ class Comparison:
         return slacks(self._evidence.document, self._rows, name)
 
     def subject(self, row: int) -> str:
-        """Name a row for a message."""
+        """Name a row for a message: by its id, or else in words."""
         id = self._rows["id"][row]
-        return quoted(id) if id else "the rule"
+        if id:
+            return quoted(id)
+        text = self._words.texts(self._rows.slice(row, 1)).item()
+        return f"the rule '{printable(clipped(text, _LONGEST_RULE))}'"
+
+    @cached_property
+    def _words(self) -> Words:
+        return Words(self._evidence.document)
 
     def report(self, is_wrong: Mask, describe: Callable[[int], Finding]) -> None:
         """Add a finding for each wrong row that has none yet."""

@@ -1,5 +1,7 @@
 """The tables as people read them: references resolved, atoms in words, and no column that says nothing."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
@@ -64,6 +66,13 @@ class Words:
         shortened = pl.DataFrame([antecedents, consequents]).select(pl.when(is_restated).then(rest).otherwise(right))
         return antecedents, shortened.to_series()
 
+    def texts(self, rows: pl.DataFrame) -> pl.Series:
+        """Give each of these rows, of the query table or of the rule table, as one line of text."""
+        if "antecedent" not in rows:
+            return _lines(self.items(rows))
+        antecedents, consequents = self.sides(rows)
+        return self.abridged(_lines(antecedents), rows) + " => " + _lines(consequents)
+
     def are_in_words(self, rows: pl.DataFrame) -> Mask:
         """Tell for each of these rows of the query table whether a kind has words for all that the query says."""
         lacks_words = [self.label(each.atom) == format_formula(each.atom) for each in self._document.atoms]
@@ -79,8 +88,12 @@ class Words:
         of_kinds = (kind.query_labels(rows) for kind in self._kinds)
         return next((labels for labels in of_kinds if labels is not None), None)
 
+    @cached_property
+    def _label_of_atom(self) -> pl.Series:
+        return pl.Series([self.label(declared.atom) for declared in self._document.atoms], dtype=pl.String)
+
     def _atom_labels(self, rows: pl.DataFrame) -> pl.Series:
-        labels = pl.Series([self.label(declared.atom) for declared in self._document.atoms], dtype=pl.String)
+        labels = self._label_of_atom
         atoms, lengths = flattened(rows["atoms"])
         items = nested(labels.gather(atoms), lengths)
         if labels.has_nulls():
@@ -128,15 +141,11 @@ def rules(document: Document, rows: pl.DataFrame) -> pl.DataFrame:
 
 def texts(document: Document, rows: pl.DataFrame) -> pl.Series:
     """Give each of these rows, of the query table or of the rule table, as one line of text."""
-    words = Words(document)
+    return Words(document).texts(rows)
 
-    def lines(labels: pl.Series) -> pl.Series:
-        return labels.list.join(", ").replace("", "true")
 
-    if "antecedent" not in rows:
-        return lines(words.items(rows))
-    antecedents, consequents = words.sides(rows)
-    return words.abridged(lines(antecedents), rows) + " => " + lines(consequents)
+def _lines(labels: pl.Series) -> pl.Series:
+    return labels.list.join(", ").replace("", "true")
 
 
 def _figures(rows: pl.DataFrame) -> list[pl.Series]:
