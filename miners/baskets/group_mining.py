@@ -1,26 +1,24 @@
 """From grouped baskets to a result: choose each group's threshold, search, and make a document or a frame."""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 
 import xrm
-from xrm.plugin import Ints, Threshold, counted, option, quoted
+from xrm.plugin import Ints, Threshold, counted, option
 
-from ..thresholds import Attempt, TooMany, choose_unasked, least_count
+from ..thresholds import Attempt, choose_unasked, least_count
 from .claims import claims_of
 from .group_finding import FoundInGroups, GroupFinder
+from .group_floors import TELLING_COUNT, point_out_single_baskets, search_with_floors, some_groups
 from .limiting import refuse_clashing_options, result_lengths, within_limit_of
 from .options import ItemsetOptions
 
 log = logging.getLogger("xrm")
 
-# In a group of a few baskets, any share is a count of 1 or 2, which every subset of a basket reaches.
-_TELLING_COUNT = 5
 _STEP_DOWN = 0.8  # a threshold falls to this share of itself in each round; a longer step could land in a flood
 
 
@@ -91,31 +89,14 @@ def _search(finder: GroupFinder, stated: StatedBySize) -> tuple[FoundInGroups, I
     max_length = options.max_length
     if not options.top_k and stated(max(sizes)) == Stated(None, None):
         min_counts, max_length = _unasked_counts(finder)
-    with within_limit_of(options), _blaming_small_groups(finder, min_counts):
-        if options.top_k:
-            min_counts = _top_k_counts(finder, options.top_k, min_counts)
-        return finder.find(min_counts, options.max_results, max_length), min_counts, max_length
 
+    def search(least_counts: Ints) -> tuple[FoundInGroups, Ints]:
+        counts = _top_k_counts(finder, options.top_k, least_counts) if options.top_k else least_counts
+        return finder.find(counts, options.max_results, max_length), counts
 
-@contextmanager
-def _blaming_small_groups(finder: GroupFinder, min_counts: Ints) -> Iterator[None]:
-    """Explain a flood of results that a very small group is the likely cause of."""
-    try:
-        yield
-    except TooMany:
-        groups = finder.groups
-        longest = np.zeros(len(groups), np.int64)
-        np.maximum.at(longest, groups.of_basket, np.diff(finder.baskets.starts))
-        is_small = (min_counts < _TELLING_COUNT) & (min_counts <= groups.sizes)
-        if not is_small.any():
-            raise
-        group = int(np.lexsort((-longest, groups.sizes, min_counts, ~is_small))[0])
-        raise xrm.InputError(
-            f"the search would go past {finder.options.max_results:,} results, so it was stopped. "
-            f"{quoted(groups.labels[group])} has {counted(int(groups.sizes[group]), 'basket')}, and there the "
-            f"threshold is a count of {min_counts[group]}. Add {option('min_count', _TELLING_COUNT)} as a floor for "
-            f"every group, or limit the length with {option('max_length')}."
-        ) from None
+    with within_limit_of(options):
+        found, min_counts = search_with_floors(finder, min_counts, search)
+    return found, min_counts, max_length
 
 
 def _top_k_counts(finder: GroupFinder, k: int, floors: Ints) -> Ints:
@@ -140,7 +121,7 @@ def _unasked_counts(finder: GroupFinder) -> tuple[Ints, int | None]:
     options = finder.options
     sizes = finder.groups.sizes
     largest = int(sizes.max())
-    floor = min(_TELLING_COUNT, largest)
+    floor = min(TELLING_COUNT, largest)
 
     def counts_at(count: int) -> Ints:
         rounded_up = (count * sizes + largest - 1) // largest
@@ -172,13 +153,5 @@ def _point_out_empty_groups(finder: GroupFinder, found: FoundInGroups, min_count
     if not has_results.any():
         log.warning(f"No {noun} was found in any group. A lower threshold may find some.")
     elif not has_results.all():
-        log.info(f"No {noun} was found in {_some_groups(groups.labels, ~has_results)}")
-    is_unsound = has_results & (min_counts == 1)
-    if is_unsound.any() and finder.options.rules and getattr(finder.options, "min_count", None) is None:
-        fix = f"{option('min_count', _TELLING_COUNT)} sets a floor" if hasattr(finder.options, "min_count") else ""
-        log.warning(f"One basket is enough for a rule in {_some_groups(groups.labels, is_unsound)}. {fix}".strip())
-
-
-def _some_groups(labels: list[str], is_meant: np.ndarray) -> str:
-    first, *others = np.flatnonzero(is_meant).tolist()
-    return quoted(labels[first]) + (f" and {counted(len(others), 'other group')}" if others else "")
+        log.info(f"No {noun} was found in {some_groups(groups.labels, ~has_results)}")
+    point_out_single_baskets(finder, min_counts, has_results)
