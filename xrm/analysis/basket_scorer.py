@@ -28,6 +28,6 @@ class BasketScorer(Recommending, HeldOutScorer):
         document = in_form(document, "short")
         options = Recommending.from_parameters(self.parameters())
         test = hit_rates.read_like(document, split.test, options)
-        self.refuse_training_data(split, is_recognised=hit_rates.were_mined(document, test))
+        self.refuse_training_data(split, is_recognised=hit_rates.were_mined(document, split.test, test))
         train = None if split.train is None else hit_rates.read_like(document, split.train, options)
         return hit_rates.hit_rates(document, test, train, options, self.seed)

@@ -33,19 +33,32 @@ class HeldOutScorer(Scorer):
         )
 
 
-def was_read_by(steps: Iterable[Provenance], sources: Iterable[Source], rows: Sequence[str] = ()) -> bool:
-    """Tell whether any of these steps read a file with the content of one of the sources.
+def was_read_by(steps: Iterable[Provenance], data: object, sources: Iterable[Source], rows: Sequence[str]) -> bool:
+    """Tell whether any of these steps mined some of the test rows, which the conditions `rows` choose from the data.
 
-    `rows` are the conditions that choose the test rows. Other conditions than a step's are taken to choose other rows.
+    `sources` are the files of the data.
     """
     hashes = {source.sha256 for source in sources if source.sha256}
-    for step in steps:
-        mined_rows = {value for name, value in step.parameters if name == "rows"}
-        chosen_rows = {condition for condition in rows if RowCondition(condition).columns}
-        is_other_part = mined_rows and chosen_rows and chosen_rows.isdisjoint(mined_rows)
-        if not is_other_part and any(source.sha256 in hashes for source in step.sources):
-            return True
-    return False
+    readers = (step for step in steps if any(source.sha256 in hashes for source in step.sources))
+    return any(_mined_a_chosen_row(step, data, rows) for step in readers)
+
+
+def _mined_a_chosen_row(step: Provenance, data: object, rows: Sequence[str]) -> bool:
+    """Tell whether a row of the step's own file meets both the step's conditions and these conditions."""
+    from xrm.data.baskets.partitions import files_of
+    from xrm.data.tables.cases import CaseOptions, Cases
+    from xrm.data.tables.opening import opener
+
+    mined = CaseOptions.from_parameters(step.parameters)
+    chosen_rows = {condition for condition in rows if RowCondition(condition).columns}
+    if not mined.rows or chosen_rows <= set(mined.rows):
+        return True
+    if not isinstance(data, str | os.PathLike):  # baskets that were read already no longer have their rows
+        return False
+    conditions = [*mined.rows, *sorted(chosen_rows)]
+    columns = [column for condition in conditions for column in RowCondition(condition).columns]
+    tables = (Cases(opener(file)(mined), mined, columns) for file in files_of(data) or [os.fspath(data)])
+    return any(table.are_meeting(conditions).any() for table in tables)
 
 
 def _are_the_same(train: object, test: object) -> bool:

@@ -9,7 +9,7 @@ import polars as pl
 from xrm.analysis.criteria import Recommending
 from xrm.analysis.held_out import FEWEST_TELLING_COUNTS, was_read_by
 from xrm.analysis.recommending import recommend
-from xrm.base.lists import Lists, Mask
+from xrm.base.lists import Lists, Mask, Rows
 from xrm.base.messages import counted
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.reading import Baskets
@@ -17,7 +17,9 @@ from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.figures.intervals import floats
+from xrm.kinds.groups import group_key
 from xrm.kinds.itemsets import basket_document, item_names
+from xrm.model.declarations import Referential
 from xrm.model.document import Document
 
 log = logging.getLogger("xrm")
@@ -31,29 +33,58 @@ def read_like(document: Document, data: object, options: Recommending) -> Basket
     return reread(data, step, BasketOptions.from_parameters(options.parameters()), item_names(document))
 
 
-def were_mined(document: Document, baskets: Baskets) -> bool:
-    """Tell whether these are the mined baskets: by the file's hash, or in any other form by their counts."""
-    if was_read_by(document.provenance, baskets.sources, baskets.options.rows):
+def were_mined(document: Document, data: object, baskets: Baskets) -> bool:
+    """Tell whether the data's baskets were mined: by the file's hash, or in any other form by their counts."""
+    if was_read_by(document.provenance, data, baskets.sources, baskets.options.rows):
         return True
     document = completed(document)
-    sizes = document.sizes
-    if len(sizes) != 1 or not (np.isnan(sizes[0]) or sizes[0] == len(baskets)):
+    steps = dict.fromkeys(map(document.step_of, document.referentials))
+    return any(_give_the_figures(document, document.referentials_of(step), baskets) for step in steps)
+
+
+def _give_the_figures(document: Document, referentials: list[Referential], baskets: Baskets) -> bool:
+    """Tell whether the baskets give these referentials' sizes, and the supports of the first queries and rules."""
+    rows = np.array(sorted(document.referential_rows[each.id] for each in referentials), np.intp)
+    members = _members(document, rows, baskets)
+    stated_sizes = document.sizes[rows]
+    if not (np.isnan(stated_sizes) | (stated_sizes == members.lengths)).all():
         return False
-    # A rule counts the items of both its sides.
-    rules = document.rule_table.filter(pl.col("support").is_not_null()).head(_COUNTS_COMPARED)
-    queries = document.query_table.filter(pl.col("support").is_not_null()).head(_COUNTS_COMPARED)
-    atoms = document.query_table["atoms"]
-    unions = atoms.gather(rules["antecedent"]).list.concat(atoms.gather(rules["consequent"]))
-    itemsets = Lists.from_column(pl.concat([queries["atoms"], unions]))
-    names = pl.Series(item_names(document), dtype=pl.String).gather(itemsets.cells)
-    if itemsets.height < FEWEST_TELLING_COUNTS or not names.is_in(baskets.items.implode()).all():
+
+    stated = _first_supports(document, rows)
+    if stated.height < FEWEST_TELLING_COUNTS:
         return False
-    in_data = Lists(itemsets.starts, baskets.items.search_sorted(names).to_numpy()).as_sets()
-    found = baskets.count(in_data.to_column(pl.int_range(len(baskets.items), eager=True))) / len(baskets)
-    stated = floats(pl.concat([queries["support"], rules["support"]]))
-    precision = document.referentials[0].precision
+    itemsets = Lists.from_column(stated["atoms"]).renumbered(baskets.positions_of(item_names(document)))
+    places = np.searchsorted(rows, stated["referential"].to_numpy())
+    sizes = np.maximum(members.lengths[places], 1)
+    found = baskets.count_among(itemsets.as_sets().to_column(), places, members) / sizes
+    precision = referentials[0].precision
     rounding = 0 if precision is None else 10.0**-precision / 2
-    return bool((np.abs(found - stated) <= rounding + 0.5 / len(baskets) ** 2).all())
+    noise = 0.5 / sizes**2  # well below the share of one basket
+    return bool((np.abs(found - floats(stated["support"])) <= rounding + noise).all())
+
+
+def _members(document: Document, referential_rows: Rows, baskets: Baskets) -> Lists:
+    """List the baskets of each of these referentials. A referential that is no group has all the baskets."""
+    members = []
+    for row in referential_rows.tolist():
+        key = group_key(document, document.referentials[row].view)
+        of_group = baskets.groups.baskets_in(key) if key and baskets.groups else None
+        members.append(np.arange(len(baskets)) if of_group is None else of_group)
+    return Lists.from_lengths(np.array([len(each) for each in members]), np.concatenate(members))
+
+
+def _first_supports(document: Document, referential_rows: Rows) -> pl.DataFrame:
+    """Give the `atoms`, `referential` and `support` of the first queries and rules of these referentials."""
+    has_support = pl.col("support").is_not_null()
+    queries = document.query_table.select("atoms", "referential", "support")
+    own_queries = queries.filter(has_support, np.isin(document.query_referentials, referential_rows))
+    rules = document.rule_table.filter(has_support, np.isin(document.rule_referentials, referential_rows))
+    rules = rules.head(_COUNTS_COMPARED)
+    # A rule counts the items of both its sides.
+    unions = queries[rules["antecedent"]].with_columns(
+        pl.col("atoms").list.concat(queries["atoms"].gather(rules["consequent"])), support=rules["support"]
+    )
+    return pl.concat([own_queries.head(_COUNTS_COMPARED), unions])
 
 
 def hit_rates(

@@ -89,6 +89,12 @@ class Cases:
 
     def meeting(self, conditions: Sequence[str]) -> "Cases":
         """Give the cases that meet all the conditions, and say how many do. Each case keeps its number."""
+        is_kept = self.are_meeting(conditions)
+        log.info(f"The condition keeps {np.count_nonzero(is_kept):,} of {counted(len(self), 'row')}")
+        return self._only(is_kept)
+
+    def are_meeting(self, conditions: Sequence[str]) -> Mask:
+        """Tell for each case whether the case meets all the conditions."""
         is_kept = np.ones(len(self), np.bool_)
         for condition in map(RowCondition, conditions):
             if not condition.columns:
@@ -98,8 +104,7 @@ class Cases:
             is_kept &= verdicts.fill_null(False).to_numpy()[self._sheet_rows]
             for doubt in condition.doubts:
                 log.warning(doubt)
-        log.info(f"The condition keeps {np.count_nonzero(is_kept):,} of {counted(len(self), 'row')}")
-        return self._only(is_kept)
+        return is_kept
 
     def _only(self, is_kept: Mask) -> "Cases":
         cases = copy.copy(self)

@@ -9,7 +9,7 @@ import polars as pl
 
 from xrm.analysis.classifying import firings, first_firing
 from xrm.analysis.held_out import FEWEST_TELLING_COUNTS, was_read_by
-from xrm.base.lists import Ints
+from xrm.base.lists import Ints, Mask
 from xrm.base.messages import quoted
 from xrm.base.unused import refuse_unused
 from xrm.data.baskets.options import BasketOptions
@@ -27,7 +27,7 @@ from xrm.model.declarations import Provenance, Referential
 from xrm.model.document import Document
 from xrm.model.entries import entry_rows
 from xrm.model.forms import in_form
-from xrm.model.predictors import DecisionList
+from xrm.model.predictors import DecisionList, Tally
 
 log = logging.getLogger("xrm")
 
@@ -70,12 +70,17 @@ def _trial_on_cases(
     if not classes.is_in(list(known_classes)).any():
         example = f"{quoted(classes[0])} where the rules have {quoted(case_list.classes[0])}"
         raise cases.error(f"no row has a class that the rules know: {quoted(case_list.class_column)} holds {example}")
-    is_copy = len(cases) == _referential(document, decisions).size and _has_recorded_values(cases, classes, step)
+    deciders = _deciders(cases, case_list)
+    predicted = pl.Series(case_list.classes).gather(deciders)
+    is_copy = len(cases) == _referential(document, decisions).size and (
+        _gives_the_tallies(decisions, deciders, (predicted == classes).to_numpy())
+        or _has_recorded_values(cases, classes, step)
+    )
     return Trial(
-        predicted=pl.Series(case_list.classes).gather(_deciders(cases, case_list)),
+        predicted=predicted,
         actual=classes.to_frame("class").with_row_index("row"),
         majority=max(known_classes, key=known_classes.__getitem__),
-        is_training_data=is_copy or was_read_by([step], cases.sources, cases.options.rows),
+        is_training_data=is_copy or was_read_by([step], data, cases.sources, cases.options.rows),
     )
 
 
@@ -89,7 +94,7 @@ def _trial_in_sql(document: Document, decisions: DecisionList, data: object, giv
     with Engines(document, data, vars(given)) as engines:
         decided = Decided(document, decisions, engines)
         masks = decided.satisfying([*outcomes, *rows.antecedents])
-        was_mined = was_read_by([_step_of(document, decisions)], engines.sources, given.rows)
+        was_mined = was_read_by([_step_of(document, decisions)], data, engines.sources, given.rows)
     size = len(decided.deciders)
     if not size:
         raise InputError("the test data has no individual that the decision list is about")
@@ -184,6 +189,16 @@ def _class_counts(document: Document, decisions: DecisionList, class_column: str
         if condition and (condition.column, condition.test) == (class_column, "text"):
             counts[condition.value] = document.query_table["count"][row] or 0
     return counts
+
+
+def _gives_the_tallies(decisions: DecisionList, deciders: Ints, is_correct: Mask) -> bool:
+    """Tell whether each entry decides as many cases as the list states, and as many correctly."""
+    entry_count = len(decisions.entries)
+    if entry_count * len(Tally._fields) < FEWEST_TELLING_COUNTS:
+        return False
+    decides = np.bincount(deciders, minlength=entry_count).tolist()
+    correct = np.bincount(deciders[is_correct], minlength=entry_count).tolist()
+    return tuple(map(Tally, decides, correct)) == decisions.tallies
 
 
 def _has_recorded_values(cases: Cases, classes: pl.Series, step: Provenance) -> bool:
