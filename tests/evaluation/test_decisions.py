@@ -1,6 +1,7 @@
 """`apply` and `evaluate` for decision lists, and `evaluate` for basket rules."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ import pytest
 
 import xrm
 from tests.conftest import EXAMPLES
+from xrm.model.predictors import Tally
 
 TEST = EXAMPLES / "members-test.csv"
 OVER_BASKETS = """
@@ -91,6 +93,43 @@ def test_the_training_data_is_refused_in_any_form(members, cli, tmp_path):
     with pytest.raises(xrm.InputError, match="were mined on"):
         xrm.evaluate(members, test=training.reverse())
     assert xrm.evaluate(members, test=training.with_columns(pl.col("km") + 1))["rows"][0] == 600
+
+
+def test_the_training_data_is_refused_without_a_column_that_no_rule_tests(members):
+    with pytest.raises(xrm.InputError, match="were mined on"):
+        xrm.evaluate(members, test=pl.read_csv(EXAMPLES / "members.csv").drop("age"))
+
+
+def test_one_file_serves_for_both_only_if_the_conditions_share_no_row():
+    path = EXAMPLES / "members.csv"
+    near = xrm.mine("classifier", path, class_="renewed", max_rules=1, rows=["km < 7", "visits > 0"])
+    with pytest.raises(xrm.InputError, match="were mined on"):
+        xrm.evaluate(near, test=path, rows="km > 5")
+    far = pl.read_csv(path).filter(pl.col("km") >= 7, pl.col("visits") > 0)
+    assert xrm.evaluate(near, test=path, rows=["km >= 7", "visits > 0"])["rows"][0] == far.height
+
+
+def test_the_mined_baskets_of_groups_are_refused_in_another_order():
+    lines = pl.read_csv(EXAMPLES / "retail.csv", infer_schema=False)
+    document = xrm.mine("apriori", lines, id="InvoiceNo", item="Description", group_by="Country", min_count=20)
+    with pytest.raises(xrm.InputError, match="were mined on"):
+        xrm.evaluate(document, test=lines.reverse())
+    other_items = lines.with_columns(pl.col("Description").reverse())
+    assert xrm.evaluate(document, test=other_items).height == 3
+
+
+def test_any_value_of_a_column_is_any_test_of_that_column(members):
+    assert xrm.filter(members, antecedent_has="visits=*").rules["id"].to_list() == ["R1", "R4"]
+
+
+def test_diff_compares_what_the_entries_decide(members):
+    (decisions,) = members.decision_lists
+    tallies = (Tally(176, 160), *decisions.tallies[1:])
+    edited = replace(members, decision_lists=(replace(decisions, tallies=tallies),))
+    assert xrm.diff(members, edited).rows() == [("decision list", "changed", "classifier, R1", "correct", 166, 160)]
+    assert xrm.diff(members, edited, tolerance=0.01)["figure"].to_list() == ["probability"]
+    assert xrm.diff(members, edited, tolerance=0.05).is_empty()
+    assert xrm.diff(members, replace(members, decision_lists=(replace(decisions, tallies=()),))).is_empty()
 
 
 def test_hit_rates_equal_a_plain_recommender():

@@ -136,12 +136,39 @@ def test_drift_names_the_group_that_changed():
     assert "in 'shop=south'" in changes[0].message
 
 
-def test_a_flood_from_a_tiny_group_names_the_group():
-    lines = pd.concat([LINES, pd.DataFrame({"order": "big", "item": list("abcdefghijklmnop"), "shop": "depot"})])
-    with pytest.raises(xrm.InputError, match=r"'shop=depot' has 1 basket.*min_count=5"):
-        xrm.mine("apriori", lines, **LONG, group_by="shop", minsup=0.2, max_results=5000)
-    unasked = xrm.mine("apriori", lines, **LONG, group_by="shop")
-    assert unasked.rules["count"].min() >= 5
+def with_a_depot(items, orders=1):
+    baskets = [pd.DataFrame({"order": f"big{n}", "item": list(items), "shop": "depot"}) for n in range(orders)]
+    return pd.concat([LINES, *baskets])
+
+
+@pytest.mark.parametrize("options", [{"minsup": 0.2}, {"top_k": 5}], ids=str)
+def test_one_long_basket_gives_no_results_and_other_groups_keep_their_threshold(options, caplog):
+    lines = with_a_depot("abcdefghijklm")
+    document = xrm.mine("apriori", lines, **LONG, group_by="shop", **options)
+    assert "In 'shop=depot', a result needs a count of 2" in caplog.text
+    assert listed_itemsets(document, "shop=depot") == {}
+    without_depot = by_shop(**options)
+    assert all(listed_rules(document, label) == listed_rules(without_depot, label) for label in SHOPS)
+    assert xrm.verify(document, lines) == []
+
+
+def test_a_flood_from_a_tiny_group_raises_the_floor_unless_a_count_was_given(caplog):
+    lines = with_a_depot("abcdefghijklm", orders=2)
+    options = {**LONG, "group_by": "shop", "minsup": 0.2, "max_results": 5000}
+    assert xrm.mine("apriori", lines, **options).rules.equals(xrm.mine("apriori", lines, **options, min_count=5).rules)
+    assert "a result needs a count of 5" in caplog.text
+    with pytest.raises(xrm.InputError, match=r"'shop=depot' has 2 baskets.*min_count=5"):
+        xrm.mine("apriori", lines, **options, min_count=2)
+    assert xrm.mine("apriori", lines, **LONG, group_by="shop").rules["count"].min() >= 5
+
+
+def test_a_table_keeps_the_labels_and_pmml_refuses_groups(tmp_path, caplog):
+    document = by_shop(min_count=3)
+    xrm.convert(document, tmp_path / "shops.csv")
+    assert set(pd.read_csv(tmp_path / "shops.csv")["group"]) == set(document.rules["group"])
+    assert "labels" not in caplog.text
+    with pytest.raises(xrm.InputError, match="PMML cannot state groups"):
+        xrm.convert(document, tmp_path / "shops.pmml")
 
 
 def test_the_adaptive_curve_follows_each_group():

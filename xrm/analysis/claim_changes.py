@@ -8,10 +8,12 @@ from xrm.analysis.claims import MINCONF, MINSUP
 from xrm.analysis.declared_changes import Change
 from xrm.analysis.identity import Meanings
 from xrm.base.lists import Rows
+from xrm.figures.precision import NOISE
+from xrm.kinds.decisions import OTHERWISE
 from xrm.model.bounding import referential_of
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.document import Document
-from xrm.model.predictors import DecisionList, Predictor
+from xrm.model.predictors import DecisionList, Predictor, Tally
 from xrm.notation.spelling import completeness_text
 
 
@@ -90,8 +92,13 @@ def predictors_by_meaning(document: Document, query_keys: Rows, rule_keys: Rows)
     return {meaning(predictor): predictor for predictor in document.predictors}
 
 
-def predictor_changes(old: dict[Hashable, Predictor], new: dict[Hashable, Predictor]) -> Iterator[Change]:
-    """List the predictors that only one side has. A predictor that kept its id has changed."""
+def predictor_changes(
+    old: dict[Hashable, Predictor], new: dict[Hashable, Predictor], tolerance: float | None
+) -> Iterator[Change]:
+    """List the predictors that only one side has, and the tallies that differ in a list that both sides have.
+
+    A predictor that only kept its id has changed.
+    """
     removed = [(each.noun, each.id) for meaning, each in old.items() if meaning not in new]
     added = [(each.noun, each.id) for meaning, each in new.items() if meaning not in old]
     for noun, id in removed:
@@ -99,3 +106,19 @@ def predictor_changes(old: dict[Hashable, Predictor], new: dict[Hashable, Predic
     for noun, id in added:
         if (noun, id) not in removed:
             yield Change(noun, "added", id)
+    for meaning, after in new.items():
+        before = old.get(meaning)
+        if isinstance(before, DecisionList) and isinstance(after, DecisionList):
+            yield from _tally_changes(before, after, tolerance)
+
+
+def _tally_changes(old: DecisionList, new: DecisionList, tolerance: float | None) -> Iterator[Change]:
+    """Compare what both sides state of each entry. With a tolerance the data is new, so only shares are compared."""
+    figures = Tally._fields if tolerance is None else ("probability",)
+    names = [*new.rules, *(OTHERWISE for _ in new.outcomes)]
+    for name, old_tally, new_tally in zip(names, old.tallies, new.tallies, strict=True):
+        for figure in figures:
+            before = getattr(old_tally, figure)
+            after = getattr(new_tally, figure)
+            if before is not None and after is not None and abs(after - before) > (tolerance or 0) + NOISE:
+                yield Change(new.noun, "changed", f"{new.id}, {name}", figure, before, after)

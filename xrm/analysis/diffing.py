@@ -126,6 +126,7 @@ def diff(
     predictors = predictor_changes(
         predictors_by_meaning(old.document, queries[0].keys, rules[0].keys),
         predictors_by_meaning(new.document, queries[1].keys, rules[1].keys),
+        tolerance,
     )
     return pl.concat([_frame(declarations), claims, _frame([*thresholds, *completeness, *predictors]), results])
 

@@ -96,9 +96,9 @@ def _of_itemsets(document: Document, name: str) -> Document:
             f"{name} has results that are not sets of items. {call('filter', only='itemsets')} keeps the others"
         )
     if len(document.referentials) > 1:
-        ids = ", ".join(quoted(referential.id) for referential in document.referentials)
+        names = ", ".join(quoted(referential.label or referential.id) for referential in document.referentials)
         raise InputError(
-            f"{name} has results on several data sets. Keep one of {ids}: {call('filter', referential=...)}"
+            f"{name} has results on several data sets. Keep one of {names}: {call('filter', referential=...)}"
         )
     return completed(document)
 

@@ -21,7 +21,7 @@ from xrm.formats.common.plugins import TABLE_OPTIONS, Format
 from xrm.formats.common.workbooks import write_workbook
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
-from xrm.model.tables import SIDES, measure_names
+from xrm.model.tables import SIDES
 
 _OWN_HEADERS = (["antecedent", "consequent", "support", "confidence", "lift", "count"], ["items", "support", "count"])
 _LIST_OF_ATOMS = r"^\['\w+\((?:\w+: )?[a-z]\w*,"
@@ -59,7 +59,7 @@ class _Tidy(Format):
     def write(self, document: Document, file: IO[bytes]) -> None:
         document = completed(document)
         table = document.rule_table if is_of_rules(document) else document.query_table
-        exporting.say_dropped(self.title, document, [*table.columns, *measure_names(table)])
+        exporting.say_dropped(self.title, document, exporting.names_in_a_table(document, table))
         _write(_frame_of(document), file, self.endings[0])
 
 

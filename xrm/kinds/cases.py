@@ -155,7 +155,8 @@ class CaseKind(Kind):
         condition = self.condition(atom)
         if condition is None:
             return None
-        return {str(condition), condition.column, condition.value} - {""}
+        any_test_of_column = f"{condition.column}=*"  # as a pattern, this name would miss `!=`, `<=` and the like
+        return {str(condition), condition.column, any_test_of_column, condition.value} - {""}
 
     def implied_views(self) -> set[str]:
         return set(self._tests)

@@ -14,6 +14,7 @@ from xrm.base.messages import counted, quoted
 from xrm.base.threads import blocks, parallel_map
 from xrm.errors import InputError
 from xrm.figures.completing import completed
+from xrm.kinds.groups import group_key
 from xrm.kinds.itemsets import are_itemsets, is_of_some_baskets, item_names
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -67,11 +68,16 @@ def of_baskets(document: Document, format: str, *, also: Collection[str] = (), w
     is_written = document.is_listed & (with_queries or not is_of_rules(document))
     reason = "it holds only sets of items, without variables or other logic"
     refuse(format, reason, "itemsets", has_odd_side, is_odd & is_written)
-    ids = [each.id for each in document.referentials]
-    if len(ids) > 1:
+    if any(group_key(document, each.view) for each in document.referentials):
         raise InputError(
-            f"{format} holds results on one data set, and these are on {len(ids)}. Choose one by running "
-            f"{call('filter', referential=...)} with {' or '.join(map(quoted, ids[:_MOST_SHOWN]))}"
+            f"{format} cannot state groups, and would claim a group's figures for all baskets. Write a table such as "
+            f"CSV, or mine one group with {option('rows')} in place of {option('group_by')}"
+        )
+    names = [each.label or each.id for each in document.referentials]
+    if len(names) > 1:
+        raise InputError(
+            f"{format} holds results on one data set, and these are on {len(names)}. Choose one by running "
+            f"{call('filter', referential=...)} with {' or '.join(map(quoted, names[:_MOST_SHOWN]))}"
         )
     if is_of_some_baskets(document):
         raise InputError(
@@ -118,6 +124,12 @@ def say_dropped(format: str, document: Document, kept: Collection[str], *, with_
         lost.append(f"{queries} ({option('queries', True)} writes them instead)")
     if lost:
         logging.getLogger("xrm").warning(f"{format} leaves out: {', '.join(lost)}")
+
+
+def names_in_a_table(document: Document, *tables: pl.DataFrame) -> list[str]:
+    """Name what a format keeps that writes these tables whole. Several referentials' labels are in a column `group`."""
+    names = [name for table in tables for name in (*table.columns, *measure_names(table))]
+    return [*names, "labels"] if len(document.referentials) > 1 else names
 
 
 def _contents(document: Document, *, with_queries: bool) -> list[str]:

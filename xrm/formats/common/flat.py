@@ -14,7 +14,7 @@ from xrm.kinds import readable
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
-from xrm.model.tables import SIDES, has_values, measure_names
+from xrm.model.tables import SIDES, has_values
 
 Fact: TypeAlias = tuple[str, str | int | float]
 """A label and a value."""
@@ -47,8 +47,7 @@ def flat(document: Document, format: str, *, with_queries: bool = True) -> Flat:
     """Lay a document out, and say what the named format has no place for."""
     document = completed(document)
     is_of_baskets = len(document.referentials) < 2 and exporting.are_plain_itemsets(document)
-    stored_tables = document.rule_table, document.query_table
-    kept = [name for table in stored_tables for name in (*table.columns, *measure_names(table))]
+    kept = exporting.names_in_a_table(document, document.rule_table, document.query_table)
     exporting.say_dropped(format, document, kept, with_queries=with_queries)
 
     def marked(table: pl.DataFrame) -> pl.DataFrame:
