@@ -259,7 +259,7 @@ def reread_cases(
         if given.rows or not lacking:
             conditions.append(condition)
         elif is_lenient:
-            log.warning(f"The data lacks a column of {option('rows', condition)}, so that condition is not used")
+            log.warning(f"The data lacks a column that {option('rows', condition)} needs, so the condition is not used")
         else:
             fix = f"Give another condition, or {option('rows', 'true')} for all the rows"
             raise cases.error(f"there is no column {quoted(lacking[0])} for {option('rows', condition)}. {fix}")

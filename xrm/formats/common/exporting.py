@@ -66,7 +66,7 @@ def of_baskets(document: Document, format: str, *, also: Collection[str] = (), w
     is_odd = ~are_itemsets(document) & ~document.query_table["id"].is_in(list(also)).to_numpy()
     has_odd_side = is_odd[document.antecedents] | is_odd[document.consequents]
     is_written = document.is_listed & (with_queries or not is_of_rules(document))
-    reason = "it holds only sets of items, without variables or other logic"
+    reason = "the format holds only sets of items, without variables or other logic"
     refuse(format, reason, "itemsets", has_odd_side, is_odd & is_written)
     if any(group_key(document, each.view) for each in document.referentials):
         raise InputError(
