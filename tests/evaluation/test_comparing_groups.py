@@ -89,6 +89,8 @@ def test_what_cannot_be_compared_is_refused(shops):
         xrm.compare(mined(9, 5))
     with pytest.raises(xrm.InputError, match="Give the data that was mined"):
         xrm.compare(shops, data=LINES[:50])
+    with pytest.raises(xrm.InputError, match="counts that 'document 2' states"):
+        xrm.compare(mined(45, 5), mined(9, 5), data=[["tea", "jam"]] * 45 + [["tea"]] * 5)
     with pytest.raises(xrm.InputError, match="did you mean 'shop=north'"):
         xrm.compare(shops, group=["shop=nroth", "south"])
 

@@ -1,5 +1,6 @@
 """The job `compare`: each result's figures in every group, with the surest differences first."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, Unpack
@@ -35,6 +36,7 @@ _Counts: TypeAlias = StatedTallies | CountedTallies
 
 _CELLS_AT_ONCE = 2**20  # of results by groups; a block takes some twenty matrices of floats
 _MAKE_THE_ITEMS = ("cuts", "fold-case", "hierarchy", "category")
+_COUNTS_CHECKED = 200  # are ample to tell the mined baskets from other baskets of the same number
 _TAILS = 2  # a group may be higher or lower
 
 
@@ -88,6 +90,7 @@ def compare(
                 f"{option('data')} is for itemsets and the rules between them, and these are other results"
             )
         counts = CountedTallies(lineup, _samples(documents, groups, data, reading))
+        _require_the_mined_data(lineup, counts, groups)
     testable = ["support"] if lineup.sides is None else ["confidence", "support"]
     figures = [settings.by] if settings.by else testable
     ranking = _ranking(lineup, counts, groups, figures).head(len(lineup) if settings.top is None else settings.top)
@@ -161,6 +164,24 @@ def _samples(
             )
         samples.append(Sample(baskets, found.baskets))
     return samples
+
+
+def _require_the_mined_data(lineup: Lineup, counts: CountedTallies, groups: Sequence[Group]) -> None:
+    """Refuse data that has a group's size but not the group's counts, as two files in the wrong order have."""
+    stated = lineup.stated
+    is_exact = np.array([group.referential.precision is None for group in groups])
+    exact = np.flatnonzero(is_exact[stated.groups])
+    if not len(exact):
+        return
+    checked = exact[:: math.ceil(len(exact) / _COUNTS_CHECKED)]
+    found = counts.of_sets(stated.sets[checked])[np.arange(len(checked)), stated.groups[checked]]
+    wrong = checked[found != stated.counts[checked]]
+    if len(wrong):
+        label = groups[stated.groups[wrong[0]]].label
+        raise InputError(
+            f"the data does not give the counts that {quoted(label)} states. Give the data that was mined, "
+            f"in the order of the results; {call('verify')} shows which counts differ"
+        )
 
 
 def _is_basket(value: object) -> bool:

@@ -132,16 +132,21 @@ class CountedTallies:
         lineup = self._lineup
         asked = [sets[results] for sets in (lineup.wholes, *(lineup.sides or ()))]
         distinct, positions = np.unique(np.concatenate(asked), return_inverse=True)
-        counters: dict[Baskets, SetCounter] = {}
-        counts = np.empty((len(self._samples), len(distinct)))
-        for group, (baskets, data) in enumerate(self._samples):
-            if data not in counters:
-                counters[data] = self._counter(distinct, data)
-            counts[group] = counters[data].count(baskets)
-        whole, *sides = (counts.T[rows] for rows in np.split(positions, len(asked)))
+        counts = self.of_sets(distinct)
+        whole, *sides = (counts[rows] for rows in np.split(positions, len(asked)))
         unknown = np.full_like(whole, np.nan)
         antecedent, consequent = sides or (unknown, unknown)
         return Tallies(whole, whole, antecedent, consequent)
+
+    def of_sets(self, sets: Rows) -> Floats:
+        """Count these rows of the lineup's sets. The matrix has a row for each set, and a column for each group."""
+        counters: dict[Baskets, SetCounter] = {}
+        counts = np.empty((len(self._samples), len(sets)))
+        for group, (baskets, data) in enumerate(self._samples):
+            if data not in counters:
+                counters[data] = self._counter(sets, data)
+            counts[group] = counters[data].count(baskets)
+        return counts.T
 
     def is_stated(self, results: Rows) -> Mask:
         """Tell that every count is known."""
