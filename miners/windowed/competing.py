@@ -18,6 +18,7 @@ from ..sets.holders import bit_matrix
 from ..sets.job import Bits
 from .examples import Examples
 from .holding import list_holders
+from .ordering import places_in_order, weights_in_order
 from .rules import WindowRules
 from .windows import Windows, extents, windows_in
 
@@ -81,7 +82,13 @@ def label_places(
     if every_window:
         chosen = np.arange(len(cells.slot))
     else:
-        chosen = _places(cells.windows.starts, centres[cells.window], shares * np.exp(evidence), _REACH * width)
+        reach = _REACH * width
+        if is_ordered:
+            weights = weights_in_order(slots, cells.windows, np.log(shares + _TINY) + evidence)
+            chosen = _places(cells.windows.starts, centres[cells.window], weights, reach)
+            chosen = places_in_order(slots, cells.windows, chosen)
+        else:
+            chosen = _places(cells.windows.starts, centres[cells.window], shares * np.exp(evidence), reach)
         has_evidence = np.bincount(cells.example, evidence, len(examples.names)) > 0
         has_order = is_ordered & (slots["listed"].to_numpy() > 1)
         chosen = chosen[has_evidence[cells.example[chosen]] | has_order[cells.slot[chosen]]]

@@ -24,6 +24,7 @@ _LABELS_SHOWN = 5  # enough to show how the labels are spelt
 # A search for a thousand rules would fail on a label of one or two examples, so every label gets fixed bounds.
 _DEFAULTS_FOR_EVERY_LABEL: dict[str, Any] = {"min_positives": 0.1, "min_count": 2}
 _DEFAULT_LENGTH = 3
+_SEPARATORS = r"[\s,;|]+"
 
 
 def mine(examples: Examples, options: WindowedOptions) -> xrm.Document:
@@ -68,6 +69,8 @@ def _mine_every_label(examples: Examples, options: WindowedOptions) -> xrm.Docum
     size = len(examples.names)
     if size and examples.labels.is_empty():
         raise xrm.InputError(f"no example has a label in the column {quoted(options.label)}")
+    if not options.label_separator:
+        _warn_of_lists_of_labels(set(examples.labels["label"].unique()))
     settled = {}
     if _stated_count(options, size, size) is None and not options.top_k:
         defaults: dict[str, Any] = _DEFAULTS_FOR_EVERY_LABEL | {"max_length": options.max_length or _DEFAULT_LENGTH}
@@ -93,6 +96,15 @@ def _mine_every_label(examples: Examples, options: WindowedOptions) -> xrm.Docum
     return as_document(examples, results, options).with_parameters(**settled)
 
 
+def _warn_of_lists_of_labels(labels: set[str]) -> None:
+    """Warn if a label is made of other labels, as `disk;net` is beside `disk` and `net`."""
+    for label in sorted(labels):
+        parts = re.split(_SEPARATORS, label)
+        if len(parts) > 1 and labels.issuperset(parts):
+            log.warning(f"{quoted(label)} counts as one label. To split such cells, add {option('label_separator')}.")
+            return
+
+
 def _attempts(search: SetSearch, options: WindowedOptions) -> Callable[..., Attempt]:
     """Make the function by which a threshold is tried."""
 
@@ -111,7 +123,7 @@ def _report_labels_without_rules(results: Sequence[LabelResult], options: Window
     message = f"No rule was found for {how_many}, such as {quoted(lacking[0])}."
     if not options.balanced:
         message += f" For rare labels, add {option('balanced', True)}."
-    if not options.label_separator and any(re.search(r"[\s,;|]", label) for label in lacking):
+    if not options.label_separator and any(re.search(_SEPARATORS, label) for label in lacking):
         message += f" If a cell lists several labels, add {option('label_separator')}."
     log.warning(message)
 

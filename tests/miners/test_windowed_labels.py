@@ -1,11 +1,15 @@
 """Mining every label at once, and locating each label of each example."""
 
 import random
+from itertools import combinations_with_replacement
 
+import numpy as np
 import polars as pl
 import pytest
 
 import xrm
+from xrm.plugin import Lists
+from xrm_miners.windowed.ordering import weights_in_order
 
 FAULTS = {"disk": "abc", "net": "def", "ram": "ghi"}
 OPTIONS = {"label_separator": " ", "window": 3, "min_positives": 0.2, "balanced": True, "minconf": 0.7}
@@ -87,6 +91,30 @@ def test_the_order_places_labels_without_evidence_and_repeats(rules):
     assert places["label"].to_list() == ["new", "other", "new"]
 
     assert places["start"].diff().min() > 10
+
+
+def test_places_keep_the_listed_order_even_against_the_evidence(rules):
+    log, _ = planted(3)
+    backwards = log.with_columns(pl.col("label").str.split(" ").list.reverse().list.join(" "))
+    places = xrm.apply(rules, backwards, ordered_labels=True)
+    assert places.select(pl.col("start").diff().over("example").min()).item() >= 0
+
+
+def test_the_weights_in_order_are_sums_over_every_placing_in_order():
+    weights = np.random.default_rng(0).random((3, 4))
+    expected = np.zeros_like(weights)
+    for placing in combinations_with_replacement(range(4), 3):
+        expected[range(3), placing] += weights[range(3), placing].prod()
+    positions = [2, 0, 1]
+    slots = pl.DataFrame({"example": 0, "position": positions})
+    cells = Lists.from_lengths(np.full(3, 4), np.tile(np.arange(4), 3))
+    found = weights_in_order(slots, cells, np.log(weights[positions]).ravel())
+    assert found.reshape(3, 4) == pytest.approx((expected / expected.max(axis=1, keepdims=True))[positions])
+
+
+def test_cells_that_list_several_labels_get_a_warning_without_a_separator(caplog):
+    xrm.mine("windowed", planted(0)[0], window=1)
+    assert "'disk net' counts as one label" in caplog.text
 
 
 def test_no_example_is_left_out_and_labels_match_in_any_case(rules):
