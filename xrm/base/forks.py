@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from types import FunctionType
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from xrm.errors import XrmError
 
@@ -52,13 +52,13 @@ def needs_polars(job: Callable[Arguments, Result]) -> Callable[Arguments, Result
     return checked
 
 
-def guard_jobs(public_names: dict[str, Any], *, except_for: Collection[object]) -> None:
-    """Put `needs_polars` around each function among a module's globals, which `xrm` hands out."""
-    for name in public_names["__all__"]:
-        job = public_names[name]
-        if isinstance(job, FunctionType) and job not in except_for:
-            public_names[name] = needs_polars(job)
-            public_names[name].__module__ = "xrm"  # where pickle looks for a function that is sent to a worker
+def guarded_job(job: object, *, except_for: Collection[str]) -> object:
+    """Put `needs_polars` around a function that `xrm` hands out. A class is handed out as it is."""
+    if not isinstance(job, FunctionType) or job.__name__ in except_for:
+        return job
+    guarded = needs_polars(job)
+    guarded.__module__ = "xrm"  # where pickle looks for a function that is sent to a worker
+    return guarded
 
 
 def _polars_has_threads() -> bool:
