@@ -3,9 +3,9 @@
 import io
 import json
 import math
+from html import escape
 from itertools import groupby
 from typing import Any
-from xml.sax.saxutils import escape
 
 from lxml import etree
 
@@ -88,7 +88,7 @@ def _excerpt(tree: Tree, matches: dict[Element, None]) -> tuple[Document, dict[E
 
 
 def _as_xml(item: Any) -> str:
-    return _xml(item) if etree.iselement(item) else escape(_text(item))
+    return _xml(item) if etree.iselement(item) else escape(_text(item), quote=False)
 
 
 def _xml(element: Element) -> str:

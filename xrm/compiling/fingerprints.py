@@ -8,7 +8,7 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from numba.extending import is_jitted
+from numba.core.dispatcher import Dispatcher
 
 from xrm.compiling import intrinsics
 
@@ -50,9 +50,12 @@ def _fingerprint(start: ModuleType) -> str:
 def _home(value: Any) -> ModuleType | None:
     """Give the module that defines a value, if kernels can have the value compiled into them."""
     if isinstance(value, ModuleType):
-        has_kernels = any(map(is_jitted, vars(value).values()))
-        return value if has_kernels else None
+        return value if _has_kernels(value) else None
     is_tuple_type = isinstance(value, type) and issubclass(value, tuple)
-    if is_tuple_type or is_jitted(value):
+    if is_tuple_type or isinstance(value, Dispatcher):
         return inspect.getmodule(value)
     return None
+
+
+def _has_kernels(module: ModuleType) -> bool:
+    return any(isinstance(value, Dispatcher) for value in vars(module).values())

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 from xml.parsers import expat
-from xml.sax.saxutils import quoteattr
 
 from lxml import etree
 
 from xrm.base.files import DamagedArchive, OversizedArchive, StrPath, open_input
 from xrm.base.limits import MAX_CHILD_BYTES, MAX_DEPTH, MAX_TEXT_BYTES
 from xrm.base.messages import quoted
+from xrm.xml import value_markup
 from xrm.xml.parsing import Element, parse
 from xrm.xml.refusals import CHILD_TOO_LONG, TEXT_TOO_LONG, TOO_DEEP, Refusal, explain
 
@@ -94,9 +94,8 @@ class XmlFile:
         self.root_name = ""
         self.root_attributes: dict[str, str] = {}
         self.root_offset = self._read_prolog()
-        namespaces = "".join(
-            f" {name}={quoteattr(value)}" for name, value in self.root_attributes.items() if name.startswith("xmlns")
-        )
+        declared = {name: value for name, value in self.root_attributes.items() if name.startswith("xmlns")}
+        namespaces = "".join(f' {name}="{value_markup.text(value)}"' for name, value in declared.items())
         # The root's own attributes are judged once, in the first piece.
         self._opening_tag = f'<{self.root_name}{namespaces} version="1.0">'.encode()
 
