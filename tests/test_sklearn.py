@@ -42,6 +42,11 @@ def test_classes_come_back_as_they_were_given(labels):
     assert RuleClassifier().fit(rows, labels * 6).predict(rows[:2]).tolist() == labels
 
 
+def test_a_missing_class_is_refused():
+    with pytest.raises(ValueError, match="y has a missing value"):
+        RuleClassifier().fit([[1], [2]], ["a", None])
+
+
 def test_features_are_the_rules_antecedents():
     columns, classes = members("members.csv")
     pipeline = make_pipeline(RuleFeatures().set_output(transform="pandas"), LogisticRegression()).fit(columns, classes)

@@ -56,6 +56,8 @@ class _RuleLearner(BaseEstimator):  # type: ignore[misc]
         frame = self._frame_of(X, reset=True)
         labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         check_consistent_length(X, labels)
+        if labels.dtype == object and None in labels.tolist():  # scikit-learn refuses only NaN
+            raise ValueError("y has a missing value. Leave out the rows that have no class")
         check_classification_targets(labels)
         classes, class_of_row = np.unique(labels, return_inverse=True)
 
