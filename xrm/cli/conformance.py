@@ -92,7 +92,7 @@ def _faults(chosen: list[Case], validator: str | None) -> list[str]:
 
 
 def _own_fault(case: Case) -> str:
-    from xrm.io import opened
+    from xrm.loading import opened
 
     # `validate` would also warn of the cases that are rounded on purpose.
     with opened(case.document) as loaded:

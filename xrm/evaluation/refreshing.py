@@ -23,7 +23,7 @@ from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.kept_claims import claims_that_hold, with_true_flags
 from xrm.evaluation.measures import refreshed_measures
 from xrm.figures.thresholds import FIGURE_OF, is_below, thresholds_of
-from xrm.io import opened
+from xrm.loading import opened
 from xrm.model.completeness import Completeness
 from xrm.model.declarations import Referential, Threshold, own_step
 from xrm.model.document import Document

@@ -34,7 +34,7 @@ from xrm.evaluation.refreshing import are_mended_by_recounting, refreshed, requi
 from xrm.evaluation.tolerance import check_within_tolerance
 from xrm.evaluation.verdict import Verdict
 from xrm.figures.precision import warn_of_rounding
-from xrm.io import opened
+from xrm.loading import opened
 from xrm.model.completeness import Target
 from xrm.model.document import Document
 

@@ -14,7 +14,8 @@ from xrm.base.files import StrPath, display_name
 from xrm.base.forks import refuse_if_forked
 from xrm.errors import InvalidDocument
 from xrm.formats.common.endings import ending_of
-from xrm.io import read, xrm_or_other
+from xrm.io import read
+from xrm.loading import xrm_or_other
 from xrm.model.document import Document
 from xrm.xml.parsing import Element
 from xrm.xml.pieces import map_pieces

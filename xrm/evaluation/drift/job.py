@@ -21,7 +21,7 @@ from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence
 from xrm.evaluation.refreshing import require_all_counted
 from xrm.figures.completing import completed
-from xrm.io import opened
+from xrm.loading import opened
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tags import COMPLETE, RULE
