@@ -108,3 +108,9 @@ def test_every_fact_is_listed_or_else_none(tmp_path, monkeypatch):
         with pytest.raises(xrm.InputError, match=f"more than {limit} new facts.*top="):
             xrm.apply(document, PEOPLE)
     assert xrm.apply(document, PEOPLE, top=9).height == 4
+
+
+def test_a_name_with_a_comma_is_quoted_in_a_reason(tmp_path):
+    document = read("2\t2\t1.0\tnear(X,Y) <= near(Y,X)\n", tmp_path, "anyburl")
+    facts = xrm.apply(document, [('Paris, "TX"', "near", "Reno")])
+    assert facts.select("object", "because").rows() == [('Paris, "TX"', r'near("Paris, \"TX\"", Reno)')]

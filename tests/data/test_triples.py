@@ -108,3 +108,9 @@ def test_the_quotes_of_a_literal_in_tsv_are_no_quotes_of_a_cell(file, cells, nam
 
 def test_an_array_holds_triples():
     assert read_triples(np.array(FACTS)).frame.rows() == FACTS
+
+
+def test_titled_columns_are_found_among_others(file, caplog):
+    rows = [f"{number},{','.join(fact)},2020" for number, fact in enumerate(FACTS)]
+    assert read_triples(file("\n".join([",head,relation,tail,year", *rows]), "graph.csv")).frame.rows() == FACTS
+    assert "not read: 'column 1', 'year'" in caplog.text

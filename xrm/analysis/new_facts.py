@@ -247,9 +247,16 @@ def _rule_texts(document: Document, rows: Ints) -> pl.Series:
     return texts.gather(np.cumsum(is_used)[rows] - 1)
 
 
+def _unmistakable(names: pl.Series) -> pl.Series:
+    """Quote each name that has a comma and a space, which also part the two names of a fact."""
+    in_quotes = '"' + names.str.replace_all(r'["\\]', r"\$0") + '"'
+    return in_quotes.zip_with(names.str.contains(", ", literal=True), names)
+
+
 def _reasons(graph: Graph, ranked: RankedRules, rules: Ints, subjects: Ints, objects: Ints) -> pl.Series:
     """Spell for each new fact the facts of the graph that make its rule fire."""
     horn = ranked.horn
+    entities = _unmistakable(horn.atoms.entities)
     rows_by_shape = [rows for rows in rows_by_group(horn.shape_numbers[rules], len(horn.shapes)) if len(rows)]
     row_blocks = [rows[block] for rows in rows_by_shape for block in blocks(len(rows), _PROOFS_PER_BLOCK)]
 
@@ -257,8 +264,7 @@ def _reasons(graph: Graph, ranked: RankedRules, rules: Ints, subjects: Ints, obj
         proofs = proofs_of(graph.edges, horn, rules[rows], subjects[rows], objects[rows])
         pieces: list[pl.Series] = []
         for relations, lefts, rights in proofs.transpose(1, 2, 0):
-            ends = (horn.atoms.entities.gather(lefts), horn.atoms.entities.gather(rights))
-            pieces += [horn.atoms.relations.gather(relations), *ends]
+            pieces += [horn.atoms.relations.gather(relations), entities.gather(lefts), entities.gather(rights)]
         if not pieces:
             return pl.repeat("", len(rows), eager=True)
         template = ", ".join(["{}({}, {})"] * proofs.shape[1])

@@ -50,6 +50,12 @@ def positions_of_columns(header: Sequence[str]) -> list[int]:
     return positions
 
 
+def titled_columns(header: Sequence[str]) -> list[int] | None:
+    """Find the three columns in a table of any width. Give None unless each of the three has its title."""
+    titled = _titled_positions(header)
+    return [titled[column] for column in COLUMNS] if len(titled) == len(COLUMNS) else None
+
+
 def _titled_positions(header: Sequence[str]) -> dict[str, int]:
     """Give the position of each of the three columns that exactly one title names."""
     titles = [_PADDING_OF_TITLE.sub("", title.casefold()) for title in header]

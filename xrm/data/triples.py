@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.files import display_name, open_input
-from xrm.base.messages import counted
+from xrm.base.messages import counted, quoted
 from xrm.base.unused import refuse_unused
 from xrm.data import triple_tables
 from xrm.data.rdf import is_rdf, parse_rdf, without_quotes
@@ -104,9 +104,10 @@ def _from_table(name: str, opened: Opened, options: FileOptions, given: FileOpti
     refuse_idle(name, given, idle_file_options(opened, given))
     table = table_of(opened, options, triple_tables.judge_first_row)
     has_column_of_dots = table.width == len(COLUMNS) + 1 and (table.text(len(COLUMNS)) == ".").all()
-    if table.width != len(COLUMNS) and not has_column_of_dots:
-        raise _wrong_width(table)
-    positions = triple_tables.positions_of_columns(table.header or ())
+    if table.width == len(COLUMNS) or has_column_of_dots:
+        positions = triple_tables.positions_of_columns(table.header or ())
+    else:
+        positions = _among_other_columns(name, table)
     frame = pl.DataFrame({column: table.text(position) for column, position in zip(COLUMNS, positions, strict=True)})
     if not has_column_of_dots:
         frame = frame.with_columns(_without_full_stops(frame["object"], is_for_amie=is_for_amie))
@@ -127,6 +128,18 @@ def _wrong_width(table: Table) -> NotTriples:
             first_long_row = is_long.arg_true()[0]
     message = f"one file must hold triples: subject, relation, object, not {counted(table.width, 'column')}"
     return NotTriples(str(table.error(message, first_long_row)))
+
+
+def _among_other_columns(name: str, table: Table) -> list[int]:
+    """Find the three columns of a wider table by their titles, and say which columns are not read."""
+    header = table.header or ()
+    positions = triple_tables.titled_columns(header)
+    if positions is None:
+        raise _wrong_width(table)
+    others = [quoted(title) for position, title in enumerate(header) if position not in positions]
+    if others:
+        log.warning(f"{name}: every row counts as a fact, and these columns are not read: {', '.join(others)}")
+    return positions
 
 
 def _warn_of_other_order(name: str, facts: pl.DataFrame) -> None:
