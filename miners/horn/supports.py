@@ -1,7 +1,7 @@
 """Every labelling of a shape that predicts enough facts of a head.
 
 The search lays the shape's links over the graph around each fact of the head, in every possible way, and counts the
-labels that it meets in a tree. A first pass counts the labels of the first link. Each later pass goes one link further,
+labels on the way in a tree. A first pass counts the labels of the first link. Each later pass goes one link further,
 and only below labels that enough facts have, since a further atom cannot raise a rule's support.
 """
 
@@ -13,18 +13,21 @@ from xrm.compiling import kernel, signed, span
 from xrm.graphs import Graph
 from xrm.plugin import Codes, Ints, Lists, TooMany, starts_of
 
+from .routes import (
+    CLOSES,
+    FAR,
+    FROM,
+    IS_CLOSED_NEXT,
+    IS_LIKE_HEAD,
+    KIND,
+    NAMES,
+    NEAR,
+    NO_TWIN,
+    TO,
+    TWIN,
+    route_of,
+)
 from .shapes import CONSTANT, STEP_BITS, Shape, X, Y
-
-# The search keeps its entities in slots. A fact of the head fills the first two, and links fan out from the near one.
-_FAR = 0
-_NEAR = 1
-
-# A link leads to a new variable, to a constant, or to a variable that an earlier link has reached.
-_OPENS, _NAMES, _CLOSES = range(3)
-
-# The columns of a route, which has a row for each link of the body.
-_KIND, _FROM, _TO, _TWIN, _IS_LIKE_HEAD, _IS_CLOSED_NEXT = range(6)
-_NO_TWIN = -1
 
 # The columns of the tree, which has a row for each node. The root is row 0.
 _PARENT, _LABEL, _SUPPORT, _LAST_FACT, _BUCKET = range(5)
@@ -72,16 +75,6 @@ class _Demands(NamedTuple):
     is_distinct: bool
 
 
-class _Route(NamedTuple):
-    """The order in which the search takes the links of a body."""
-
-    levels: Ints
-    columns: list[int]
-    """For each level, the place of its link in the shape."""
-    is_turned: list[bool]
-    """For each level, whether the search goes from the link's second term to its first."""
-
-
 class Search:
     """Finds the rules of one graph that have enough support."""
 
@@ -121,7 +114,7 @@ class Search:
     def _rules_by(self, shape: Shape, near: int, step: int, min_count: int, stop: Ints) -> Ints:
         has_constant_head = shape[0] == (X, CONSTANT)
         facts = self._facts_of(step, by_far_entity=has_constant_head)
-        route = _route(shape, near)
+        route = route_of(shape, near)
         found = self._run(facts, route.levels, _Demands(step, has_constant_head, min_count, self._is_distinct), stop)
         rules = found.copy()
         rules[:, 0] ^= near == Y
@@ -151,48 +144,6 @@ class Search:
         return np.vstack(parts)
 
 
-def _route(shape: Shape, near: int) -> _Route:
-    """Order the links: first any that only tests, then one that goes deeper, and last the links to constants."""
-    far = sum(shape[0]) - near
-    slots = {far: _FAR, near: _NEAR}
-    slots.pop(CONSTANT, None)
-    slot_count = 2
-
-    def kind_of(column: int) -> int:
-        if CONSTANT in shape[column]:
-            return _NAMES
-        return _CLOSES if slots.keys() >= set(shape[column]) else _OPENS
-
-    def urgency(column: int) -> tuple[int, int]:
-        known = [slots[term] for term in shape[column] if term in slots]
-        if kind_of(column) == _CLOSES:
-            return 0, min(known)
-        return (1 if kind_of(column) == _OPENS else 2), -max(known)
-
-    waiting = list(range(1, len(shape)))
-    route = _Route(np.zeros((len(waiting), _IS_CLOSED_NEXT + 1), np.int64), [], [])
-    for depth, level in enumerate(route.levels):
-        column = min((column for column in waiting if slots.keys() & set(shape[column])), key=urgency)
-        waiting.remove(column)
-        link = shape[column]
-        origin, end = sorted(link, key=lambda term: slots.get(term, slot_count))
-        level[_KIND] = kind_of(column)
-        level[_FROM] = slots[origin]
-        level[_TO] = slots.get(end, slot_count)
-        twins = [earlier for earlier, other in enumerate(route.columns) if shape[other] == link]
-        level[_TWIN] = max(twins, default=_NO_TWIN)
-        level[_IS_LIKE_HEAD] = link == shape[0]
-        if level[_KIND] != _CLOSES:
-            slot_count += 1
-        if level[_KIND] == _OPENS:
-            slots[end] = int(level[_TO])
-        if depth and level[_KIND] == _CLOSES and route.levels[depth - 1, _KIND] == _OPENS:
-            route.levels[depth - 1, _IS_CLOSED_NEXT] = True
-        route.columns.append(column)
-        route.is_turned.append(origin > end)
-    return route
-
-
 @kernel
 def _search(
     neighbours: Neighbours,
@@ -214,9 +165,9 @@ def _search(
     state = np.zeros((_MARKED + 1, depths + 2), np.int64)
     for depth in range(depths):
         state[_MARKED, depth] = -1
-        if levels[depth, _KIND] == _NAMES:
-            state[_IS_CONSTANT, levels[depth, _TO]] = True
-    state[_IS_CONSTANT, _FAR] = demands.has_constant_head
+        if levels[depth, KIND] == NAMES:
+            state[_IS_CONSTANT, levels[depth, TO]] = True
+    state[_IS_CONSTANT, FAR] = demands.has_constant_head
 
     count = 0
     for group in range(first_group, len(facts.group_starts) - 1):
@@ -281,40 +232,40 @@ def _pass(
     """Add to the tree the labels of the link at `last_depth`, with their supports. Gives the new number of nodes.
 
     `marks[depth, entity]` is the position of the first edge to that entity, among the edges of the entity that a
-    closing link starts from. An old mark does no harm, since a mark is checked before it is used.
+    closing link starts from. An old mark does no harm, since each mark is checked before use.
     """
     starts = neighbours.entities.starts
     cells = neighbours.entities.cells
     steps = neighbours.steps
     bucket_mask = len(buckets) - 1
     for fact in span(facts.group_starts, group):
-        state[_ENTITY, _FAR] = facts.far[fact]
-        state[_ENTITY, _NEAR] = facts.near[fact]
+        state[_ENTITY, FAR] = facts.far[fact]
+        state[_ENTITY, NEAR] = facts.near[fact]
         if stop[0] or (demands.is_distinct and facts.far[fact] == facts.near[fact]):
             continue
         depth = 0
         is_entering = True
         while depth >= 0:
-            kind = levels[depth, _KIND]
-            slot = levels[depth, _TO]
-            looks_ahead = levels[depth, _IS_CLOSED_NEXT] != 0 and depth < last_depth
+            kind = levels[depth, KIND]
+            slot = levels[depth, TO]
+            looks_ahead = levels[depth, IS_CLOSED_NEXT] != 0 and depth < last_depth
 
-            # Find the edges that the link can lie on, or take up the link where the search left it.
+            # Find the edges that the link can lie on, or take up the link where the search left off.
             closing_depth = depth + 1 if looks_ahead else depth
-            closer = state[_ENTITY, levels[closing_depth, _FROM]]
+            closer = state[_ENTITY, levels[closing_depth, FROM]]
             closer_start = starts[closer]
             closer_end = starts[closer + 1]
             at = state[_NEXT, depth]
             end = state[_END, depth]
             if is_entering:
-                if levels[closing_depth, _KIND] == _CLOSES and state[_MARKED, closing_depth] != closer:
+                if levels[closing_depth, KIND] == CLOSES and state[_MARKED, closing_depth] != closer:
                     state[_MARKED, closing_depth] = closer
                     for edge in range(closer_end - 1, closer_start - 1, -1):
                         marks[closing_depth, cells[edge]] = edge
-                origin = state[_ENTITY, levels[depth, _FROM]]
+                origin = state[_ENTITY, levels[depth, FROM]]
                 at = starts[origin]
                 end = starts[origin + 1]
-                if kind == _CLOSES:
+                if kind == CLOSES:
                     at = marks[depth, state[_ENTITY, slot]]
                     end = at
                     while closer_start <= end < closer_end and cells[end] == state[_ENTITY, slot]:
@@ -331,18 +282,18 @@ def _pass(
                     mark = marks[closing_depth, entity]
                     if not (closer_start <= mark < closer_end and cells[np.uint64(mark)] == entity):
                         continue
-                if kind == _NAMES:
+                if kind == NAMES:
                     label += signed(entity) << STEP_BITS
 
                 # No atom is the head, and equal links have ascending labels, so no atom comes twice.
-                if levels[depth, _IS_LIKE_HEAD] and label ^ (kind == _CLOSES) == head_label:
+                if levels[depth, IS_LIKE_HEAD] and label ^ (kind == CLOSES) == head_label:
                     continue
-                if levels[depth, _TWIN] != _NO_TWIN and label <= tree[state[_NODE, levels[depth, _TWIN]], _LABEL]:
+                if levels[depth, TWIN] != NO_TWIN and label <= tree[state[_NODE, levels[depth, TWIN]], _LABEL]:
                     continue
-                if demands.is_distinct and kind != _CLOSES:
+                if demands.is_distinct and kind != CLOSES:
                     is_taken = False
                     for earlier in range(slot):
-                        are_constants = kind == _NAMES and state[_IS_CONSTANT, earlier] != 0
+                        are_constants = kind == NAMES and state[_IS_CONSTANT, earlier] != 0
                         is_taken |= state[_ENTITY, earlier] == entity and not are_constants
                     if is_taken:
                         continue
