@@ -14,7 +14,7 @@ from xrm.errors import InputError
 from xrm.io import as_document
 from xrm.kinds.horn import predicts_facts
 from xrm.kinds.itemsets import are_itemsets
-from xrm.mining.serving import installed_services, own_service, refuse_options_of_others
+from xrm.mining.serving import installed_jobs, own_job, refuse_options_of_others
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 
@@ -49,12 +49,8 @@ def apply(
         ['milk']
     """
     document = as_document(source, format)
-    service = own_service(document, lambda miner: miner.applier, "applied")
-    if service is not None:
-        applier_class, parameters = service
-        refuse_options_of_others(options, applier_class, installed_appliers)
-        recorded = applier_class.from_parameters(parameters)
-        applier = applier_class.of(vars(recorded) | options)
+    applier = own_job(document, lambda miner: miner.applier, "applied", options, installed_appliers)
+    if applier is not None:
         applier.refuse_unused(options)
         return applier.apply(document, data)
     if predicts_facts(document):
@@ -66,7 +62,7 @@ def apply(
 
 def installed_appliers() -> list[type]:
     """List the classes of options that `apply` takes: each installed miner's applier, and xrm's own."""
-    return [*installed_services(lambda miner: miner.applier), Completing, Recommending]
+    return [*installed_jobs(lambda miner: miner.applier), Completing, Recommending]
 
 
 def _recommended(document: Document, data: object, options: Mapping[str, Any]) -> pl.DataFrame:

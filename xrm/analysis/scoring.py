@@ -1,7 +1,7 @@
 """Scoring a stored document's predictions on data that the document was not mined on."""
 
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import Unpack
 
 import polars as pl
 
@@ -13,7 +13,7 @@ from xrm.base.unused import refuse_unused
 from xrm.errors import InputError
 from xrm.io import as_document
 from xrm.mining.plugins import Scorer, Split
-from xrm.mining.serving import installed_services, own_service, refuse_options_of_others
+from xrm.mining.serving import installed_jobs, own_job, refuse_options_of_others
 from xrm.model.document import Document
 
 SCORERS: tuple[type[Scorer], ...] = (LinkPrediction, BasketScorer)
@@ -66,16 +66,14 @@ def evaluate(
 
 def installed_scorers() -> list[type]:
     """List the classes of options that `evaluate` takes: each installed miner's scorer, and xrm's own."""
-    return [*installed_services(lambda miner: miner.scorer), *SCORERS]
+    return [*installed_jobs(lambda miner: miner.scorer), *SCORERS]
 
 
-def _scorer_for(document: Document, options: Mapping[str, Any]) -> Scorer:
+def _scorer_for(document: Document, options: Mapping[str, object]) -> Scorer:
     """Make the scorer of the document's miner, with the recorded options as defaults; or else one of xrm's own."""
-    service = own_service(document, lambda miner: miner.scorer, "scored")
-    if service is not None:
-        scorer, parameters = service
-        refuse_options_of_others(options, scorer, installed_scorers)
-        return scorer.of(vars(scorer.from_parameters(parameters)) | dict(options))
+    own = own_job(document, lambda miner: miner.scorer, "scored", options, installed_scorers)
+    if own is not None:
+        return own
     for scorer in SCORERS:
         if scorer.suits(document):
             refuse_options_of_others(options, scorer, installed_scorers)

@@ -42,16 +42,32 @@ def service_for(document: Document, step: Provenance | None) -> Service:
     return Service(named or Miner, recorded)
 
 
-def own_service(
-    document: Document, job_of: Callable[[type[Miner]], type[Job] | None], participle: str
-) -> tuple[type[Job], tuple[tuple[str, str], ...]] | None:
-    """Give the applier or the scorer of the document's miner, with the recorded parameters, if the miner has one.
+def own_job(
+    document: Document,
+    job_of: Callable[[type[Miner]], type[Job] | None],
+    participle: str,
+    options: Mapping[str, object],
+    installed: Callable[[], list[type]],
+) -> Job | None:
+    """Make the applier or the scorer of the document's miner, if the miner has one. Recorded options are the defaults.
 
     Results from several runs are refused, with a message that says that the runs cannot be `participle` together.
     """
+    found = _job_and_parameters(document, job_of, participle)
+    if found is None:
+        return None
+    job_class, parameters = found
+    refuse_options_of_others(options, job_class, installed)
+    recorded = job_class.from_parameters(parameters)
+    return job_class.of({**vars(recorded), **options})
+
+
+def _job_and_parameters(
+    document: Document, job_of: Callable[[type[Miner]], type[Job] | None], participle: str
+) -> tuple[type[Job], tuple[tuple[str, str], ...]] | None:
     named_miners = filter(None, map(_named_miner, document.provenance))
     if document.decision_lists and not any(map(job_of, named_miners)):
-        # A decision list says itself how it predicts, whatever its rules are about and whichever run made the list.
+        # A decision list has one way to predict, whatever the rules are about and whichever run made the list.
         job = job_of(plugins.load(plugins.find(CaseKind.miner)))
         return None if job is None else (job, ())
     for step in document.provenance or [None]:
@@ -66,7 +82,7 @@ def own_service(
     return None
 
 
-def installed_services(job_of: Callable[[type[Miner]], type[Job] | None]) -> list[type[Job]]:
+def installed_jobs(job_of: Callable[[type[Miner]], type[Job] | None]) -> list[type[Job]]:
     """List the applier, or the scorer, of each installed miner that has one."""
     jobs = []
     for entry in plugins.installed().values():

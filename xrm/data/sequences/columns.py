@@ -85,7 +85,7 @@ def _unused(table: Table, roles: dict[str, list[int]]) -> list[int]:
 
 
 def _is_named_for(role: str, name: str) -> bool:
-    is_usual = _USUAL_NAMES[role].fullmatch(re.sub(r"[\W_]", "", name.casefold())) is not None
+    is_usual = _USUAL_NAMES[role].fullmatch(naming.folded(name)) is not None
     return is_usual or (role == "item" and naming.names_an_item(name))
 
 

@@ -43,13 +43,14 @@ _ANY_WORDS = "|".join(sorted(_COLUMN_WORDS, key=len, reverse=True))
 _JOINED_WORDS = re.compile(rf"({_ANY_WORDS})s?({_ANY_WORDS})?")
 
 
-def _letters(name: str) -> str:
+def folded(name: str) -> str:
+    """Keep only a name's letters and digits, in lower case, so that Order_ID is orderid."""
     return re.sub(r"[\W_]", "", name.casefold())
 
 
 def names_an_id(name: str) -> bool:
     """Tell whether the whole name is one that people give to the ids of baskets or rows."""
-    letters = _letters(name)
+    letters = folded(name)
     if not letters:
         return name in ("", "#")
     return bool(_ID_NAME.fullmatch(letters))
@@ -57,7 +58,7 @@ def names_an_id(name: str) -> bool:
 
 def names_an_item(name: str) -> bool:
     """Tell whether the whole name is one that people give to a column of items."""
-    return bool(_ITEM_NAME.fullmatch(_letters(name)))
+    return bool(_ITEM_NAME.fullmatch(folded(name)))
 
 
 def words_of(name: str) -> list[str]:

@@ -1,7 +1,9 @@
 """Baskets as a data source, on this machine or on a cluster."""
 
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
+
+import polars as pl
 
 from xrm.cluster.baskets import SpreadBaskets, read_spread
 from xrm.cluster.connecting import Spread
@@ -10,15 +12,14 @@ from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import options_for, reread
 from xrm.errors import InputError
 from xrm.kinds.itemsets import is_about_baskets, item_names
-from xrm.model.declarations import Predicate
 from xrm.model.forms import in_form
-from xrm.sql.sources.facts import Facts
-from xrm.sql.sources.source import CannotEvaluate, DataSource, Relation, Request
+from xrm.sql.sources.facts import DeferredFacts
+from xrm.sql.sources.source import CannotEvaluate, Request
 
 _ONLY_ITEMSETS = "a cluster can recount only itemsets and the rules between them"
 
 
-class BasketSource(DataSource):
+class BasketSource(DeferredFacts):
     """Baskets, read as they were read for mining. They become rows only if a query is more than an itemset."""
 
     baskets: Baskets | SpreadBaskets
@@ -43,18 +44,7 @@ class BasketSource(DataSource):
             return cls(request.name, read_spread(data, choose_options))
         return cls(request.name, reread(data, request.step, given, items))
 
-    @cached_property
-    def _facts(self) -> Facts:
+    def frames(self) -> dict[str, pl.DataFrame]:
         if isinstance(self.baskets, SpreadBaskets):
             raise CannotEvaluate(_ONLY_ITEMSETS)
-        return Facts(self.name, self.baskets.facts())
-
-    @property
-    def names(self) -> list[str]:
-        return self._facts.names
-
-    def attributes(self, symbol: str) -> tuple[str, ...]:
-        return self._facts.attributes(symbol)
-
-    def rows(self, predicate: Predicate) -> Relation:
-        return self._facts.rows(predicate)
+        return self.baskets.facts()

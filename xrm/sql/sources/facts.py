@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Self
 
 import polars as pl
@@ -41,6 +42,28 @@ class Facts(DataSource):
         if frame is None or arity not in (None, frame.width):
             raise CannotEvaluate(f"{self.name} has no table {quoted(symbol)}")
         return frame
+
+
+class DeferredFacts(DataSource):
+    """Data that has a faster way to be counted, and is made into a frame for each predicate only if SQL needs rows."""
+
+    def frames(self) -> Mapping[str, pl.DataFrame]:
+        """Make the frame of each predicate."""
+        raise NotImplementedError
+
+    @cached_property
+    def _facts(self) -> Facts:
+        return Facts(self.name, self.frames())
+
+    @property
+    def names(self) -> list[str]:
+        return self._facts.names
+
+    def attributes(self, symbol: str) -> tuple[str, ...]:
+        return self._facts.attributes(symbol)
+
+    def rows(self, predicate: Predicate) -> Relation:
+        return self._facts.rows(predicate)
 
 
 class MinerInput(Facts):

@@ -1,6 +1,5 @@
 """Sequences, or one stream of events, as a data source."""
 
-from functools import cached_property
 from typing import Self
 
 import polars as pl
@@ -14,12 +13,11 @@ from xrm.data.sequences.reading import read_sequences
 from xrm.errors import InputError
 from xrm.kinds.patterns.recognising import vocabularies_in
 from xrm.kinds.patterns.stating import OF_A_STREAM, OF_SEQUENCES
-from xrm.model.declarations import Predicate
-from xrm.sql.sources.facts import Facts
-from xrm.sql.sources.source import DataSource, Relation, Request
+from xrm.sql.sources.facts import DeferredFacts
+from xrm.sql.sources.source import Request
 
 
-class SequenceSource(DataSource):
+class SequenceSource(DeferredFacts):
     """Timed events. They become rows only if a query is more than a pattern."""
 
     holds_values = True
@@ -54,23 +52,11 @@ class SequenceSource(DataSource):
             )
         return cls(request.name, sequences)
 
-    @cached_property
-    def _facts(self) -> Facts:
+    def frames(self) -> dict[str, pl.DataFrame]:
         events = self.sequences.events()
-        frames = {
+        return {
             OF_SEQUENCES.individual.symbol: self.sequences.ids.to_frame(),
             OF_SEQUENCES.event.symbol: events,
             OF_A_STREAM.individual.symbol: pl.DataFrame({"time": self.sequences.times}),
             OF_A_STREAM.event.symbol: events.drop("id"),
         }
-        return Facts(self.name, frames)
-
-    @property
-    def names(self) -> list[str]:
-        return self._facts.names
-
-    def attributes(self, symbol: str) -> tuple[str, ...]:
-        return self._facts.attributes(symbol)
-
-    def rows(self, predicate: Predicate) -> Relation:
-        return self._facts.rows(predicate)
