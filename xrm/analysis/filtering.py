@@ -6,6 +6,7 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
+from xrm.analysis.choosing_dependencies import NAME_CRITERIA, chosen_dependencies, is_of_dependencies
 from xrm.analysis.conditions import rows_meeting
 from xrm.analysis.criteria import Criteria
 from xrm.analysis.directions import are_outdone_by_reverse
@@ -28,8 +29,6 @@ from xrm.model.declarations import Referential, own_step
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.pruning import is_of_rules, keeping, keeping_referentials
-
-_CONTENT_CRITERIA = ("has", "lacks", "antecedent_has", "antecedent_lacks", "consequent_has", "consequent_lacks")
 
 
 class _Choice(NamedTuple):
@@ -61,6 +60,8 @@ def filter(source: object, /, *, format: str | None = None, **keywords: Unpack[F
     """
     criteria = Criteria.of(keywords)
     document = as_document(source, format)
+    if is_of_dependencies(document):
+        return _record_criteria(chosen_dependencies(document, criteria, keywords.keys()), criteria, keywords.keys())
     of_queries = criteria.queries or not is_of_rules(document)
 
     candidates = _in_scope(document, criteria)
@@ -164,7 +165,7 @@ def _selected_by_xpath(document: Document, expression: str) -> _Choice:
 
 def _test_contents(document: Document, criteria: Criteria, *, of_queries: bool) -> tuple[list[Mask], Meant]:
     """For each name that a result must have or must lack, tell which results pass, and what the name stands for."""
-    given = [criterion for criterion in _CONTENT_CRITERIA if getattr(criteria, criterion)]
+    given = [criterion for criterion in NAME_CRITERIA if getattr(criteria, criterion)]
     tests: list[Mask] = []
     meant: Meant = {}
     if not given:

@@ -24,7 +24,7 @@ from xrm.kinds.patterns.recognising import vocabularies_in, vocabulary_of
 from xrm.kinds.sequences import SequenceKind
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
-from xrm.model.declarations import TableClaim
+from xrm.model.declarations import Dependency, TableClaim
 from xrm.model.document import Document
 from xrm.notation.spelling import table_claim_text
 from xrm.sql.exporting.dependencies import dependency_query
@@ -72,7 +72,7 @@ def explain(
 
     Args:
         document: A document, or a path of results.
-        rule: The rule's id, its number from 1, or its text as xrm shows it; or the id of a dependency.
+        rule: The rule's id, its number from 1, or its text as xrm shows it; or a dependency's id or text.
             Where the results are sequential patterns or episodes, one of those is named in the same ways.
         data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
         format: The results' format, where the contents do not show the format.
@@ -140,13 +140,30 @@ def _as_rule_for_all(document: Document, row: int) -> Document:
 
 
 def _dependency_called(document: Document, id: str | int) -> TableClaim | None:
-    """Find the FD, the key or the inclusion with an id that no rule has."""
+    """Find an FD, a key or an inclusion by an id that no rule has, or by its text."""
     claims = {claim.id: claim for claims in document.table_claims.values() for claim in claims}
     if not isinstance(id, str) or id in document.rule_table["id"]:
         return None
+    if id not in claims:
+        fitting = [claim for claim in claims.values() if _without_spaces(id) in _spellings(claim)]
+        if len(fitting) == 1:
+            return fitting[0]
     if claims and id not in claims and not document.rule_table.height:
         raise InputError(f"there is no dependency {quoted(id)} among {listing(list(claims))}{suggestion(id, claims)}")
     return claims.get(id)
+
+
+def _spellings(claim: TableClaim) -> set[str]:
+    """Give the texts that name a dependency: as the notation has it, and for an FD also `zip -> city`."""
+    texts = {table_claim_text(claim), table_claim_text(replace(claim, error=None, missing=None))}
+    if isinstance(claim, Dependency):
+        sides = f"{', '.join(claim.determinants)} -> {', '.join(claim.dependents)}"
+        texts |= {sides, f"{claim.symbol}: {sides}"}
+    return set(map(_without_spaces, texts))
+
+
+def _without_spaces(text: str) -> str:
+    return "".join(text.split())
 
 
 def _explain_dependency(engines: Engines, claim: TableClaim) -> Explanation:

@@ -118,6 +118,11 @@ def require(format: str, table: pl.DataFrame, *figures: str) -> None:
 def say_dropped(format: str, document: Document, kept: Collection[str], *, with_queries: bool = False) -> None:
     """Warn of what the format leaves out. `kept` names what is written, or follows from what is written."""
     lost = [name for name in _contents(document, with_queries=with_queries) if name not in kept]
+    if not document.query_table.height and not {"dependencies", "keys", "inclusions"}.isdisjoint(lost):
+        raise InputError(
+            f"{format} cannot state FDs, keys or inclusions, and there are no other results. "
+            f"Write them as XRM, or with {option('to', 'sql')} or {option('to', 'dbt')}"
+        )
     results = int(document.is_listed.sum())
     if results and is_of_rules(document) and not with_queries:
         queries = counted(results, "frequent query", "frequent queries")

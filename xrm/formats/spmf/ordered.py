@@ -60,7 +60,7 @@ class SpmfEpisodes(Format):
         if window is None:
             raise source.error(
                 "SPMF does not write the window that episodes were mined with. "
-                f"Run {call('convert', format='spmf-episodes', window=...)} with that window"
+                f"Give that window to {call('verify', window=...)} or to {call('convert', window=...)}"
             )
         source.notes.append(
             "taken as EMMA's episodes: #SUP counts the times at which an episode starts, "

@@ -55,7 +55,7 @@ def write_rules(document: Document, file: IO[bytes]) -> None:
     _refuse(document, table, ~(is_sequential & has_two_sets), "each line says that some items come before others")
     _refuse(document, table, _share_an_item(wholes), "no item can be on both sides")
     exporting.require("SPMF", table, "count")
-    exporting.say_dropped("SPMF", document, ["count", "confidence", SEQUENTIAL_LIFT])
+    exporting.say_dropped("SPMF", document, ["count", "confidence", "lift", SEQUENTIAL_LIFT])
 
     sides = _step_texts(wholes, ",", file)
     texts = wholes.steps_of_patterns.to_column(sides).list.join(" ==> ")
