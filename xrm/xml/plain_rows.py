@@ -55,7 +55,7 @@ def read_plain_runs(content: bytes, ends_at_child: bool, prover: FormulaProver) 
         return len(content) if offset < 0 else offset
 
     found = []
-    for run in _long_runs(is_in_run):
+    for run in long_runs(is_in_run):
         columns = _piece_columns(rows[run], prover)
         if columns is not None:
             found.append((Span(offset_of(run.start), offset_of(run.stop)), columns))
@@ -95,7 +95,8 @@ def _unfolded(lines: pl.Series) -> tuple[pl.Series, Rows]:
     return nested(lines.str.strip_chars_start(_INDENTATION), lengths).list.join(""), first_lines
 
 
-def _long_runs(is_in_run: Mask) -> list[slice]:
+def long_runs(is_in_run: Mask) -> list[slice]:
+    """Give the runs of consecutive rows that are long enough for the short way."""
     edges = np.flatnonzero(np.diff(is_in_run, prepend=False, append=False)).reshape(-1, 2)
     is_long = edges[:, 1] - edges[:, 0] >= SHORTEST_RUN
     return [slice(start, stop) for start, stop in edges[is_long].tolist()]

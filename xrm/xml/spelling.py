@@ -19,6 +19,7 @@ _NEVER = r"\x00-\x1f<>\x{fffe}\x{ffff}"
 _WORD = rf'[^ "&{_NEVER}]+'
 _NAME = rf"{_WORD}(?: {_WORD})*"  # as the XSD would leave it: not empty, and with single spaces only inside
 _TEXT = rf"[^&{_NEVER}]*"
+UNESCAPED_VALUE = rf'[^"&{_NEVER}]*'  # an attribute's value that a parser would leave as it is
 _BOOLEAN = "(?:true|false)"
 _COUNT = "[0-9]{1,15}"  # below the XSD's maximum of 2^53 - 1, which has 16 digits
 _RATIO = rf"{_COUNT}(?:\.[0-9]+)?"  # so short before the point that the number is finite
@@ -48,7 +49,7 @@ _FORMULA_PARTS = [
 ]
 _FORMULA_CONTENT = f"(?:{'|'.join(_FORMULA_PARTS)})+"
 
-_LONGEST_LINE_BYTES = 2**20  # well inside libxml2's limit on one text
+LONGEST_LINE_BYTES = 2**20  # well inside libxml2's limit on one text
 
 Occurrence = Literal["required", "optional", "repeated"]
 _REPETITIONS: dict[Occurrence, str] = {"required": "", "optional": "?", "repeated": "*"}
@@ -165,4 +166,4 @@ def are_plain(lines: pl.Series) -> pl.Series:
 
     The XSD accepts every such line, unless the line's formula is at fault.
     """
-    return lines.str.contains(_PLAIN_LINE) & (lines.str.len_bytes() <= _LONGEST_LINE_BYTES)
+    return lines.str.contains(_PLAIN_LINE) & (lines.str.len_bytes() <= LONGEST_LINE_BYTES)

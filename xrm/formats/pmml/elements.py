@@ -5,6 +5,7 @@ elements with its tag, and that tag. `Parsed.line_of` turns a place into a line,
 """
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 from functools import cached_property
 from xml.parsers import expat
 
@@ -13,6 +14,7 @@ import polars as pl
 from lxml import etree
 
 from xrm.base.lists import nested
+from xrm.formats.pmml.plain_runs import Condensed, condensed
 from xrm.xml.parsing import SAFE, Element
 
 _ATTRIBUTES = {
@@ -27,12 +29,13 @@ _CHUNK_BYTES = 2**20
 class Model:
     """One AssociationModel. `element` keeps its attributes and its place in the tree, but loses its children."""
 
-    def __init__(self, element: Element, taken: Counter[str]) -> None:
+    def __init__(self, element: Element, taken: Counter[str], runs: dict[str, pl.DataFrame]) -> None:
         self.element = element
         self.has_group_field = False
         """Whether the data had a row for each item of a transaction, and not a row for each case."""
         self.is_of_version_1 = False
         self._taken = taken  # how many elements of each tag all the file's models have taken
+        self._runs = runs  # by their stand-ins' ids, the runs that no model has taken yet
         self._pieces: dict[str, list[pl.DataFrame]] = defaultdict(list)
 
     def table(self, tag: str) -> pl.DataFrame:
@@ -59,9 +62,21 @@ class Model:
         if tag == "Itemset":
             columns["references"] = self._references(children)
         height = len(children) - bool(children and children[-1] is unfinished)
-        places = len(_TAGS) * (self._taken[tag] + np.arange(height)) + _TAGS.index(tag)
-        self._pieces[tag].append(pl.DataFrame(columns).head(height).with_columns(line=pl.Series(places)))
-        self._taken[tag] += height
+        table = self._with_runs(pl.DataFrame(columns).head(height))
+        places = len(_TAGS) * (self._taken[tag] + np.arange(table.height)) + _TAGS.index(tag)
+        self._pieces[tag].append(table.with_columns(line=pl.Series(places)))
+        self._taken[tag] += table.height
+
+    def _with_runs(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Replace the row of each stand-in by the rows of its run."""
+        if not self._runs:
+            return table
+        parts = []
+        start = 0
+        for row in table["id"].is_in(list(self._runs)).arg_true():
+            parts += [table[start:row], self._runs.pop(table["id"][row])]
+            start = row + 1
+        return pl.concat([*parts, table[start:]], how="diagonal").select(table.columns)
 
     def _select(self, path: str) -> list[str]:
         """Evaluate an XPath in which ~ stands for the model's namespace."""
@@ -93,6 +108,18 @@ class Parsed:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
+        short = condensed(data)
+        if short.runs:
+            with suppress(etree.XMLSyntaxError):
+                self._parse(short)
+                are_all_in_models = not short.runs
+                if are_all_in_models:
+                    return
+        self._parse(Condensed(data, {}))
+
+    def _parse(self, source: Condensed) -> None:
+        """Make the root and the models. Each run that a model takes is removed from the source."""
+        data = source.content
         self.models: list[Model] = []
         taken = Counter[str]()
         parser = etree.XMLPullParser(("start",), tag="{*}AssociationModel", remove_blank_text=True, **SAFE)
@@ -100,7 +127,7 @@ class Parsed:
             parser.feed(data[start : start + _CHUNK_BYTES])
             for _, element in parser.read_events():
                 self._take_from_latest(is_finished=True)
-                self.models.append(Model(element, taken))
+                self.models.append(Model(element, taken, source.runs))
             self._take_from_latest(is_finished=False)
         self.root: Element = parser.close()
         self._take_from_latest(is_finished=True)
