@@ -25,7 +25,7 @@ from xrm.formats.common.plugins import ResultOptions
 _HEAD_BYTES = 2**16
 _HEAD_ROWS = 20  # of a frame or a workbook: room for a title above the header
 _LINES_SHOWN = 5  # of the lines that were passed over
-_CONTAINER_STARTS = {"parquet": rb"PAR1", "workbook": rb"PK\x03\x04", "json": rb'\s*\[?\s*\{\s*"[^"]*"\s*:'}
+_CONTAINER_STARTS = {"parquet": rb"PAR1", "workbook": rb"PK\x03\x04", "json": rb'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:'}
 
 
 @dataclass
