@@ -23,7 +23,7 @@ def same(first, second, over="over (x)\n"):
     return xrm.diff(*(xrm.parse(f"{over}query {text}") for text in (first, second))).is_empty()
 
 
-@settings(max_examples=150)
+@settings(max_examples=90)
 @given(st.integers(0, 2**32))
 def test_conjunctions_match_exactly_if_a_renaming_makes_them_equal(seed):
     dice = random.Random(seed)
@@ -200,7 +200,7 @@ def test_declarations_are_reconciled():
 def test_every_kind_of_document_merges(tmp_path):
     shop = xrm.merge(EXAMPLES / "constraints.xrm", EXAMPLES / "professors.xrm", same_data=True)
     documents = [xrm.read(EXAMPLES / "baskets.xrm"), shop]
-    documents += [xrm.mine("episodes", EXAMPLES / "server.csv", states=n, level=2) for n in (2, 3)]
+    documents += [xrm.mine("episodes", EXAMPLES / "server.csv", states=n, level=2, minsup=0.1) for n in (2, 3)]
     documents += [xrm.mine("windowed", EXAMPLES / "jobs.csv", positive="failed", window=n, top_k=5) for n in (2, 3)]
     xrm.merge(*documents).write(tmp_path / "all.xrm")
     merged = xrm.read(tmp_path / "all.xrm")

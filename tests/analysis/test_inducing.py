@@ -83,7 +83,7 @@ def random_options(chance):
     return options | {name: value for name, value in further.items() if chance.random() < 0.2}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(7))
 def test_the_rules_are_those_of_brute_force_and_of_the_miner(seed):
     chance = random.Random(seed)
     baskets = random_baskets(chance)

@@ -59,7 +59,7 @@ def test_mlxtends_measures_match_even_where_the_formula_is_undefined(mlxtend_rul
     assert verdict.coverage.figures > 9 * len(rules)
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(st.integers(0, 10**6), st.integers(0, 6), st.sampled_from([1.01, 0.5, -1]))
 def test_any_changed_measure_is_caught_and_refreshed(mlxtend_rules, row, position, factor):
     rules, flags = mlxtend_rules

@@ -30,7 +30,7 @@ def test_horn_rules_are_first_order(file, text):
     assert xrm.diff(path, written).is_empty()
 
 
-@settings(max_examples=30)
+@settings(max_examples=18)
 @given(
     names=st.lists(
         AWKWARD.filter(

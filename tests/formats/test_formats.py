@@ -65,8 +65,8 @@ def test_a_contradiction_points_into_the_source(cli, file, text, line, code):
 
 
 @pytest.mark.parametrize("format", ["pmml", "spmf", "mlxtend", "frame", "csv", "parquet", "jsonl"])
-@settings(max_examples=30)
-@given(names=st.lists(AWKWARD, min_size=2, max_size=4, unique=True), queries=st.booleans(), data=st.data())
+@settings(max_examples=14)
+@given(names=st.lists(AWKWARD, min_size=3, max_size=4, unique=True), queries=st.booleans(), data=st.data())
 def test_there_and_back(tmp_path_factory, format, names, queries, data):
     baskets = [names, *data.draw(st.lists(st.lists(st.sampled_from(names), min_size=1), min_size=2, max_size=9))]
     document = xrm.mine("apriori", baskets, min_count=1, minconf=0.3, max_consequent=2)

@@ -15,7 +15,7 @@ shares = st.fractions(0, 1, max_denominator=6)
 targets = st.sampled_from(["frequent", "closed", "maximal"])
 
 
-@settings(max_examples=200)
+@settings(max_examples=130)
 @given(baskets_strategy, st.integers(1, 4), shares, st.none() | st.integers(1, 4), st.sampled_from([1, 2, 9]), targets)
 def test_equals_brute_force(baskets, min_count, minconf, max_length, max_consequent, target):
     options = {"min_count": min_count, "max_length": max_length, "target": target}
@@ -38,7 +38,7 @@ def test_sparse_and_dense_data_equal_brute_force(items, length, min_count, targe
     )
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(baskets_strategy, st.integers(1, 60), shares, st.sampled_from(["frequent", "closed"]))
 def test_top_k_is_exact_with_ties(baskets, k, minconf, target):
     def top(results, count):

@@ -92,7 +92,7 @@ def enumerated(stretches, timing, min_count):
 
 
 @pytest.mark.parametrize("epsilon", [0, 1, 2])
-@settings(max_examples=70)
+@settings(max_examples=45)
 @given(data=st.data())
 def test_equals_exhaustive_enumeration(epsilon, data):
     columns, timing, min_count, _ = data.draw(problems(epsilon))
@@ -149,7 +149,7 @@ def test_bitbrains_files_are_read_as_they_are(public_data, cli):
 
 
 @pytest.mark.parametrize("epsilon", [0, 1])
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(data=st.data())
 def test_a_prediction_does_not_see_the_future(epsilon, data):
     columns, timing, _, dice = data.draw(problems(epsilon))

@@ -2,6 +2,7 @@ import random
 import re
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from itertools import permutations, product
 
@@ -230,7 +231,6 @@ def test_a_join_that_would_explode_is_refused_before_it_is_made():
     ("name", "referential", "options"),
     [
         ("chinook", "r(x) :- Customer(CustomerId: x)", {"minsup": 0.35, "max_atoms": 3, "max_rule_atoms": 3}),
-        ("mutagenesis", "r(x) :- molecule(x, _)", {"minsup": 0.6, "max_atoms": 3, "consequent": 'molecule(x, "yes")'}),
         ("uwcse", "r(x) :- student(x)", {"join": ["auto", "advisedby.student=advisedby.advisor=student.person"]}),
         ("kg/umls.tsv", "r(x) :- isa(x, y)", {"minsup": 0.3}),
     ],
@@ -241,6 +241,17 @@ def test_public_databases_verify(public_data, name, referential, options):
     )
     assert document.rule_table.height > 10
     assert xrm.verify(document, public_data / "relational" / name) == []
+
+
+def test_a_sample_of_the_rules_on_mutagenesis_verifies(public_data):
+    folder = public_data / "relational/mutagenesis"
+    options = {"referential": "r(x) :- molecule(x, _)", "consequent": 'molecule(x, "yes")'}
+    document = xrm.mine("relational", folder, minsup=0.6, max_atoms=3, all_rules=True, **options)
+    # The 18,000 rules have 2,000 shapes, and SQL needs a statement for each shape.
+    sample = replace(document, rule_table=document.rule_table.gather_every(100))
+    sample = xrm.filter(sample, where="count > 0")  # which drops the queries of the other rules
+    assert sample.rule_table.height > 100
+    assert xrm.verify(sample, folder) == []
 
 
 def test_a_lookup_table_gives_its_names_and_ids_saved_by_pandas_join(file, tmp_path):

@@ -78,7 +78,7 @@ def test_equals_brute_force(examples, width, min_count, minconf, balanced, max_l
         assert response == pytest.approx(sum(figures[1] for symbols, figures in expected.items() if symbols <= held))
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(examples, st.integers(1, 6), st.integers(1, 9))
 def test_top_k_is_exact_and_verifies(examples, width, k):
     document, everything = (

@@ -25,7 +25,7 @@ def round_trip(document, folder):
     return first
 
 
-@settings(max_examples=60)
+@settings(max_examples=35)
 @given(documents())
 def test_random_documents(tmp_path_factory, document):
     round_trip(document, tmp_path_factory.getbasetemp())

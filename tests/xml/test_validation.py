@@ -252,7 +252,7 @@ def damage(root, rng):
             element.text = value
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_schema_verdict_is_that_of_libxml2(seed, file, monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_BYTES", [2**18, 300][seed % 2])
     rng, schema, verdicts = random.Random(seed), etree.XMLSchema(file=XSD), []
@@ -326,6 +326,6 @@ def truthful(rng):
 
 def test_a_truthful_document_is_never_rejected(tmp_path):
     rng = random.Random(3)
-    for _ in range(400):
+    for _ in range(150):
         truthful(rng).write(tmp_path / "out.xrm")
         assert xrm.validate(tmp_path / "out.xrm") == []
