@@ -2,8 +2,10 @@
 
 import logging
 
+import numpy as np
+
 import xrm
-from xrm.plugin import Sequences, counted, option, parse_duration, sequence_document
+from xrm.plugin import Floats, Sequences, counted, option, parse_duration, sequence_document
 
 from ..thresholds import Attempt, announce_choice, choose_count, choose_unasked, least_count, within_limit
 from .options import MiningOptions
@@ -64,7 +66,16 @@ def _max_gap(sequences: Sequences, options: MiningOptions) -> float | None:
         raise xrm.InputError(f"the times are dates, so {given} needs a unit: s, min, h, d or w, as in {in_days}")
     if sequences.clock != "dates" and gap.has_unit:
         raise xrm.InputError(f"{given} has a unit, but the times are plain {sequences.clock}. Give a number like them")
-    return gap.amount
+    return _with_room_for_rounding(gap.amount, sequences.times)
+
+
+def _with_room_for_rounding(gap: float, times: Floats) -> float:
+    """Widen a gap among fractional times by a hair. In doubles, 0.7 + 0.1 falls short of 0.8."""
+    if np.array_equal(times, np.floor(times)):
+        return gap
+    # The two times, the gap and the sum are each off by at most half the spacing of doubles.
+    hair = 2 * np.spacing(np.abs(times).max() + gap)
+    return gap + float(hair)
 
 
 def _settled_minsup(options: MiningOptions, min_count: int, size: int) -> float | None:

@@ -1,6 +1,7 @@
 """The sequence miner, against brute force."""
 
 import datetime
+from itertools import pairwise
 
 import polars as pl
 import pytest
@@ -75,3 +76,20 @@ def test_an_empty_result_is_valid_and_verifies(data, tmp_path, caplog):
 def test_one_stream_is_not_mined(file):
     with pytest.raises(xrm.InputError, match="one stream of events"):
         xrm.mine("sequences", file("1 2|1\n2|3\n", "stream.txt"))
+
+
+@pytest.mark.parametrize(
+    ("times", "gap"),
+    [
+        ([f"{tenths / 10}" for tenths in range(100)], "0.1"),
+        ([f"2024-01-01 10:00:00.{10 * step:03}" for step in range(100)], "10ms"),
+        (["2024-01-01 10:00:00", "2024-01-01 10:04:21"], "4.35min"),
+    ],
+)
+def test_steps_that_are_just_the_gap_apart_are_within_the_gap(file, times, gap):
+    pairs = list(pairwise(times))
+    rows = [f"{id},{first},a\n{id},{second},b\n" for id, (first, second) in enumerate(pairs)]
+    data = file("id,time,item\n" + "".join(rows), "log.csv")
+    found = xrm.mine("sequences", data, min_count=1, max_gap=gap)
+    assert counts_by_words(found)["a, then b"] == len(pairs)
+    assert xrm.verify(found, data) == []

@@ -1,12 +1,13 @@
 """Gaps and windows as users type them: a number, or for dates a number and a unit."""
 
 import re
+from decimal import Decimal
 from typing import NamedTuple
 
 from xrm.base.front_end import option
 from xrm.errors import InputError
 
-_SECONDS = {"ms": 0.001, "s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_SECONDS: dict[str, Decimal | int] = {"ms": Decimal("0.001"), "s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _DURATION = re.compile(rf"(\d{{1,15}}(?:\.\d*)?|\.\d+) ?({'|'.join(_SECONDS)})?")
 
 
@@ -28,4 +29,5 @@ def parse_duration(name: str, text: str) -> Duration:
     if found is None or not float(found[1]):
         units = ", ".join(_SECONDS)
         raise InputError(f"{option(name, text)}: expected a number above 0, for dates with one of the units {units}")
-    return Duration(float(found[1]) * _SECONDS[found[2] or "s"], has_unit=found[2] is not None)
+    amount = Decimal(found[1]) * _SECONDS[found[2] or "s"]  # In doubles, 4.35min would fall short of 261 seconds.
+    return Duration(float(amount), has_unit=found[2] is not None)
