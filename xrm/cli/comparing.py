@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _PRINTED_RESULTS = 20  # about a screen
 _PRINTED_GROUPS = 4  # more would not fit on a line
+_SURE_LEVEL = 0.05  # above this p-value, no group is said to stand out
 _IS_BOUND = " is_bound"
 _SMALLEST_SHOWN_P = 1e-300  # a float cannot hold much less
 _COLUMNS = {"count": ("count", 0), "support": ("supp", 3), "confidence": ("conf", 2), "lift": ("lift", 1)}
@@ -60,7 +61,8 @@ def _lines(table: "pl.DataFrame", *, is_cut: bool) -> list[str]:
 
     labels = [name.removesuffix(_IS_BOUND) for name in table.columns if name.endswith(_IS_BOUND)]
     shown = _shown_labels(labels, table)
-    differences = table.select(pl.format("{}: {} {}", "stands_out", "direction", "figure")).to_series()
+    difference = pl.format("{}: {} {}", "stands_out", "direction", "figure")
+    differences = table.select(pl.when(pl.col("p_value") <= _SURE_LEVEL).then(difference)).to_series()
     p_values = [f"{p:.2g}" if p > _SMALLEST_SHOWN_P else f"<{_SMALLEST_SHOWN_P:g}" for p in table["p_value"]]
     panels = [("", [pl.Series("p_value", p_values, pl.String), differences.alias("stands out")])]
     panels += [(label, _figures(table, label)) for label in shown]

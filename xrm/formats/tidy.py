@@ -24,6 +24,10 @@ from xrm.model.pruning import is_of_rules
 from xrm.model.tables import SIDES
 
 _OWN_HEADERS = (["antecedent", "consequent", "support", "confidence", "lift", "count"], ["items", "support", "count"])
+NOT_GIVEN_BACK = (
+    "a {} gives back only itemsets and their rules, of one data set, but these results have groups or variables. "
+    "Use the XRM document that the results came from"
+)
 _LIST_OF_ATOMS = r"^\['\w+\((?:\w+: )?[a-z]\w*,"
 
 
@@ -91,7 +95,7 @@ def _refuse_other_logic(source: Input, rows: pl.DataFrame) -> None:
     side = rows["items" if "items" in rows else "consequent"]
     has_atoms = source.frame is not None and len(side) > 0 and side.str.contains(_LIST_OF_ATOMS).all()
     if "referential" in rows or has_atoms:
-        raise source.error("a table gives back only itemsets and their rules, of one data set; these are not")
+        raise source.error(NOT_GIVEN_BACK.format("table"))
 
 
 def _stated_precision(source: Input, rows: pl.DataFrame) -> int | None:

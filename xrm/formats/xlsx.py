@@ -17,6 +17,7 @@ from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
 from xrm.formats.common.workbooks import FACTS_SHEET, sheet_names, write_workbook
+from xrm.formats.tidy import NOT_GIVEN_BACK
 from xrm.model.document import Document
 from xrm.model.tables import FLAGS, SIDES
 
@@ -57,7 +58,7 @@ class Xlsx(Format):
         wanted = [name for name in _SET_COLUMNS if source.options.sheet in (None, name)]
         tables = {name: _results(source, name) for name in wanted if name in present}
         if _QUERIES in present or any("referential" in table for table in tables.values()):
-            raise source.error("a workbook gives back only itemsets and their rules, of one data set; these are not")
+            raise source.error(NOT_GIVEN_BACK.format("workbook"))
         if not tables:
             raise source.error(f"there is no sheet {' or '.join(map(quoted, wanted))}")
 
