@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from xrm.analysis.merging import merge
     from xrm.analysis.scoring import evaluate
     from xrm.analysis.to_pandas import to_mlxtend, to_pandas
-    from xrm.data.baskets.reading import Baskets, read_baskets
+    from xrm.data.baskets.baskets import Baskets
+    from xrm.data.baskets.reading import read_baskets
     from xrm.data.tables.table import Table, read_table
     from xrm.errors import InputError, InvalidDocument, PluginError, Problem, XrmError
     from xrm.evaluation.comparison.job import compare

@@ -30,7 +30,7 @@ def counts_both_ways(document, data, monkeypatch):
         patch.setattr(recounting, "_COUNTERS", ())
         by_sql = xrm.recount(document, data)
     with monkeypatch.context() as patch:
-        patch.delattr(recounting, "_count_group")
+        patch.delattr(recounting, "_count_population")
         by_kernel = xrm.recount(document, data)
     assert by_kernel == by_sql
     return by_kernel

@@ -11,8 +11,8 @@ from xrm.analysis.held_out import FEWEST_TELLING_COUNTS, was_read_by
 from xrm.analysis.recommending import recommend
 from xrm.base.lists import Lists, Mask, Rows
 from xrm.base.messages import counted
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.figures.completing import completed

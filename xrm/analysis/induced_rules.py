@@ -10,7 +10,7 @@ from xrm.analysis.listed_itemsets import UNKNOWN, ListedItemsets, count_in
 from xrm.base.front_end import option
 from xrm.base.lists import Codes, Ints, Lists, Mask
 from xrm.base.messages import counted
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.errors import Ambiguous, InputError, Offer
 from xrm.figures.completing import completed
 from xrm.mining.options import InductionOptions

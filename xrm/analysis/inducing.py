@@ -11,8 +11,8 @@ from xrm.base.messages import counted, quoted
 from xrm.base.options import declared_options
 from xrm.base.signatures import takes
 from xrm.base.unused import refuse_unused
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.figures.completing import completed

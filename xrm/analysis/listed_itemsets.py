@@ -10,7 +10,7 @@ import polars as pl
 from xrm.base.front_end import option
 from xrm.base.lists import Codes, Floats, Ints, Lists, Mask
 from xrm.base.messages import quoted
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.figures.intervals import floats

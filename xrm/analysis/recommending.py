@@ -19,9 +19,9 @@ from xrm.base.lists import Codes, Ints, Lists, Mask, first_equal, starts_of
 from xrm.base.messages import counted, quoted
 from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import kernel, signed, span
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.fitting import column_of, column_of_cuts
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.kinds import readable

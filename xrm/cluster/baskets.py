@@ -22,9 +22,10 @@ from xrm.base.messages import counted
 from xrm.base.threads import blocks
 from xrm.cluster.connecting import Spread
 from xrm.cluster.tasks import Task, Workers
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.partitions import Part, all_items, files_of, united
-from xrm.data.baskets.reading import Baskets, basket_options, read_baskets, read_part, settled
+from xrm.data.baskets.reading import basket_options, read_baskets, read_part, settled
 from xrm.data.baskets.spelling import point_out_slips
 from xrm.errors import InputError
 from xrm.kinds.itemsets import basket_document

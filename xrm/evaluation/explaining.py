@@ -10,7 +10,7 @@ from xrm.base.files import StrPath
 from xrm.base.keywords import DataKeywords
 from xrm.base.messages import quoted, suggestion
 from xrm.base.signatures import takes
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.sequences.options import DataOptions
 from xrm.data.tables.sheet import listing
 from xrm.errors import InputError
@@ -99,7 +99,7 @@ def explain(
         why = explain(_as_rule_for_all(document, query_row_by_any_name(document, rule)), 1, data, **options)
         return replace(why, rule=why.rule.removeprefix("true => "))
 
-    from xrm.evaluation.recounting import individuals_of  # loads DuckDB and numba
+    from xrm.evaluation.populations import individuals_of  # loads DuckDB
 
     row = rule_row(document, rule)
     referential = document.referentials[document.rule_referentials[row]]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from xrm.base.lists import Ints, Lists, Rows
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.members import members_of_group
-from xrm.kinds.groups import GROUP
+from xrm.kinds.groups import GROUP_SYMBOL
 from xrm.kinds.itemsets import are_itemsets, item_names
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -29,7 +29,7 @@ class GroupCounts(NamedTuple):
 
 def count_groups(engines: Engines) -> Iterator[GroupCounts]:
     """Count each referential that is a group of the data's baskets, and whose queries are all itemsets."""
-    if GROUP[0] not in engines.document.predicates_by_symbol:
+    if GROUP_SYMBOL not in engines.document.predicates_by_symbol:
         return
     document = in_form(engines.document, "short")
     has_other_queries = np.zeros(len(document.referentials), np.bool_)

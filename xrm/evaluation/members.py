@@ -1,7 +1,7 @@
 """Which baskets a view lists, for the two shapes of view that need no SQL: all the baskets, and one group."""
 
 from xrm.base.lists import Lists, Rows
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.kinds.groups import group_key
 from xrm.kinds.itemsets import lists_baskets
 from xrm.model.document import Document

@@ -13,8 +13,9 @@ from xrm.model.document import Document
 GroupKey: TypeAlias = tuple[tuple[str, str], ...]
 """The columns that group the baskets, each with the value that one group has there."""
 
-GROUP = ("group", 3)
-"""The symbol and the arity of the predicate that gives a basket's value in a column."""
+GROUP_SYMBOL = "group"
+"""The predicate that gives a basket's value in a column."""
+GROUP_SIGNATURE = (GROUP_SYMBOL, 3)  # the basket, the column and the value
 _BASKET = Variable("t")
 
 
@@ -28,18 +29,18 @@ def with_groups(document: Document, keys: Sequence[GroupKey], sizes: Sequence[in
     views = []
     referentials = []
     for number, (key, size) in enumerate(zip(keys, sizes, strict=True), 1):
-        conditions = [Atom(GROUP[0], (_BASKET, Constant(column), Constant(value))) for column, value in key]
+        conditions = [Atom(GROUP_SYMBOL, (_BASKET, Constant(column), Constant(value))) for column, value in key]
         view = View(f"group{number}", (_BASKET.name,), conjunction([Atom("transaction", (_BASKET,)), *conditions]))
         views.append(view)
         referentials.append(Referential(f"r{number}", view.symbol, size=size, label=group_label(key)))
     tables = [predicate for predicate in document.predicates if predicate.symbol not in document.views_by_symbol]
-    predicates = (*tables, Predicate(*GROUP), *(Predicate(view.symbol, 1) for view in views))
+    predicates = (*tables, Predicate(*GROUP_SIGNATURE), *(Predicate(view.symbol, 1) for view in views))
     return replace(document, predicates=predicates, views=tuple(views), referentials=tuple(referentials))
 
 
 def group_key(document: Document, symbol: str | None) -> GroupKey | None:
     """Give the group whose baskets the view with this symbol lists, or None if the view is of another shape."""
-    if symbol is None or GROUP[0] in document.views_by_symbol:
+    if symbol is None or GROUP_SYMBOL in document.views_by_symbol:
         return None
     view = document.views_by_symbol[symbol]
     key = []

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from xrm.base.lists import Mask
-from xrm.kinds.groups import GROUP
+from xrm.kinds.groups import GROUP_SIGNATURE
 from xrm.kinds.kind import Kind, constants_in
 from xrm.logic.formulas import Atom, Constant, Formula, Variable, conjuncts_of
 from xrm.model.builder import DocumentBuilder
@@ -20,7 +20,7 @@ _BASKET = Variable("t")
 ITEM_SYMBOL = "item"
 _ITEM = (ITEM_SYMBOL, 2)
 _TRANSACTION = ("transaction", 1)
-_OF_BASKETS = {_TRANSACTION, _ITEM, GROUP}
+_OF_BASKETS = {_TRANSACTION, _ITEM, GROUP_SIGNATURE}
 BASKET_PREDICATES = (Predicate(*_TRANSACTION), Predicate(*_ITEM), Predicate("basket", 1))
 BASKET_VIEW = View("basket", ("t",), Atom("transaction", (_BASKET,)))
 
@@ -60,7 +60,7 @@ class ItemsetKind(Kind):
 def is_about_baskets(document: Document) -> bool:
     """Tell whether a file of baskets holds all the facts that the document needs."""
     signatures = base_signatures(document)
-    return bool(signatures) and signatures <= _OF_BASKETS and signatures != {GROUP}
+    return bool(signatures) and signatures <= _OF_BASKETS and signatures != {GROUP_SIGNATURE}
 
 
 def basket_document(

@@ -10,8 +10,8 @@ from xrm.base.front_end import option
 from xrm.base.messages import quoted
 from xrm.base.progress import progress
 from xrm.cluster.connecting import spread
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.reading import Baskets
 from xrm.errors import InputError, InvalidDocument, PluginError
 from xrm.mining import plugins
 from xrm.mining.plugins import Miner

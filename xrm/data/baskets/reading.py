@@ -1,30 +1,28 @@
-"""Baskets: the one reader behind every miner of itemsets, and the declarations that say them in XRM."""
+"""The one reader of baskets, behind every miner of itemsets."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any, Unpack
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from xrm.base.forks import needs_polars
 from xrm.base.front_end import option
 from xrm.base.keywords import BasketKeywords
-from xrm.base.lists import Lists, Mask, Rows
+from xrm.base.lists import Lists, Mask
 from xrm.base.messages import counted, quoted
 from xrm.base.progress import progress
 from xrm.base.signatures import takes
 from xrm.base.threads import parallel_map
 from xrm.data.baskets.advice import Opener, advised
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.choosing import ChosenRows, RowTally
 from xrm.data.baskets.detecting import understand
 from xrm.data.baskets.dividing import divided
 from xrm.data.baskets.grouping import grouped
 from xrm.data.baskets.groups import Groups
-from xrm.data.baskets.hierarchy import CATEGORY_LINES, Hierarchy, read_hierarchy
+from xrm.data.baskets.hierarchy import Hierarchy, read_hierarchy
 from xrm.data.baskets.idle import idle_options
 from xrm.data.baskets.layouts import LAYOUTS, Cells
 from xrm.data.baskets.numbering import numbered
@@ -37,111 +35,9 @@ from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
 from xrm.data.tables.sheet import Sheet
 from xrm.errors import Ambiguous, InputError, Offer
-from xrm.kinds.groups import GROUP, with_groups
-from xrm.kinds.itemsets import basket_document
 from xrm.model.declarations import Source
-from xrm.model.document import Document
 
 log = logging.getLogger("xrm")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Baskets:
-    """Baskets that have been read, as `xrm.read_baskets` gives them.
-
-    Basket b holds `items[cells[starts[b] : starts[b + 1]]]`, as the data listed them, so an item may repeat there.
-
-    Attributes:
-        items: The items' names, sorted.
-        lists: Each basket's items, once each and sorted.
-        options: The options that read this data, with nothing left open.
-        groups: With `group_by`, the groups' `labels` and `sizes`, and each basket's group as `of_basket`.
-
-    Example:
-        >>> baskets = xrm.read_baskets([["tea", "jam"], ["tea"]])
-        >>> len(baskets), baskets.items.to_list()
-        (2, ['jam', 'tea'])
-    """
-
-    items: pl.Series
-    """The items' names, sorted."""
-    starts: NDArray[np.int64]
-    cells: NDArray[np.uint32]
-    options: BasketOptions
-    """The options that read this data, with nothing left open."""
-    _sources: Callable[[], tuple[Source, ...]]
-    id_columns: pl.DataFrame | None = None
-    groups: Groups | None = None
-    hierarchy: Hierarchy | None = None
-    """What the options `hierarchy` and `category` say together. The categories are among the items."""
-    tally: RowTally | None = None
-    """What the option `rows` did."""
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    @cached_property
-    @needs_polars
-    def lists(self) -> pl.Series:
-        """Each basket's items, once each and sorted."""
-        return Lists(self.starts, self.cells).as_sets().to_column(self.items).alias("items")
-
-    @property
-    @needs_polars
-    def ids(self) -> pl.Series:
-        """What the `id` columns call each basket, or else its number from 1."""
-        if self.id_columns is None:
-            return pl.int_range(1, len(self) + 1, eager=True)
-        if self.id_columns.width == 1:
-            return self.id_columns.to_series()
-        return self.id_columns.select(pl.concat_str(pl.all(), separator=", ")).to_series()
-
-    @needs_polars
-    def count(self, itemsets: pl.Series) -> NDArray[np.int64]:
-        """How many baskets hold each itemset, given as a list of positions in `items`."""
-        from xrm.data.baskets.counting import SetCounter
-
-        return SetCounter.of(itemsets, len(self.items)).count(Lists(self.starts, self.cells))
-
-    def positions_of(self, names: Sequence[str | None]) -> NDArray[np.uint32]:
-        """Give each name's position in `items`. Any other name gets the position past the last, which no basket has."""
-        positions = pl.Series(names, dtype=pl.String).cast(pl.Enum(self.items), strict=False).to_physical()
-        return positions.cast(pl.UInt32).fill_null(len(self.items)).to_numpy()
-
-    @needs_polars
-    def count_among(self, itemsets: pl.Series, groups: Rows, members: Lists) -> NDArray[np.int64]:
-        """Count as `count` does, but itemset n only in the baskets that are list `groups[n]` of `members`."""
-        from xrm.data.baskets.counting import SetCounter
-
-        return SetCounter.of(itemsets, len(self.items)).count_among(Lists(self.starts, self.cells), groups, members)
-
-    @property
-    def sources(self) -> tuple[Source, ...]:
-        return self._sources()
-
-    @needs_polars
-    def facts(self) -> dict[str, pl.DataFrame]:
-        """The tables that `document`'s predicates mean. A basket is known by its number, from 1."""
-        numbers = pl.int_range(1, len(self) + 1, eager=True)
-        holders = numbers.gather(Lists(self.starts, self.cells).owners)
-        facts = {
-            "transaction": numbers.to_frame("t"),
-            "item": pl.DataFrame({"t": holders, "item": self.items.gather(self.cells)}),
-        }
-        if self.groups is not None:
-            facts[GROUP[0]] = self.groups.facts()
-        return facts
-
-    def document(self, items: Iterable[str], **contents: Any) -> Document:
-        """A document about these baskets whose atom i is item(t, items[i]). `contents` gives its other fields.
-
-        The referential is r or, with groups, there are r1, r2 and so on.
-        """
-        parameters = self.options.parameters()
-        if self.options.category and self.hierarchy is not None:
-            parameters += ((CATEGORY_LINES, self.hierarchy.text),)
-        document = basket_document(items, len(self), self.sources, parameters, **contents)
-        return with_groups(document, self.groups.keys, self.groups.sizes.tolist()) if self.groups else document
 
 
 @takes(BasketOptions)
@@ -181,16 +77,18 @@ def read_baskets(data: object, options: BasketOptions | None = None, /, **more: 
 def announced(baskets: Baskets, how: str) -> Baskets:
     """Tell the user what was read and how, and give the baskets back."""
     lengths = np.diff(baskets.starts)
-    empty = f" ({np.count_nonzero(lengths == 0):,} empty)" if not lengths.all() else ""
+    baskets_text = counted(len(baskets), "basket")
+    if not lengths.all():
+        baskets_text += f" ({np.count_nonzero(lengths == 0):,} empty)"
     if baskets.tally is not None:
         _announce_rows(baskets.tally)
     if baskets.groups is not None:
-        empty += f" in {counted(len(baskets.groups), 'group')}"
+        baskets_text += f" in {counted(len(baskets.groups), 'group')}"
     items = counted(len(baskets.items), "item")
     if baskets.hierarchy is not None:
         categories = int(baskets.items.is_in(baskets.hierarchy.categories).sum())
         items = f"{counted(len(baskets.items) - categories, 'item')} in {counted(categories, 'category', 'categories')}"
-    log.info("%s%s, %s, %s", counted(len(baskets), "basket"), empty, items, how)
+    log.info("%s, %s, %s", baskets_text, items, how)
     doubts = [
         baskets.hierarchy and baskets.hierarchy.doubt(baskets.items),
         baskets.groups and twins(pl.Series(baskets.groups.labels)),

@@ -11,6 +11,7 @@ import polars as pl
 from xrm.base.messages import counted, quoted
 from xrm.base.options import declared_options
 from xrm.data.baskets.advice import Opener, advised
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.detecting import understand
 from xrm.data.baskets.fitting import (
     column_of,
@@ -22,7 +23,7 @@ from xrm.data.baskets.fitting import (
 from xrm.data.baskets.idle import idle_options
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.partitions import files_of
-from xrm.data.baskets.reading import Baskets, announced, baskets_of, read_baskets
+from xrm.data.baskets.reading import announced, baskets_of, read_baskets
 from xrm.data.baskets.recorded import fitted_to_columns, point_out_unused_conditions
 from xrm.data.baskets.spelling import folded
 from xrm.data.tables.idle import refuse_idle

@@ -18,8 +18,8 @@ from xrm.base.options import declared_options
 from xrm.base.signatures import takes
 from xrm.base.threads import blocks
 from xrm.base.unused import refuse_unused
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.reading import Baskets
 from xrm.errors import InputError
 from xrm.evaluation.comparison.lineup import Group, Lineup, groups_of
 from xrm.evaluation.comparison.options import Comparing

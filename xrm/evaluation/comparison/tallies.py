@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from xrm.base.lists import Floats, Lists, Mask, Rows, known_or, starts_of
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.evaluation.comparison.lineup import Group, Lineup
 from xrm.kinds.itemsets import ITEM_SYMBOL
 from xrm.model.bounding import Items

@@ -13,7 +13,7 @@ from xrm.evaluation.completeness.listed import Listed, Lister, RankedBaskets
 from xrm.evaluation.completeness.pooling import proved_together
 from xrm.evaluation.engines import Engines
 from xrm.figures.thresholds import values_in_force
-from xrm.kinds.groups import GROUP
+from xrm.kinds.groups import GROUP_SYMBOL
 from xrm.kinds.itemsets import ITEM_SYMBOL
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.tables import FLAGS
@@ -44,7 +44,7 @@ class Auditor:
 
     def check_groups(self, claims: Sequence[Completeness]) -> None:
         """Prove at once what can be proved of the claims about groups, so that `gap_of` need not search for these."""
-        if GROUP[0] in self._document.predicates_by_symbol:
+        if GROUP_SYMBOL in self._document.predicates_by_symbol:
             with progress("Looking for missing results in the groups"):
                 for claim in proved_together(self._engines, self.lister, claims):
                     self._gaps[claim] = Gap.of(claim, [])

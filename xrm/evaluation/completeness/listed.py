@@ -11,13 +11,13 @@ import polars as pl
 from xrm.base.lists import Floats, Lists, Mask, Rows
 from xrm.base.messages import quoted
 from xrm.cluster.baskets import SpreadBaskets
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.evaluation.completeness.counters import ClusterCounter, Counter, LocalCounter
 from xrm.evaluation.completeness.projections import transposed
 from xrm.evaluation.completeness.tables import ABSENT, Counted, KnownCounts, SetTable, united
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.members import members_of_group
-from xrm.evaluation.recounting import individuals_of, meaning_of
+from xrm.evaluation.populations import counting_key, individuals_of
 from xrm.kinds.itemsets import ITEM_SYMBOL, lists_baskets
 from xrm.logic.formulas import Atom, Truth, Variable, conjunction
 from xrm.model.bounding import Items
@@ -181,7 +181,7 @@ class Lister:
 
     def baskets_of(self, referential: Referential, symbol: str) -> RankedBaskets:
         """Give a basket for each of the referential's individuals. Raises CannotEvaluate."""
-        key = (self._engines.engine_for(referential), meaning_of(self.document, referential), symbol)
+        key = (self._engines.engine_for(referential), counting_key(self.document, referential), symbol)
         if key not in self._baskets:
             self._baskets[key] = self._read_baskets(referential, symbol)
         return self._baskets[key]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xrm.base.lists import Lists, Mask, Rows, distinct_pairs
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.evaluation.completeness.counters import LocalCounter
 from xrm.evaluation.completeness.gaps import GapFinder
 from xrm.evaluation.completeness.listed import Listed, Lister, RankedBaskets

@@ -7,9 +7,9 @@ import polars as pl
 
 from xrm.analysis.classifying import first_firing
 from xrm.base.lists import Ints, Mask
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.evaluation.engines import Engines
-from xrm.evaluation.recounting import individuals_of
+from xrm.evaluation.populations import individuals_of
 from xrm.logic.formulas import conjunction
 from xrm.logic.rewriting import closed_over
 from xrm.model.document import Document

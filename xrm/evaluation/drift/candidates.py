@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xrm.base.lists import Floats, Ints, known_or
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.evaluation.drift.chances import Tallies
 from xrm.evaluation.evidence import Evidence
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from xrm.cluster.baskets import SpreadBaskets, read_spread
 from xrm.cluster.connecting import Spread
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.reading import Baskets
 from xrm.data.baskets.replaying import options_for, reread
 from xrm.errors import InputError
 from xrm.kinds.itemsets import is_about_baskets, item_names

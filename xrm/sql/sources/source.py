@@ -11,7 +11,7 @@ import polars as pl
 from xrm.base.options import Options, declared_options
 from xrm.base.unused import refuse_unused
 from xrm.cluster.baskets import SpreadBaskets
-from xrm.data.baskets.reading import Baskets
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.replaying import overridden
 from xrm.data.sequences.options import DataOptions
 from xrm.data.tables.databases import ForeignKey
