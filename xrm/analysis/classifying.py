@@ -13,7 +13,7 @@ from xrm.data.tables.respelling import typed_spelling
 from xrm.kinds.cases import Condition
 
 
-class Columns(Protocol):
+class CaseColumns(Protocol):
     """Cases whose columns can be read as texts, with null for no value, or as numbers, with NaN."""
 
     def __len__(self) -> int: ...
@@ -23,7 +23,7 @@ class Columns(Protocol):
     def numbers(self, column: str) -> Floats: ...
 
 
-def firings(cases: Columns, antecedents: Iterable[Sequence[Condition]]) -> Iterator[Mask]:
+def firings(cases: CaseColumns, antecedents: Iterable[Sequence[Condition]]) -> Iterator[Mask]:
     """Tell for each antecedent which cases meet all its conditions. Each column is read once."""
     texts_of = cache(cases.texts)
     numbers_of = cache(cases.numbers)

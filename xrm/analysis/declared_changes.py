@@ -14,6 +14,7 @@ from xrm.figures.precision import NOISE, referential_slacks
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Referential, View
 from xrm.model.document import Document
+from xrm.model.shapes import are_atoms_used
 
 
 class Change(NamedTuple):
@@ -180,7 +181,7 @@ def _unmatched_views(ours: Meanings, theirs: Meanings) -> dict[str, View]:
 
 def _used_symbols(document: Document) -> set[str]:
     """Give the predicates that a referential, a query or a claim names."""
-    is_used = np.bincount(document.query_atoms.cells, minlength=len(document.atoms)) > 0
+    is_used = are_atoms_used(document)
     formulas = [*document.query_formulas.values(), *(document.atoms[row].atom for row in np.flatnonzero(is_used))]
     formulas += [kind.subject(claim) for kind in DATA_CLAIMS for claim in kind.stated_by(document)]
     counted = {referential.view for referential in document.referentials if referential.view}

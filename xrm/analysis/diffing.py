@@ -25,6 +25,7 @@ from xrm.kinds.patterns.recognising import vocabularies_in
 from xrm.kinds.sequences import SequenceKind, with_sequential_lifts
 from xrm.model.document import Document
 from xrm.model.forms import in_form
+from xrm.model.shapes import are_sampled
 from xrm.model.tables import has_values, measure_column
 
 log = logging.getLogger("xrm")
@@ -185,7 +186,7 @@ def _lacking(ours: _Side, theirs: _Side) -> Rows:
 def _figure_changes(old: _Side, new: _Side, tolerance: float | None) -> pl.DataFrame:
     is_compared = new.keys < len(old.keys)
     if new.kind == "query":  # a sampled body has a count for each of its rules, so only the rules are compared
-        is_sampled = np.array([each.counting == "estimated" for each in new.document.referentials], np.bool_)
+        is_sampled = are_sampled(new.document)
         is_compared &= ~is_sampled[new.document.query_referentials]
     new_rows = np.flatnonzero(is_compared)
     before = old.table.drop("id", "atoms", strict=False)[new.keys[new_rows]]

@@ -8,7 +8,7 @@ from xrm.base.files import subject_name
 from xrm.base.front_end import call, option
 from xrm.base.keywords import InductionKeywords
 from xrm.base.messages import counted, quoted
-from xrm.base.options import declared_options
+from xrm.base.options import declared_options, inherited_values
 from xrm.base.signatures import takes
 from xrm.base.unused import refuse_unused
 from xrm.data.baskets.baskets import Baskets
@@ -58,7 +58,7 @@ def rules(
     from xrm.analysis.listed_itemsets import counted_on
 
     settings = InductionOptions.of(options)
-    reading = {each.name: getattr(settings, each.name) for each in declared_options(BasketOptions)}
+    reading = inherited_values(settings, BasketOptions)
     if data is None:
         refuse_unused({name: value for name, value in options.items() if name in reading}, "without data")
     else:

@@ -277,6 +277,16 @@ def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
             raise InputError(f"there is no option {quoted(name)}{suggestion(name, known)}")
 
 
+def stated_values(options: Options) -> dict[str, Any]:
+    """Give by name each option that has a value."""
+    return {name: value for name, value in vars(options).items() if value not in (None, ())}
+
+
+def inherited_values(options: Options, base: type[Options]) -> dict[str, Any]:
+    """Give by name the options that are fields of a base class."""
+    return {declared.name: getattr(options, declared.name) for declared in declared_options(base)}
+
+
 def share(name: str, value: object) -> float | None:
     """Convert a lone option that is a share, such as 0.05 or "5%". None stays None."""
     declared = Declared(name, Option("", share=True), float, optional=True)

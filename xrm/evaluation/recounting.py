@@ -17,7 +17,7 @@ from xrm.evaluation.counters import Answer, Counter, Task
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.forecast_counts import count_forecast_rules
 from xrm.evaluation.group_counts import count_groups
-from xrm.evaluation.horn_counter import count_on_graph
+from xrm.evaluation.horn_counts import count_on_graph
 from xrm.evaluation.populations import Population, populations, with_unions
 from xrm.evaluation.sequence_counts import count_sequential
 from xrm.evaluation.sql_counts import Counted, count_distinct, count_individuals, count_slots, count_spans

@@ -7,6 +7,7 @@ from xrm.base.lists import Mask
 from xrm.base.messages import counted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.evaluation.evidence import Counts, Evidence
+from xrm.model.shapes import are_sampled
 from xrm.model.tags import QUERY, RULE
 
 _MOST_DRAWS = 2  # AnyBURL samples a body from each end, and adds the two samples up
@@ -18,7 +19,7 @@ def explained_by_sampling(evidence: Evidence) -> dict[str, Mask]:
     A sample has only answers that the data has. That bounds the answers for a rule, and the answers against the rule.
     """
     document = evidence.document
-    is_estimated = np.array([each.counting == "estimated" for each in document.referentials], np.bool_)
+    is_estimated = are_sampled(document)
     if not is_estimated.any():
         return {kind: np.zeros(evidence.table(kind).height, np.bool_) for kind in (QUERY, RULE)}
     stated = Counts.stated_in(document)

@@ -13,6 +13,7 @@ from xrm.figures.intervals import Intervals, floats, intersections
 from xrm.figures.precision import referential_slacks, with_relative_noise
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
+from xrm.model.shapes import are_sampled
 from xrm.model.tables import has_values, ratios
 
 
@@ -100,7 +101,7 @@ class _Figures:
         self._query_referentials = document.query_referentials
         self._rule_referentials = document.rule_referentials
         self._slack = referential_slacks(document)
-        self._is_sampled = np.array([each.counting == "estimated" for each in document.referentials], np.bool_)
+        self._is_sampled = are_sampled(document)
 
         # A query without atoms holds of every individual of a view, so its count is the size.
         counts_a_view = [each.view is not None and each.counting == "distinct" for each in document.referentials]

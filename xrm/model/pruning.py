@@ -16,6 +16,7 @@ from xrm.model.declarations import AtomRefs
 from xrm.model.document import Document
 from xrm.model.joining import renumbered
 from xrm.model.predictors import Predictor
+from xrm.model.shapes import are_atoms_used
 
 RowNumbers: TypeAlias = Sequence[int] | np.ndarray | pl.Series
 
@@ -129,7 +130,7 @@ def _with_only(document: Document, ids: Collection[str]) -> Document:
 
 def _without_unused_symbols(document: Document) -> Document:
     """Drop the atoms, views, predicates and attributes that nothing refers to."""
-    is_in_query = np.bincount(document.query_atoms.cells, minlength=len(document.atoms)) > 0
+    is_in_query = are_atoms_used(document)
     symbols = _used_symbols(document, [declared.atom for declared in compress(document.atoms, is_in_query)])
     views = tuple(view for view in document.views if view.symbol in symbols)
     predicates = tuple(predicate for predicate in document.predicates if predicate.symbol in symbols)

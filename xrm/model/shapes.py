@@ -48,3 +48,13 @@ def all_atoms(document: Document, holds: Callable[[Formula, tuple[str, ...]], bo
     is_failing = ~verdicts[variables_of_query[owners], atoms.cells]
     passes[owners[is_failing]] = False
     return passes
+
+
+def are_sampled(document: Document) -> Mask:
+    """Tell for each referential whether its figures were estimated from a sample."""
+    return np.array([referential.counting == "estimated" for referential in document.referentials], np.bool_)
+
+
+def are_atoms_used(document: Document) -> Mask:
+    """Tell for each declared atom whether some query in the short form lists the atom."""
+    return np.bincount(document.query_atoms.cells, minlength=len(document.atoms)) > 0

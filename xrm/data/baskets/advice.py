@@ -11,6 +11,7 @@ import polars as pl
 
 from xrm.base.front_end import Settings
 from xrm.base.lists import Codes, Ints, Lists
+from xrm.base.options import stated_values
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.frames import ListSheet
@@ -140,7 +141,7 @@ def _added(given: BasketOptions, offered: Settings) -> Settings | None:
 
     A repeatable option keeps the user's values too, since a keyword in Python replaces the earlier one.
     """
-    stated = {name: value for name, value in vars(given).items() if value not in (None, ())}
+    stated = stated_values(given)
     both = _joined(stated, offered)
     if both is None:
         return None

@@ -9,7 +9,7 @@ from xrm.base.messages import quoted
 from xrm.data.baskets.hierarchy import CATEGORY_LINES
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
-from xrm.data.tables.row_conditions import RowCondition
+from xrm.data.tables.row_conditions import RowCondition, unused_condition_warning
 from xrm.data.tables.sheet import Sheet
 from xrm.model.declarations import Provenance
 
@@ -45,7 +45,8 @@ def fitted_to_columns(
             )
         options = replace(options, group_by=())
 
-    for condition in () if given.rows else options.rows:
+    recorded_conditions = () if given.rows else options.rows
+    for condition in recorded_conditions:
         lacking = absent(RowCondition(condition).columns)
         if lacking and needed_columns is None:
             raise sheet.error(
@@ -63,6 +64,8 @@ def fitted_to_columns(
 
 def point_out_unused_conditions(step: Provenance | None, given: BasketOptions, used: BasketOptions) -> None:
     """Warn of each recorded condition on rows that the data was read without."""
-    for name, condition in step.parameters if step and not given.rows else ():
+    if step is None or given.rows:
+        return
+    for name, condition in step.parameters:
         if name == "rows" and condition not in used.rows:
-            log.warning(f"The data lacks a column that {option('rows', condition)} needs, so the condition is not used")
+            log.warning(unused_condition_warning(condition))

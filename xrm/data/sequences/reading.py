@@ -15,6 +15,7 @@ from xrm.base.files import StrPath, display_name, open_input
 from xrm.base.forks import needs_polars
 from xrm.base.front_end import option
 from xrm.base.messages import printable
+from xrm.base.options import stated_values
 from xrm.base.unused import refuse_unused
 from xrm.data.baskets.spelling import twins
 from xrm.data.sequences.events import Sequences
@@ -86,7 +87,7 @@ class _Reader:
             recorded = replace(recorded, lines=None)
         if given.time or given.by_row:
             recorded = replace(recorded, time=None, by_row=None)
-        stated = {name: value for name, value in vars(given).items() if value not in (None, ())}
+        stated = stated_values(given)
         self._options = replace(recorded, **stated)
 
     def _refuse_options(self, data_kind: str, usable: tuple[str, ...] = ()) -> None:
@@ -137,11 +138,11 @@ class _Reader:
 
     def _read_lists_in(self, frame: pl.DataFrame, name: str) -> Sequences | None:
         """Read a frame that has a column of lists: of a whole sequence in each row, or of the items of one moment."""
-        lists = [column for column in frame if isinstance(column.dtype, pl.List)]
+        lists = [(column, column.dtype.inner) for column in frame if isinstance(column.dtype, pl.List)]
         if len(lists) != 1:
             return None
-        (column,) = lists
-        has_steps = column.dtype.inner.is_nested()  # type: ignore[attr-defined]
+        column, element_type = lists[0]
+        has_steps = element_type.is_nested()
         if not has_steps and (frame.width > _ID_AND_SEQUENCE or self._given.time or self._given.by_row):
             if self._given.by_row:
                 raise InputError(f"{name} has lists of items, so it needs a column of times")

@@ -34,8 +34,7 @@ def is_day_and_clock(table: Table, positions: Sequence[int]) -> bool:
 
 def event_times(table: Table, positions: Sequence[int], *, is_needed: pl.Series) -> tuple[pl.Series, bool]:
     """Give each row's time as a number, and tell whether the times are dates, which count in seconds."""
-    pieces = [pl.lit(table.text(position)) for position in positions]
-    text = pl.select(pl.concat_str(pieces, separator=" ")).to_series()
+    text = table.joined_text(positions)
     distinct = text.drop_nulls().unique(maintain_order=True)
     readings = readings_of_dates(distinct)
     if readings:

@@ -13,7 +13,7 @@ import polars as pl
 from xrm.base.front_end import option
 from xrm.base.lists import Floats, Mask
 from xrm.base.messages import counted, quoted
-from xrm.base.options import Option, Texts, default
+from xrm.base.options import Option, Texts, default, stated_values
 from xrm.data.tables import headers, naming
 from xrm.data.tables.cells import as_doubles, as_typed, means_no_value
 from xrm.data.tables.idle import idle_file_options, refuse_idle
@@ -22,7 +22,7 @@ from xrm.data.tables.numbers import as_numbers
 from xrm.data.tables.opening import Opened, opener
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.respelling import may_have_other_spellings
-from xrm.data.tables.row_conditions import RowCondition
+from xrm.data.tables.row_conditions import RowCondition, unused_condition_warning
 from xrm.data.tables.sheet import stripped
 from xrm.data.tables.table import table_of
 from xrm.errors import InputError
@@ -259,7 +259,7 @@ def reread_cases(
         if given.rows or not lacking:
             conditions.append(condition)
         elif is_lenient:
-            log.warning(f"The data lacks a column that {option('rows', condition)} needs, so the condition is not used")
+            log.warning(unused_condition_warning(condition))
         else:
             fix = f"Give another condition, or {option('rows', 'true')} for all the rows"
             raise cases.error(f"there is no column {quoted(lacking[0])} for {option('rows', condition)}. {fix}")
@@ -275,7 +275,7 @@ def reread_cases(
 def _with_columns(data: object, recorded: CaseOptions, given: CaseOptions, needed: Sequence[str]) -> Cases:
     """Read data as a miner did; or afresh, if the options that suited the miner's file do not find these columns."""
     open_as = opener(data)
-    chosen = {name: value for name, value in vars(given).items() if value not in (None, ())}
+    chosen = stated_values(given)
     about_the_file = dict.fromkeys(vars(FileOptions()))
     readings = [vars(recorded) | chosen, vars(recorded) | about_the_file | chosen]
     failures = []

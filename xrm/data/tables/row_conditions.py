@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import polars as pl
 
+from xrm.base.front_end import option
 from xrm.base.messages import clipped, quoted, suggestion
 from xrm.data.tables import clues
 from xrm.data.tables.cells import MISSING_WORDS, as_typed, means_no_value
@@ -294,3 +295,8 @@ class _Cells:
             doubt = f"the dates in {quoted(column)}, such as {quoted(distinct[0])}, may start with the day or the month"
             raise self._sheet.error(f"{doubt}. Compare the column with text, as in \"{column} like '{distinct[0]}%'\"")
         return readings[0]
+
+
+def unused_condition_warning(condition: str) -> str:
+    """Say that data was read without a recorded condition."""
+    return f"The data lacks a column that {option('rows', condition)} needs, so the condition is not used"

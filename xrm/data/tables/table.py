@@ -135,6 +135,11 @@ class Table:
         return self._filled.row(row, positions)
 
     @needs_polars
+    def joined_text(self, positions: Sequence[int]) -> pl.Series:
+        """Join each row's cells in these columns with spaces, as a day is joined with a clock time."""
+        pieces = [pl.lit(self.text(position)) for position in positions]
+        return pl.select(pl.concat_str(pieces, separator=" ")).to_series()
+
     def text(self, position: int) -> pl.Series:
         """Give a column's cells as they are spelt, but a formatted number such as 2 002,5 as 2002.5."""
         sheet = self._opened.sheet

@@ -120,8 +120,7 @@ def _all_match(cells: pl.Series, pattern: str) -> bool:
 
 def read_times(table: Table, positions: Sequence[int]) -> Times:
     """Read the times in these columns. Raise InputError for a cell that is no time, or for two rows of one time."""
-    pieces = [pl.lit(table.text(at)) for at in positions]
-    text = pl.select(pl.concat_str(pieces, separator=" ")).to_series()
+    text = table.joined_text(positions)
     instants, is_dated = _instants(table, positions[0], text)
     rows = np.argsort(instants, kind="stable")
     steps = np.diff(instants[rows], prepend=-np.inf)

@@ -12,16 +12,16 @@ from xrm.base import limits
 from xrm.base.files import subject_name
 from xrm.base.front_end import call, option
 from xrm.base.keywords import CompareKeywords
-from xrm.base.lists import Floats, Rows
+from xrm.base.lists import Rows
 from xrm.base.messages import counted, quoted
-from xrm.base.options import declared_options
+from xrm.base.options import inherited_values
 from xrm.base.signatures import takes
 from xrm.base.threads import blocks
 from xrm.base.unused import refuse_unused
 from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.errors import InputError
-from xrm.evaluation.comparison.lineup import Group, Lineup, groups_of
+from xrm.evaluation.comparison.lineup import Group, Lineup, groups_of, sizes_of
 from xrm.evaluation.comparison.options import Comparing
 from xrm.evaluation.comparison.standing_out import Standing, standing_out
 from xrm.evaluation.comparison.tallies import CountedTallies, Sample, StatedTallies
@@ -71,7 +71,7 @@ def compare(
         ('tea => jam', 0.9, 0.4, True)
     """
     settings = Comparing.of(options)
-    reading = {each.name: getattr(settings, each.name) for each in declared_options(BasketOptions)}
+    reading = inherited_values(settings, BasketOptions)
     if data is None:
         refuse_unused({name: value for name, value in options.items() if name in reading}, f"without {option('data')}")
     documents = [completed(in_form(as_document(source, format), "short")) for source in sources]
@@ -93,7 +93,9 @@ def compare(
         _require_the_mined_data(lineup, counts, groups)
     testable = ["support"] if lineup.sides is None else ["confidence", "support"]
     figures = [settings.by] if settings.by else testable
-    ranking = _ranking(lineup, counts, groups, figures).head(len(lineup) if settings.top is None else settings.top)
+    ranking = _ranking(lineup, counts, groups, figures)
+    if settings.top is not None:
+        ranking = ranking.head(settings.top)
     results = ranking["result"].to_numpy()
     side_by_side = _side_by_side(lineup, counts, groups, results)
     return pl.DataFrame([lineup.texts(results), *ranking.drop("result"), *side_by_side])
@@ -128,7 +130,8 @@ def _refuse_too_many(lineup: Lineup, groups: Sequence[Group], top: int | None) -
     if len(lineup) * len(groups) > limits.MAX_COMPARED_CELLS:
         fix = f"Choose groups with {option('group')}, or results with {call('filter')}"
         raise InputError(f"{results} are too many to test; the limit is {limits.MAX_COMPARED_CELLS:,} pairs. {fix}")
-    if min(len(lineup), len(lineup) if top is None else top) * len(groups) > limits.MAX_COMPARISON_CELLS:
+    shown = len(lineup) if top is None else min(len(lineup), top)
+    if shown * len(groups) > limits.MAX_COMPARISON_CELLS:
         fix = f"Add {option('top', limits.MAX_COMPARISON_CELLS // len(groups))} or less"
         raise InputError(f"{results} are too many for one table. {fix}")
 
@@ -188,13 +191,9 @@ def _is_basket(value: object) -> bool:
     return isinstance(value, list | tuple | set | frozenset) and all(isinstance(item, str | int) for item in value)
 
 
-def _sizes(groups: Sequence[Group]) -> Floats:
-    return np.array([group.referential.size for group in groups], np.float64)
-
-
 def _ranking(lineup: Lineup, counts: _Counts, groups: Sequence[Group], figures: Sequence[str]) -> pl.DataFrame:
     """Test every result, and list the results from the surest difference down."""
-    sizes = _sizes(groups)
+    sizes = sizes_of(groups)
     tests = []
     for block in blocks(len(lineup), max(_CELLS_AT_ONCE // len(groups), 1)):
         results = np.arange(block.start, block.stop)
@@ -206,7 +205,8 @@ def _ranking(lineup: Lineup, counts: _Counts, groups: Sequence[Group], figures: 
     surest = in_order.unique("result", keep="first", maintain_order=True)
 
     # Bonferroni's correction, for all that was looked at. With two groups, either against the other is one test.
-    looked_at = _TAILS * len(lineup) * len(figures) * (len(groups) if len(groups) > 2 else 1)
+    tested_groups = len(groups) if len(groups) > 2 else 1
+    looked_at = _TAILS * len(lineup) * len(figures) * tested_groups
     labels = pl.Series([group.label for group in groups])
     departs = pl.col("deviance") > 0
     return surest.select(
@@ -227,7 +227,7 @@ def _side_by_side(lineup: Lineup, counts: _Counts, groups: Sequence[Group], resu
 
     A bound above 1 says nothing of a share, and is left out.
     """
-    sizes = _sizes(groups)
+    sizes = sizes_of(groups)
     tallies = counts.of(results)
     is_bound = ~counts.is_stated(results)
     count = tallies.most + is_bound

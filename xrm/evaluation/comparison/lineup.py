@@ -32,8 +32,13 @@ class Group(NamedTuple):
     referential: Referential
 
 
+def sizes_of(groups: Sequence[Group]) -> Floats:
+    """Give the number of individuals in each group."""
+    return np.array([group.referential.size for group in groups], np.float64)
+
+
 def groups_of(documents: Sequence[Document], names: Sequence[str], wanted: Sequence[str]) -> list[Group]:
-    """List the documents' referentials under distinct labels; or only those that are wanted, in that order."""
+    """List the documents' referentials under distinct labels; or only the wanted groups, in that order."""
     groups = [
         Group(_own_label(document, referential) or names[source], source, referential)
         for source, document in enumerate(documents)

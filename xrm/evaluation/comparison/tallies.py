@@ -8,7 +8,7 @@ import numpy as np
 
 from xrm.base.lists import Floats, Lists, Mask, Rows, known_or, starts_of
 from xrm.data.baskets.baskets import Baskets
-from xrm.evaluation.comparison.lineup import Group, Lineup
+from xrm.evaluation.comparison.lineup import Group, Lineup, sizes_of
 from xrm.kinds.itemsets import ITEM_SYMBOL
 from xrm.model.bounding import Items
 from xrm.model.claim_batches import batches_of
@@ -35,7 +35,7 @@ class StatedTallies:
     def __init__(self, lineup: Lineup, documents: Sequence[Document], groups: Sequence[Group]) -> None:
         self._lineup = lineup
         self._items = Items(lineup.names)
-        self._sizes = np.array([group.referential.size for group in groups], np.float64)
+        self._sizes = sizes_of(groups)
         self._by_set = np.argsort(lineup.stated.sets, kind="stable")
         starts = starts_of(np.bincount(lineup.stated.sets, minlength=lineup.sets.height))
         self._groups_by_set = Lists(starts, lineup.stated.groups[self._by_set].astype(np.uint32))

@@ -19,6 +19,7 @@ from xrm.kinds.itemsets import are_itemsets, is_of_some_baskets, item_names
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.pruning import is_of_rules
+from xrm.model.shapes import are_atoms_used
 from xrm.model.tables import has_values, measure_names
 
 _MOST_SHOWN = 8  # numbers or ids in one message
@@ -100,7 +101,7 @@ def side_texts(document: Document, spellings: Iterable[str | None], separator: s
 
 def used_names(document: Document) -> list[str | None]:
     """Give each atom's item, or None if the atom is no item or is in no query."""
-    is_used = np.bincount(document.query_atoms.cells, minlength=len(document.atoms)) > 0
+    is_used = are_atoms_used(document)
     return [name if used else None for name, used in zip(item_names(document), is_used, strict=True)]
 
 

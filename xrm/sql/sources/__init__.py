@@ -11,7 +11,7 @@ from xrm.sql.sources.facts import DocumentFacts, MinerInput
 from xrm.sql.sources.sequences import SequenceSource
 from xrm.sql.sources.source import CannotEvaluate, DataSource, Relation, Request
 from xrm.sql.sources.tables import DatabaseFile, Folder, NamedFrames, SingleTable
-from xrm.sql.sources.triples import Triples
+from xrm.sql.sources.triples import TripleSource
 
 __all__ = ["SOURCES", "CannotEvaluate", "DataSource", "Relation", "open_source"]
 
@@ -26,7 +26,7 @@ SOURCES: tuple[type[DataSource], ...] = (
     MinerInput,
     BasketSource,
     SingleTable,
-    Triples,
+    TripleSource,
 )
 """The first source that takes a request opens the data. The last source takes any request."""
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from xrm.graphs import Graph
 
 
-class Triples(DataSource):
+class TripleSource(DataSource):
     """Each relation is a binary predicate. All relations share one frame, in which the relation is the tag."""
 
     def __init__(self, read: triples.Triples) -> None:

@@ -12,7 +12,7 @@ from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.logic.formulas import COMPARISONS, Atom, Constant, Formula, Term, Variable
 from xrm.model.forms import in_form
 from xrm.model.tables import measure_column
-from xrm.sql.sources.triples import Triples
+from xrm.sql.sources.triples import TripleSource
 
 _MOST_ATOMS = 40  # a walk tries its atoms one after another, so SQL's joins suit a longer conjunction better
 
@@ -20,7 +20,11 @@ _MOST_ATOMS = 40  # a walk tries its atoms one after another, so SQL's joins sui
 def count_on_graph(task: Task) -> Answer | None:
     """Count the conjunctions over one or two variables, and the rules between such conjunctions."""
     referential = task.referential
-    if not isinstance(task.data, Triples) or referential.view is not None or referential.counting == "non-overlapped":
+    if (
+        not isinstance(task.data, TripleSource)
+        or referential.view is not None
+        or referential.counting == "non-overlapped"
+    ):
         return None
     variables = referential.variables
     if len(variables) not in (1, 2) or len(set(variables)) < len(variables) or not len(task.queries):
