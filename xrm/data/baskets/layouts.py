@@ -157,7 +157,7 @@ def as_ids(column: pl.Series, options: BasketOptions) -> pl.Series:
 
 def _onehot(sheet: Sheet, options: BasketOptions) -> Cells:
     used, names = _distinctly_named(sheet, options)
-    aside = [position for position in range(sheet.width) if position not in used]
+    aside = sorted(set(range(sheet.width)).difference(used))
     columns = _flat_columns(sheet, used + aside)
     rows, spells_unset = read_flags(sheet, options, names, columns[: len(used)])
     is_basket = _filled_rows(sheet, columns)
@@ -291,8 +291,9 @@ def _filled_rows(sheet: Sheet, columns: list[pl.Series]) -> Mask:
     """Tell which rows are data. In a text file an empty row is only spacing; in a frame every row is data."""
     is_filled = np.full(len(columns[0]), not isinstance(sheet, DelimitedSheet))
     for column in columns:
-        if not is_filled.all():
-            is_filled |= stripped(column).is_not_null().to_numpy()
+        if is_filled.all():
+            break
+        is_filled |= stripped(column).is_not_null().to_numpy()
     return is_filled
 
 

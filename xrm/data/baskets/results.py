@@ -42,8 +42,9 @@ def refuse_results(sheet: Sheet) -> None:
 def _has_result_columns(sheet: Sheet) -> bool:
     first_row = sheet.header or next(iter(sheet.sample), [])
     names = {word for name in first_row for word in name.casefold().split()}
-    has_figures = any(clues.is_number(cell) for row in sheet.sample[: clues.GLANCE] for cell in row)
-    return bool(names & _PATTERN_COLUMNS and names & _FIGURE_COLUMNS) and has_figures
+    if not (names & _PATTERN_COLUMNS and names & _FIGURE_COLUMNS):
+        return False
+    return any(clues.is_number(cell) for row in sheet.sample[: clues.GLANCE] for cell in row)
 
 
 def _has_result_lines(sheet: DelimitedSheet) -> bool:

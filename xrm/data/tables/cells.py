@@ -81,9 +81,9 @@ def as_doubles(column: pl.Series) -> pl.Series:
     return (column.cast(pl.String) if is_narrow else column).cast(pl.Float64)
 
 
-def objects_as_text(cells: Sequence[Any]) -> pl.Series:
-    """Spell Python objects as `as_text` spells columns. The objects may be of several types."""
-    kinds = set(map(type, cells)) - {type(None)}
+def objects_as_text(cells: Sequence[Any], kinds: set[type] | None = None) -> pl.Series:
+    """Spell Python objects as `as_text` spells columns. `kinds` are the objects' types, where already known."""
+    kinds = (kinds or set(map(type, cells))) - {type(None)}
     if len(kinds) <= 1:
         return _one_type_as_text(cells, next(iter(kinds), str))
     objects = np.fromiter(cells, object, len(cells))

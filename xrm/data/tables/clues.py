@@ -98,8 +98,12 @@ def are_flags(rows: Sequence[Row], positions: Sequence[int]) -> bool:
 
 def are_flags_with_slips(rows: Sequence[Row], positions: Sequence[int]) -> bool:
     """Tell whether these columns hold flags, but for a rare cell that is no number either, such as #VALUE!."""
+    # A table of flags has few distinct cells, however wide the table is.
+    slips = {cell for cell in set(chain.from_iterable(rows)) if cell.casefold() not in _PLAIN_FLAGS}
+    if not slips:
+        return bool(rows and positions)
     for position in positions:
-        others = [cell for cell in column(rows, position) if cell.casefold() not in _PLAIN_FLAGS]
+        others = [cell for cell in column(rows, position) if cell in slips]
         if len(others) > (1 - NEARLY_ALL) * len(rows) or any(map(is_number, others)):
             return False
     return bool(rows and positions)

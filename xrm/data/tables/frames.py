@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence, Sized
 from contextlib import suppress
 from itertools import chain, islice
 from numbers import Number
+from operator import itemgetter
 from typing import Any, cast
 
 import numpy as np
@@ -87,8 +88,13 @@ def _are_columns(keys: list[Any], lists: list[Any]) -> bool:
 
 
 def _transposed(records: list[Any]) -> dict[Any, Iterable[Any]]:
-    if not all(issubclass(kind, Mapping) for kind in set(map(type, records))):
+    kinds = set(map(type, records))
+    if not all(issubclass(kind, Mapping) for kind in kinds):
         raise InputError("some rows are records with named fields, and some are not")
+    # Mostly every record has the first record's fields, and then no record needs to be searched for others.
+    if kinds == {dict} and max(map(len, records)) == len(records[0]):
+        with suppress(KeyError):
+            return {name: list(map(itemgetter(name), records)) for name in records[0]}
     return {name: [each.get(name) for each in records] for name in dict.fromkeys(chain.from_iterable(records))}
 
 
@@ -117,7 +123,8 @@ def as_frame(data: Any) -> pl.DataFrame | None:
                 return None
             # The index comes last, so that the columns keep their numbers.
             index = data.iloc[:, :0].reset_index().items() if _index_levels(data) else ()
-            return pl.DataFrame([_from_pandas(str(name), column) for name, column in chain(data.items(), index)])
+            index_columns = [_from_pandas(str(name), column) for name, column in index]
+            return pl.DataFrame([*_columns_of_pandas(data), *index_columns])
         if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
             return pl.DataFrame(data) if hasattr(data, "schema") else pl.Series(data).to_frame()
     except (TypeError, ValueError, ImportError, pl.exceptions.PolarsError) as error:
@@ -125,8 +132,22 @@ def as_frame(data: Any) -> pl.DataFrame | None:
     return None
 
 
+def _columns_of_pandas(frame: Any) -> list[pl.Series]:
+    """Convert a frame's columns. A one-hot frame is taken as one matrix, since pandas is slow to hand out a column."""
+    dtypes = set(frame.dtypes)
+    if len(dtypes) == 1 and _has_no_gaps(dtypes.pop()):
+        columns = zip(frame.columns.tolist(), frame.to_numpy().T, strict=True)
+        return [pl.Series(str(name), cells) for name, cells in columns]
+    return [_from_pandas(str(name), column) for name, column in frame.items()]
+
+
+def _has_no_gaps(dtype: object) -> bool:
+    """Tell whether a type is one of numpy's flags or integers, of which no cell can be missing."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "biu"
+
+
 def _from_pandas(name: str, column: Any) -> pl.Series:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu":  # no cell can be missing, so Arrow is spared
+    if _has_no_gaps(column.dtype):  # so Arrow is spared
         return pl.Series(name, column.to_numpy())
     is_mixed = column.dtype == object and len(set(map(type, column.dropna()))) > 1
     if is_mixed:  # Arrow would turn every cell into the type of the first, such as a time of day into its date
@@ -142,8 +163,9 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
 def _column(name: object, cells: Iterable[Any]) -> pl.Series:
     """Make a column of text, or of lists of text if some cells are collections."""
     cells = list(cells)
-    if not any(map(_is_collection, set(map(type, cells)))):
-        return objects_as_text(cells).alias(str(name))
+    kinds = set(map(type, cells))
+    if not any(map(_is_collection, kinds)):
+        return objects_as_text(cells, kinds).alias(str(name))
     lists = [cell if _is_collection(type(cell)) else [cell] for cell in cells]
     parts = list(chain.from_iterable(lists))
     if any(issubclass(kind, Mapping) for kind in set(map(type, chain(cells, parts)))):

@@ -139,12 +139,19 @@ def _sample_of(frame: pl.DataFrame) -> list[Row]:
     """Give a frame's first rows as text. The cells of a column of lists are left empty."""
     affordable_rows = max(_FEWEST_SAMPLE_ROWS, _SAMPLE_CELLS // max(frame.width, 1))
     head = frame.head(min(SAMPLE_ROWS, affordable_rows))
-    texts = [[""] * head.height] * head.width
+    columns = np.full((head.width, head.height), "", object)
     for stack in stacked(head.get_columns()):
         if not stack.cells.dtype.is_nested():
-            for number, column in stack.cut(as_text(stack.cells).fill_null("")):
-                texts[number] = column.to_list()
-    return [row for row in map(trimmed, zip(*texts, strict=True)) if row]
+            texts = _as_shared_strings(as_text(stack.cells).fill_null(""))
+            columns[stack.numbers] = texts.reshape(len(stack.numbers), head.height)
+    return [row for row in map(trimmed, columns.T.tolist()) if row]
+
+
+def _as_shared_strings(texts: pl.Series) -> np.ndarray:
+    """Give the texts as Python strings, one object for each spelling, since a wide table has few spellings."""
+    spellings = texts.unique()
+    numbers = texts.cast(pl.Enum(spellings)).to_physical().to_numpy()
+    return np.array(spellings.to_list(), object).take(numbers)
 
 
 def trimmed(cells: Iterable[str]) -> Row:
