@@ -1,4 +1,4 @@
-"""Each group's itemsets and rules at given thresholds, and the tables that a document has of them."""
+"""Each group's itemsets and rules at given thresholds, and the document's tables of these results."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class FoundInGroups(NamedTuple):
 
 
 class GroupFinder:
-    """Searches grouped baskets, at as many thresholds as it takes to choose some."""
+    """Searches grouped baskets, at as many thresholds as choosing a threshold takes."""
 
     def __init__(self, baskets: xrm.Baskets, options: ItemsetOptions) -> None:
         assert baskets.groups is not None
@@ -55,7 +55,7 @@ class GroupFinder:
     def find(
         self, min_counts: Ints, limit: int, max_length: int | None = None, target: str | None = None
     ) -> FoundInGroups:
-        """Search with the options, but for those given here. Raises TooMany past `limit` itemsets and rules."""
+        """Search with the options, which the keywords override. Raises TooMany past `limit` itemsets and rules."""
         target = target or self.options.target
         found = self._search.run(min_counts, max_length or self.options.max_length, target, limit)
         matrices = found.sets.matrices

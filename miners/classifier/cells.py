@@ -21,6 +21,7 @@ FIRST_VALUE = 2
 _MOST_CUTS = 255  # finer cuts were no more accurate, and each cut costs time in every scan
 _MOST_VALUES = 2000  # bounds a scan's table of values by classes
 _MOST_DIGITS = 17  # tell any two doubles apart
+_LEEWAY = 0.25  # of the gap, on each side of the middle; so a threshold stays clear of both values
 
 
 class Test(NamedTuple):
@@ -119,7 +120,7 @@ class BinnedTable:
 
 
 def _class_boundaries(value_of_row: Ints, classes: Ints) -> Ints:
-    """List the values after which a cut can be worth making: all but those within a run of one class."""
+    """List the values after which a cut can be worth making: all but the values within a run of one class."""
     value_count = value_of_row.max() + 1
     lowest = np.full(value_count, classes.max())
     highest = np.zeros(value_count, np.int64)
@@ -134,7 +135,7 @@ def _round_number_between(below: float, above: float) -> float:
     middle = below / 2 + above / 2
     if below.is_integer() and above == below + 1:
         return below
-    leeway = above / 4 - below / 4
+    leeway = above * _LEEWAY - below * _LEEWAY  # the gap itself could overflow
     for digits in range(1, _MOST_DIGITS + 1):
         rounded = float(f"{middle:.{digits}g}")
         if abs(rounded - middle) <= leeway and below <= rounded < above:

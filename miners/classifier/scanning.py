@@ -90,7 +90,7 @@ def _scan(cells: Cells, rows: Ints, goal: Goal, sums: Floats, sizes: Ints, score
 def _score(sums: Floats, row: int, class_counts: Ints, n_log_n: Floats) -> float:
     """Score one row of the sums, as `Goal` describes."""
     if len(class_counts) == 0:
-        return sums[row, 0]  # type: ignore[no-any-return]
+        return float(sums[row, 0])
     score = 0.0
     all_inside = 0
     all_outside = 0
@@ -100,4 +100,4 @@ def _score(sums: Floats, row: int, class_counts: Ints, n_log_n: Floats) -> float
         score += n_log_n[inside] + n_log_n[outside]
         all_inside += inside
         all_outside += outside
-    return score - n_log_n[all_inside] - n_log_n[all_outside]  # type: ignore[no-any-return]
+    return float(score - n_log_n[all_inside] - n_log_n[all_outside])

@@ -28,7 +28,7 @@ from .options import ClassifierOptions
 log = logging.getLogger("xrm")
 
 _FEWEST_ROWS_TO_JUDGE_A_CLASS = 50  # in a smaller table, most classes may well have one row
-_MOST_GRADES = 20  # more different numbers, with fractions among them, are amounts and not grades such as 4.5
+_MOST_GRADES = 20  # more different numbers, some with fractions, are amounts and not grades such as 4.5
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ class Backtest:
     def _probability_scores(self, guess: _Guess, actual: Int32s) -> dict[str, float | None]:
         if guess.chances is None:
             return dict.fromkeys(["log-loss", "brier", "calibration-error"])
-        # Where no rule spoke, the forecast gave no probabilities, and is scored as if it were certain.
+        # Where no rule spoke, the forecast gave no probabilities, and is scored as a certain forecast.
         chances = np.where(np.isnan(guess.chances), _as_certainties(guess.symbols, guess.chances), guess.chances)
         of_actual = np.take_along_axis(chances, actual, axis=1)
         of_forecast = np.take_along_axis(chances, guess.symbols, axis=1)

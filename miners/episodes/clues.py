@@ -18,7 +18,7 @@ LONGEST_WAIT = 100
 MAX_LAG = 10**6
 """A week of samples that are a second apart is within this many slots."""
 LEARNT_SLOTS = 30_000
-"""The rules are fitted to this many of the latest slots, and counted on them. Older slots serve only as their past."""
+"""The rules are fitted and counted on this many of the latest slots. Older slots serve only as the past."""
 
 _MOST_TICKS = 2**22  # each series of a history then takes 16 MiB
 _PERCENTILES = "percentiles"
@@ -62,7 +62,7 @@ class Clue(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The clue as a document spells it, without the resource: `mean rank 12..72 by 12 ago`."""
+        """The clue's spelling in a document, without the resource: `mean rank 12..72 by 12 ago`."""
         lags = str(self.first)
         if self.lags > 1:
             lags += f"..{self.last}"
@@ -72,7 +72,7 @@ class Clue(NamedTuple):
 
     @classmethod
     def parse(cls, resource: str, text: str) -> "Clue":
-        """Read a clue as `text` spells it. Raise InputError for any other spelling."""
+        """Read a clue in the spelling that `text` gives. Raise InputError for any other spelling."""
         refusal = xrm.InputError(f"{quoted(text)} is not a clue, such as '12 ago' or 'mean rank 12..72 by 12 ago'")
         parts = _CLUE.fullmatch(text)
         if parts is None:

@@ -1,4 +1,4 @@
-"""What both kinds of forecaster give: each state's chance, the state that is forecast, and the rules behind it."""
+"""What both kinds of forecaster give: each state's chance, the forecast state, and the rules behind that state."""
 
 from typing import NamedTuple, Protocol
 

@@ -89,7 +89,7 @@ def counted_rules(
 
 
 def _walkable(graph: Graph, shape: Shape, atoms: list[AtomColumn]) -> HornRules:
-    """Give the bodies as `count_rules` takes them."""
+    """Give the bodies in the form that `count_rules` takes."""
     body_count = len(atoms[0].labels)
     counted = (X, Y) if shape[0] == (X, Y) else (CONSTANT, X)
     columns = [AtomColumn(RELATED, counted, np.zeros(body_count, np.int64)), *atoms]

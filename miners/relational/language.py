@@ -74,7 +74,7 @@ class Language:
     def _suppliers(
         self, targets: Sequence[Column], options: RelationalOptions
     ) -> tuple[list[Column], dict[Column, list[float]]]:
-        """Choose the columns that supply constants, and give the cut points of those that supply ranges."""
+        """Choose the columns that supply constants, and give the cut points of each column of ranges."""
         reached = [column for column in self._used if column.table in self.tables]
         joined = {column for join in self.joins for column in join}
         texts = [text for text in options.constant if text != AUTO]

@@ -8,7 +8,7 @@ from ..thresholds import SupportOptions
 
 
 class ReadingOptions(SequenceOptions):
-    """The options that decide what it means for a sequence to have a pattern."""
+    """The options that decide whether a sequence has a pattern."""
 
     max_gap: Annotated[
         Amount,

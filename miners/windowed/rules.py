@@ -26,7 +26,7 @@ class WindowRules:
 
     @classmethod
     def of(cls, document: xrm.Document, examples: Examples) -> "WindowRules":
-        """Read a document's rules, with their symbols and labels as the examples spell them."""
+        """Read a document's rules, with each symbol and label in the examples' spelling."""
         document = xrm.in_form(document, "short")
         symbols, sets = _antecedents(document)
         in_data = examples.labels["label"].unique()
@@ -93,7 +93,7 @@ def _as_the_data_spells(symbols: pl.Series, examples: Examples) -> pl.Series:
     """Respell the rules' symbols to match the data's, and warn of any that only look alike."""
     in_data = examples.events["symbol"].unique().cast(pl.String).sort()
     symbols = respelt(symbols, in_data)
-    if not twins(in_data):  # reading the data has warned of those
+    if not twins(in_data):  # reading the data has warned of such twins
         lookalikes = twins(pl.concat([symbols, in_data]).unique(maintain_order=True))
         if lookalikes:
             log.warning(f"In the rules and in the data, {lookalikes}; these do not match")

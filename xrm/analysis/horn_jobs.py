@@ -1,4 +1,4 @@
-"""The applier and the scorer of any tool's Horn rules. Each imports its kernels only when it runs."""
+"""The applier and the scorer of any tool's Horn rules. The kernels are imported only when needed."""
 
 import polars as pl
 

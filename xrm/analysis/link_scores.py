@@ -83,7 +83,7 @@ def _graphs_in(known: object) -> list[object]:
 
 
 def _check_test(asked: pl.DataFrame, test: Triples, train: Triples) -> None:
-    """Refuse test triples that can show nothing, and warn of those that would flatter or wrong the rules."""
+    """Refuse test triples that can show nothing, and warn of triples that would flatter or wrong the rules."""
     if asked.is_empty():
         raise InputError(f"{test.name} has no triples to test on")
     leaked = asked.join(train.frame, COLUMNS, how="semi").height

@@ -28,7 +28,7 @@ def query_row(document: Document, wanted: str | int) -> int:
 
 
 def query_row_by_any_name(document: Document, wanted: str | int) -> int:
-    """Find a query by its text as xrm shows it; or else by its id, or by its number from 1.
+    """Find a query by the text that xrm shows; or else by its id, or by its number from 1.
 
     A query whose text is a number is found by its id, since the number stands for a row.
     """

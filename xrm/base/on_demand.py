@@ -23,7 +23,7 @@ class OnDemand:
         self._home_of = dict(_deferred_imports(inspect.getsource(self._module)))
 
     def load(self, name: str) -> Any:
-        """Import a name, and keep the name in the module, where Python finds it from then on."""
+        """Import a name, and keep the name in the module, where Python looks first."""
         if name not in self._home_of:
             raise AttributeError(f"module {self._module.__name__!r} has no attribute {name!r}")
         with no_collecting():
@@ -39,7 +39,7 @@ class OnDemand:
 
 @contextmanager
 def no_collecting() -> Iterator[None]:
-    """Put off the search for garbage during an import, which makes many objects and keeps nearly all of them."""
+    """Put off the search for garbage during an import, which makes many objects and leaves almost no garbage."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:

@@ -81,7 +81,7 @@ def _lines(table: "pl.DataFrame", *, is_cut: bool) -> list[str]:
 
 
 def _shown_labels(labels: list[str], table: "pl.DataFrame") -> list[str]:
-    """Choose the groups that fit on a line: those that stand out, and then those with the highest counts."""
+    """Choose the groups that fit on a line: first any group that stands out, and then by the highest counts."""
     by_counts = sorted(labels, key=lambda label: -table[f"{label} count"].sum())
     chosen = list(dict.fromkeys([*table["stands_out"].drop_nulls(), *by_counts]))[:_PRINTED_GROUPS]
     return [label for label in labels if label in chosen]

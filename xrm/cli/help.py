@@ -1,4 +1,7 @@
-"""What `--help` says of a command, as plain data and as text. The manual's reference is made from the same data."""
+"""What `--help` says of a command, as plain data and as text. The manual's reference is made from the same data.
+
+Commands and parameters are typed as `Any`: their base classes are click's in an old typer, and private in a new typer.
+"""
 
 import inspect
 from typing import Any, NamedTuple, get_args
@@ -13,7 +16,7 @@ READING_OPTIONS = "Options for reading the data"
 
 
 class Entry(NamedTuple):
-    """One line of a help page: a command, an argument or an option, and what it means."""
+    """One line of a help page: a command, an argument or an option, with its meaning."""
 
     term: str
     meaning: str

@@ -25,7 +25,7 @@ def parse_rdf(name: str, text: bytes, *, keeps_quotes: bool) -> list[pl.Series]:
     """Give the subjects, the predicates and the objects of UTF-8 text.
 
     An IRI is named without its brackets, and a plain text without its quotes unless `keeps_quotes`. Any other literal
-    is named as N-Triples spells it.
+    is named by its spelling in N-Triples.
     """
     try:
         import pyoxigraph

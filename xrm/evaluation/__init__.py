@@ -6,7 +6,6 @@ counting     `parse` and `count`: a document from the text notation
 explaining   `explain`: who supports one rule
 
 The jobs share `engines`, which opens the data, `recounting`, which counts, and `evidence`, which holds the counts.
-The checks are in `comparing`, `measures`, `claims` and `completeness_checks`. `kept_claims` says which claims of
-completeness outlast a recount. Each way to count is in a file whose name ends in `_counts`. `comparison` (the job
-`compare`), `completeness`, `decisions` and `drift` are packages of their own.
+Each way to count is in a file whose name ends in `_counts`. `kept_claims` says which claims of completeness outlast a
+recount. `comparison` (the job `compare`), `completeness`, `decisions` and `drift` are packages of their own.
 """

@@ -16,9 +16,9 @@ from xrm.base.messages import counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
 from xrm.data.tables.sheet import listing
 from xrm.errors import Problem
-from xrm.evaluation.comparing import figure_text
 from xrm.evaluation.evidence import Evidence
 from xrm.evaluation.guessed_ranges import refuse_guessed_ranges
+from xrm.evaluation.stated_figures import figure_text
 from xrm.kinds.itemsets import item_names
 from xrm.model.completeness import Completeness
 from xrm.model.document import Document

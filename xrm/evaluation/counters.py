@@ -1,4 +1,4 @@
-"""What a specialised counter is given and gives back. A counter answers what it can, and SQL gets the rest.
+"""What a specialised counter is given and gives back. SQL gets whatever no counter answers.
 
 To add a counter, write a function of a `Task` and list the function in `_COUNTERS`, in recounting.py. A counter must
 give exactly what SQL would, so a property test holds each counter to SQL.

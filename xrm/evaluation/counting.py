@@ -9,11 +9,11 @@ from xrm.checks.findings import Findings
 from xrm.data.sequences.options import DataOptions
 from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
-from xrm.evaluation.comparing import check_all_counted, check_figures
 from xrm.evaluation.completeness_checks import check_completeness
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.refreshing import refreshed, require_all_counted
+from xrm.evaluation.stated_figures import check_all_counted, check_figures
 from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.notation.reader import TextReader

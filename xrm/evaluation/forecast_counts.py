@@ -15,7 +15,8 @@ from xrm.logic.formulas import Atom, Constant, Formula, Variable
 from xrm.sql.sources.facts import MinerInput
 
 _LISTS_AT_ONCE = 2**12  # a few megabytes of bits
-_FACTS = {"ahead", "past", "state"}
+_ARITIES = {"ahead": 2, "past": 4, "state": 3}
+"""The predicates that a forecast's facts must have."""
 
 
 def count_forecast_rules(task: Task) -> Answer | None:
@@ -24,7 +25,7 @@ def count_forecast_rules(task: Task) -> Answer | None:
     if not isinstance(task.data, MinerInput) or task.referential.counting not in (None, "distinct"):
         return None
     ahead = slots_ahead(document, task.referential)
-    if ahead is None or not set(task.data.names) - document.views_by_symbol.keys() >= _FACTS:
+    if ahead is None or not set(task.data.names) - document.views_by_symbol.keys() >= _ARITIES.keys():
         return None
     if document.query_table["atoms"].gather(task.queries).has_nulls():
         return None
@@ -45,16 +46,16 @@ def count_forecast_rules(task: Task) -> Answer | None:
 
 
 class _Slots:
-    """The slots of one referential, with the facts about those slots."""
+    """The slots of one referential, with the facts about the slots."""
 
     def __init__(self, data: MinerInput, ahead: int, bound_signs: dict[str, str], slot: Variable) -> None:
         self._bound_signs = bound_signs
         self._slot = slot
-        aheads, times = data.frame("ahead", 2)
+        aheads, times = data.frame("ahead", _ARITIES["ahead"])
         self._times = times.filter(aheads == ahead).unique().sort().to_numpy()
         self.size = len(self._times)
-        self._clues = _by_first_two(data.frame("past", 4))
-        self._states = _by_first_two(data.frame("state", 3))
+        self._clues = _by_first_two(data.frame("past", _ARITIES["past"]))
+        self._states = _by_first_two(data.frame("state", _ARITIES["state"]))
         self._numbers: dict[tuple[str, str], Floats] = {}
 
     def meeting(self, atom: Formula) -> NDArray[np.uint8] | None:

@@ -81,7 +81,7 @@ class _Counter:
         return HornRules(self._table, Lists.from_lengths(conjunctions.lengths + 1, cells))
 
     def _atoms_like(self, patterns: list[Pattern]) -> Mask:
-        """Tell for each atom whether it has one of these patterns."""
+        """Tell for each atom whether the atom has one of these patterns."""
         return np.array([pattern in patterns for pattern in self._table.patterns])[self._table.pattern_numbers]
 
     def _are_walkable(self, conjunctions: Lists) -> Mask:

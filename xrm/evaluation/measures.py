@@ -12,10 +12,10 @@ import polars as pl
 from xrm.base.lists import Floats, Lists, Mask, flattened, nested
 from xrm.base.messages import quoted
 from xrm.checks.findings import Finding, Findings, Place
-from xrm.evaluation.comparing import Comparison, figure_text
 from xrm.evaluation.evidence import Evidence
 from xrm.evaluation.horn_measures import HornCounts
 from xrm.evaluation.sequence_counts import counts_of_sequels
+from xrm.evaluation.stated_figures import Comparison, figure_text
 from xrm.figures.foreign_measures import FOREIGN_FORMULAS
 from xrm.figures.intervals import floats
 from xrm.figures.lift_bound import lift_lower_bounds

@@ -15,13 +15,13 @@ from xrm.base.signatures import takes
 from xrm.data.sequences.options import DataOptions
 from xrm.errors import InvalidDocument, Problem
 from xrm.evaluation.claims import check_claims
-from xrm.evaluation.comparing import check_all_counted, check_figures
 from xrm.evaluation.completeness_checks import are_settled_by_data
 from xrm.evaluation.decisions.tallies import with_true_tallies
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
 from xrm.evaluation.kept_claims import claims_that_hold, with_true_flags
 from xrm.evaluation.measures import refreshed_measures
+from xrm.evaluation.stated_figures import check_all_counted, check_figures
 from xrm.figures.thresholds import FIGURE_OF, is_below, thresholds_of
 from xrm.loading import opened
 from xrm.model.completeness import Completeness

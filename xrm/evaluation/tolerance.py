@@ -4,8 +4,8 @@ import numpy as np
 
 from xrm.base.lists import Floats
 from xrm.checks.findings import Finding, Findings, Place
-from xrm.evaluation.comparing import Comparison, figure_text
 from xrm.evaluation.evidence import Counts, Evidence
+from xrm.evaluation.stated_figures import Comparison, figure_text
 from xrm.figures.completing import completed
 from xrm.figures.intervals import Intervals
 from xrm.figures.precision import with_relative_noise

@@ -16,7 +16,6 @@ from xrm.base.unused import refuse_unused
 from xrm.cluster.connecting import spread
 from xrm.data.sequences.options import DataOptions
 from xrm.evaluation.claims import check_claims
-from xrm.evaluation.comparing import check_all_counted, check_figures, check_thresholds, tally_figures
 from xrm.evaluation.completeness.options import StatedBounds
 from xrm.evaluation.completeness.stating import stated_claims
 from xrm.evaluation.completeness_checks import (
@@ -31,6 +30,7 @@ from xrm.evaluation.evidence import Check, Evidence, run_checks
 from xrm.evaluation.measures import check_measures, require_known_measures
 from xrm.evaluation.notes import note_repeats
 from xrm.evaluation.refreshing import are_mended_by_recounting, refreshed, require_all_counted
+from xrm.evaluation.stated_figures import check_all_counted, check_figures, check_thresholds, tally_figures
 from xrm.evaluation.tolerance import check_within_tolerance
 from xrm.evaluation.verdict import Verdict
 from xrm.figures.precision import warn_of_rounding

@@ -1,4 +1,4 @@
-"""Rules about the rows of one table, as docs/classifying.md says to write them. A row is called a case."""
+"""Rules about the rows of one table, in the form that docs/classifying.md gives. A row is called a case."""
 
 import json
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""A decision list as people read it, whatever kind of result its rules are."""
+"""A decision list in words, whatever kind of result its rules are."""
 
 import polars as pl
 

@@ -1,4 +1,4 @@
-"""Groups of baskets, as a document states them: `group1(t) :- transaction(t), group(t, "Country", "France")`."""
+"""How a document states a group of baskets: `group1(t) :- transaction(t), group(t, "Country", "France")`."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -9,7 +9,7 @@ from xrm.model.document import Document
 ALL_DISTINCT = "all distinct"
 """What a line of text has in place of the inequalities of object identity."""
 
-_FEWEST_TO_ABRIDGE = 2  # one inequality is as short as the words for it
+_FEWEST_TO_ABRIDGE = 2  # one inequality is as short as the words for object identity
 
 
 def are_inequalities(document: Document) -> Mask:

@@ -1,4 +1,4 @@
-"""Sequential patterns, sequential rules and serial episodes, as docs/sequences.md says to write them."""
+"""Sequential patterns, sequential rules and serial episodes, in the form that docs/sequences.md gives."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -92,7 +92,7 @@ class SequenceKind(Kind):
         return []
 
     def _gap_as_typed(self, max_gap: float) -> str:
-        """Spell the gap as the miner was given it. The formulas have 604800 where the user typed 7d."""
+        """Give the gap in the spelling that the miner was given. The formulas have 604800 where the user typed 7d."""
         steps = map(self.document.step_of, self.document.referentials)
         typed = {dict(step.parameters).get("max-gap") if step else None for step in steps}
         agreed = typed.pop() if len(typed) == 1 else None

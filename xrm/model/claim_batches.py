@@ -1,4 +1,4 @@
-"""Claims of completeness that differ only in their referentials and thresholds, as those of many groups do.
+"""Claims of completeness that differ only in their referentials and thresholds, as the claims of many groups do.
 
 Such claims are checked together, so that a thousand groups cost no more than one referential with all their results.
 """
@@ -29,7 +29,7 @@ class ClaimBatch:
 
     @property
     def shape(self) -> Completeness:
-        """A claim whose bounds on items and lengths are those of every claim. Its thresholds are only its own."""
+        """A claim whose bounds on items and lengths every claim shares. Its thresholds are only its own."""
         return self.claims[0]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The groups of a document side by side, as `compare` gives them."""
+"""The groups of a document side by side, from the table of `compare`."""
 
 import numpy as np
 import polars as pl

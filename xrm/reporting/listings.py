@@ -33,7 +33,7 @@ _NAME_IN_CONDITION = re.compile(r"(?!(select|from|inf)$)\w+")  # a condition of 
 
 
 def listing(document: Document, top: int, by: str | None, *, of_queries: bool) -> Content:
-    """Gather the rules or the listed queries, from the best down, and at most `top` of them."""
+    """Gather the rules or the listed queries, from the best down, and no more than `top`."""
     figures = Figures(document, of_queries=of_queries)
     candidates = np.flatnonzero(document.is_listed) if of_queries else np.arange(figures.table.height)
     ranking, ranked = figures.ranked(by or figures.listing_measure(), candidates, top)

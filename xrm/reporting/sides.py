@@ -1,4 +1,4 @@
-"""The sides of a listing's results: their text, their figures, and the names by which a filter finds them."""
+"""The sides of a listing's results: their text, their figures, and the names by which a filter finds a side."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -87,7 +87,7 @@ def _coded(lists: pl.Series) -> tuple[pl.Series, Lists]:
 
 
 def _atoms(document: Document, queries: pl.DataFrame) -> _Atoms:
-    """Give the atoms that the queries use, and each query's list of them. A query in the full form is one atom."""
+    """Give the atoms that the queries use, and each query's list of atoms. A query in the full form is one atom."""
     formulas: list[Formula] = [declared.atom for declared in document.atoms]
     atom_rows = queries["atoms"]
     if document.query_formulas:

@@ -35,7 +35,7 @@ class Expressions:
         by_text = operator.join(texts)
         by_number = operator.join(self._finite_number(side, cells) for side in sides)
         by_number_or_else_text = f"coalesce({by_number}, {by_text})"
-        if any(map(is_numeric, sides)):  # a word is not equal to a number, and is neither above it nor below
+        if any(map(is_numeric, sides)):  # a word is not equal to a number, and is neither above nor below a number
             return by_number_or_else_text if test.symbol == "!=" else by_number
         if test.symbol not in ("=", "!="):
             return by_number_or_else_text

@@ -101,7 +101,7 @@ class Groups:
 
 
 def _as_values(cells: pl.Series, missing: Sequence[str]) -> pl.Series:
-    """Spell cells alike whichever container held them, so that 17850.0 in a text file is a workbook's 17850."""
+    """Spell cells alike in every container, so that 17850.0 in a text file is a workbook's 17850."""
     values = stripped(cells).replace(list(set(missing)), "").fill_null("")
     return as_typed(values)
 

@@ -1,4 +1,4 @@
-"""Items and the categories above them. A basket that has an item has the item's categories too."""
+"""Items and their categories. A basket that has an item has the item's categories too."""
 
 import json
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""Gaps and windows as users type them: a number, or for dates a number and a unit."""
+"""Gaps and windows in users' spelling: a number, or for dates a number and a unit."""
 
 import re
 from decimal import Decimal

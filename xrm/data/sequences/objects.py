@@ -1,4 +1,4 @@
-"""Python's lists as sequences, as the prefixspan package and Spark take them."""
+"""Python's lists as sequences, in the shapes that the prefixspan package and Spark take."""
 
 from collections.abc import Iterable, Sequence, Set
 from typing import Any

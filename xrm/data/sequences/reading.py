@@ -158,7 +158,7 @@ class _Reader:
         expected = [*options.id, *filter(None, [options.time, options.item])]
         table = table_of(opened, options, headers.judge_table, expected)
 
-        # The recorded columns may be those of another table.
+        # The recorded columns may belong to another table.
         for role in "id", "time", "item":
             recorded = getattr(options, role)
             names = recorded if isinstance(recorded, tuple) else (recorded,)

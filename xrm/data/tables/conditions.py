@@ -23,7 +23,7 @@ def as_given(name: str, condition: str) -> str:
 
 
 def with_sql_operators(condition: str) -> str:
-    """Respell `&`, `|` and percentages as SQL has them. The condition must hold no quoted text."""
+    """Give `&`, `|` and percentages their spelling in SQL. The condition must hold no quoted text."""
     sql = re.sub(r"&+", " and ", condition)
     sql = re.sub(r"\|+", " or ", sql)
     return _PERCENTAGE.sub(r"\1e-2", sql)

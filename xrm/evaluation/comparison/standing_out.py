@@ -43,7 +43,7 @@ def standing_out(tallies: Tallies, sizes: Floats, figure: str) -> Standing:
     group = deviances.argmax(axis=1)
     cell = np.arange(len(group)), group
 
-    # A group has surprisingly few hits just when it has surprisingly many misses.
+    # A group has surprisingly few hits just when the group has surprisingly many misses.
     size = trials[cell] + other_trials[cell]
     hits = own[cell] + others[cell]
     both = np.where(is_higher[cell], own[cell], trials[cell] - own[cell])

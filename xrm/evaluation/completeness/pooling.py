@@ -39,7 +39,7 @@ class _PooledBaskets(RankedBaskets):
 
 
 def proved_together(engines: Engines, lister: Lister, claims: Sequence[Completeness]) -> Iterator[Completeness]:
-    """Give those of the claims that are about groups of baskets, and that the joint search proves."""
+    """Give the claims that are about groups of baskets, and that the joint search proves."""
     document = engines.document
     members: dict[int, Rows] = {}
     pools: dict[tuple[Baskets, int, tuple[int, ...]], list[list[Completeness]]] = defaultdict(list)

@@ -1,1 +1,1 @@
-"""Decision lists on data: applying a list, scoring a list, and checking what a list says that it decides."""
+"""Decision lists on data: applying a list, scoring a list, and checking a list's stated decisions."""

@@ -21,7 +21,7 @@ from xrm.sql.sources import CannotEvaluate
 class Decided:
     """The individuals of a list's referential on some data, and the entry that decides each.
 
-    Where no view lists the individuals, they are those for which a rule fires.
+    Where no view lists the individuals, an individual is whatever a rule fires for.
 
     Attributes:
         deciders: For each individual, the position of the deciding rule; or the number of rules, if none fires.

@@ -1,4 +1,4 @@
-"""What each entry of a decision list says that it decides, beside what the entry decides in the data."""
+"""The stated decisions of each entry of a decision list, beside the entry's decisions in the data."""
 
 from dataclasses import replace
 

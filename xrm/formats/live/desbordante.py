@@ -27,7 +27,7 @@ def recognises(results: object) -> bool:
 
 
 def read(source: Input, results: Any) -> Document:
-    """Read the results, or those of an algorithm that has run."""
+    """Read the results, or take the results from an algorithm that has run."""
     options = source.options
     unused = {"header": options.header, "separator": options.separator}
     refuse_unused(unused, "on Desbordante's objects, which hold the names of their columns")

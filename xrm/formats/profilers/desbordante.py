@@ -1,4 +1,4 @@
-"""Desbordante's FDs, keys and inclusions, as `to_long_string` and `to_short_string` print them."""
+"""Desbordante's FDs, keys and inclusions, in the text of `to_long_string` and `to_short_string`."""
 
 import re
 from collections import defaultdict
@@ -31,7 +31,7 @@ _USE_NUMBERS = "Print the results with to_short_string(), which numbers the colu
 
 
 class _Side(NamedTuple):
-    """One side of an inclusion, as it is printed."""
+    """One printed side of an inclusion."""
 
     table: str
     columns: str
@@ -110,7 +110,7 @@ def _taken_apart(source: Input, number: int, text: str) -> _Line:
 def _unrounded(printed: str) -> float:
     """Give the highest error that would be printed so. 0.333333 is less than the third that it stands for."""
     error = Decimal(printed)
-    half_of_last_digit = Decimal(5).scaleb(error.adjusted() - _PRINTED_DIGITS)
+    half_of_last_digit = Decimal(5).scaleb(error.adjusted() - _PRINTED_DIGITS)  # a 5 in the next place
     return min(float(error + half_of_last_digit), 1.0)
 
 
@@ -183,7 +183,7 @@ def _key(text: str, table: ProfiledTable) -> Found:
 
 
 def _spaced_names(text: str, table: ProfiledTable) -> tuple[int, ...]:
-    """Read names that stand in the table's order, with spaces between the names and perhaps inside them."""
+    """Read names that stand in the table's order, with spaces between the names and perhaps inside a name."""
     if "" in table.names:
         raise Misread(f"a column of {quoted(table.symbol)} has no name, and so prints as nothing. {_USE_NUMBERS}")
     words = tidy(text).split()
@@ -218,7 +218,7 @@ def _included_columns(side: _Side, tables: Sequence[ProfiledTable]) -> Columns:
 
 
 def _listed_names(text: str, table: ProfiledTable) -> tuple[int, ...]:
-    """Read names in any order, with commas between the names and perhaps inside them."""
+    """Read names in any order, with commas between the names and perhaps inside a name."""
     pieces = text.split(", ")
     readings: dict[int, list[tuple[int, ...]]] = defaultdict(list)
     readings[0].append(())

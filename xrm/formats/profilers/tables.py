@@ -27,7 +27,7 @@ class Misread(Exception):
 
 
 def tidy(name: str) -> str:
-    """Spell a name as XRM holds it. Profilers keep a file's byte order mark and its spaces in the names of columns."""
+    """Spell a name for XRM. Profilers keep a file's byte order mark and its spaces in the names of columns."""
     return printable(" ".join(name.replace("\ufeff", "").split()))
 
 
@@ -66,7 +66,7 @@ class ProfiledTable:
 
     @property
     def attributes(self) -> tuple[str, ...]:
-        """The columns' names, as `verify` finds them in the data."""
+        """The columns' names that `verify` finds in the data."""
         if not self.has_header:
             return tuple(f"column{number}" for number in range(1, len(self.names) + 1))
         return tuple(name or f"column {number}" for number, name in enumerate(self.names, 1))

@@ -1,4 +1,4 @@
-"""Ordered patterns in the language, as docs/sequences.md says to write them."""
+"""Ordered patterns in the language, in the form that docs/sequences.md gives."""
 
 from collections.abc import Sequence
 from itertools import pairwise, product
@@ -52,7 +52,7 @@ class Statement(NamedTuple):
 def statement_of(patterns: Patterns, vocabulary: Vocabulary) -> Statement:
     """State each pattern as a conjunction.
 
-    Patterns with equal links and bounds differ only in their items, so Python writes one template for all of them.
+    Patterns with equal links and bounds differ only in their items, so Python writes one template for each shape.
     """
     template_of_pattern, examples = _distinct_outlines(patterns)
     forms: dict[Atom | Variable, int] = {}  # a variable stands for an event at that time, of an item to be filled in

@@ -1,4 +1,4 @@
-"""The formats `sql` and `dbt`. Every format is loaded to choose one, so each imports its work when it writes."""
+"""The formats `sql` and `dbt`. Every format is loaded to choose one, so the work is imported only for writing."""
 
 from typing import IO
 

@@ -59,7 +59,7 @@ class PortableExpressions(Expressions):
 
 
 class PortableProgram(Program):
-    """A program for one formula, whose constants stand in the SQL itself, where a reader looks for them."""
+    """A program for one formula, whose constants stand in the SQL itself, where a reader looks first."""
 
     def __init__(self, prefix: str, literals: Mapping[int, str], expressions: PortableExpressions) -> None:
         super().__init__(prefix, frozenset(literals))

@@ -40,7 +40,7 @@ class Statement:
         return Statement(self.document, self.quoting, self._prefix)
 
     def add(self, stem: str, sql: str) -> str:
-        """Add a SELECT, and give the name by which later SELECTs read it."""
+        """Add a SELECT, and give the name by which later SELECTs read the result."""
         name = self._next_name(stem)
         self._selects.append((name, sql))
         return name
@@ -103,7 +103,7 @@ class Statement:
         return last.name
 
     def _distinct_values(self, symbol: str, columns: set[str]) -> str:
-        """Add some columns of a table. DISTINCT makes SQLite store the values, and so index them for a join."""
+        """Add some columns of a table. DISTINCT makes SQLite store the values, and so index the values for a join."""
         places = sorted(int(column.removeprefix("c")) for column in columns)
         if not places:
             return self.add("table", f"SELECT DISTINCT 0 AS q FROM {self.quoting.table(symbol)}")
@@ -144,7 +144,7 @@ class Statement:
         return "CASE " + "\n      ".join(cases)
 
     def _as_in_tables(self, constant: str, columns_by_table: dict[str, list[str]]) -> str:
-        """Write a text constant as the tables spell it. A database that read 1.50 as a number spells it 1.5."""
+        """Write a text constant in the tables' spelling. A database that read 1.50 as a number has 1.5."""
         as_written = self.quoting.text(constant)
         if not may_have_other_spellings(constant):
             return as_written
