@@ -23,7 +23,15 @@ if TYPE_CHECKING:
     from xrm.data.sequences.reading import read_sequences
     from xrm.data.tables.cases import CaseOptions, Cases, fingerprint, reread_cases
     from xrm.data.tables.cells import means_no_value
-    from xrm.data.tables.cuts import DEFAULT_BINS, cuts_text, parse_cuts, quantile_ends, quantile_starts
+    from xrm.data.tables.cuts import (
+        DEFAULT_BINS,
+        STRAY_WORDS,
+        cuts_text,
+        parse_cuts,
+        quantile_ends,
+        quantile_starts,
+        range_numbers,
+    )
     from xrm.data.tables.numbers import number_text, read_numbers
     from xrm.data.tables.options import FileOptions
     from xrm.data.tables.respelling import respelt, typed_spelling
@@ -85,6 +93,7 @@ else:
 __all__ = [
     "DEFAULT_BINS",
     "MAX_CLASSES",
+    "STRAY_WORDS",
     "AllowedError",
     "Ambiguous",
     "Amount",
@@ -185,6 +194,7 @@ __all__ = [
     "quantile_ends",
     "quantile_starts",
     "quoted",
+    "range_numbers",
     "read_numbers",
     "read_sequences",
     "read_times",

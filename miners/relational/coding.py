@@ -13,11 +13,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from xrm.plugin import Atom, Constant, Variable, number_text, typed_spelling
+from xrm.plugin import Atom, Constant, Variable, number_text, range_numbers, read_numbers, typed_spelling
 
 from .columns import Column, Columns
 from .language import Language
-from .ranges import range_numbers
 
 TABLE = 0
 """Where an atom's row has its table. The terms follow."""
@@ -101,7 +100,7 @@ class Coding:
         for column, points in cuts.items():
             first_term = len(self.names) + len(self._ends_of_range)
             self._ends_of_range |= enumerate(pairwise([None, *points, None]), first_term)
-            terms = range_numbers(columns.text(column), points) + first_term
+            terms = range_numbers(read_numbers(columns.text(column)), points) + first_term
             self.constant_cells[self._place(column)] = terms.fill_null(OPEN)
         self.range_terms = list(self._ends_of_range)
         self.terms_with_start = [term for term, (start, _) in self._ends_of_range.items() if start is not None]

@@ -7,14 +7,13 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import polars as pl
 
-from xrm.plugin import DEFAULT_BINS, option, parse_cuts, quantile_starts, quoted, read_numbers
+from xrm.plugin import DEFAULT_BINS, STRAY_WORDS, option, parse_cuts, quantile_starts, quoted, read_numbers
 
 from .columns import Column, Columns
 from .options import RelationalOptions
 
 log = logging.getLogger("xrm")
 
-_STRAY_WORDS = 3  # different words, such as NA or unknown, that a numeric column may hold
 _FIRST_CELLS = 100  # enough to show that a column is text, without reading the whole column
 _NAME_OF_CODES = re.compile(
     r"(?i)(?:id|key|type|code|class|kind|category|group|status|zip|phone|fax|(?<![a-z])(?:no|nr))[\W_]*\d*$"
@@ -49,27 +48,20 @@ def choose_cuts(
     return cuts
 
 
-def range_numbers(text: pl.Series, cuts: Sequence[float]) -> pl.Series:
-    """Number each cell's range from 0, or give null for a cell that is no number. A cut point starts its range."""
-    numbers = read_numbers(text)
-    ranges = pl.Series(np.searchsorted(cuts, numbers.fill_null(0).to_numpy(), side="right"), dtype=pl.Int32)
-    return ranges.set(numbers.is_null(), None)
-
-
 def _holds_quantities(columns: Columns, column: Column, bins: int) -> bool:
     """Tell whether a column has more numbers than ranges, and the numbers are no codes."""
     if _NAME_OF_CODES.search(column.name):
         return False
     first_cells = columns.text(column).drop_nulls().head(_FIRST_CELLS).unique()
-    if first_cells.str.contains(_WITH_DECIMAL_COMMA).sum() > _STRAY_WORDS:
+    if first_cells.str.contains(_WITH_DECIMAL_COMMA).sum() > STRAY_WORDS:
         log.warning(f"{column} gives no ranges, since a rule reads only numbers that have a decimal point.")
-    if read_numbers(first_cells).null_count() > _STRAY_WORDS:
+    if read_numbers(first_cells).null_count() > STRAY_WORDS:
         return False
 
     values = columns.distinct(column).cast(pl.String)
     numbers = read_numbers(values).drop_nulls().to_numpy()
     has_padded_codes = values.str.contains(r"^0\d").any()
-    if len(values) - len(numbers) > _STRAY_WORDS or len(numbers) <= bins or has_padded_codes:
+    if len(values) - len(numbers) > STRAY_WORDS or len(numbers) <= bins or has_padded_codes:
         return False
     numbers_the_rows = columns.is_key(column) and (np.diff(np.sort(numbers)) == 1).all()
     return not numbers_the_rows

@@ -17,7 +17,7 @@ from xrm.data.baskets.onehot import read_flags
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
 from xrm.data.tables.cells import MISSING_WORDS, as_text
-from xrm.data.tables.cuts import DEFAULT_BINS, cuts_text, parse_cuts, quantile_starts, ranges
+from xrm.data.tables.cuts import DEFAULT_BINS, STRAY_WORDS, cuts_text, parse_cuts, quantile_starts, ranges
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.lookalikes import plain_column
 from xrm.data.tables.numbers import as_numbers
@@ -26,7 +26,6 @@ from xrm.data.tables.stacks import stacked
 from xrm.errors import InputError, Offer
 
 _NO_IDS = (*MISSING_WORDS, "n/a", *clues.SPREADSHEET_ERRORS)
-_STRAY_WORDS = 3  # different words, such as NA or unknown, that a numeric column may hold
 _SHORTENED_CODE = re.compile(r"[1-9][.,][0-9]{5}E\+1[1-9]")  # as a spreadsheet saves a number of 12 digits or more
 
 
@@ -241,7 +240,7 @@ def _in_ranges(
     """
     numbers = as_numbers(sheet, column, name, options.decimal, has_codes=not cuts).set(values.is_null(), None)
     words = values.filter(numbers.is_null()).drop_nulls().unique()
-    is_text = len(words) > _STRAY_WORDS
+    is_text = len(words) > STRAY_WORDS
     if cuts is None:
         has_codes = words.str.contains(r"^0\d").any()
         if is_text or has_codes:

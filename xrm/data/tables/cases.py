@@ -16,6 +16,7 @@ from xrm.base.messages import counted, quoted
 from xrm.base.options import Option, Texts, default, stated_values
 from xrm.data.tables import headers, naming
 from xrm.data.tables.cells import as_doubles, as_typed, means_no_value
+from xrm.data.tables.cuts import STRAY_WORDS
 from xrm.data.tables.idle import idle_file_options, refuse_idle
 from xrm.data.tables.lookalikes import plain_column, plain_text
 from xrm.data.tables.numbers import as_numbers
@@ -37,7 +38,6 @@ _ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[Dd]$")  # as passenger_id and Pa
 _LIKE_A_NUMBER = r"^\W*\d[\d.,'’\s]*(?:[eE][+-]?\d+)?\W*$"  # with any sign, unit and grouping of digits
 _FEW_VALUES = 50  # are sooner looked at one by one than respelt by several calls to polars
 _FEWEST_QUANTITIES = 10  # with fewer different numbers, a word such as 3+ is one more category
-_STRAY_WORDS = 3  # different words, such as "unknown", that any numeric column may hold
 _STRAY_SHARE = 0.05  # of its cells, a numeric column may hold any words
 
 
@@ -190,7 +190,7 @@ class Cases:
         numbers, words = self._numbers_and_words(column, has_codes=True)
         known = numbers[~np.isnan(numbers)]
         if len(words):
-            are_stray = len(words) <= _STRAY_SHARE * len(known) or words.n_unique() <= _STRAY_WORDS
+            are_stray = len(words) <= _STRAY_SHARE * len(known) or words.n_unique() <= STRAY_WORDS
             has_codes = words.str.contains(r"^0\d+$").any()
             if has_codes or not are_stray or len(words) > len(known) or len(np.unique(known)) < _FEWEST_QUANTITIES:
                 return self.texts(column)

@@ -4,6 +4,7 @@ In a basket's item a cut point starts its range, as in [18,65). In a trace's sta
 """
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +16,8 @@ from xrm.data.tables.numbers import number_text
 from xrm.errors import InputError
 
 DEFAULT_BINS = 4
+STRAY_WORDS = 3
+"""How many different words, such as NA or unknown, a numeric column may hold."""
 
 
 def parse_cuts(text: str, example: str = "age=18,65") -> tuple[str, list[float]]:
@@ -66,5 +69,10 @@ def ranges(numbers: pl.Series, cuts: list[float]) -> pl.Series:
     """Give each number's range, such as [18,65)."""
     ends = ["-inf", *map(number_text, cuts), "inf"]
     labels = pl.Series([f"[{low},{high})" for low, high in pairwise(ends)])
-    found = labels.gather(np.searchsorted(cuts, numbers.fill_null(0).to_numpy(), side="right"))
-    return pl.select(pl.when(numbers.is_not_null()).then(found)).to_series()
+    return labels.gather(range_numbers(numbers, cuts))
+
+
+def range_numbers(numbers: pl.Series, cuts: Sequence[float]) -> pl.Series:
+    """Number each value's range from 0, or give null for no value. A cut point starts its range."""
+    found = np.searchsorted(cuts, numbers.fill_null(0).to_numpy(), side="right")
+    return pl.Series(found, dtype=pl.Int32).set(numbers.is_null(), None)
