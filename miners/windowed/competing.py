@@ -136,7 +136,8 @@ def _shares(log_odds: Floats, cells: _Cells, *, is_balanced: bool) -> Floats:
     example_of_window[cells.window] = cells.example
     shares = np.exp(log_odds)
     background = np.ones(window_count)
-    for step in range(1 + _BALANCING_STEPS * is_balanced):
+    balancing_steps = _BALANCING_STEPS if is_balanced else 0
+    for step in range(1 + balancing_steps):
         if step:
             shares /= np.bincount(cells.slot, shares)[cells.slot] + _TINY
             background /= np.bincount(example_of_window, background)[example_of_window] + _TINY

@@ -90,7 +90,8 @@ class _Legend:
     def columns(self, numbers: str | None) -> list[_Column]:
         """Look up a list such as `3,1`."""
         columns = []
-        for number in numbers.split(",") if numbers else []:
+        listed = numbers.split(",") if numbers else []
+        for number in listed:
             if not _ENTRY.fullmatch(f"\t{number}") or int(number) not in self._columns:
                 raise Misread(f"no column has the number {quoted(number)}")
             columns.append(self._columns[int(number)])
