@@ -18,6 +18,7 @@ from xrm.evaluation.engines import Engines
 from xrm.evaluation.forecast_counts import count_forecast_rules
 from xrm.evaluation.group_counts import count_groups
 from xrm.evaluation.horn_counts import count_on_graph
+from xrm.evaluation.itemset_counts import count_itemsets
 from xrm.evaluation.populations import Population, populations, with_unions
 from xrm.evaluation.sequence_counts import count_sequential
 from xrm.evaluation.sql_counts import Counted, count_distinct, count_individuals, count_slots, count_spans
@@ -128,7 +129,7 @@ def _count_population(population: Population, recount: Recount) -> Counted:
     itemsets = _as_itemsets(population)
     if baskets is not None and itemsets is not None:
         recount.sizes[population.referentials] = len(baskets)
-        return Counted(baskets.count(with_unions(itemsets, population)).astype(np.float64), {})
+        return Counted(count_itemsets(baskets, with_unions(itemsets, population)).astype(np.float64), {})
 
     counts_spans = population.referential.counting == "non-overlapped"
     size = recount.sizes[population.referentials[0]]

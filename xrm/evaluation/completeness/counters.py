@@ -99,6 +99,13 @@ class LocalCounter(Counter):
         mean_length = (lengths**2).sum() / max(lengths.sum(), 1)
         self._cost_of_projecting = self.item_counts * mean_length * _COST_OF_A_CELL
 
+    @classmethod
+    def ranked(cls, baskets: Lists, items: int) -> tuple["LocalCounter", Rows]:
+        """Give the baskets with their items numbered from the rarest up, and the former number of each item."""
+        holders = transposed(baskets, items)
+        order = np.argsort(holders.lengths, kind="stable")
+        return cls(holders.gather(order), baskets.height), order
+
     def holding(self, items: Sequence[int]) -> "LocalCounter":
         holders = self.index.holders.gather(np.array(items))
         rows = np.flatnonzero(np.bincount(holders.cells, minlength=self.size) == len(items))

@@ -13,7 +13,6 @@ from xrm.base.messages import quoted
 from xrm.cluster.baskets import SpreadBaskets
 from xrm.data.baskets.baskets import Baskets
 from xrm.evaluation.completeness.counters import ClusterCounter, Counter, LocalCounter
-from xrm.evaluation.completeness.projections import transposed
 from xrm.evaluation.completeness.tables import ABSENT, Counted, KnownCounts, SetTable, united
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.members import members_of_group
@@ -220,9 +219,8 @@ class Lister:
 
 
 def _ranked(baskets: Lists, names: pl.Series) -> RankedBaskets:
-    holders = transposed(baskets, len(names))
-    order = np.argsort(holders.lengths, kind="stable")
-    return RankedBaskets(names.gather(order).to_list(), LocalCounter(holders.gather(order), baskets.height))
+    counter, order = LocalCounter.ranked(baskets, len(names))
+    return RankedBaskets(names.gather(order).to_list(), counter)
 
 
 def _grouped(referential_of_row: np.ndarray, referentials: int) -> Lists:

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xrm.base.lists import Bits, Codes, Ints, Lists
-from xrm.compiling import kernel, popcount, signed, span
+from xrm.compiling import kernel, popcount, prefetch, signed, span
 
 WORD_BITS = 64
 _NO_ROW = -1
 _MATRIX_BITS = 2**30  # 128 MB for each thread
+_HOLDERS_AHEAD = 8  # a basket is fetched in two steps, each this many baskets before the step's result is needed
 
 
 class Index(NamedTuple):
@@ -73,12 +74,21 @@ def _list_holders(lists: Lists, last_holder: Ints, next_free: Ints, holders: Cod
 
 
 @kernel
+def _fetch_ahead(baskets: Lists, holders: Codes, holder: int) -> None:
+    """Start loading the baskets of later holders. In large data, nearly every basket is a miss of the cache."""
+    if holder + 2 * _HOLDERS_AHEAD < len(holders):
+        prefetch(baskets.starts, signed(holders[holder + 2 * _HOLDERS_AHEAD]))
+        prefetch(baskets.cells, baskets.starts[holders[holder + _HOLDERS_AHEAD]])
+
+
+@kernel
 def companions(index: Index, item: int, lowest: int, least: int, scratch: Scratch) -> tuple[Ints, Ints]:
     """Give the items from `lowest` up that share at least `least` baskets with an item, and how many they share."""
     tally = scratch.tally
     met = np.empty(len(tally), np.int64)
     met_count = 0
     for holder in span(index.holders.starts, item):
+        _fetch_ahead(index.baskets, index.holders.cells, signed(holder))
         for at in span(index.baskets.starts, signed(index.holders.cells[holder])):
             other = index.baskets.cells[at]
             if other >= lowest:
@@ -108,6 +118,7 @@ def project(index: Index, item: int, others: Ints, spare_rows: int, scratch: Scr
     size = index.holders.starts[item + 1] - first_holder
     bits = np.zeros((len(others) + spare_rows, (size + WORD_BITS - 1) // WORD_BITS), np.uint64)
     for place in range(size):
+        _fetch_ahead(index.baskets, index.holders.cells, first_holder + place)
         word = place // WORD_BITS
         bit = np.uint64(1) << np.uint64(place % WORD_BITS)
         for at in span(index.baskets.starts, signed(index.holders.cells[first_holder + place])):
