@@ -25,6 +25,7 @@ _NEIGHBOUR_LAGS = 2
 _MOST_STATES = 8  # only a resource's commonest states get clues of their own
 
 _LEAST_OWN_VARIANCE = 1e-3  # a lag with less variance of its own only repeats the lags that were chosen
+_LEAST_LAG_SCORE = 3.5  # standard deviations, which the best of a thousand useless lags just about reaches
 _CHANCE_SCORE = 5  # standard deviations, which chance hardly reaches among thousands of lags
 
 
@@ -141,7 +142,7 @@ class LagFinder:
         """Give the latest lags, and then in turn the lag that adds most to the lags so far.
 
         A lag counts for as much as it says about the level, and about being in each state. This is forward selection in
-        a linear regression, for which the correlations are enough.
+        a linear regression, for which the correlations are enough. The selection ends where chance would add as much.
         """
         shares = [self._history.series(resource, Measure.SHARE, state) for state in self._states[resource]]
         of_level = self._correlations(self._spectra[resource], self._spectra[resource])
@@ -154,10 +155,14 @@ class LagFinder:
         directions: list[Floats] = []
         chosen: list[int] = []
         is_open = all_lags >= ahead
+        samples = self._history.is_sampled.sum()
         while is_open.any() and len(chosen) < _LATEST_LAGS + _MINED_LAGS:
             gains = np.square(unexplained) / np.maximum(own_variance, _LEAST_OWN_VARIANCE)
             is_mined = len(chosen) >= _LATEST_LAGS
             lag = int(np.argmax(np.where(is_open, gains, -1))) if is_mined else ahead + len(chosen)
+            chance_gain = unexplained[0] / samples  # at lag 0 stands the variance that is left
+            if is_mined and gains[lag] <= _LEAST_LAG_SCORE**2 * chance_gain:
+                break
             chosen.append(lag)
             is_open[lag] = False
 
