@@ -12,6 +12,7 @@ from xrm.plugin import Ints, call, counted, nested, option, slots_ahead
 
 from .backtests import Backtest
 from .clues import recorded_percentiles
+from .landmarks import shift_of_mined
 from .models import Models
 from .options import DEFAULT_CHANGE_WEIGHT, ClockOptions, ForecastOptions, OutlookOptions, TimingOptions
 from .outlook import Forecaster, Outlook, predicted_states
@@ -44,6 +45,8 @@ def score(document: xrm.Document, data: object, options: OutlookOptions) -> pl.D
     if mined_slots == len(job.trace):
         fix = f"give a later trace, or mine with {option('holdout', f'{DEFAULT_HOLDOUT:.0%}')}"
         raise xrm.InputError(f"the rules were mined from all these slots; {fix}")
+    if mined_slots:
+        log.info(f"The scores leave out the first {counted(mined_slots, 'slot')}, up to the last that was mined")
     return job.scores(mined_slots, with_probabilities=True)
 
 
@@ -56,6 +59,8 @@ class _Job:
         self._recorded = next(step.parameters for step in document.provenance if "mu" in dict(step.parameters))
         clock = ClockOptions.from_parameters(options.parameters())
         timing = replace(TimingOptions.from_parameters(self._recorded), **vars(clock), ignore=())
+        if not timing.timed:
+            timing = replace(timing, time=())  # the resources are named, so the trace need not have the mined times
         self._document = xrm.in_form(document, "short")
         # A rule may predict a state that the new trace has not reached yet.
         self.trace = read_trace(data, timing, predicted_states(self._document))
@@ -85,12 +90,16 @@ class _Job:
         return Voters(document, self.trace, timing)
 
     def mined_slots(self) -> int:
-        """Count the slots that were mined, if the trace starts with those very slots. Otherwise give 0."""
-        for digest in [value for name, value in self._recorded if name == "slots"]:
-            count = digest.partition(":")[0]
-            if count.isdecimal() and self.trace.head(int(count)).digest == digest:
-                return int(count)
-        return 0
+        """Count the trace's slots up to the last one that was mined. A trace without mined slots gives 0."""
+        recorded = dict(self._recorded)
+        digest = recorded.get("slots", "")
+        count = digest.partition(":")[0]
+        if not count.isdecimal():
+            return 0
+        if self.trace.head(int(count)).digest == digest:
+            return int(count)
+        shift = shift_of_mined(self.trace, recorded.get("landmarks", ""))
+        return 0 if shift is None else min(shift + int(count), len(self.trace))
 
     def scores(self, first: int, *, with_probabilities: bool) -> pl.DataFrame:
         """Score the forecasts for the slots from `first` on."""

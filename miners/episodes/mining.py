@@ -15,6 +15,7 @@ from .closing import are_closed
 from .clues import fitted_percentiles, percentile_parameters
 from .document import EpisodeWriter
 from .groups import GroupFinder, Groups, Members
+from .landmarks import landmarks_text
 from .learning import learn
 from .model_writing import with_models
 from .options import DEFAULT_AHEAD, EpisodeOptions
@@ -69,7 +70,7 @@ def mine(trace: Trace, options: EpisodeOptions) -> xrm.Document:
             _add_predictions(writer, trace, found, options)
         document = writer.document(minsup, ())
     min_gap, max_gap = options.gaps
-    return document.with_parameters(
+    document = document.with_parameters(
         mu=str(options.settled_mu),
         min_gap=str(min_gap),
         max_gap=str(max_gap),
@@ -77,6 +78,8 @@ def mine(trace: Trace, options: EpisodeOptions) -> xrm.Document:
         min_count=str(min_count),
         slots=trace.digest,
     )
+    landmarks = landmarks_text(trace)
+    return document.with_parameters(landmarks=landmarks) if landmarks else document
 
 
 def _refuse_unused_options(trace: Trace, options: EpisodeOptions) -> None:

@@ -41,6 +41,10 @@ class ClockOptions(FileOptions):
             placeholder="COLUMN",
         ),
     ] = default(())
+    timed: Annotated[
+        bool,
+        Option("Sort by the time, and break at gaps. Otherwise rows are slots as they stand."),
+    ] = True
     step: Annotated[float | None, Option("The time between samples; seconds, for dates.", least=0)] = None
     holdout: Annotated[
         OptionalShare,
@@ -55,10 +59,6 @@ class TraceOptions(ClockOptions):
         Texts, Option("A column to mine, such as a CPU's load. By default, all but the time.", placeholder="COLUMN")
     ] = default(())
     ignore: Annotated[Texts, Option("Leave this column out.", placeholder="COLUMN")] = default(())
-    timed: Annotated[
-        bool,
-        Option("Sort by the time, and break at gaps. Otherwise rows are slots as they stand."),
-    ] = True
     discrete: Annotated[bool, Option("The columns already hold states.")] = False
     states: Annotated[int, Option("The most states of a resource.", least=2)] = 5
     binning: Annotated[Literal["quantile", "width"], Option("Equally frequent states, or equally wide.")] = "quantile"

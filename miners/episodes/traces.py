@@ -82,10 +82,15 @@ class Trace:
         return starts[next_stretch]
 
     @property
+    def state_checksums(self) -> NDArray[np.uint32]:
+        """By slot and resource, a checksum of the state. Unlike a symbol, a checksum is the same in every trace."""
+        of_symbols = np.array([zlib.crc32(repr(pair).encode()) for pair in self.pairs], "<u4")
+        return of_symbols[self.symbols]
+
+    @property
     def digest(self) -> str:
         """A checksum that tells these slots' states from the states of any other stretch."""
-        symbol_sums = np.array([zlib.crc32(repr(pair).encode()) for pair in self.pairs], "<u4")
-        checksum = zlib.crc32(symbol_sums[self.symbols].tobytes())
+        checksum = zlib.crc32(self.state_checksums.tobytes())
         return f"{len(self)}:{checksum:08x}"
 
     def head(self, slots: int) -> "Trace":

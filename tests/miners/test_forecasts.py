@@ -171,6 +171,12 @@ def test_a_forecast_does_not_see_the_future(model, trace, slot):
     assert_frame_equal(latest, xrm.apply(model, trace, steps=True, ahead=2).filter(after=latest["after"][0]))
 
 
+def test_a_trace_without_the_mined_times_can_be_forecast(model, trace):
+    unbroken = trace.tail(100)
+    expected = xrm.apply(model, unbroken).drop("after")
+    assert_frame_equal(xrm.apply(model, unbroken.drop("time"), timed=False).drop("after"), expected)
+
+
 def test_stretches_change_no_forecast(model, trace, monkeypatch):
     whole = xrm.apply(model, trace, steps=True)
     monkeypatch.setattr("xrm_miners.episodes.models._SLOTS_AT_ONCE", 70)
@@ -242,9 +248,21 @@ def test_probabilities_are_near_the_true_ones():
     document = xrm.mine("episodes", trace, discrete=True, holdout=0.3, **QUICK)
     scores = xrm.apply(document, trace, backtest=True, probabilities=True).row(0, named=True)
     entropy = -0.2 * math.log(0.2) - 0.8 * math.log(0.8)
-    assert scores["log-loss"] == pytest.approx(entropy, abs=0.04)
-    assert scores["calibration-error"] < 0.1
+    assert scores["log-loss"] == pytest.approx(entropy, abs=0.025)
+    assert scores["calibration-error"] < 0.05
     assert xrm.apply(document, trace)["because"][0].startswith(("mode=", "not mode=", "mode slots"))
+
+
+@pytest.mark.parametrize("discrete", [False, True])
+def test_mined_slots_are_not_scored_in_an_export_that_overlaps(discrete):
+    trace = pl.DataFrame({"cpu": np.random.default_rng(0).integers(0, 4, 500)})
+    document = xrm.mine("episodes", trace[100:300], discrete=discrete, **QUICK)
+    for first, last, scored in (0, 500, 200), (150, 420, 120), (265, 500, 200), (300, 500, 199):
+        assert xrm.evaluate(document, test=trace[first:last])["steps"][0] == scored
+    with pytest.raises(xrm.InputError, match="mined from all these slots"):
+        xrm.evaluate(document, test=trace[120:250])
+    with pytest.raises(xrm.InputError, match="mined from slots that would be scored"):
+        xrm.apply(document, trace[150:310], backtest=True)
 
 
 def test_without_a_weight_on_changes_the_likeliest_state_is_forecast(model, trace):
@@ -270,7 +288,7 @@ def test_short_traces(values):
 
 
 def test_more_states_than_one_vector_holds():
-    trace = pl.DataFrame({"step": [f"s{slot % 19}" for slot in range(400)]})
+    trace = pl.DataFrame({"step": [f"s{slot % 19}" for slot in range(800)]})
     assert accuracy_of(xrm.mine("episodes", trace, discrete=True, holdout=0.2, **QUICK), trace) == 1
 
 

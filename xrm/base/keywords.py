@@ -223,6 +223,8 @@ class ApplyKeywords(BasketKeywords, total=False):
     """For Horn rules: give only facts with this object, as in (?, p, o)."""
     time: GivenTexts
     """The column of times, if xrm cannot tell; or a column of dates and a column of clock times."""
+    timed: bool
+    """Sort by the time, and break at gaps. Otherwise rows are slots as they stand."""
     step: float | None
     """The time between samples; seconds, for dates."""
     holdout: GivenShare | None
@@ -272,6 +274,8 @@ class EvaluateKeywords(BasketKeywords, total=False):
     """The id of the decision list, if there are several."""
     time: GivenTexts
     """The column of times, if xrm cannot tell; or a column of dates and a column of clock times."""
+    timed: bool
+    """Sort by the time, and break at gaps. Otherwise rows are slots as they stand."""
     step: float | None
     """The time between samples; seconds, for dates."""
     holdout: GivenShare | None
