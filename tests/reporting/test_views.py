@@ -1,5 +1,7 @@
 """Each kind of result has a view of its own."""
 
+import polars as pl
+
 import xrm
 from tests.conftest import EXAMPLES
 from tests.reporting.reader import csv_rows
@@ -85,6 +87,23 @@ def test_windowed_rules_have_response_curves(desk):
     assert page.locator("#responses option").count() == 40
     peak = xrm.apply(document, jobs, responses=True)["response"].max()
     assert f"peaks at {peak:.3g}," in desk.text("#responses figcaption")
+
+
+def test_a_forecast_is_put_in_words(desk):
+    name = "memory of the machine, MWMWMW"
+    trace = pl.DataFrame({name: [1, 2, 9] * 40})
+    document = xrm.mine("episodes", trace, states=3, forecast=True, ahead=2)
+    page = desk.open(document, drift=pl.DataFrame({name: [1, 9, 2] * 40}))
+    assert "fitted and counted on the latest 119 slots" in desk.text("header")
+    assert "Every episode has a support of at least" in desk.text("header")
+    assert {row[1] for row in desk.rows()} <= {"1 slot ahead", "2 slots ahead"}
+    desk.go_to({"view": "weights"})
+    assert desk.rows()[0][1] == f"{name}, 1 slot ahead"
+
+    desk.go_to({"view": "rules"})
+    page.wait_for_selector(".graph .end")
+    lefts = page.locator(".graph .end text").evaluate_all("labels => labels.map(label => label.getBBox().x)")
+    assert min(lefts) > -1
 
 
 def test_a_decision_list_weights_and_dependencies(desk):

@@ -9,12 +9,14 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from xrm.base.messages import counted
 from xrm.kinds.kind import Drawing, Kind, constants_in, plain_mentions
 from xrm.kinds.surprise import surprises
 from xrm.logic.formulas import Atom, Constant, Formula, Function, Variable, leaves
 from xrm.model.declarations import Referential, View
 from xrm.model.document import Document
 from xrm.model.forms import in_form
+from xrm.model.predictors import Predictor
 from xrm.model.shapes import base_signatures, counts_all_of, view_atoms
 
 Group: TypeAlias = list[tuple[str, str]]
@@ -25,6 +27,18 @@ _FIRST_STARTS = ("start", "l1")  # the variable at which an episode begins, and 
 _RANGE_SIGNS = ("≤", ">", "(")  # how the name of a range of numbers begins
 _BOUND_SIGNS = {">": ">", "<=": "≤"}
 _ONE_EARLIER_STATE = re.compile(r"% in (.*) (\d+) ago", re.DOTALL)  # a clue that is 100 or 0
+_CLUE_MEANINGS = [
+    ("cpu 12 ago >50", "The sample was above 50, 12 slots before the slot that is forecast."),
+    ("cpu >50 1 ago", "The resource was in this state, 1 slot before."),
+    (
+        "cpu mean rank 12..72 by 12 ago >80",
+        "The samples 12, 24, … 72 slots before were high on average. A rank is a percentile, from 0 to 99.",
+    ),
+    ("cpu % in >50 1..8 ago >25", "More than 25% of the last 8 samples were in the state >50."),
+    ("cpu % changed 1..24 ago >25", "The state changed at more than 25% of the last 24 samples."),
+    ("cpu slots since >50 1 ago >6", "The state >50 last held more than 6 slots before the last sample."),
+    ("next cpu >50", "The state in the slot that is forecast."),
+]
 
 
 class EpisodeKind(Kind):
@@ -112,6 +126,38 @@ class EpisodeKind(Kind):
                 if symbol in self.bound_signs:
                     return _condition_text(resource, clue, self.bound_signs[symbol], bound)
         return None
+
+    @cached_property
+    def _aheads(self) -> dict[str, int]:
+        """How many slots ahead each referential of a forecast looks, by id. Several runs need their ids instead."""
+        aheads = {each.id: slots_ahead(self.document, each) or 0 for each in self.document.referentials}
+        aheads = {id: slots for id, slots in aheads.items() if slots}
+        is_of_one_run = len(set(aheads.values())) == len(aheads)
+        return aheads if is_of_one_run else {}
+
+    def referential_name(self, referential: Referential) -> str | None:
+        slots = self._aheads.get(referential.id)
+        return None if slots is None else f"{counted(slots, 'slot')} ahead"
+
+    def predictor_name(self, predictor: Predictor) -> str | None:
+        document = self.document
+        how_far = self.referential_name(document.referentials[document.referential_rows[predictor.referential]])
+        if how_far is None or not predictor.outcomes:
+            return None
+        outcome = (document.query_table["id"] == predictor.outcomes[0]).arg_true()[0]
+        match list(leaves(document.formula_at(outcome))):
+            case [Atom("state", (Constant(resource), _, _))]:
+                return f"{resource}, {how_far}"
+        return None
+
+    def notes_on_data(self) -> list[str]:
+        sizes = [each.size for each in self.document.referentials if each.id in self._aheads and each.size]
+        if not sizes:
+            return []
+        return [f"The rules were fitted and counted on the latest {counted(max(sizes), 'slot')} that can be forecast."]
+
+    def glossary(self) -> list[tuple[str, str]]:
+        return _CLUE_MEANINGS if self.bound_signs else []
 
     def hides(self, formula: Formula) -> bool:
         # The "then" of the next group says that there is a gap.

@@ -9,6 +9,7 @@ from xrm.logic.formulas import Atom, Constant, Formula, subterms
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
+from xrm.model.predictors import Predictor
 
 Drawing: TypeAlias = dict[str, Any]
 """Data for the HTML report, under the names by which the kind's script knows the data."""
@@ -57,6 +58,22 @@ class Kind:
 
     def remarks(self) -> list[str]:
         """Say what holds for all the results and is in none of their labels."""
+        return []
+
+    def referential_name(self, referential: Referential) -> str | None:
+        """Name a referential that has no label, in words that say more than its id."""
+        return None
+
+    def predictor_name(self, predictor: Predictor) -> str | None:
+        """Name a decision list or a weighted model, in words that say more than its id."""
+        return None
+
+    def notes_on_data(self) -> list[str]:
+        """Give sentences for the top of a report, on how the results were counted."""
+        return []
+
+    def glossary(self) -> list[tuple[str, str]]:
+        """Give a report examples of the kind's labels, each with its meaning."""
         return []
 
     def hides(self, formula: Formula) -> bool:

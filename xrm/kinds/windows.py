@@ -6,6 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
+from xrm.base.messages import counted
 from xrm.kinds.kind import Drawing, Kind
 from xrm.logic.formulas import Atom, Constant, Formula, Function, Variable
 from xrm.model.declarations import Referential, View
@@ -68,6 +69,10 @@ class WindowKind(Kind):
             case Atom(view, (Variable("x", None), Variable("f", None), Constant(symbol, None, False))):
                 return symbol if view in self._widths else None
         return None
+
+    def notes_on_data(self) -> list[str]:
+        widths = " or ".join(counted(width, "frame") for width in sorted(set(self._widths.values())))
+        return [f"An example matches symbols that occur together, within a window of {widths}."] if widths else []
 
     def stated_parameters(self) -> dict[str, str]:
         widths = {str(width) for width in self._widths.values()}

@@ -28,7 +28,7 @@ def thresholds_text(document: Document) -> str:
     if demands:
         sentence = f"Every {_noun(document)} has {in_words(demands)}."
     elif document.minsups or document.minconfs:
-        sentence = f"No threshold holds for every {_noun(document)}."
+        sentence = f"{_threshold_of_queries(document)}No threshold holds for every {_noun(document)}."
     else:
         sentence = "The result states no threshold of support or confidence."
     return " ".join([sentence, *_filters(document.provenance)])
@@ -52,6 +52,14 @@ def completeness_text(document: Document) -> str:
 
 def _noun(document: Document) -> str:
     return "rule" if is_of_rules(document) else query_noun(document)[0]
+
+
+def _threshold_of_queries(document: Document) -> str:
+    """State the support of queries that are listed beside rules without a threshold, as episodes are."""
+    minsups = MINSUP.values(document)
+    of_listed = [minsups[row] for row in np.unique(document.query_referentials[document.is_listed])]
+    support = _threshold_range(of_listed) if of_listed else None
+    return f"Every {query_noun(document)[0]} has a support of at least {support}. " if support else ""
 
 
 def _in_force(bound: Bound, document: Document) -> list[float | None]:

@@ -28,6 +28,7 @@ def overview(document: Document) -> Content:
     return {
         "sources": some_of(_source_names(document.provenance)),
         "statements": list(statements.items()),
+        "glossary": [entry for kind in kinds_in(document) for entry in kind.glossary()],
         "provenance": [asdict(step) for step in document.provenance],
         "definitions": [_definition(document, view) for view in document.views if view.symbol not in implied_views],
     }
@@ -35,10 +36,12 @@ def overview(document: Document) -> Content:
 
 def referentials(document: Document) -> list[Content]:
     """Describe each referential, for the sentences about single rules and for the choice of a group."""
+    kind = kind_of(document)
     return [
         {
             "id": referential.id,
-            "label": group_name(referential),
+            "label": referential.label or kind.referential_name(referential) or referential.id,
+            "isGroup": kind.referential_name(referential) is None,
             "size": referential.size,
             "countsOccurrences": referential.counting == "non-overlapped",
             "variables": [format_name(name) for name in document.individuals(referential)],
@@ -73,6 +76,7 @@ def _data(document: Document) -> str:
     if conditions:
         sentences.append(f"Only rows with {in_words(list(conditions))} were read.")
     sentences += [f"In a pattern, {remark}." for kind in kinds_in(document) for remark in kind.remarks()]
+    sentences += [note for kind in kinds_in(document) for note in kind.notes_on_data()]
     return " ".join([*sentences, *_cautions(document.referentials)])
 
 

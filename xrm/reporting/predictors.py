@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from xrm.kinds import readable
+from xrm.kinds import kind_of, readable
 from xrm.model.document import Document
 from xrm.model.predictors import DecisionList, Predictor, Tally, WeightedModel
 from xrm.reporting.packing import Content, packed_json
@@ -43,17 +43,19 @@ def _tally(tally: Tally) -> Content:
 
 
 def _weights(document: Document, model: WeightedModel) -> list[Content]:
-    """Describe the intercepts and the rules, with the greatest weights first, whatever their sign."""
+    """Describe the rules and then the intercepts, with the greatest weights first, whatever their sign."""
     rows = [*_outcomes(document, model.outcomes), *_rules(document, model.rules)]
     weights = [weight for _, weight in (*model.intercepts, *model.weights)]
     name = _name(document, model)
     weighted = [row | {"model": name, "weight": weight} for row, weight in zip(rows, weights, strict=True)]
-    return sorted(weighted, key=lambda row: -abs(row["weight"]))
+    return sorted(weighted, key=lambda row: (row["antecedent"] is None, -abs(row["weight"])))
 
 
 def _name(document: Document, predictor: Predictor) -> str:
     referential = document.referentials[document.referential_rows[predictor.referential]]
-    return predictor.id if referential.label is None else f"{group_name(referential)} ({predictor.id})"
+    if referential.label is not None:
+        return f"{group_name(referential)} ({predictor.id})"
+    return kind_of(document).predictor_name(predictor) or predictor.id
 
 
 def _rules(document: Document, ids: Sequence[str]) -> list[Content]:

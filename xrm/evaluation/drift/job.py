@@ -21,6 +21,7 @@ from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence
 from xrm.evaluation.refreshing import require_all_counted
 from xrm.figures.completing import completed
+from xrm.kinds import kind_of
 from xrm.loading import opened
 from xrm.model.document import Document
 from xrm.model.forms import in_form
@@ -128,8 +129,10 @@ def drift(
 
 
 def _with_groups(changes: pl.DataFrame, document: Document) -> pl.DataFrame:
-    """Name each change's `group` in place of the row of its referential, if the referentials have labels."""
-    labels = pl.Series("group", [referential.label for referential in document.referentials], pl.String)
+    """Name each change's `group` in place of the row of its referential, if the referentials have names."""
+    kind = kind_of(document)
+    names = [referential.label or kind.referential_name(referential) for referential in document.referentials]
+    labels = pl.Series("group", names, pl.String)
     if labels.count():
         changes = changes.with_columns(labels.gather(changes["referential"]))
     return changes.drop("referential")

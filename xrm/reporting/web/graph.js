@@ -2,7 +2,7 @@
 
 const GRAPHED_RULES = 12;
 const GRAPH_LINE_PIXELS = 16; // the least height that a label needs
-const CHARACTER_PIXELS = 6.6; // about the width of a label's character
+const MOST_LABEL_CHARACTERS = 60; // more than a label ever has room for
 const LABEL_GAP_PIXELS = 7; // between a label and its dot
 const LABEL_SHARE = 0.31; // of the graph's width, for the labels at each side
 
@@ -29,11 +29,9 @@ class RuleGraph {
     const drawnRules = rules.map((rule, position) =>
       this.drawnRule(rule, { x: width / 2, y: spread(position, rules.length) }, ends),
     );
-    const labelWidth = Math.floor((LABEL_SHARE * width) / CHARACTER_PIXELS) - 1;
-    const drawnItems = ends.map((places, side) =>
-      [...places].map(([label, place]) => drawnItem(label, place, side, labelWidth)),
-    );
+    const drawnItems = ends.map((places, side) => [...places].map(([label, place]) => drawnItem(label, place, side)));
     setChildren(this.picture, drawnRules, drawnItems);
+    shortenToFit([...this.picture.querySelectorAll(".end text")], LABEL_SHARE * width - LABEL_GAP_PIXELS);
     setChildren(
       this.caption,
       `The first ${counted(rules.length, RULE_NOUNS)} on the table's page. Each dot is a rule.`,
@@ -79,8 +77,16 @@ function labelsInOrder(rules, side) {
   return labels.sort((a, b) => meanPosition(a) - meanPosition(b));
 }
 
-function drawnItem(label, { x, y }, side, labelWidth) {
+// Measures the texts as they are drawn, since the widths of characters differ by letter, script and font.
+function shortenToFit(texts, room) {
+  const isTooWide = text => text.getComputedTextLength() > room && [...text.textContent].length > 2;
+  for (let wide = texts.filter(isTooWide); wide.length; wide = wide.filter(isTooWide)) {
+    for (const text of wide) text.textContent = clipped(text.textContent, [...text.textContent].length - 1);
+  }
+}
+
+function drawnItem(label, { x, y }, side) {
   const placing = side === ANTECEDENT ? { x: x - LABEL_GAP_PIXELS, "text-anchor": "end" } : { x: x + LABEL_GAP_PIXELS };
-  const text = svg("text", { ...placing, y, dy: "0.35em" }, clipped(label, labelWidth));
+  const text = svg("text", { ...placing, y, dy: "0.35em" }, clipped(label, MOST_LABEL_CHARACTERS));
   return svg("g", { class: "end" }, svg("title", {}, label), svg("circle", { cx: x, cy: y, r: 2.5 }), text);
 }

@@ -10,7 +10,8 @@ function header(report) {
   const title = element("h1", {}, pageTitle(report));
   const notices = report.views.filter(view => view.size < view.total).map(leftOutNotice);
   const statements = definitions(report.overview.statements, { class: "statements" });
-  const asides = [glossary(report), provenanceAside(report.overview), definitionsAside(report.overview)];
+  const { overview } = report;
+  const asides = [glossary(report), conditionsAside(overview), provenanceAside(overview), definitionsAside(overview)];
   return element("header", {}, title, notices, statements, element("div", { class: "asides" }, asides));
 }
 
@@ -33,6 +34,10 @@ function glossary({ views }) {
     return [listings.length > 1 && element("h2", {}, `For ${nouns[1]}`), definitions(entries, { class: "glossary" })];
   };
   return listings.length > 0 && folded("What the measures mean", {}, listings.map(section));
+}
+
+function conditionsAside({ glossary }) {
+  return glossary.length > 0 && folded("How to read a condition", {}, definitions(glossary, { class: "glossary" }));
 }
 
 function definitionsAside(overview) {

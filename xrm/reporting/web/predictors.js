@@ -69,9 +69,13 @@ function accuracyNote(rows, individuals) {
 }
 
 function weightsView(view, report, onChange) {
-  const greatest = view.rows.reduce((most, row) => Math.max(most, Math.abs(row.weight)), 0);
-  const weightCell = ({ weight }) =>
-    withBar((weight > 0 ? "+" : "") + figureText(weight), Math.abs(weight) / greatest, weight < 0 ? "against" : "");
+  // Starting scores are far larger than the weights of rules, whose bars would then be too short to compare.
+  const rules = view.rows.filter(row => row.antecedent);
+  const greatest = rules.reduce((most, row) => Math.max(most, Math.abs(row.weight)), 0);
+  const weightCell = ({ antecedent, weight }) => {
+    const text = (weight > 0 ? "+" : "") + figureText(weight);
+    return antecedent ? withBar(text, Math.abs(weight) / greatest, weight < 0 ? "against" : "") : text;
+  };
   const ruleCell = ({ antecedent, consequent }) =>
     antecedent
       ? ruleView(antecedent, consequent)

@@ -23,14 +23,16 @@ function reading(results, row) {
   );
 }
 
-// Items are things that a basket has. Any other side is a condition, whose labels stay in their order.
+// Joins labels with "and", unless they are steps that follow each other.
 function sideInWords(side) {
   const texts = side.labels.map((label, position) => (position === 0 && goesOn(side) ? withoutThen(label) : label));
   const labels = texts.map(label => element("b", {}, element("bdi", {}, label)));
   if (!labels.length) return "the empty condition";
-  return areItems(side) ? inWords(labels) : between(labels, () => ", ");
+  const hasSteps = !areItems(side) && side.labels.some(label => THEN.test(label));
+  return hasSteps ? between(labels, () => ", ") : inWords(labels);
 }
 
+// Items are things that a basket has. Any other side is a condition.
 function areItems(side) {
   return side.isInWords && side.atoms.length > 0 && side.atoms.every(atom => atom.symbol === "item");
 }
@@ -62,10 +64,10 @@ function isStated(...figures) {
 
 // Gives "all 9,835 baskets", with the group if there are several.
 function wholeOf(results, row) {
-  const { size, label } = results.referential(row);
+  const { size, label, isGroup } = results.referential(row);
   const { individuals } = results.report;
   const whole = size === null ? `all ${individuals[1]}` : `all ${counted(size, individuals)}`;
-  return results.hasGroups ? `${whole} of ${label}` : whole;
+  return results.hasGroups && isGroup ? `${whole} of ${label}` : whole;
 }
 
 // Gives "19 (39.6%)", or as much of that as is stated.
