@@ -62,10 +62,10 @@ def test_baskets_keep_their_own_ids(cli, file, tmp_path):
     out = cli("explain", path, " jam=>tea", file(LONG, "data.csv")).out
     assert out.split("\n") == [
         "jam => tea",
-        "Supported by 2 individuals (t):",
+        "Supported by 2 baskets (t):",
         "  A7",
         "  C9",
-        "Contradicted by 1 individual (t):",
+        "Contradicted by 1 basket (t):",
         "  D1",
         "",
     ]

@@ -13,7 +13,7 @@ import numpy as np
 
 from xrm.analysis.criteria import Criteria
 from xrm.base.lists import Floats, Rows
-from xrm.base.messages import quoted
+from xrm.base.messages import counted, quoted
 from xrm.model.bounding import exact_figures, stated_counts
 from xrm.model.completeness import Bounds, Completeness
 from xrm.model.document import Document
@@ -91,9 +91,15 @@ def _with_items(bounds: Bounds, meant: Meant, has: tuple[str, ...] = (), lacks: 
 
 def say_lost_claims(before: Document, after: Document) -> None:
     """Tell the user which predictors and which completeness claims went, because results went."""
+    left_out: dict[str, list[str]] = {}
     for predictor in before.predictors:
         if predictor not in after.predictors:
-            log.warning(f"The {predictor.noun} {quoted(predictor.id)} is left out, since it would lack some parts.")
+            left_out.setdefault(predictor.noun, []).append(predictor.id)
+    for noun, ids in left_out.items():
+        if len(ids) == 1:
+            log.warning(f"The {noun} {quoted(ids[0])} is left out, since it would lack some parts.")
+        else:
+            log.warning(f"{counted(len(ids), noun)} are left out, since they would lack some parts.")
     still_claimed = {(claim.referential, claim.noun) for claim in after.completeness}
     lost = {
         claim.noun

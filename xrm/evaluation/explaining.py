@@ -18,10 +18,10 @@ from xrm.evaluation.dependencies import TableChecker
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.open_world import open_world
 from xrm.io import read
-from xrm.kinds import readable
+from xrm.kinds import kind_of, readable
 from xrm.kinds.groups import with_group_labels
-from xrm.kinds.patterns.recognising import vocabularies_in, vocabulary_of
-from xrm.kinds.sequences import SequenceKind
+from xrm.kinds.patterns.recognising import vocabularies_in
+from xrm.kinds.queries import QueryKind
 from xrm.logic.formulas import Formula, Not, conjunction
 from xrm.logic.rewriting import closed_over
 from xrm.model.declarations import Dependency, TableClaim
@@ -55,7 +55,7 @@ class Explanation:
     figures: dict[str, float | None] = field(default_factory=dict)
     """For a Horn rule: its head coverage, confidence and PCA confidence on this data."""
     noun: str = "individual"
-    """What supports or contradicts: "row" for a dependency, and "sequence" for a sequential pattern."""
+    """What supports or contradicts: "basket" for a basket rule, "row" for a dependency, and so on."""
 
 
 @takes(DataOptions)
@@ -119,6 +119,7 @@ def explain(
         contradicting = _readable(individuals["contradicting"], variables, engine.data.baskets)
         horn = open_world(document, row, engine, supporting, contradicting)
     chosen = document.rule_table.slice(row, 1)
+    kind = kind_of(document, [referential])
     return Explanation(
         rule=with_group_labels(document, chosen, readable.texts(document, chosen))[0],
         supporting=supporting,
@@ -126,7 +127,7 @@ def explain(
         sql=f"{definitions}\n{_BOTH_KINDS}",
         unknown=horn.unknown if horn else None,
         figures=horn.figures if horn else {},
-        noun=SequenceKind(document).individual_nouns()[0] if vocabulary_of(document, referential) else "individual",
+        noun="individual" if isinstance(kind, QueryKind) else kind.individual_nouns()[0],
     )
 
 
