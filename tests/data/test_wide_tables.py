@@ -1,6 +1,7 @@
 """Tables whose columns are read in several stacks."""
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -36,3 +37,18 @@ def test_attribute_columns_of_mixed_types():
     words = [("false", "true"), "01", "01", ("false", "true")]
     expected = [sorted(f"p{n}={words[n % 4][int(cell)]}" for n, cell in enumerate(row)) for row in IS_SET]
     assert xrm.read_baskets(flags(), layout="table").lists.to_list() == expected
+
+
+@pytest.mark.parametrize("dtype", [bool, np.uint8])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_pandas_frame_of_one_type_with_an_index(dtype, order):
+    orders = pd.Index([f"o{n}" for n in range(len(IS_SET))], name="order")
+    frame = pd.DataFrame(np.array(IS_SET, dtype, order=order), orders, copy=False).add_prefix("p")
+    expected = [sorted(f"p{n}" for n in np.flatnonzero(row)) for row in IS_SET]
+    assert xrm.read_baskets(frame).lists.to_list() == expected
+
+
+def test_records_of_one_length_whose_fields_differ():
+    records = [{"size": "big", "colour": "red"}, {"size": "small", "shape": "round"}]
+    expected = [["colour=red", "size=big"], ["shape=round", "size=small"]]
+    assert xrm.read_baskets(records, layout="table").lists.to_list() == expected

@@ -1,6 +1,7 @@
 """The command line: argument parsing and display only. Heavy libraries are imported by the command that needs them."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated, NoReturn
@@ -24,6 +25,9 @@ from xrm.mining.options import InductionOptions
 # At Python's default of 700, searching the libraries for garbage took a quarter of a small job's time.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
+# numpy starts a thread for each core, and by default each thread spins for 50 ms before it sleeps.
+_BLAS_SPIN_CYCLES_LOG2 = "20"
+
 _ABOUT_MINING = """Find rules in baskets, tables, sequences or a knowledge graph.
 
 Choose the miner that suits your data. For a shop's baskets, or for any one table, start with apriori.
@@ -33,6 +37,7 @@ Choose the miner that suits your data. For a shop's baskets, or for any one tabl
 def run() -> NoReturn:
     """Run `main` in a process of its own, which can afford to collect garbage seldom."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", _BLAS_SPIN_CYCLES_LOG2)
     try:
         main()
     finally:
@@ -79,8 +84,9 @@ def app_for(arguments: Sequence[str]) -> typer.Typer:
     commands = _commands_and_their_options(command_name)
     # Preparing every command takes as long as validating a small file.
     named = [command for command in commands if command.__name__ == command_name]
+    only_lists_commands = list(arguments) in (["--help"], ["-h"], ["--version"])
     for command in named or commands:
-        options = commands[command]
+        options = () if only_lists_commands else commands[command]
         app.command(cls=GuardedCommand)(with_flags(command, *options) if options else command)
     return app
 
