@@ -214,6 +214,16 @@ def test_states_and_their_names():
     assert found(xrm.mine("episodes", frame, column="CPU", cuts="cpu=5", **options)) == {"cpu ≤5": 5, "cpu >5": 1}
 
 
+@pytest.fixture(scope="module")
+def clean_trace():
+    return pl.read_csv(SERVER, try_parse_dates=True).with_columns(pl.col("cpu") / 8)
+
+
+@pytest.fixture(scope="module")
+def clean_episodes(clean_trace):
+    return found(xrm.mine("episodes", clean_trace, rules=False))
+
+
 @pytest.mark.parametrize(
     "spelling",
     [
@@ -235,13 +245,11 @@ def test_states_and_their_names():
         "%s",
     ],
 )
-def test_dates_as_people_spell_them(file, spelling):
-    clean = pl.read_csv(SERVER, try_parse_dates=True).with_columns(pl.col("cpu") / 8)
-    saved = clean.select(pl.col("time").dt.strftime(spelling).alias("Sampled"), "cpu", "disk", "net")
+def test_dates_as_people_spell_them(file, spelling, clean_trace, clean_episodes):
+    saved = clean_trace.select(pl.col("time").dt.strftime(spelling).alias("Sampled"), "cpu", "disk", "net")
     saved = saved.reverse() if "/" in spelling else saved
     text = "Export of web-1\n\n" + saved.write_csv(separator=";", decimal_comma=True)
-    expected = xrm.mine("episodes", clean, rules=False)
-    assert found(xrm.mine("episodes", file(text, "trace.csv"), rules=False, decimal=",")) == found(expected)
+    assert found(xrm.mine("episodes", file(text, "trace.csv"), rules=False, decimal=",")) == clean_episodes
 
 
 @pytest.mark.parametrize(
