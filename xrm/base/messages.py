@@ -1,8 +1,11 @@
-"""Small helpers that keep messages readable, whatever users' text holds."""
+"""Small functions that keep messages readable, whatever users' text holds."""
 
 import difflib
 import re
 from collections.abc import Iterable
+
+SMALLEST_SHOWN_P = 1e-300
+"""A p-value below this is shown as a bound, since a float cannot hold much less."""
 
 _UNPRINTABLE = re.compile(
     "["

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from xrm.base.messages import counted, printable
+from xrm.base.messages import SMALLEST_SHOWN_P, counted, printable
 from xrm.cli.analysis import TableOutput
 from xrm.cli.flags import From, given
 from xrm.cli.outputs import deliver_table
@@ -17,7 +17,6 @@ _PRINTED_RESULTS = 20  # about a screen
 _PRINTED_GROUPS = 4  # more would not fit on a line
 _SURE_LEVEL = 0.05  # above this p-value, no group is said to stand out
 _IS_BOUND = " is_bound"
-_SMALLEST_SHOWN_P = 1e-300  # a float cannot hold much less
 _COLUMNS = {"count": ("count", 0), "support": ("supp", 3), "confidence": ("conf", 2), "lift": ("lift", 1)}
 """Each figure's heading and decimals."""
 _TRUSTED_DECIMALS = 9  # a float's error must not round a bound up a whole step
@@ -63,7 +62,7 @@ def _lines(table: "pl.DataFrame", *, is_cut: bool) -> list[str]:
     shown = _shown_labels(labels, table)
     difference = pl.format("{}: {} {}", "stands_out", "direction", "figure")
     differences = table.select(pl.when(pl.col("p_value") <= _SURE_LEVEL).then(difference)).to_series()
-    p_values = [f"{p:.2g}" if p > _SMALLEST_SHOWN_P else f"<{_SMALLEST_SHOWN_P:g}" for p in table["p_value"]]
+    p_values = [f"{p:.2g}" if p > SMALLEST_SHOWN_P else f"<{SMALLEST_SHOWN_P:g}" for p in table["p_value"]]
     panels = [("", [pl.Series("p_value", p_values, pl.String), differences.alias("stands out")])]
     panels += [(label, _figures(table, label)) for label in shown]
     panels.append(("", [table.to_series(0)]))

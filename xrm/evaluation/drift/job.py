@@ -10,7 +10,7 @@ import polars as pl
 from xrm.base.files import StrPath, subject_name
 from xrm.base.front_end import call, option
 from xrm.base.keywords import DataKeywords
-from xrm.base.messages import counted, quoted
+from xrm.base.messages import SMALLEST_SHOWN_P, counted, quoted
 from xrm.base.options import GivenShare, share
 from xrm.base.signatures import takes
 from xrm.checks.findings import Finding, Findings, Place
@@ -33,7 +33,6 @@ if TYPE_CHECKING:  # the tests load numba
 log = logging.getLogger("xrm")
 
 DEFAULT_LEVEL = 0.05
-_SMALLEST_SHOWN_P = 1e-300  # a float cannot hold much less
 _COLUMNS = pl.Schema(
     {
         "change": pl.String(),
@@ -191,7 +190,7 @@ def _findings(changes: pl.DataFrame, results: "ListedResults") -> Findings:
         change = changes.row(position, named=True)
         before = f"{'at most ' if change['is_bound'] else ''}{change['before']:.4g}"
         p_value = change["p_value"]
-        surely = f"p = {p_value:.2g}" if p_value > _SMALLEST_SHOWN_P else f"p < {_SMALLEST_SHOWN_P:g}"
+        surely = f"p = {p_value:.2g}" if p_value > SMALLEST_SHOWN_P else f"p < {SMALLEST_SHOWN_P:g}"
         subject = quoted(change["text"]) + (f" in {quoted(change['group'])}" if change.get("group") else "")
         message = f"{subject}: {change['figure']} was {before}, and is {change['after']:.4g} ({surely})"
         kind = COMPLETE if change["change"] == "new" else results.kind
