@@ -1,4 +1,6 @@
-"""Documents that xrm 0.1.0 stored still open whole, verify, and apply with the results that 0.1.0 gave."""
+"""Documents that a release stored still open whole, verify, and apply with the results that the release gave."""
+
+import gzip
 
 import polars as pl
 import pytest
@@ -6,11 +8,13 @@ from lxml import etree
 from polars.testing import assert_frame_equal
 
 import xrm
+from tests.conftest import EXAMPLES
 from tests.samples.released import APPLIED_TO, MINED_FROM, RELEASED
 
 
 def elements(path):
-    root = etree.parse(path).getroot()
+    content = path.read_bytes()
+    root = etree.fromstring(gzip.decompress(content) if path.suffix == ".gz" else content)
     return [(each.tag, dict(each.attrib), (each.text or "").strip()) for each in root.iterdescendants()]
 
 
@@ -40,3 +44,27 @@ def test_a_document_applies(name):
 def test_a_forecast_scores_the_same():
     scores = xrm.apply(RELEASED / "episodes.xrm", MINED_FROM["episodes"], backtest=True)
     assert_as_released(scores, "episodes-backtest")
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("sequences.xrm", "visits.csv"),
+        ("dependencies.xrm", "fleet"),
+        ("horn.xrm", "family/train.tsv"),
+        ("classifier.xrm", "members.csv"),
+        ("groups.xrm", "retail.csv"),
+        ("forecast.xrm.gz", "server.csv"),
+    ],
+)
+def test_a_document_of_the_second_release_opens_whole_and_verifies(name, data, tmp_path):
+    stored = RELEASED / "0.2.0" / name
+    xrm.read(stored).write(tmp_path / "again.xrm")
+    assert elements(tmp_path / "again.xrm") == elements(stored)
+    assert xrm.verify(stored, EXAMPLES / data) == []
+
+
+@pytest.mark.parametrize(("name", "data"), [("classifier.xrm", "members-new.csv"), ("forecast.xrm.gz", "server.csv")])
+def test_a_document_of_the_second_release_applies(name, data, cli, tmp_path):
+    cli("apply", RELEASED / "0.2.0" / name, EXAMPLES / data, "-o", tmp_path / "applied.csv")
+    assert_as_released(pl.read_csv(tmp_path / "applied.csv"), f"0.2.0/{name.partition('.')[0]}")
