@@ -83,11 +83,12 @@ def test_triples(file):
     text = "constraint forall x, y: knows(x, y) -> not likes(x, y)"
     rows = "ann,knows,bob\nann,likes,bob\n"
     frame = pl.read_csv(("s,p,o\n" + rows).encode())
-    for data in file(rows, "a.csv"), file("subject,relation,object\n" + rows, "b.csv"), frame:
+    titled = [file("subject,relation,object\n" + rows, "b.csv"), file("source,verb,target\n" + rows, "c.csv")]
+    for data in file(rows, "a.csv"), *titled, frame:
         with pytest.raises(xrm.InvalidDocument, match="ann"):
             xrm.count(text, data)
     with pytest.raises(Ambiguous):
-        xrm.count(text, file("source,verb,target\n" + rows, "c.csv"))
+        xrm.count(text, file("who,verb,whom\n" + rows, "d.csv"))
 
 
 def test_traces_and_examples_ask(file):
