@@ -58,10 +58,11 @@ class Words:
         """
         all_queries = self._document.query_table.select("id", "atoms", "referential")
         antecedents, consequents = (self.items(all_queries[rows[side]]).alias(side) for side in SIDES)
-        if not any(isinstance(kind, SequenceKind) for kind in self._kinds):
+        if rows.is_empty() or not any(isinstance(kind, SequenceKind) for kind in self._kinds):
             return antecedents, consequents
         left, right = map(pl.col, SIDES)
-        rest = right.list.slice(left.list.len())
+        start = left.list.len().fill_null(0)  # polars 2.0 cannot slice a lone row at a null
+        rest = right.list.slice(start)
         is_restated = (right.list.head(left.list.len()) == left) & rest.list.first().str.starts_with("then ")
         shortened = pl.DataFrame([antecedents, consequents]).select(pl.when(is_restated).then(rest).otherwise(right))
         return antecedents, shortened.to_series()
