@@ -88,7 +88,7 @@ def test_triples(file):
         with pytest.raises(xrm.InvalidDocument, match="ann"):
             xrm.count(text, data)
     with pytest.raises(Ambiguous):
-        xrm.count(text, file("who,verb,whom\n" + rows, "d.csv"))
+        xrm.count(text, file("source,verb,name\n" + rows, "d.csv"))
 
 
 def test_traces_and_examples_ask(file):
