@@ -13,22 +13,29 @@ from harness import XRM, best, command, data_folder, row, table, times
 import xrm
 
 SAMPLE = 300
+ENDS_OF_RANGES = (">=", "<")
 # A larger Chinook has more customers, sales and music, but the same genres, media, playlists and staff.
 CHINOOK_IDS = ["CustomerId", "InvoiceId", "InvoiceLineId", "TrackId", "AlbumId", "ArtistId"]
 
 
-def as_sql(document, atoms, table_name, column):
-    places, tests = {"x": f'r."{column}"'}, []
-    for n, atom in enumerate(document.atoms[each].atom for each in atoms):
+def as_sql(document, atom_rows, table_name, column):
+    atoms = [document.atoms[each].atom for each in atom_rows]
+    about_tables = [atom for atom in atoms if atom.symbol not in ENDS_OF_RANGES]
+    cell_of_variable = {"x": f'r."{column}"'}
+    tests = []
+    for n, atom in enumerate(about_tables):
         for term in atom.terms:
             cell = f't{n}."{term.attribute}"'
-            value = (
-                places.setdefault(term.name, cell)
-                if isinstance(term, xrm.plugin.Variable)
-                else "'{}'".format(term.value.replace("'", "''"))
-            )
+            if isinstance(term, xrm.plugin.Variable):
+                value = cell_of_variable.setdefault(term.name, cell)
+            else:
+                value = "'{}'".format(term.value.replace("'", "''"))
             tests.append(f"{cell} = {value}")
-    tables = ", ".join(f'"{document.atoms[each].atom.symbol}" t{n}' for n, each in enumerate(atoms))
+    for atom in atoms:
+        if atom.symbol in ENDS_OF_RANGES:
+            variable, end = atom.terms
+            tests.append(f"CAST({cell_of_variable[variable.name]} AS DOUBLE) {atom.symbol} {end.value}")
+    tables = ", ".join(f'"{atom.symbol}" t{n}' for n, atom in enumerate(about_tables))
     return f'SELECT count(*) FROM "{table_name}" r WHERE EXISTS (SELECT 1 FROM {tables} WHERE {" AND ".join(tests)})'
 
 
