@@ -120,7 +120,7 @@ class _RuleLearner(BaseEstimator):  # type: ignore[misc]
         # The first column stays in any case, since a frame without columns has no rows.
         frame = frame[:, [at for at, name in enumerate(frame.columns) if at == 0 or name in tested]]
         try:
-            yield from firings(Cases(open_data(frame, options), options), self._antecedents)
+            yield from firings(Cases(open_data(frame, options), options), self._antecedents, is_typed=False)
         except InputError as error:
             raise ValueError(str(error)) from error
 

@@ -64,7 +64,8 @@ def read_training(data: object, options: ClassifierOptions) -> Training:
     _announce(len(cases), class_column, counts.height, columns, ids)
 
     parameters = [("class", class_column), ("fingerprint", fingerprint([labels, *columns.values()]))]
-    for name, values in {"id": ids, "column": names, "categorical": categorical}.items():
+    decimals = [name for name in (class_column, *categorical) if cases.holds_decimals(name)]
+    for name, values in {"id": ids, "column": names, "categorical": categorical, "decimal-column": decimals}.items():
         parameters += [(name, value) for value in values]
     return Training(
         class_column=class_column,

@@ -160,3 +160,13 @@ def test_a_hidden_item_is_not_given_away_by_its_category(file):
     document = xrm.mine("apriori", train, min_count=1, minconf=0.3, hierarchy=hierarchy)
     scores = xrm.evaluate(document, test=[["tea", "jam"]] * 5)
     assert scores["hits"].to_list() == [0, 5, 5]
+
+
+@pytest.mark.parametrize("options", [{}, {"rows": "town != 'Westlea'"}, {"id": "member", "ignore": "age"}])
+def test_explain_names_a_tables_rows_as_apply_does(options):
+    members = EXAMPLES / "members.csv"
+    document = xrm.mine("classifier", members, class_="renewed", max_rules=2, **options)
+    decided_by_first = xrm.apply(document, members).filter(rule="R1")["row"]
+    why = xrm.explain(document, "R1", members)
+    assert sorted([*why.supporting["t"], *why.contradicting["t"]]) == sorted(decided_by_first)
+    assert decided_by_first[0].startswith("M0")

@@ -9,7 +9,7 @@ import polars as pl
 
 from xrm.base.lists import Floats, Ints, Mask
 from xrm.data.tables.lookalikes import plain_text
-from xrm.data.tables.respelling import typed_spelling
+from xrm.data.tables.respelling import Spellings, may_have_other_spellings, typed_spelling
 from xrm.kinds.cases import Condition
 
 
@@ -23,19 +23,31 @@ class CaseColumns(Protocol):
     def numbers(self, column: str) -> Floats: ...
 
 
-def firings(cases: CaseColumns, antecedents: Iterable[Sequence[Condition]]) -> Iterator[Mask]:
-    """Tell for each antecedent which cases meet all its conditions. Each column is read once."""
+def firings(cases: CaseColumns, antecedents: Iterable[Sequence[Condition]], *, is_typed: bool) -> Iterator[Mask]:
+    """Tell for each antecedent which cases meet all its conditions. Each column is read once.
+
+    `is_typed` says that the conditions' texts were made from typed values, so that 1.5 is also the data's 1.50.
+    """
     texts_of = cache(cases.texts)
     numbers_of = cache(cases.numbers)
 
+    @cache
+    def spellings_of(column: str) -> Spellings:
+        return Spellings(texts_of(column), is_typed=is_typed)
+
+    def as_in_column(column: str, value: str) -> str:
+        text = typed_spelling(plain_text(value))  # a rule that a person wrote may say True or 3.0
+        if not may_have_other_spellings(text) or text in spellings_of(column):
+            return text
+        return spellings_of(column).find(text) or text
+
     def meeting(condition: Condition) -> Mask:
         column, test, value = condition
-        text = typed_spelling(plain_text(value))  # a rule that a person wrote may say True or 3.0
         match test:
             case "text":
-                return (texts_of(column) == text).fill_null(False).to_numpy()
+                return (texts_of(column) == as_in_column(column, value)).fill_null(False).to_numpy()
             case "other_text":
-                return (texts_of(column) != text).fill_null(False).to_numpy()
+                return (texts_of(column) != as_in_column(column, value)).fill_null(False).to_numpy()
             case "no_text":
                 return texts_of(column).is_null().to_numpy()
             case "at_most":

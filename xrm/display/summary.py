@@ -14,6 +14,7 @@ from xrm.figures.precision import rounding_text
 from xrm.kinds import kind_of, kinds_in, readable
 from xrm.kinds.decisions import OTHERWISE, entries
 from xrm.kinds.horn import FUNCTIONAL_POSITION
+from xrm.kinds.queries import QueryKind
 from xrm.logic.printing import format_formula
 from xrm.model.declarations import Provenance, Referential
 from xrm.model.document import Document
@@ -122,9 +123,17 @@ def _about_step(step: Provenance) -> str:
     return f"made by {tool} from {', '.join(source.name for source in step.sources)}"
 
 
+def _individual_nouns(document: Document, referential: Referential) -> tuple[str, str]:
+    """Give the user's words for one of the things that a referential counts, and for several."""
+    if referential.counting == "non-overlapped":
+        return "slot", "slots"
+    kind = kind_of(document, [referential])
+    return ("individual", "individuals") if isinstance(kind, QueryKind) else kind.individual_nouns()
+
+
 def _about_referential(document: Document, referential: Referential, thresholds: dict[str, float | None]) -> str:
-    noun = "slot" if referential.counting == "non-overlapped" else "individual"
-    size = f"an unstated number of {noun}s" if referential.size is None else counted(referential.size, noun)
+    one, several = _individual_nouns(document, referential)
+    size = f"an unstated number of {several}" if referential.size is None else counted(referential.size, one, several)
     facts = [size]
     if referential.precision is not None:
         facts.append(rounding_text(referential.precision))

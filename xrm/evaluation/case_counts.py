@@ -1,6 +1,6 @@
 """Counting conditions on a table's cells without SQL, which would parse a number's text for each comparison."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -8,6 +8,7 @@ import polars as pl
 from xrm.analysis.classifying import firings, first_firing
 from xrm.base.lists import Floats, Ints, Mask
 from xrm.data.tables.lookalikes import plain_text
+from xrm.data.tables.respelling import were_values_typed
 from xrm.evaluation.counters import Answer, Task
 from xrm.kinds.cases import CaseKind, Condition
 from xrm.mining import plugins
@@ -21,8 +22,9 @@ from xrm.sql.sources.facts import MinerInput
 class CountedCases:
     """The cases that a referential counts, taken from the classifier's facts."""
 
-    def __init__(self, facts: MinerInput, class_column: str) -> None:
+    def __init__(self, facts: MinerInput, class_column: str, *, is_typed: bool) -> None:
         self._facts = facts
+        self._is_typed = is_typed
         self._cases = self._cells("text", class_column).select("t")
 
     @classmethod
@@ -33,7 +35,9 @@ class CountedCases:
         if class_column is None or not isinstance(data, MinerInput):
             return None
         reader = service_for(document, document.step_of(referential)).miner
-        return cls(data, class_column) if reader is plugins.load(plugins.find(kind.miner)) else None
+        if reader is not plugins.load(plugins.find(kind.miner)):
+            return None
+        return cls(data, class_column, is_typed=were_values_typed(document.provenance))
 
     def __len__(self) -> int:
         return self._cases.height
@@ -52,10 +56,14 @@ class CountedCases:
         """Give a column's numbers, with NaN for no value."""
         return self._values("number", column).to_numpy()
 
+    def meeting(self, conjunctions: Iterable[list[Condition]]) -> Iterator[Mask]:
+        """Tell for each list of conditions which cases meet all the conditions."""
+        return firings(self, conjunctions, is_typed=self._is_typed)
+
     def decisions(self, antecedents: list[list[Condition]], outcomes: Iterable[Condition]) -> tuple[Ints, list[Mask]]:
         """Give the deciding entry of each case, and for each outcome the cases that have the outcome."""
-        deciders = first_firing(firings(self, antecedents), len(self))
-        return deciders, list(firings(self, ([outcome] for outcome in outcomes)))
+        deciders = first_firing(self.meeting(antecedents), len(self))
+        return deciders, list(self.meeting([outcome] for outcome in outcomes))
 
 
 def count_cases(task: Task) -> Answer | None:
@@ -73,5 +81,5 @@ def count_cases(task: Task) -> Answer | None:
         sides[row] = conditions
     pairs = zip(document.antecedents[task.rules].tolist(), document.consequents[task.rules].tolist(), strict=True)
     unions = [sides[antecedent] + sides[consequent] for antecedent, consequent in pairs]
-    counts = np.array([np.count_nonzero(fires) for fires in firings(cases, [*sides.values(), *unions])], np.float64)
+    counts = np.array([np.count_nonzero(fires) for fires in cases.meeting([*sides.values(), *unions])], np.float64)
     return Answer(queries=counts[: len(sides)], rules=counts[len(sides) :], size=len(cases))

@@ -10,7 +10,6 @@ from xrm.base.files import StrPath
 from xrm.base.keywords import DataKeywords
 from xrm.base.messages import quoted, suggestion
 from xrm.base.signatures import takes
-from xrm.data.baskets.baskets import Baskets
 from xrm.data.sequences.options import DataOptions
 from xrm.data.tables.sheet import listing
 from xrm.errors import InputError
@@ -30,6 +29,7 @@ from xrm.notation.spelling import table_claim_text
 from xrm.sql.exporting.dependencies import dependency_query
 from xrm.sql.exporting.quoting import Quoting
 from xrm.sql.exporting.statements import Statement, free_prefix
+from xrm.sql.sources import DataSource
 
 _BOTH_KINDS = "SELECT *, true AS supports FROM supporting UNION ALL SELECT *, false FROM contradicting"
 
@@ -115,8 +115,8 @@ def explain(
         engine = engines.engine_for(referential)
         individuals = {kind: engine.values(formula, variables).drop("q") for kind, formula in formulas.items()}
         definitions = engine.sql(formulas, variables)
-        supporting = _readable(individuals["supporting"], variables, engine.data.baskets)
-        contradicting = _readable(individuals["contradicting"], variables, engine.data.baskets)
+        supporting = _readable(individuals["supporting"], variables, engine.data)
+        contradicting = _readable(individuals["contradicting"], variables, engine.data)
         horn = open_world(document, row, engine, supporting, contradicting)
     chosen = document.rule_table.slice(row, 1)
     kind = kind_of(document, [referential])
@@ -175,14 +175,13 @@ def _explain_dependency(engines: Engines, claim: TableClaim) -> Explanation:
     return Explanation(table_claim_text(claim), kept, broken, sql, noun="row")
 
 
-def _readable(individuals: pl.DataFrame, variables: list[str], baskets: object) -> pl.DataFrame:
-    """Name the columns and sort the rows, numbers as numbers. Baskets get their own ids, where the data has any."""
+def _readable(individuals: pl.DataFrame, variables: list[str], data: DataSource) -> pl.DataFrame:
+    """Name the columns and sort the rows, numbers as numbers. Baskets and cases get their own ids, where the data has any."""
     individuals = individuals.rename(dict(zip(individuals.columns, variables, strict=True)))
     keys: list[pl.Expr] = []
     for name in variables:
         keys += [pl.col(name).cast(float, strict=False), pl.col(name)]
     individuals = individuals.sort(keys)
-    if isinstance(baskets, Baskets) and len(variables) == 1:
-        positions = individuals.to_series().cast(pl.Int64) - 1  # the facts number baskets from 1
-        return baskets.ids.gather(positions).cast(pl.String).to_frame(variables[0])
+    if len(variables) == 1:
+        return data.ids_of(individuals.to_series()).cast(pl.String).to_frame(variables[0])
     return individuals

@@ -16,6 +16,7 @@ from xrm.base.messages import quoted
 from xrm.base.progress import progress
 from xrm.base.threads import result_of, thread_count
 from xrm.data.tables.databases import ArrowStream, connect_duckdb, sql_name
+from xrm.data.tables.respelling import were_values_typed
 from xrm.errors import InputError
 from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.document import Document
@@ -176,7 +177,8 @@ class Engine:
         if not is_loaded:
             self._load(name, rows.frame)
             self._definitions.append((name, self._select_from_users_table(symbol, rows)))
-            self._values.append(TableValues(rows.frame, is_typed=rows.is_typed))
+            is_typed = rows.is_typed or were_values_typed(self.document.provenance)
+            self._values.append(TableValues(rows.frame, is_typed=is_typed))
         return Stored(name, rows.tag)
 
     def _select_from_users_table(self, symbol: str, rows: Relation) -> str:

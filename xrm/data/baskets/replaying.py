@@ -28,7 +28,7 @@ from xrm.data.baskets.recorded import fitted_to_columns, point_out_unused_condit
 from xrm.data.baskets.spelling import folded
 from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
-from xrm.data.tables.respelling import respelt
+from xrm.data.tables.respelling import respelt, were_values_typed
 from xrm.errors import Ambiguous, InputError
 from xrm.model.declarations import Provenance
 
@@ -88,7 +88,7 @@ def options_for(path: str, step: Provenance | None, given: BasketOptions, items:
 
 def _in_known_spellings(baskets: Baskets, known: pl.Series, step: Provenance | None) -> Baskets:
     """Rename the items that the document has under another spelling of the same value, such as True for true."""
-    is_typed = baskets.options.separator is None
+    is_typed = baskets.options.separator is None or were_values_typed([step] if step else [])
     names = baskets.items
     if is_typed or baskets.options.layout == "table":  # among a text file's items, 17850.0 is not 17850
         # Only between two text files may 1.10 and 1.1 be different versions.

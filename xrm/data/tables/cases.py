@@ -34,6 +34,9 @@ log = logging.getLogger("xrm")
 Column: TypeAlias = pl.Series | Floats
 """Texts with null for no value, or numbers with NaN."""
 
+ID_TABLE = "record_id"
+"""The facts that give each case's number the id by which the user knows the case."""
+
 _ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[Dd]$")  # as passenger_id and PassengerId do, and not acid
 _LIKE_A_NUMBER = r"^\W*\d[\d.,'’\s]*(?:[eE][+-]?\d+)?\W*$"  # with any sign, unit and grouping of digits
 _FEW_VALUES = 50  # are sooner looked at one by one than respelt by several calls to polars
@@ -147,6 +150,10 @@ class Cases:
         """Tell whether the table has a column of this name, in any letter case."""
         return column in self._positions or column.casefold() in map(str.casefold, self.names)
 
+    def holds_decimals(self, column: str) -> bool:
+        """Tell whether a column has a type with a fixed number of decimals, so that a text file would pad 1.5."""
+        return self._cells(column).dtype.is_decimal()
+
     def _position(self, column: str) -> int:
         if self._has_distinct_names and column in self._positions:
             return self._positions[column]
@@ -227,13 +234,19 @@ class Cases:
 
     def ids(self) -> pl.Series:
         """Give what the `id` columns call each case; or, without such columns, each case's number from 1."""
-        columns = [self.texts(column) for column in self.options.id if self.has(column) or column.isdecimal()]
+        columns = [self.texts(column) for column in self._present_id_columns()]
         if not columns:
             return pl.Series(self._numbers)
         return pl.select(pl.concat_str(map(pl.lit, columns), separator=", ", ignore_nulls=True)).to_series()
 
+    def _present_id_columns(self) -> list[str]:
+        return [column for column in self.options.id if self.has(column) or column.isdecimal()]
+
     def facts(self, text_columns: Sequence[str], number_columns: Sequence[str]) -> dict[str, pl.DataFrame]:
-        """Give the tables `record`, `text` and `number` for these columns. A case is known by its number."""
+        """Give the tables `record`, `text` and `number` for these columns. A case is known by its number.
+
+        Where columns name the cases, the table `record_id` gives each number's name.
+        """
         records = pl.DataFrame({"t": self._numbers})
 
         def cells(column: str, values: pl.Series) -> pl.DataFrame:
@@ -242,7 +255,10 @@ class Cases:
         texts = [cells(column, self.texts(column)) for column in text_columns]
         numbers = [cells(column, pl.Series(self.numbers(column), nan_to_null=True)) for column in number_columns]
         no_cells = records.clear().with_columns(column=pl.lit(""), value=pl.lit(""))
-        return {"record": records, "text": pl.concat(texts or [no_cells]), "number": pl.concat(numbers or [no_cells])}
+        facts = {"record": records, "text": pl.concat(texts or [no_cells]), "number": pl.concat(numbers or [no_cells])}
+        if self._present_id_columns():
+            facts[ID_TABLE] = records.with_columns(id=self.ids())
+        return facts
 
 
 def reread_cases(

@@ -1,19 +1,23 @@
 """Finding a document's values in data that spells them otherwise.
 
 A document may come from a CSV file that says True or 3.0, or from xrm 0.1.0, which spelt typed values by container.
+Or the document comes from a frame, and the data is the CSV file in which that frame's 36:00 became 1 days 12:00:00.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 
 import polars as pl
 
 from xrm.data.tables.cells import as_typed, objects_as_text
+from xrm.model.declarations import Provenance
 
 _PAIR = r"(?s)^(.*=)?(.*)$"  # an item of a table is column=value
-_MAY_BE_A_VALUE = r"(?:^|=)(?:-?[0-9][0-9:. +-]*(?:[eETZdhmsµ][0-9a-zµ:., +-]*Z?)?|(?i:true|false))$|['\\].*="
+_STARTS_WITH_DIGITS = r"-?[0-9][0-9:. +-]*(?:[eETZdhmsµ][0-9a-zµ:., +-]*Z?)?"
+_MAY_BE_A_VALUE = rf"(?:^|=)(?:{_STARTS_WITH_DIGITS}|-?PT?[0-9][0-9.DTHMS]*[DHMS]|(?i:true|false))$|['\\].*="
 _FRACTION = re.compile(r"-?[0-9]+\.[0-9]+|-?[0-9.]+e-[0-9]+")
 _WORKBOOK_DECIMALS = 9  # 0.1.0 rounded a workbook's fractions,
 _EXPANDED_FLOAT = re.compile(r"-?[1-9][0-9]{16,308}")  # wrote every digit of a large float,
@@ -21,7 +25,18 @@ _WORKBOOK_TIME = re.compile(r"(?:1899-12-31|1900-01-[0-9]{2}) [0-9:.]{8,}")  # a
 _WORKBOOK_DAY_ZERO = datetime(1899, 12, 31)
 _POLARS_DURATION = re.compile(r"(?:-?[0-9]+(?:d|h|ms|m|s|µs) ?)+")
 _POLARS_UNITS = {"d": "days", "h": "hours", "m": "minutes", "s": "seconds", "ms": "milliseconds", "µs": "microseconds"}
-_DAYS_AND_CLOCK = re.compile(r"(-?[0-9]+) days?(?:,? \+?([0-9]+):([0-9]{2}):([0-9]{2}(?:\.[0-9]+)?))?")
+_SECONDS = r"(?P<seconds>[0-9]+(?:\.[0-9]{1,6})?)[0-9]{0,3}"  # a duration is spelt to the microsecond
+_CLOCK = rf"(?P<hours>[0-9]+):(?P<minutes>[0-9]{{2}}):{_SECONDS}"
+_SAVED_DURATIONS = (
+    re.compile(rf"(?P<days>-?[0-9]+) days?(?:,? \+?{_CLOCK})?"),  # by pandas, Python and databases
+    re.compile(rf"(?=[0-9]:){_CLOCK}"),  # by Python, which gives the hours no leading zero
+    re.compile(  # in ISO 8601, by polars and in pandas' JSON
+        rf"(?P<minus>-)?P(?:(?P<days>[0-9]+)D)?(?:T(?:(?P<hours>[0-9]+)H)?(?:(?P<minutes>[0-9]+)M)?(?:{_SECONDS}S)?)?"
+    ),
+)
+_LARGEST_AMOUNT = 10**7  # of days or any smaller unit; ten times as many days overflow 64 bits of microseconds
+_MAY_BE_A_DURATION = r"day|^[0-9]:|^-?P"
+_TYPED_ENDINGS = (".parquet", ".duckdb")  # the files that can hold a decimal
 
 
 class Spellings:
@@ -61,6 +76,15 @@ class Spellings:
         return {text: found[0] for text, found in matches.items() if len(found) == 1}
 
 
+def were_values_typed(steps: Sequence[Provenance]) -> bool:
+    """Tell whether xrm mined a document from typed values, so that the document's 1.5 is a number and no version."""
+    if not steps or steps[0].tool != "xrm" or steps[0].algorithm in ("convert", "count"):
+        return False
+    if steps[0].algorithm == "classifier":  # reads numbers as numbers, and records the decimals that became text
+        return "decimal-column" in dict(steps[0].parameters)
+    return all(source.name.lower().endswith(_TYPED_ENDINGS) for source in steps[0].sources)  # a frame is no source
+
+
 def may_have_other_spellings(text: str) -> bool:
     """Tell quickly whether a text looks like a float, a truth value, a date or a time."""
     is_plain_integer = text.isdecimal() and not _EXPANDED_FLOAT.fullmatch(text)
@@ -96,13 +120,38 @@ def respelt(found: pl.Series, wanted: pl.Series, *, is_typed: bool = False) -> p
 
 
 def _meanings(texts: pl.Series, is_typed: bool) -> pl.Series:
-    """Give texts that are equal where the values are."""
+    """Give texts that are equal where the values are equal."""
     names = texts.str.extract(_PAIR, 1).fill_null("")
     values = texts.str.extract(_PAIR, 2)
     if is_typed:
         names = names.str.replace_all(r"\\(.)", "$1")  # 0.1.0 kept the escapes in the names of ARFF attributes
         values = objects_as_text([_typed_value(value) for value in values])
-    return names + as_typed(values)
+    return names + as_typed(_with_durations_respelt(values))
+
+
+def _with_durations_respelt(values: pl.Series) -> pl.Series:
+    """Spell the durations that other programs saved as text in the way that a typed duration is spelt."""
+    candidates = values.filter(values.str.contains(_MAY_BE_A_DURATION)).unique()
+    if candidates.is_empty():
+        return values
+    durations = objects_as_text([_saved_duration(text) for text in candidates])
+    return values.replace(candidates, durations.fill_null(candidates))
+
+
+def _saved_duration(text: str) -> timedelta | None:
+    """Give the duration that a text spells, if the text spells one."""
+    for pattern in _SAVED_DURATIONS:
+        found = pattern.fullmatch(text)
+        if found is None:
+            continue
+        parts = found.groupdict("0")
+        is_negative = parts.pop("minus", None) == "-"
+        amounts = {unit: float(amount) for unit, amount in parts.items()}
+        if any(abs(amount) > _LARGEST_AMOUNT for amount in amounts.values()):
+            return None
+        duration = timedelta(**amounts)
+        return -duration if is_negative else duration
+    return None
 
 
 def _typed_value(text: str) -> str | float | timedelta:
@@ -117,10 +166,6 @@ def _typed_value(text: str) -> str | float | timedelta:
         if _POLARS_DURATION.fullmatch(text):
             parts = re.findall(r"(-?[0-9]+)(\w+)", text)
             return timedelta(**{_POLARS_UNITS[unit]: int(amount) for amount, unit in parts})
-        duration = _DAYS_AND_CLOCK.fullmatch(text)
-        if duration:
-            days, hours, minutes, seconds = map(float, duration.groups("0"))
-            return timedelta(days=days, hours=hours, minutes=minutes, seconds=seconds)
     except (ValueError, OverflowError, KeyError):
         return text  # the text only looks like a value
     return text

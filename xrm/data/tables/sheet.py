@@ -128,6 +128,8 @@ class FrameSheet(Sheet):
             inner = column.dtype.inner if isinstance(column.dtype, pl.List | pl.Array) else column.dtype
             if inner.is_nested() or inner in (pl.Object, pl.Binary):
                 raise self.error(f"the column {quoted(column.name)} holds {column.dtype}, which cannot be read as text")
+            if isinstance(inner, pl.BaseExtension):  # as pandas saves periods and intervals in Parquet
+                raise self.error(f"the column {quoted(column.name)} holds {inner.ext_name()}; save the column as text")
         self.header = [name.strip() for name in frame.columns]
         self.sample = _sample_of(frame)
 

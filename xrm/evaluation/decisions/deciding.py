@@ -15,6 +15,7 @@ from xrm.base.unused import refuse_unused
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.spelling import folded, twins
 from xrm.data.tables.cases import CaseOptions, Cases, fingerprint, reread_cases
+from xrm.data.tables.respelling import respelt, were_values_typed
 from xrm.errors import InputError
 from xrm.evaluation.decisions.scores import Trial
 from xrm.evaluation.engines import Engines
@@ -39,7 +40,7 @@ def predictions(document: Document, decisions: DecisionList, data: object, given
         step = _step_of(document, decisions)
         cases = _read_cases(data, step, given, _tested_columns(case_list), is_lenient=True)
         names = cases.ids().to_frame("row")
-        deciders = _deciders(cases, case_list)
+        deciders = _deciders(cases, case_list, step)
     else:
         from xrm.evaluation.decisions.formulas import Decided  # loads DuckDB and numba
 
@@ -67,10 +68,11 @@ def _trial_on_cases(
     cases = _read_cases(data, step, given, [*_tested_columns(case_list), case_list.class_column])
     cases, classes = cases.with_class(case_list.class_column)
     known_classes = _class_counts(document, decisions, case_list.class_column)
+    classes = respelt(classes, pl.Series(list(known_classes), dtype=pl.String), is_typed=were_values_typed([step]))
     if not classes.is_in(list(known_classes)).any():
         example = f"{quoted(classes[0])} where the rules have {quoted(case_list.classes[0])}"
         raise cases.error(f"no row has a class that the rules know: {quoted(case_list.class_column)} holds {example}")
-    deciders = _deciders(cases, case_list)
+    deciders = _deciders(cases, case_list, step)
     predicted = pl.Series(case_list.classes).gather(deciders)
     is_copy = len(cases) == _referential(document, decisions).size and (
         _gives_the_tallies(decisions, deciders, (predicted == classes).to_numpy())
@@ -151,9 +153,10 @@ def _tested_columns(case_list: CaseList) -> list[str]:
     return list(dict.fromkeys(condition.column for conditions in case_list.antecedents for condition in conditions))
 
 
-def _deciders(cases: Cases, case_list: CaseList) -> Ints:
+def _deciders(cases: Cases, case_list: CaseList, step: Provenance) -> Ints:
     _point_out_near_misses(cases, case_list)
-    return first_firing(firings(cases, case_list.antecedents), len(cases))
+    fires_by_rule = firings(cases, case_list.antecedents, is_typed=were_values_typed([step]))
+    return first_firing(fires_by_rule, len(cases))
 
 
 def _point_out_near_misses(cases: Cases, case_list: CaseList) -> None:

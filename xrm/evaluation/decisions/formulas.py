@@ -7,7 +7,6 @@ import polars as pl
 
 from xrm.analysis.classifying import first_firing
 from xrm.base.lists import Ints, Mask
-from xrm.data.baskets.baskets import Baskets
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.populations import individuals_of
 from xrm.logic.formulas import conjunction
@@ -50,13 +49,12 @@ class Decided:
         return self._masks(self._answers(query_rows), len(query_rows))
 
     def names(self) -> pl.DataFrame:
-        """Give a column for each of the referential's variables; or, for baskets, each basket's id."""
+        """Give a column for each of the referential's variables; a basket or a table's row gets its own id."""
         names = self._individuals.drop("row").rename(dict(zip(self._keys, self._variables, strict=True)))
-        baskets = self._engine.data.baskets
-        if isinstance(baskets, Baskets) and names.width == 1:
-            positions = names.to_series().cast(pl.Int64) - 1  # the facts number baskets from 1
-            return baskets.ids.gather(positions).to_frame("basket")
-        return names
+        if names.width != 1:
+            return names
+        data = self._engine.data
+        return data.ids_of(names.to_series()).to_frame(names.columns[0] if data.baskets is None else "basket")
 
     def _answers(self, query_rows: Sequence[int]) -> pl.DataFrame:
         queries = [closed_over(self._document.formula_at(row), self._variables) for row in query_rows]

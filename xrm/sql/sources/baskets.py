@@ -44,6 +44,12 @@ class BasketSource(DeferredFacts):
             return cls(request.name, read_spread(data, choose_options))
         return cls(request.name, reread(data, request.step, given, items))
 
+    def ids_of(self, individuals: pl.Series) -> pl.Series:
+        assert isinstance(self.baskets, Baskets)  # a cluster gives no facts, and so no individuals
+        positions = individuals.cast(pl.Int64, strict=False) - 1  # the facts number baskets from 1
+        is_basket = positions.is_between(0, len(self.baskets), closed="left").fill_null(False)
+        return self.baskets.ids.gather(positions) if is_basket.all() else individuals
+
     def frames(self) -> dict[str, pl.DataFrame]:
         if isinstance(self.baskets, SpreadBaskets):
             raise CannotEvaluate(_ONLY_ITEMSETS)

@@ -10,6 +10,7 @@ import polars as pl
 from xrm.base.messages import quoted
 from xrm.base.options import Options
 from xrm.cluster.connecting import Spread
+from xrm.data.tables.cases import ID_TABLE
 from xrm.data.tables.cells import as_text
 from xrm.data.tables.idle import IdleOption
 from xrm.errors import InputError
@@ -80,6 +81,12 @@ class MinerInput(Facts):
             return None
         request.refuse_options_beyond(request.service.miner.reading, f"{request.name}, which is not read as baskets")
         return cls(request.name, frames)
+
+    def ids_of(self, individuals: pl.Series) -> pl.Series:
+        if ID_TABLE not in self._frames:
+            return individuals
+        numbers, ids = self._frames[ID_TABLE]
+        return individuals.replace(as_text(numbers), ids)
 
 
 class DocumentFacts(Facts):

@@ -141,6 +141,10 @@ class DataSource:
         """
         return None
 
+    def ids_of(self, individuals: pl.Series) -> pl.Series:
+        """Give the user's own ids for individuals that the facts only number, such as baskets."""
+        return individuals
+
     def foreign_keys(self) -> list[ForeignKey]:
         """Give the foreign keys that the data declares."""
         return []
