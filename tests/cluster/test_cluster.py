@@ -101,7 +101,9 @@ def test_the_workers_find_the_gaps_and_flags_that_brute_force_finds(client, tmp_
 
 def test_counting_in_many_blocks(client, tmp_path, orders, monkeypatch):
     pattern = partitioned(tmp_path, orders, "sorted by item")
-    for name, value in ("_CELLS_A_BUCKET", 300), ("_SETS_A_TASK", 90), ("_PAIRS_A_TASK", 200):
+    monkeypatch.setattr("xrm.cluster.regrouping._CELLS_A_BUCKET", 300)
+    monkeypatch.setattr("xrm.cluster.regrouping._MOST_WAYS", 3)
+    for name, value in ("_SETS_A_TASK", 90), ("_PAIRS_A_TASK", 200):
         monkeypatch.setattr(cluster_baskets, name, value)
     monkeypatch.setattr("xrm_miners.sets.levels._CANDIDATES_AT_ONCE", 200)
     assert xrm.mine("apriori", pattern, client=client, min_count=4) == xrm.mine("apriori", pattern, min_count=4)

@@ -6,8 +6,7 @@ Every piece of data is the result of a task, so the scheduler can make again wha
 import logging
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from operator import getitem
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,10 +20,11 @@ from xrm.base.lists import Ints, Lists
 from xrm.base.messages import counted
 from xrm.base.threads import blocks
 from xrm.cluster.connecting import Spread
+from xrm.cluster.regrouping import buckets_needed, regrouped, whole_baskets
 from xrm.cluster.tasks import Task, Workers
 from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
-from xrm.data.baskets.partitions import Part, all_items, files_of, united
+from xrm.data.baskets.partitions import Part, all_items, files_of
 from xrm.data.baskets.reading import basket_options, read_baskets, read_part, settled
 from xrm.data.baskets.spelling import point_out_slips
 from xrm.errors import InputError
@@ -34,9 +34,6 @@ from xrm.model.document import Document
 
 log = logging.getLogger("xrm")
 
-_CELLS_A_BUCKET = 2**22  # A bucket's cells then take 16 MB.
-_BYTES_A_CELL = 400  # Some ten times what uniting a bucket takes.
-_MOST_BUCKETS = 2**16  # A part numbers its buckets in 16 bits.
 _SETS_A_TASK = 2**19  # The candidates travel with a task, and their counts take 4 MB on the way back.
 _PAIRS_A_TASK = 2**22  # The counts of these pairs take 32 MB on the way back.
 
@@ -126,12 +123,14 @@ def read_spread(data: Spread, reading: Callable[[str], BasketOptions]) -> Spread
     items = all_items([summary.items for summary in summaries])
     shared_items = workers.share(items)
 
+    # A generator puts the tasks of one file next to each other, so that the file comes back from disk only once.
+    numbered = (workers.submit(_numbered, read_file, shared_items) for read_file in read_files)
     if options.layout == "long" and len(files) > 1:
-        bucket_count = _bucket_count(data.client, sum(summary.cell_count for summary in summaries))
-        parts = _regroup_by_id(workers, read_files, shared_items, bucket_count)
+        cell_count = sum(summary.cell_count for summary in summaries)
+        parts = regrouped(workers, numbered, buckets_needed(data.client, cell_count))
     else:
-        parts = [workers.submit(_whole_file, read_file, shared_items) for read_file in read_files]
-    del read_files  # The workers may now drop everything but the parts.
+        parts = [workers.submit(whole_baskets, part) for part in numbered]
+    del read_files, numbered  # The workers may now drop everything but the parts.
 
     tasks = [workers.submit(_totals, part, len(items)) for part in parts]
     totals = _sum_of(workers.results(tasks, "Gathering the baskets"))
@@ -158,29 +157,6 @@ def _summaries_of(workers: Workers, read_files: list[Task]) -> list[_FileSummary
     return sorted(workers.results(tasks, "Reading the data"), key=lambda summary: summary.number)
 
 
-def _regroup_by_id(workers: Workers, read_files: list[Task], items: Task, bucket_count: int) -> list[Task]:
-    """Bring together the rows of each basket, which may lie in several files. A basket's id chooses its bucket."""
-    split_files = [workers.submit(_split_by_id, read_file, items, bucket_count) for read_file in read_files]
-    parts = []
-    for bucket in range(bucket_count):
-        pieces = [workers.submit(getitem, split_file, bucket) for split_file in split_files]
-        parts.append(workers.submit(_unite, *pieces))
-    return parts
-
-
-def _bucket_count(client: Any, cell_count: int) -> int:
-    """Choose enough buckets to keep every thread busy, and for each bucket to be small beside a thread's memory."""
-    thread_count = 0
-    cells_a_bucket = _CELLS_A_BUCKET
-    for worker in client.scheduler_info(n_workers=-1)["workers"].values():
-        thread_count += worker["nthreads"]
-        if worker["memory_limit"]:
-            bytes_a_thread = worker["memory_limit"] // worker["nthreads"]
-            cells_a_bucket = min(cells_a_bucket, bytes_a_thread // _BYTES_A_CELL)
-    enough_for_memory = cell_count // cells_a_bucket + 1
-    return min(max(thread_count, enough_for_memory), _MOST_BUCKETS)
-
-
 def _sum_of(arrays: Iterator[Ints]) -> Ints:
     return sum(arrays, start=next(arrays))
 
@@ -198,23 +174,9 @@ def _summarise(number: int, read_file: _ReadFile) -> _FileSummary:
     return _FileSummary(number, part.items, len(part.cells), sources)
 
 
-def _whole_file(read_file: _ReadFile, items: pl.Series) -> Part:
+def _numbered(read_file: _ReadFile, items: pl.Series) -> Part:
     part, _, _ = read_file
-    return _unite(part.numbered(items))
-
-
-def _split_by_id(read_file: _ReadFile, items: pl.Series, bucket_count: int) -> list[Part]:
-    part, _, _ = read_file
-    if part.ids is None:  # The file is empty.
-        part = replace(part, ids=pl.Series(dtype=pl.String))
-    return part.numbered(items).scattered(bucket_count)
-
-
-def _unite(*parts: Part) -> Part:
-    """Make one part of several, with each item once in a basket."""
-    whole = united(parts)
-    sets = Lists(whole.starts, whole.cells).as_sets()
-    return Part(sets.starts, sets.cells)
+    return part.numbered(items)
 
 
 def _totals(part: Part, item_count: int) -> Ints:

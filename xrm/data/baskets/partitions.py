@@ -62,10 +62,10 @@ class Part:
         shared_numbers = items.search_sorted(self.items).to_numpy()
         return replace(self, cells=shared_numbers[self.cells], items=None)
 
-    def scattered(self, buckets: int) -> list["Part"]:
+    def scattered(self, buckets: int, seed: int) -> list["Part"]:
         """Deal the baskets out to buckets. Equal ids go to the same bucket, from whichever part."""
         assert self.ids is not None
-        bucket_of_row = (self.ids.hash(0) % buckets).to_numpy().astype(np.uint16)  # numpy sorts 16 bits by radix
+        bucket_of_row = (self.ids.hash(seed) % buckets).to_numpy().astype(np.uint16)  # numpy sorts 16 bits by radix
         baskets = Lists(self.starts, self.cells)
         parts = []
         for rows in rows_by_group(bucket_of_row, buckets):
