@@ -22,12 +22,25 @@ from xrm.splitting.subsets import as_lists, by_length, distinct_in_order, with_s
 from xrm.splitting.table import Matrices
 
 
-def with_rules(document: Document, baskets: Baskets | None, settings: InductionOptions, name: str) -> Document:
-    """Replace the document's rules by those of its itemsets. Raises TooMany past the limit."""
+def with_rules(
+    document: Document,
+    baskets: Baskets | None,
+    settings: InductionOptions,
+    name: str,
+    all_items: pl.Series | None = None,
+) -> Document:
+    """Replace the document's rules by the rules of its itemsets. Raises TooMany past the limit.
+
+    Where the document is one group of several, `all_items` are the items of all groups, which the options may name.
+    """
     itemsets = ListedItemsets.of(document)
-    constraints = ItemConstraints.of(settings, itemsets.names, name)
-    if not len(itemsets.names):  # Only the empty set is listed.
-        return without_rules(document)
+    all_items = itemsets.names if all_items is None else all_items
+    on_all_items = ItemConstraints.of(settings, all_items, name)
+    rule_bounds = on_all_items.rule_bounds(settings, all_items)
+    positions = itemsets.names.replace_strict(all_items, range(len(all_items)), return_dtype=pl.UInt32)
+    constraints = on_all_items.among(positions.to_numpy())
+    if constraints is None or not len(itemsets.names):  # An item is lacking, or only the empty set is listed.
+        return with_rule_claims(without_rules(_without_rule_claims(document)), rule_bounds, settings)
     family = _Family(itemsets, settings, name)
     family.complete_counts(baskets)
 
@@ -60,8 +73,11 @@ def with_rules(document: Document, baskets: Baskets | None, settings: InductionO
     family.require_counts(is_side)
     rule_counts = wholes.counts[splits.itemset]
     rules = rules_from_counts(splits.antecedent, splits.consequent, rule_counts, side_counts, demands.size)
-    rule_bounds = constraints.rule_bounds(settings, itemsets.names)
     return with_rule_claims(_assembled(family, is_side, rules), rule_bounds, settings)
+
+
+def _without_rule_claims(document: Document) -> Document:
+    return replace(document, completeness=tuple(claim for claim in document.completeness if claim.rules is None))
 
 
 def _hold_all(sets: Lists, items: Codes) -> Mask:
@@ -170,10 +186,9 @@ def _assembled(family: _Family, is_side: Mask, rules: pl.DataFrame) -> Document:
     rows[new] = document.query_table.height + np.arange(len(new))
     rules = rules.with_columns(pl.Series(side, rows[rules[side].to_numpy()]) for side in ("antecedent", "consequent"))
     extended = replace(
-        document,
+        _without_rule_claims(document),
         query_table=pl.concat([document.query_table, sides], how="diagonal"),
         rule_table=rules,
-        completeness=tuple(claim for claim in document.completeness if claim.rules is None),
         decision_lists=(),
         weighted_models=(),
     )

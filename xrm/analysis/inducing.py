@@ -17,6 +17,7 @@ from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.io import as_document, read
+from xrm.kinds.groups import group_key
 from xrm.kinds.itemsets import are_itemsets, item_names
 from xrm.mining.options import InductionOptions, TooMany
 from xrm.model.declarations import Threshold, own_step
@@ -54,6 +55,7 @@ def rules(
         >>> xrm.rules(itemsets, minconf=0.9).rules.select("antecedent", "consequent", "count").rows()
         [(['jam'], ['tea'], 2)]
     """
+    from xrm.analysis.induced_groups import with_rules_in_groups
     from xrm.analysis.induced_rules import with_rules
     from xrm.analysis.listed_itemsets import counted_on
 
@@ -71,9 +73,12 @@ def rules(
     if data is not None:
         step = document.step_of(document.referentials[0])
         baskets = reread(data, step, BasketOptions.of(reading), item_names(document))
-        document = counted_on(document, baskets, name)
     try:
-        result = with_rules(document, baskets, settings, name)
+        if _are_groups(document):
+            result = with_rules_in_groups(document, baskets, settings, name)
+        else:
+            counted_itemsets = document if baskets is None else counted_on(document, baskets, name)
+            result = with_rules(counted_itemsets, baskets, settings, name)
     except TooMany:
         raise _too_many(settings) from None
 
@@ -87,7 +92,7 @@ def rules(
 
 
 def _of_itemsets(document: Document, name: str) -> Document:
-    """Give the document with every figure that follows, if it lists itemsets, and of just one data set."""
+    """Give the document with every figure that follows. Only itemsets of one data set, or of groups, are taken."""
     document = in_form(document, "short")
     if not document.is_listed.any():
         raise InputError(f"{name} lists no itemsets to make rules from")
@@ -95,12 +100,16 @@ def _of_itemsets(document: Document, name: str) -> Document:
         raise InputError(
             f"{name} has results that are not sets of items. {call('filter', only='itemsets')} keeps the others"
         )
-    if len(document.referentials) > 1:
+    if len(document.referentials) > 1 and not _are_groups(document):
         names = ", ".join(quoted(referential.label or referential.id) for referential in document.referentials)
         raise InputError(
             f"{name} has results on several data sets. Keep one of {names}: {call('filter', referential=...)}"
         )
     return completed(document)
+
+
+def _are_groups(document: Document) -> bool:
+    return all(group_key(document, referential.view) for referential in document.referentials)
 
 
 def _too_many(settings: InductionOptions) -> InputError:
@@ -126,5 +135,5 @@ def _recorded(document: Document, baskets: Baskets | None, settings: InductionOp
         sources=() if baskets is None else baskets.sources,
         parameters=(*parameters, ("lists", "rules")),
     )
-    minconf = Threshold(settings.minconf, document.referentials[0].id)
-    return replace(document, provenance=(*document.provenance, step), minconfs=(minconf,))
+    minconfs = tuple(Threshold(settings.minconf, referential.id) for referential in document.referentials)
+    return replace(document, provenance=(*document.provenance, step), minconfs=minconfs)

@@ -176,7 +176,7 @@ def _explain_dependency(engines: Engines, claim: TableClaim) -> Explanation:
 
 
 def _readable(individuals: pl.DataFrame, variables: list[str], data: DataSource) -> pl.DataFrame:
-    """Name the columns and sort the rows, numbers as numbers. Baskets and cases get their own ids, where the data has any."""
+    """Name the columns and sort the rows, numbers as numbers. Baskets and cases get the ids that the data has."""
     individuals = individuals.rename(dict(zip(individuals.columns, variables, strict=True)))
     keys: list[pl.Expr] = []
     for name in variables:

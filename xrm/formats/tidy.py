@@ -12,7 +12,7 @@ from xrm.base.files import StrPath, open_output
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.figures.measures import FORMULAS, by_formula, contingency
-from xrm.formats.common import cells, columns, exporting, figures
+from xrm.formats.common import cells, columns, exporting, figures, groups
 from xrm.formats.common.endings import ending_of
 from xrm.formats.common.headers import find_header
 from xrm.formats.common.inputs import Input
@@ -25,8 +25,8 @@ from xrm.model.tables import SIDES
 
 _OWN_HEADERS = (["antecedent", "consequent", "support", "confidence", "lift", "count"], ["items", "support", "count"])
 NOT_GIVEN_BACK = (
-    "a {} gives back only itemsets and their rules, of one data set, but these results have groups or variables. "
-    "Use the XRM document that the results came from"
+    "a {} gives back only itemsets and their rules, of all baskets or of the groups in a column group_key, but these "
+    "results count something else. Use the XRM document that the results came from"
 )
 _LIST_OF_ATOMS = r"^\['\w+\((?:\w+: )?[a-z]\w*,"
 
@@ -38,6 +38,13 @@ class _Tidy(Format):
     containers: tuple[str, ...]
     options = TABLE_OPTIONS
     is_general = True
+
+    def has_marked(self, source: Input) -> bool:
+        """Tell xrm's table of groups, in which the braces of a key could pass for a set of arules."""
+        if source.container == "workbook" or source.container not in self.containers:
+            return False
+        header = find_header(source)
+        return header is not None and groups.KEY_COLUMN in header.names and _is_own_table(source)
 
     def recognises(self, source: Input) -> bool:
         if source.container not in self.containers:
@@ -58,13 +65,19 @@ class _Tidy(Format):
             rows = rows.with_columns(auxiliary=pl.when(is_auxiliary).then(True))
         results[0] = results[0]._replace(rows=rows.drop("precision", strict=False))
         listing = columns.listing_of(source, results, "," if _is_own_table(source) else None)
-        return [replace(listing, precision=precision)]
+        listing = replace(listing, precision=precision)
+        if groups.KEY_COLUMN not in rows:
+            return [listing]
+        # A small group's figures are short, such as 0.5, without being rounded.
+        return groups.by_group(source, replace(listing, is_exact=precision is None), stated={})
 
     def write(self, document: Document, file: IO[bytes]) -> None:
         document = completed(document)
         table = document.rule_table if is_of_rules(document) else document.query_table
-        exporting.say_dropped(self.title, document, exporting.names_in_a_table(document, table))
-        _write(_frame_of(document), file, self.endings[0])
+        frame = _frame_of(document)
+        kept = exporting.names_in_a_table(document, table, has_groups=groups.KEY_COLUMN in frame)
+        exporting.say_dropped(self.title, document, kept)
+        _write(frame, file, self.endings[0])
 
 
 class Csv(_Tidy):
@@ -94,7 +107,7 @@ def _refuse_other_logic(source: Input, rows: pl.DataFrame) -> None:
     """Refuse xrm's table of results that are not about baskets. A document's own frame has no column to say so."""
     side = rows["items" if "items" in rows else "consequent"]
     has_atoms = source.frame is not None and len(side) > 0 and side.str.contains(_LIST_OF_ATOMS).all()
-    if "referential" in rows or has_atoms:
+    if has_atoms or ("referential" in rows and groups.KEY_COLUMN not in rows):
         raise source.error(NOT_GIVEN_BACK.format("table"))
 
 
@@ -110,6 +123,7 @@ def _frame_of(document: Document) -> pl.DataFrame:
     frame = document.rules if is_of_rules(document) else document.queries
     if "referential" not in frame and not exporting.are_plain_itemsets(document):
         frame = frame.with_columns(referential=pl.lit(document.referentials[0].id))  # so that no one sees baskets
+    frame = groups.with_keys(frame, groups.key_texts(document))
     precisions = [each.precision for each in document.referentials if each.precision is not None]
     if precisions:
         frame = frame.with_columns(precision=min(precisions))

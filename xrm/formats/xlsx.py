@@ -1,7 +1,7 @@
 """A workbook for people: a sheet of rules, a sheet of itemsets, and a sheet that says how the results were made."""
 
 from dataclasses import replace
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from xrm.data.tables.containers import workbook
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.options import FileOptions
 from xrm.data.tables.sheet import stripped
-from xrm.formats.common import cells, figures, flat
+from xrm.formats.common import cells, figures, flat, groups
 from xrm.formats.common.flat import Fact
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
@@ -24,7 +24,7 @@ from xrm.model.tables import FLAGS, SIDES
 _RULES = "Rules"
 _ITEMSETS = "Itemsets"
 _QUERIES = "Queries"
-_SET_COLUMNS = {_RULES: SIDES, _ITEMSETS: ("items",)}
+_SET_COLUMNS = {_RULES: SIDES, _ITEMSETS: ("items",), _QUERIES: ("items",)}
 _MEANINGS = {
     "antecedent": "The rule's condition: if a {one} has all of this ...",
     "consequent": "... then the {one} tends to have all of this too. An empty condition holds of every {one}.",
@@ -37,6 +37,7 @@ _MEANINGS = {
     "consequent_count": "The number of {many} that have the consequent.",
     "antecedent_support": "The share of all {many} that meet the condition.",
     "consequent_support": "The share of all {many} that have the consequent.",
+    groups.KEY_COLUMN: "The columns and values that make the row's group. The row's figures count only that group.",
     "closed": "Whether adding any item would lower the count.",
     "maximal": "Whether adding any item would bring the support below the least support.",
 }
@@ -57,33 +58,31 @@ class Xlsx(Format):
         present = sheet_names(source)
         wanted = [name for name in _SET_COLUMNS if source.options.sheet in (None, name)]
         tables = {name: _results(source, name) for name in wanted if name in present}
-        if _QUERIES in present or any("referential" in table for table in tables.values()):
+        has_groups = all(groups.KEY_COLUMN in table for table in tables.values())
+        counts_others = _QUERIES in present or any("referential" in table for table in tables.values())
+        if counts_others and not has_groups:
             raise source.error(NOT_GIVEN_BACK.format("workbook"))
         if not tables:
             raise source.error(f"there is no sheet {' or '.join(map(quoted, wanted))}")
 
-        listings = {name: cells.listing_of(source, table, separator=",") for name, table in tables.items()}
+        listing = replace(cells.listing_of(source, *tables.values(), separator=","), annotations=(*FLAGS, "note"))
         facts = _facts(source)
-        size = _stated(source, facts, flat.BASKETS, "count")
-        decimals = _stated(source, facts, flat.DECIMALS, "count")
-        listing = replace(
-            next(iter(listings.values())),
-            queries=listings[_ITEMSETS].queries if _ITEMSETS in listings else None,
-            size=None if size is None else int(size),
-            minsup=_stated(source, facts, flat.LEAST_SUPPORT, "support"),
-            minconf=_stated(source, facts, flat.LEAST_CONFIDENCE, "confidence") if _RULES in tables else None,
-            precision=None if decimals is None else int(decimals),
-            is_exact=decimals is None,
-            annotations=(*FLAGS, "note"),
-        )
-        return [listing]
+        has_rules = _RULES in tables
+        if not has_groups:
+            return [replace(listing, **_how_counted(source, facts, flat.BASKETS, has_rules=has_rules))]
+        stated = {
+            key: _how_counted(source, of_group, flat.INDIVIDUALS, has_rules=has_rules)
+            for key, of_group in _facts_by_group(facts).items()
+        }
+        return groups.by_group(source, listing, stated)
 
     def write(self, document: Document, file: IO[bytes]) -> None:
         results = flat.flat(document, "xlsx")
         by_sheet = {_RULES: results.rules, _ITEMSETS if results.is_of_baskets else _QUERIES: results.queries}
-        tables = {name: table for name, table in by_sheet.items() if table is not None}
+        keys = groups.key_texts(document)
+        tables = {name: groups.with_keys(table, keys) for name, table in by_sheet.items() if table is not None}
         contents: list[Fact] = [(name, table.height) for name, table in tables.items()]
-        one = "basket" if results.is_of_baskets else "case"
+        one = "basket" if results.is_of_baskets or keys else "case"
         columns = {name for table in tables.values() for name in table.columns}
         meanings: list[Fact] = [
             (f"Column: {name}", meaning.format(one=one, many=f"{one}s"))
@@ -122,6 +121,26 @@ def _facts(source: Input) -> pl.DataFrame:
         raise source.error(f"the sheet {quoted(FACTS_SHEET)} has lost its values")
     labels, values = sheet.columns(range(2))
     return pl.DataFrame({"label": stripped(labels), "value": stripped(values)}).with_row_index("line", 1)
+
+
+def _facts_by_group(facts: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """Give for each group's key the facts from that key on, up to the next key."""
+    key = pl.when(pl.col("label") == flat.GROUP).then("value").forward_fill()
+    parts = facts.with_columns(key=key).drop_nulls("key").partition_by("key")
+    return {part["key"][0]: part for part in parts}
+
+
+def _how_counted(source: Input, facts: pl.DataFrame, size_label: str, *, has_rules: bool) -> dict[str, Any]:
+    """Give the fields of a listing that the facts state."""
+    size = _stated(source, facts, size_label, "count")
+    decimals = _stated(source, facts, flat.DECIMALS, "count")
+    return {
+        "size": None if size is None else int(size),
+        "minsup": _stated(source, facts, flat.LEAST_SUPPORT, "support"),
+        "minconf": _stated(source, facts, flat.LEAST_CONFIDENCE, "confidence") if has_rules else None,
+        "precision": None if decimals is None else int(decimals),
+        "is_exact": decimals is None,
+    }
 
 
 def _stated(source: Input, facts: pl.DataFrame, label: str, figure: str) -> float | None:

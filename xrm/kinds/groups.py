@@ -24,13 +24,18 @@ def group_label(key: GroupKey) -> str:
     return ", ".join(f"{column}={value or '(none)'}" for column, value in key)
 
 
+def group_view(number: int, key: GroupKey) -> View:
+    """Make the view that lists the baskets of the group with this number."""
+    conditions = [Atom(GROUP_SYMBOL, (_BASKET, Constant(column), Constant(value))) for column, value in key]
+    return View(f"group{number}", (_BASKET.name,), conjunction([Atom("transaction", (_BASKET,)), *conditions]))
+
+
 def with_groups(document: Document, keys: Sequence[GroupKey], sizes: Sequence[int]) -> Document:
     """Give a document about all baskets a referential for each group, r1, r2 and so on, in place of its own."""
     views = []
     referentials = []
     for number, (key, size) in enumerate(zip(keys, sizes, strict=True), 1):
-        conditions = [Atom(GROUP_SYMBOL, (_BASKET, Constant(column), Constant(value))) for column, value in key]
-        view = View(f"group{number}", (_BASKET.name,), conjunction([Atom("transaction", (_BASKET,)), *conditions]))
+        view = group_view(number, key)
         views.append(view)
         referentials.append(Referential(f"r{number}", view.symbol, size=size, label=group_label(key)))
     tables = [predicate for predicate in document.predicates if predicate.symbol not in document.views_by_symbol]

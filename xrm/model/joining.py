@@ -9,6 +9,7 @@ import polars as pl
 from xrm.base.lists import Lists
 from xrm.logic.formulas import Formula
 from xrm.model.builder import DocumentBuilder
+from xrm.model.completeness import Completeness
 from xrm.model.declarations import Threshold
 from xrm.model.document import Document
 
@@ -24,7 +25,8 @@ def renumbered(lists: pl.Series, numbers: Sequence[int] | np.ndarray) -> pl.Seri
 def side_by_side(documents: Sequence[Document]) -> Document:
     """Join documents that each have one referential, and views in the full form.
 
-    Referentials, atoms and queries get new ids. Thresholds are kept, each for its own referential.
+    Atoms and queries get new ids, and so do the referentials if any two have one id. Thresholds and claims of
+    completeness are kept, each for its own referential.
     """
     if not documents:
         return Document()
@@ -33,17 +35,20 @@ def side_by_side(documents: Sequence[Document]) -> Document:
     builder = DocumentBuilder()
     minsups: list[Threshold] = []
     minconfs: list[Threshold] = []
+    claims: list[Completeness] = []
     query_tables = []
     rule_tables = []
     formulas: dict[str, Formula] = {}
     earlier_queries = 0
+    have_own_ids = len({document.referentials[0].id for document in documents}) == len(documents)
     for number, document in enumerate(documents, 1):
         builder.add_predicates(document.predicates)
         builder.add_views(document.views)
-        id = f"r{number}"
+        id = document.referentials[0].id if have_own_ids else f"r{number}"
         referential = builder.add_referential(replace(document.referentials[0], id=id))
         minsups += [replace(threshold, referential=id) for threshold in document.minsups]
         minconfs += [replace(threshold, referential=id) for threshold in document.minconfs]
+        claims += [replace(claim, referential=id) for claim in document.completeness]
 
         queries = document.query_table
         atom_rows = builder.add_atoms(declared.atom for declared in document.atoms)
@@ -57,6 +62,7 @@ def side_by_side(documents: Sequence[Document]) -> Document:
     return builder.build(
         minsups=minsups,
         minconfs=minconfs,
+        completeness=tuple(claims),
         query_table=pl.concat(query_tables),
         rule_table=pl.concat(rule_tables),
         query_formulas=formulas,

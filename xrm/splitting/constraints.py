@@ -53,6 +53,25 @@ class ItemConstraints:
         most_moved = options.max_consequent - needed
         return cls(in_antecedent, in_consequent, can_stay, can_move, most_moved, antecedent_choices, consequent_choices)
 
+    def among(self, items: Codes) -> "ItemConstraints | None":
+        """Give the constraints on just these items, numbered from 0; or None if a needed item is not among them."""
+        choices = (*self.antecedent_choices, *self.consequent_choices)
+        if not np.isin(self.fixed, items).all() or not all(np.isin(choice, items).any() for choice in choices):
+            return None
+
+        def renumbered(codes: Codes) -> Codes:
+            return np.flatnonzero(np.isin(items, codes)).astype(np.uint32)
+
+        return ItemConstraints(
+            in_antecedent=renumbered(self.in_antecedent),
+            in_consequent=renumbered(self.in_consequent),
+            can_stay=self.can_stay[items],
+            can_move=self.can_move[items],
+            most_moved=self.most_moved,
+            antecedent_choices=tuple(map(renumbered, self.antecedent_choices)),
+            consequent_choices=tuple(map(renumbered, self.consequent_choices)),
+        )
+
     @property
     def has_choices(self) -> bool:
         """Whether a side must have one of several items."""

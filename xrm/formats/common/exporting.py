@@ -132,10 +132,10 @@ def say_dropped(format: str, document: Document, kept: Collection[str], *, with_
         logging.getLogger("xrm").warning(f"{format} leaves out: {', '.join(lost)}")
 
 
-def names_in_a_table(document: Document, *tables: pl.DataFrame) -> list[str]:
+def names_in_a_table(document: Document, *tables: pl.DataFrame, has_groups: bool = False) -> list[str]:
     """Name what a format keeps that writes these tables whole. Several referentials' labels are in a column `group`."""
     names = [name for table in tables for name in (*table.columns, *measure_names(table))]
-    return [*names, "labels"] if len(document.referentials) > 1 else names
+    return [*names, "labels"] if has_groups or len(document.referentials) > 1 else names
 
 
 def _contents(document: Document, *, with_queries: bool) -> list[str]:

@@ -9,7 +9,7 @@ import polars as pl
 from xrm.figures.completing import completed
 from xrm.figures.measures import FORMULAS, by_formula, contingency
 from xrm.figures.thresholds import in_force, threshold_values
-from xrm.formats.common import cells, exporting
+from xrm.formats.common import cells, exporting, groups
 from xrm.kinds import readable
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
@@ -23,6 +23,8 @@ BASKETS = "Baskets"
 LEAST_SUPPORT = "Least support"
 LEAST_CONFIDENCE = "Least confidence"
 DECIMALS = "Decimals of rounded figures"
+GROUP = "Group"
+INDIVIDUALS = "Individuals"
 MEASURE_PREFIX = "measure:"
 
 
@@ -47,7 +49,8 @@ def flat(document: Document, format: str, *, with_queries: bool = True) -> Flat:
     """Lay a document out, and say what the named format has no place for."""
     document = completed(document)
     is_of_baskets = len(document.referentials) < 2 and exporting.are_plain_itemsets(document)
-    kept = exporting.names_in_a_table(document, document.rule_table, document.query_table)
+    has_groups = bool(groups.key_texts(document))
+    kept = exporting.names_in_a_table(document, document.rule_table, document.query_table, has_groups=has_groups)
     exporting.say_dropped(format, document, kept, with_queries=with_queries)
 
     def marked(table: pl.DataFrame) -> pl.DataFrame:
@@ -110,13 +113,16 @@ def _counting_facts(document: Document, *, is_of_baskets: bool) -> Iterator[Fact
     ids = [referential.id for referential in document.referentials]
     minsups = threshold_values(document.minsups)[in_force(document.minsups, ids)]
     minconfs = threshold_values(document.minconfs)[in_force(document.minconfs, ids)]
+    keys = groups.key_texts(document)
     for referential, minsup, minconf in zip(document.referentials, minsups, minconfs, strict=True):
         if not is_of_baskets:
             yield "Referential", referential.id
+            if keys:
+                yield GROUP, keys[referential.id]
             yield "Counted", f"{referential.view or ''}({', '.join(document.individuals(referential))})"
             yield "Counting", referential.counting
         if referential.size is not None:
-            yield BASKETS if is_of_baskets else "Individuals", referential.size
+            yield BASKETS if is_of_baskets else INDIVIDUALS, referential.size
         if minsup:
             yield LEAST_SUPPORT, float(minsup)
         if minconf:

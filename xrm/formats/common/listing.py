@@ -14,6 +14,7 @@ from xrm.checks.findings import Finding, Findings, Place
 from xrm.figures.precision import SOURCE_DECIMALS
 from xrm.formats.common import figures
 from xrm.formats.common.inputs import Input
+from xrm.kinds.groups import GROUP_SIGNATURE
 from xrm.kinds.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
 from xrm.logic.formulas import Atom, Formula
 from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential, View
@@ -68,6 +69,8 @@ class Listing:
     """The columns among `closed`, `maximal` and `note` that go into the document as they are."""
     label: str | None = None
     """A name for people, where the source holds several runs."""
+    is_of_a_group: bool = False
+    """Whether the view lists one group of the baskets."""
 
 
 class Assembled(NamedTuple):
@@ -205,7 +208,8 @@ def _predicates(listing: Listing, atoms: list[Atom]) -> tuple[Predicate, ...]:
         used = (Predicate(atom.symbol, len(atom.terms)) for atom in atoms)
         return tuple(dict.fromkeys([*listing.predicates, *used]))
     of_data = [predicate for predicate in BASKET_PREDICATES if predicate.symbol != BASKET_VIEW.symbol]
-    return (*of_data, Predicate(listing.view.symbol, 1))
+    of_groups = [Predicate(*GROUP_SIGNATURE)] if listing.is_of_a_group else []
+    return (*of_data, *of_groups, Predicate(listing.view.symbol, 1))
 
 
 def _in_order_met(keys: pl.Series) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
