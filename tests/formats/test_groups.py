@@ -54,3 +54,9 @@ def test_a_changed_group_is_refused(mined, tmp_path, column, text, cause):
     table.write_csv(tmp_path / "rules.csv")
     with pytest.raises(xrm.InputError, match=cause):
         xrm.read(tmp_path / "rules.csv")
+
+
+def test_a_table_is_complete_only_in_the_groups_that_the_table_has(mined, tmp_path):
+    xrm.convert(mined, tmp_path / "rules.csv")
+    verdict = xrm.verify(tmp_path / "rules.csv", SALES, complete=True, min_count=2, minconf=0.1, **READING)
+    assert "rules complete in 3 of the data's 4 groups" in str(verdict.coverage)

@@ -169,3 +169,21 @@ def test_verify_takes_a_window_and_a_gap(cli, file):
     data = file("1 -1 2 -1 -2\n1 -1 3 -1 2 -1 -2\n", "data.txt")
     assert xrm.verify(found, data, format="spmf-sequences", max_gap=1) == []
     assert len(xrm.verify(found, data, format="spmf-sequences")) == 1
+
+
+def test_the_commands_that_look_or_count_take_a_window_and_a_gap(cli, file):
+    found = file("1 -1 2 -1 #SUP: 1\n", "found.txt")
+    stream = file("1|1\n2|2\n1|5\n2|7\n", "stream.txt")
+    episodes = ("--from", "spmf-episodes", "--window")
+    assert "valid" in cli("validate", found, *episodes, 2).out
+    assert "1 episode" in cli("show", found, *episodes, 2).out
+    assert "Supported by 1 start" in cli("explain", found, 1, stream, *episodes, 2).out
+    assert "Supported by 2 starts" in cli("explain", found, 1, stream, *episodes, 3).out
+    data = file("1 -1 2 -1 -2\n1 -1 3 -1 2 -1 -2\n", "data.txt")
+    assert xrm.explain(found, 1, data, format="spmf-sequences", max_gap=1).supporting.height == 1
+
+    frequent = file("1 -1 2 -1 #SUP: 40\n", "frequent.txt")
+    slow = file("1 -1 3 -1 2 -1 -2\n" * 40, "slow.txt")
+    drift = ("drift", frequent, slow, "--from", "spmf-sequences", "--size", 40)
+    assert cli(*drift).status == 0
+    assert cli(*drift, "--max-gap", 1).status == 1

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from xrm.cli.escaping import may_hold_command, respelling_for, respelt_notation, respelt_xml
-from xrm.cli.flags import MOST_ROWS, File, From, given, one_of
+from xrm.cli.flags import MOST_ROWS, File, From, MaxGap, Window, given, one_of
 from xrm.cli.outputs import announce
 from xrm.cli.printing import print_data, print_for_reading, writing_data
 
@@ -22,12 +22,14 @@ def show(
         bool, typer.Option("--queries", help="Print the most frequent itemsets or queries instead.")
     ] = False,
     source_format: From = None,
+    window: Window = None,
+    max_gap: MaxGap = None,
 ) -> None:
     """Print a summary of a result, and its best rules."""
     from xrm.cli.display import summary
     from xrm.io import read
 
-    document = read(file, source_format)
+    document = read(file, source_format, **given({"window": window, "max_gap": max_gap}))
     print(summary(document, top, by, of_queries=queries))
 
 

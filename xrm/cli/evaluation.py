@@ -7,7 +7,7 @@ import typer
 from xrm.base.files import display_name, read_text
 from xrm.base.messages import counted, printable
 from xrm.base.unused import refuse_unused
-from xrm.cli.flags import MOST_ROWS, File, From, Output, Scheduler, given
+from xrm.cli.flags import MOST_ROWS, File, From, MaxGap, Output, Scheduler, Window, about_results, given
 from xrm.cli.outputs import deliver
 from xrm.cli.printing import print_for_reading
 from xrm.cli.problems import Outcome, report
@@ -26,11 +26,6 @@ DataArgument = Annotated[
         help="The data file, folder of tables or database. Leave DATA out to use facts that the rules' file holds.",
     ),
 ]
-
-
-def _about_results(placeholder: str, help: str) -> Any:
-    """Declare a flag that says what another tool's file leaves unsaid."""
-    return typer.Option(metavar=placeholder, help=help, rich_help_panel="Options for another tool's results")
 
 
 def verify(
@@ -53,16 +48,14 @@ def verify(
     format: FormatFlag = "text",
     source_format: From = None,
     scheduler: Scheduler = None,
-    window: Annotated[str | None, _about_results("X", "For SPMF's episodes: the window they were mined with.")] = None,
-    max_gap: Annotated[
-        str | None, _about_results("X", "For sequential patterns: the most time from step to step that was allowed.")
-    ] = None,
+    window: Window = None,
+    max_gap: MaxGap = None,
     table: Annotated[
-        list[str] | None, _about_results("FILE", "A table that was profiled; by default DATA.  [repeatable]")
+        list[str] | None, about_results("FILE", "A table that was profiled; by default DATA.  [repeatable]")
     ] = None,
-    error: Annotated[str | None, _about_results("SHARE", "The error that the profiler allowed.")] = None,
+    error: Annotated[str | None, about_results("SHARE", "The error that the profiler allowed.")] = None,
     error_measure: Annotated[
-        str | None, _about_results("g1|g3", "The measure of an FD's or a key's error; g1 by default.")
+        str | None, about_results("g1|g3", "The measure of an FD's or a key's error; g1 by default.")
     ] = None,
     **options: Any,
 ) -> None:
@@ -106,6 +99,8 @@ def drift(
     format: FormatFlag = "text",
     source_format: From = None,
     scheduler: Scheduler = None,
+    window: Window = None,
+    max_gap: MaxGap = None,
     **options: Any,
 ) -> None:
     """Test whether rules still hold on new data.
@@ -115,7 +110,8 @@ def drift(
     """
     from xrm.evaluation.drift import job
 
-    found = job.drift(file, data, level=level, size=size, format=source_format, scheduler=scheduler, **given(options))
+    options |= {"size": size, "window": window, "max_gap": max_gap}
+    found = job.drift(file, data, level=level, format=source_format, scheduler=scheduler, **given(options))
     outcome = Outcome(display_name(file), found, scope=found.scope)
     raise typer.Exit(report([outcome], format, "no drift"))
 
@@ -146,6 +142,8 @@ def explain(
     ] = None,
     sql: Annotated[bool, typer.Option("--sql", help="Print the rule's SQL instead.")] = False,
     source_format: From = None,
+    window: Window = None,
+    max_gap: MaxGap = None,
     **options: Any,
 ) -> None:
     """List the baskets or rows that support or contradict a rule.
@@ -156,6 +154,7 @@ def explain(
 
     if sql:
         refuse_unused({"top": top}, "with --sql, which prints no individuals")
+    options |= {"window": window, "max_gap": max_gap}
     explanation = explaining.explain(file, rule, data, format=source_format, **given(options))
     if sql:
         print_for_reading(f"{explanation.sql}\n".encode())

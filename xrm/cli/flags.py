@@ -24,6 +24,17 @@ Output = Annotated[
     str | None, typer.Option("--output", "-o", metavar="FILE", help="Write the result here; - for standard output.")
 ]
 
+
+def about_results(placeholder: str, help: str) -> Any:
+    """Declare a flag that says what another tool's file leaves unsaid."""
+    return typer.Option(metavar=placeholder, help=help, rich_help_panel="Options for another tool's results")
+
+
+Window = Annotated[str | None, about_results("X", "For SPMF's episodes: the window they were mined with.")]
+MaxGap = Annotated[
+    str | None, about_results("X", "For sequential patterns: the most time from step to step that was allowed.")
+]
+
 MOST_ROWS = 10**9
 """The highest --top. No document is as long, and the libraries' integers hold this number."""
 

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from xrm.base.files import display_name
 from xrm.base.messages import counted
-from xrm.cli.flags import From, one_of
+from xrm.cli.flags import From, MaxGap, Window, given, one_of
 from xrm.cli.printing import say
 from xrm.cli.problems import Format, Outcome, report
 from xrm.errors import InputError
@@ -23,31 +23,34 @@ def validate(
     ],
     format: FormatFlag = "text",
     source_format: From = None,
+    window: Window = None,
+    max_gap: MaxGap = None,
 ) -> None:
     """Check, without the data, that a result's figures can be true.
 
     The checks cover the file's structure, its references, and figures that contradict each other. The exit status is 1
     if there is a problem.
     """
+    reading = given({"format": source_format, "window": window, "max_gap": max_gap})
     outcomes: list[Outcome] = []
     for path in dict.fromkeys(files):
         if path != "-" and os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-            outcomes += _outcomes_in_folder(path, source_format)
+            outcomes += _outcomes_in_folder(path, reading)
         else:
-            outcomes.append(_outcome(path, source_format))
+            outcomes.append(_outcome(path, reading))
     raise typer.Exit(report(outcomes, format, "valid"))
 
 
-def _outcome(path: str, source_format: str | None) -> Outcome:
+def _outcome(path: str, reading: dict[str, Any]) -> Outcome:
     from xrm.io import validate
 
     try:
-        return Outcome(display_name(path), validate(path, source_format))
+        return Outcome(display_name(path), validate(path, **reading))
     except InputError as error:
         return Outcome(display_name(path), error=str(error))
 
 
-def _outcomes_in_folder(folder: str, source_format: str | None) -> Iterator[Outcome]:
+def _outcomes_in_folder(folder: str, reading: dict[str, Any]) -> Iterator[Outcome]:
     """Check every XRM file below the folder. A folder without one is an error, and no pass."""
     unreadable: list[OSError] = []
     paths = list(_files_below(folder, unreadable))
@@ -61,7 +64,7 @@ def _outcomes_in_folder(folder: str, source_format: str | None) -> Iterator[Outc
     if not documents:
         yield Outcome(folder, error=f"there is no .xrm or .xrm.gz file in {folder}")
     for path in documents:
-        yield _outcome(path, source_format)
+        yield _outcome(path, reading)
 
 
 def _files_below(top: str, unreadable: list[OSError]) -> Iterator[str]:

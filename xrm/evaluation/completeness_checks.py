@@ -14,14 +14,15 @@ import polars as pl
 from xrm.base.lists import Lists
 from xrm.base.messages import counted, quoted
 from xrm.checks.findings import Finding, Findings, Place
+from xrm.data.baskets.baskets import Baskets
 from xrm.data.tables.sheet import listing
 from xrm.errors import Problem
 from xrm.evaluation.evidence import Evidence
 from xrm.evaluation.guessed_ranges import refuse_guessed_ranges
 from xrm.evaluation.stated_figures import figure_text
+from xrm.kinds.groups import group_key
 from xrm.kinds.itemsets import item_names
 from xrm.model.completeness import Completeness
-from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tables import FLAGS, has_values, ratios
 from xrm.model.tags import COMPLETE, QUERY
@@ -72,7 +73,7 @@ def check_completeness(evidence: Evidence, findings: Findings, stated: Sequence[
     elif has_stopped:
         evidence.coverage.completeness = "completeness could not be checked"
     else:
-        evidence.coverage.completeness = _describe_proof(list(places), document)
+        evidence.coverage.completeness = _describe_proof(list(places), evidence)
 
 
 def _describe_stop(claim: Completeness, place: Place, missing: int, cause: str) -> Finding:
@@ -82,16 +83,29 @@ def _describe_stop(claim: Completeness, place: Place, missing: int, cause: str) 
     return Finding("unchecked-completeness", place, message)
 
 
-def _describe_proof(claims: Sequence[Completeness], document: Document) -> str:
-    referentials = len(document.referentials)
+def _describe_proof(claims: Sequence[Completeness], evidence: Evidence) -> str:
+    document = evidence.document
     nouns = " and ".join(f"{noun}s" for noun in _NOUNS if any(claim.noun == noun for claim in claims))
-    claimed = len({claim.referential for claim in claims})
-    where = "" if claimed == referentials else f" in {claimed:,} of {referentials:,} referentials"
+    where = _where_complete({claim.referential for claim in claims}, evidence)
     # Under a hierarchy the claims pass over the categories, and "complete" alone would promise too much.
     lacked = set.intersection(*(set(claim.itemset.lacks) for claim in claims))
     passed_over = sorted(lacked.intersection(item_names(in_form(document, "short")))) if lacked else []
     among = f", among those without {listing(passed_over, _ITEMS_NAMED)}" if passed_over else ""
     return f"{nouns} complete{where}{among}"
+
+
+def _where_complete(claimed: set[str], evidence: Evidence) -> str:
+    """Say how many referentials or groups were found complete, unless all were."""
+    document = evidence.document
+    if len(claimed) < len(document.referentials):
+        return f" in {len(claimed):,} of {len(document.referentials):,} referentials"
+    keys = [group_key(document, referential.view) for referential in document.referentials]
+    baskets = evidence.engines.data_for(document.referentials[0]).baskets
+    if None in keys or not isinstance(baskets, Baskets) or baskets.groups is None:
+        return ""
+    # A table has no row for a group without results, and so cannot show that a whole group was lost.
+    groups = len(baskets.groups)
+    return f" in {len(keys):,} of the data's {groups:,} groups" if len(keys) < groups else ""
 
 
 def _without_repeats(missing: "Missing", earlier: Sequence[Lists]) -> "Missing":

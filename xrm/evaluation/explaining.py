@@ -1,7 +1,7 @@
 """The job `explain`: the individuals behind one rule's figures."""
 
 from dataclasses import dataclass, field, replace
-from typing import Unpack
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -66,6 +66,8 @@ def explain(
     /,
     *,
     format: str | None = None,
+    window: float | str | None = None,
+    max_gap: float | str | None = None,
     **options: Unpack[DataKeywords],
 ) -> Explanation:
     """Find who supports a rule, and who contradicts the rule.
@@ -76,6 +78,8 @@ def explain(
             Where the results are sequential patterns or episodes, one of those is named in the same ways.
         data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
         format: The results' format, where the contents do not show the format.
+        window: For SPMF's episodes, the window that they were mined with.
+        max_gap: For another tool's sequential patterns, the most time from step to step that was allowed.
 
     Returns:
         The rule as text, the individuals of both kinds, and SQL that lists them.
@@ -89,7 +93,8 @@ def explain(
         >>> why.supporting.height, why.contradicting.height
         (4, 1)
     """
-    document = read(document, format)
+    unsaid: dict[str, Any] = {"window": window, "max_gap": max_gap}
+    document = read(document, format, **unsaid)
     dependency = _dependency_called(document, rule)
     if dependency is not None:
         with Engines(document, data, options) as engines:

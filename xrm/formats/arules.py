@@ -8,7 +8,7 @@ import polars as pl
 
 from xrm.base.messages import quoted
 from xrm.formats import arules_table
-from xrm.formats.common import cells, columns
+from xrm.formats.common import cells, columns, groups
 from xrm.formats.common.headers import Header, find_header
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
@@ -31,6 +31,8 @@ class Arules(Format):
         if header is None:
             return source.head.strip() == '""'
         if not _SET_COLUMNS.intersection(header.names):
+            return False
+        if groups.KEY_COLUMN in header.names:  # xrm's own table, in which the braces are a group's
             return False
         if header.has("antecedent", "antecedents") and not header.has("rules", "lhs"):
             return False

@@ -39,13 +39,6 @@ class _Tidy(Format):
     options = TABLE_OPTIONS
     is_general = True
 
-    def has_marked(self, source: Input) -> bool:
-        """Tell xrm's table of groups, in which the braces of a key could pass for a set of arules."""
-        if source.container == "workbook" or source.container not in self.containers:
-            return False
-        header = find_header(source)
-        return header is not None and groups.KEY_COLUMN in header.names and _is_own_table(source)
-
     def recognises(self, source: Input) -> bool:
         if source.container not in self.containers:
             return False

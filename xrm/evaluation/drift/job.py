@@ -69,6 +69,8 @@ def drift(
     level: GivenShare = DEFAULT_LEVEL,
     size: int | None = None,
     format: str | None = None,
+    window: float | str | None = None,
+    max_gap: float | str | None = None,
     scheduler: str | None = None,
     client: Any = None,
     **options: Unpack[DataKeywords],
@@ -84,6 +86,8 @@ def drift(
         level: The greatest chance of any alarm, where nothing has changed.
         size: How many baskets were mined, where the results do not say.
         format: The results' format, where the contents do not show the format.
+        window: For SPMF's episodes, the window that they were mined with.
+        max_gap: For another tool's sequential patterns, the most time from step to step that was allowed.
         scheduler: The address of a dask scheduler whose workers read and count baskets, or "local".
         client: A dask client to use in place of `scheduler`.
 
@@ -109,8 +113,8 @@ def drift(
     risk = share("level", level)
     if not risk or risk == 1:
         raise InputError(f"{option('level', level)}: expected a share between 0 and 1, such as 5%")
-    sizing = {} if size is None else {"size": size}
-    with opened(document, format, **sizing) as loaded, spread(data, scheduler, client) as data:
+    unsaid = {"size": size, "window": window, "max_gap": max_gap}
+    with opened(document, format, **unsaid) as loaded, spread(data, scheduler, client) as data:
         if loaded.problems:
             raise InvalidDocument(loaded.problems)
         with Engines(completed(in_form(loaded.document, "short")), data, options) as engines:

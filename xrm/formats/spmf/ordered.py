@@ -7,7 +7,7 @@ from typing import IO
 
 import polars as pl
 
-from xrm.base.front_end import call
+from xrm.base.front_end import call, option
 from xrm.data.sequences.reading import read_sequences
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
@@ -60,7 +60,8 @@ class SpmfEpisodes(Format):
         if window is None:
             raise source.error(
                 "SPMF does not write the window that episodes were mined with. "
-                f"Give that window to {call('verify', window=...)} or to {call('convert', window=...)}"
+                f"Give that window with {option('window')}; for a command without that option, "
+                f"first run {call('convert', window=...)}"
             )
         source.notes.append(
             "taken as EMMA's episodes: #SUP counts the times at which an episode starts, "
