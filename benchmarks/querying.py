@@ -22,6 +22,10 @@ BEYOND_LIBXML2 = [
     "count(for $r in //Association-Rule return $r/@lift)",
     "for $r in //Association-Rule return $r/@lift * 2",
     "for $r in //Association-Rule return $r[@lift > 3]",
+    "//Association-Rule[@lift > 3] union //Frequent-Query[@count > 12]",
+    "count(//ref-atom/ancestor::Frequent-Query)",
+    "for $r in (//Association-Rule)[position() <= 20] return //Frequent-Query[@id = $r/antecedent]/@count",
+    "//Association-Rule/@lift => sort()",
 ]
 
 

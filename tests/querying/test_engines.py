@@ -10,6 +10,7 @@ from saxonche import PySaxonApiError, PySaxonProcessor
 
 import xrm
 from tests.conftest import EXAMPLES
+from xrm.querying.by_libxml2 import SlowInLibxml2
 from xrm.querying.casting import NotForSaxon
 from xrm.querying.downlevel import NotXPath1
 from xrm.querying.scripts import RECIPES
@@ -157,6 +158,21 @@ if (//minconf < //@lift) then //Referential else ()
 (/), /XRM, //constant, //*:b[2], //antecedent/text(), count(//comment())
 data(//*:a/@id)
 1 div 4, 1e20, 2.50, true(), xs:date('2020-01-01'), xs:double('INF'), '"&<'
+//Frequent-Query/@count => sort() => reverse() => head(), //constant[1] ! (. => contains('e'))
+//Frequent-Query[@count > $n or @support * 2 > @count div 11]/@id, //Frequent-Query[@count > $u]/@id
+for $q in //Frequent-Query, $c in distinct-values(//@count) return $q[@count < $c]/@id
+for $x in //Frequent-Query/@count return for $x in //Frequent-Query/@id return $x[. > 'q2']
+for $x in //atom/@id return (for $x in //Frequent-Query/@count return $x[. > ../../*/@count])
+(//@count, //@support)[. > ../../Frequent-Query[2]/@count], (//@count | //@support)[. > 9]
+//Frequent-Query[(if (@closed) then @count else ()) > //Frequent-Query[2]/@count]/@id
+//Frequent-Query[attribute(count) > ../Frequent-Query[2]/attribute::count]/@id, count(//attribute()) > 0
+for $q in //Frequent-Query return $q[//Association-Rule/consequent = @id or not(@id = //nothing)]/@count
+//Association-Rule[consequent = //Frequent-Query[ref-atom = //atom[matches(constant, 'é')]/@id]/@id]
+let $ids := //Frequent-Query[@count > $n]/ref-atom return //atom[@id = $ids]/constant
+for $id in //Frequent-Query/ref-atom return count(//atom[@id = $id])
+for $n in (4, 9) return //atom[@id = //Frequent-Query[@count > $n]/ref-atom]/@id
+let $f := function($n) { name($n) }, $g := function($n) { $f($n) } return map { 1: $g(//@size) }
+'', 'a b', codepoints-to-string((10, 13, 34, 92)), map { 'k': ('', 1e0) }, []
 //constant = 5
 //@count = '4'
 contains(//@size, '2')
@@ -176,8 +192,51 @@ def test_saxon_gives_what_the_schemas_types_give(expression, tree):
     assert (expected is ERROR) == (expression in TYPED[-3:])
 
 
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "//Association-Rule | //atom",
+        "//ref-atom/../@count",
+        "//ref-atom/ancestor::Frequent-Query",
+        "(//Association-Rule)[last()]/preceding-sibling::*/@count",
+        "//Frequent-Query//ref-atom",
+        "//Association-Rule[@count < //Frequent-Query/@count]",
+        "//*[not(@id)]",
+        "//@count > //@size",
+    ],
+)
+def test_what_is_quadratic_in_libxml2_goes_there_only_without_saxon(expression, monkeypatch):
+    path = XPath(expression)
+    tree = tree_of(BASKETS)
+    with pytest.raises(SlowInLibxml2):
+        path.items_by_libxml2(tree, {}, must_be_linear=True)
+    expected = path.items_by_elementpath(tree.root, {})
+    monkeypatch.delattr(XPath, "items_by_elementpath")
+    assert path.items(tree, {}) == expected
+    monkeypatch.setitem(sys.modules, "saxonche", None)
+    assert path.items(tree, {}) == expected
+
+
+def test_a_join_in_saxon_takes_linear_time(file):
+    """Comparing each pair would take minutes."""
+    rows = "".join(f'<atom id="a{number}"/><ref-atom>a{2 * number}</ref-atom>' for number in range(30_000))
+    path = file(f'<XRM xmlns="urn:xrm:1" version="1.0">{rows}</XRM>')
+    assert xrm.xpath(path, "count(for $atom in //atom return $atom[@id = //ref-atom])") == 15_000
+
+
+@pytest.mark.parametrize("data", [BASKETS.read_bytes(), SPELT_ODDLY])
+def test_saxon_gets_the_whole_document_from_its_pieces(data, monkeypatch):
+    monkeypatch.setattr("xrm.xml.pieces.PIECE_BYTES", 100)
+    tree = Tree("pieces.xrm", data)
+    assert etree.tostring(etree.XML(tree.as_text()), method="c14n") == etree.tostring(tree.root, method="c14n")
+    path = XPath("//constant/@type, //Referential/@counting, //ref-atom, count(//text())")
+    assert path.items_by_saxon(tree, {}) == path.items_by_elementpath(tree.root, {})
+
+
 def test_figures_are_numbers_where_elementpath_takes_no_node():
     assert xrm.xpath(BASKETS, "//@size idiv 3, count(1 to //@size), map { 20: 'all' }(//@size)") == [6, 20, "all"]
+    in_function = "let $m := map { 20: 'all' } return for-each(//@size, function($size) { $m($size) })"
+    assert xrm.xpath(BASKETS, in_function) == ["all"]
 
 
 @pytest.mark.parametrize("expression", ["$zz", "count($zz)", "//atom[@id = $zz]", "(for $zz in 1 return $zz), $zz"])
@@ -186,7 +245,7 @@ def test_an_unknown_variable_is_named(expression):
         xrm.xpath(BASKETS, expression)
 
 
-@pytest.mark.parametrize("call", ["fn:sort()", "fn:sort(())", "fn:data() => fn:sort()"])
+@pytest.mark.parametrize("call", ["sort()", "fn:sort()", "fn:sort(())", "fn:data() => fn:sort()"])
 def test_an_arrow_sorts_figures_as_numbers(call, tree):
     assert XPath(f"//Frequent-Query/@count => {call}").items(tree, {}) == [4, 5, 9, 10]
 
@@ -204,6 +263,9 @@ def test_an_element_that_an_expression_makes_comes_back():
         "let $f := function($f) { 1 + for-each($f, $f) } return $f($f)",
         "let $f := function($f) { 1 + ($f => $f()) } return $f($f)",
         "let $f := function($f) { 1 + apply($f, [$f]) } return $f($f)",
+        "let $f := map {}, $g := function($f) { 1 + $f($f) } return $g($g)",
+        "let $f := function($m) { 1 + $m?f($m) } return $f(map { 'f': $f })",
+        "let $f := function($f) { let $g := $f return 1 + $g($g) } return $f($f)",
         "//@id ! fn:doc(.)",
         "//@id => unparsed-text()",
         "for-each(//@id, environment-variable#1)",

@@ -17,10 +17,15 @@ from xrm.xml.parsing import NAMESPACES, Element
 _COMPUTED_IN_PYTHON = AGGREGATES | {"distinct-values"}
 
 
+class SlowInLibxml2(Exception):
+    """libxml2 can run the expression, but might take a time that grows as the square of the document's size."""
+
+
 class Evaluation:
     """One run of an expression. Its methods raise NotXPath1 for what must be left to an engine for XPath 3.1."""
 
-    def __init__(self, tree: Tree, variables: Mapping[str, Any]) -> None:
+    def __init__(self, tree: Tree, variables: Mapping[str, Any], *, must_be_linear: bool) -> None:
+        self._must_be_linear = must_be_linear
         self._tree = tree
         self._variables = variables
         self._values_by_token: dict[int, list[Any]] = {}
@@ -97,6 +102,8 @@ class Evaluation:
             return select(etree.Element("nothing"))
         if translation.is_by_child:
             return self._tree.gather(select)
+        if self._must_be_linear and not translation.is_linear:
+            raise SlowInLibxml2
         return select(self._tree.root)
 
 

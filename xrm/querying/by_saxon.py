@@ -1,32 +1,43 @@
 """Evaluating an XPath in Saxon, with the result that elementpath would give.
 
-Taking items from Saxon one by one is slow. So the result crosses over as one JSON array of codes. A code is a letter
+Taking items from Saxon one by one is slow. So the result crosses over as one string of codes. A code is a letter
 for the item's kind and then its text, and the code of a list or a map is followed by the codes of its members.
 """
 
-import json
 import math
 import re
+import secrets
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Any
 
-from lxml import etree
+from elementpath.xpath_tokens import XPathToken
 
 from xrm.base.messages import printable
 from xrm.errors import InputError
 from xrm.querying import saxon
 from xrm.querying.casting import NotForSaxon, with_casts
+from xrm.querying.inference import Inference
 from xrm.querying.syntax import Extent, Parser
 from xrm.querying.trees import Tree, Untyped
 from xrm.querying.values import DEFAULTED, attribute_value, plain_number
-from xrm.xml.parsing import Element, parse, qualified
+from xrm.xml.parsing import Element, local_name, parse, qualified
 from xrm.xml.value_markup import NOT_IN_XML
 
+# No text holds this by more than chance. With its one space, the separator cannot overlap itself either.
+_SEPARATOR = " " + secrets.token_urlsafe(9)
+
+# The commonest items are spared the call of a function.
+_CODE_OF_ITEM = """
+if (. instance of xs:string) then concat('s', .) else if (. instance of xs:double) then concat('n', .)
+else $_encode(., $_encode)
+"""
+_CODES_OF_MEMBER = f"(if (count($items) = 1) then () else 'l' || count($items), $items ! ({_CODE_OF_ITEM}))"
 # An element's code is the id of the root's child that holds the element, and then a child's number for each step down.
-_ENCODING = """
+_ENCODING = f"""
 let $_document := .,
-$_encode := function($item, $encode) {
+$_encode := function($item, $_encode) {{
   if ($item instance of attribute()) then '@' || name($item) || ' ' || $item
   else if ($item instance of element() or $item instance of document-node()) then
     if ($item/../.. is $_document) then 'e' || generate-id($item)
@@ -37,37 +48,43 @@ $_encode := function($item, $encode) {
   else if ($item instance of xs:boolean) then 'b' || $item
   else if ($item instance of xs:integer) then 'i' || $item
   else if ($item instance of xs:numeric) then 'n' || $item
-  else if ($item instance of function(*)) then
-    let $member := function($items) { if (count($items) = 1) then () else 'l' || count($items),
-                                      $items ! $encode(., $encode) }
-    return if ($item instance of array(*)) then ('l' || array:size($item), (1 to array:size($item)) ! $member($item(.)))
-    else if ($item instance of map(*)) then ('m' || map:size($item), map:keys($item) ! ($member(.), $member($item(.))))
-    else 'f'
+  else if ($item instance of map(*)) then (
+    'm' || map:size($item),
+    for $key in map:keys($item) return ($key ! ({_CODE_OF_ITEM}), let $items := $item($key) return {_CODES_OF_MEMBER})
+  )
+  else if ($item instance of array(*)) then (
+    'l' || array:size($item),
+    for $place in 1 to array:size($item) return let $items := $item($place) return {_CODES_OF_MEMBER}
+  )
+  else if ($item instance of function(*)) then 'f'
   else 's' || $item
-}
-return serialize(array { $_result ! $_encode(., $_encode) }, map { 'method': 'json' })
+}}
+return string-join($_result ! ({_CODE_OF_ITEM}), '{_SEPARATOR}')
 """
 _DEFAULT_ATTRIBUTES = {"constant": ("type", "string"), "Referential": ("counting", "distinct")}
 _DEFAULT_QUANTIFIER = "Exist"
 _MAY_SEE_DEFAULTS = re.compile("|".join([*DEFAULTED, r"@\s*(\*|node|Q\{)", r"attribute\s*(::|\()"]))
 
 
-def evaluate(expression: str, extents: Sequence[Extent], tree: Tree, variables: Mapping[str, Any]) -> list[Any]:
+def evaluate(
+    expression: str, parsed: XPathToken, extents: Sequence[Extent], tree: Tree, variables: Mapping[str, Any]
+) -> list[Any]:
     """Give the items that an expression selects, or raise NotForSaxon."""
     if NOT_IN_XML.search(expression):
         raise NotForSaxon
-    typed_expression = with_casts(expression, extents)
+    inference = Inference(parsed, variables)
+    typed_expression = with_casts(expression, extents, inference)
     used = {str(token[0].value) for token, _, _ in extents if token.symbol == "$"}
     bindings = "".join(_binding(name, variables) for name in sorted(used))
     may_see_defaults = bool(_MAY_SEE_DEFAULTS.search(expression))
     # Saxon skips an expression that can only give nothing or an error. With one more item, Saxon has to evaluate.
     program = f"{bindings}let $_result := (({typed_expression}), 0) return {_ENCODING}"
     with saxon.lock:
-        *items, _ = _run(program, tree, may_see_defaults)
+        *items, _ = _run(program, tree, may_see_defaults, gives_elements=inference[parsed].form == "element")
     return items
 
 
-def _run(program: str, tree: Tree, may_see_defaults: bool) -> list[Any]:
+def _run(program: str, tree: Tree, may_see_defaults: bool, *, gives_elements: bool) -> list[Any]:
     try:
         processor = saxon.new_processor()
     except saxon.SaxonUnavailable:
@@ -76,9 +93,10 @@ def _run(program: str, tree: Tree, may_see_defaults: bool) -> list[Any]:
     engine = processor.new_xpath_processor()
     for prefix, namespace in Parser().namespaces.items():
         engine.declare_namespace(prefix, namespace)
-    text = _with_defaults(tree) if may_see_defaults else tree.as_text()
+    text = tree.as_text(_write_out_defaults if may_see_defaults else None)
     try:
-        document = processor.parse_xml(xml_text=text, encoding="utf-8")
+        with tree.parsing_meanwhile() if gives_elements else nullcontext():
+            document = processor.parse_xml(xml_text=text, encoding="utf-8")
     except saxon.error_type():  # libxml2 has accepted the text, so this is a limit of Java's parser
         raise NotForSaxon from None
     engine.set_context(xdm_item=document)
@@ -87,7 +105,7 @@ def _run(program: str, tree: Tree, may_see_defaults: bool) -> list[Any]:
         codes = _string(engine, program)
     except saxon.error_type() as error:
         raise InputError(f"XPath: {printable(saxon.cause_of(error))}") from None
-    return _Decoder(engine, tree).items(json.loads(codes))
+    return _Decoder(engine, tree).items(codes.split(_SEPARATOR))
 
 
 def _string(engine: Any, expression: str) -> str:
@@ -123,15 +141,17 @@ def _literal(value: object) -> str:
     raise NotForSaxon
 
 
-def _with_defaults(tree: Tree) -> str:
-    """Give the XML with the values that the schema supplies written out."""
-    root = tree.parse()  # not `tree.root`, whose elements stay as the file has them
-    for tag, (name, default) in _DEFAULT_ATTRIBUTES.items():
-        for element in root.iter(qualified(tag)):
+def _write_out_defaults(root: Element) -> bool:
+    """Write out the values that the schema supplies, and tell whether the tree has any element with such a value."""
+    elements = list(root.iter(*map(qualified, [*_DEFAULT_ATTRIBUTES, "quantifier"])))
+    for element in elements:
+        tag = local_name(element)
+        if tag == "quantifier":
+            element.text = element.text or _DEFAULT_QUANTIFIER
+        else:
+            name, default = _DEFAULT_ATTRIBUTES[tag]
             element.set(name, element.get(name, default))
-    for element in root.iter(qualified("quantifier")):
-        element.text = element.text or _DEFAULT_QUANTIFIER
-    return etree.tostring(root, encoding="unicode")
+    return bool(elements)
 
 
 class _Decoder:

@@ -8,6 +8,7 @@ is the same wherever it stands is asked for first, and its value takes its place
 """
 
 import math
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -17,6 +18,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from elementpath.xpath_tokens import XPathToken
 
 from xrm.logic.formulas import NUMBER
+from xrm.querying.inference import is_absolute
 from xrm.querying.trees import Untyped
 from xrm.querying.values import DEFAULTED, FIGURES, FLAGS, as_number
 from xrm.xml.value_markup import number
@@ -31,7 +33,10 @@ _TEXTUAL: Kinds = ("texts", "string")
 _ANY: Kinds = (*NODE_KINDS, "number", "string", "boolean")
 
 AGGREGATES = frozenset({"count", "sum", "max", "min", "avg", "exists", "empty"})
-_DOWNWARD_AXES = frozenset({"@", "attribute", "child", "descendant", "descendant-or-self", "self"})
+_AXES_WITHOUT_DUPLICATES = frozenset({"@", "attribute", "child", "self"})
+_DOWNWARD_AXES = _AXES_WITHOUT_DUPLICATES | {"descendant", "descendant-or-self"}
+# libxml2 finds such nodes out of order, and compares two nodes' places by walking from one sibling to the other.
+_FROM_EVERY_DEPTH = re.compile(r"//(child::)?(\*|text\(\))(\[|\)*/)")
 
 
 class _Function(NamedTuple):
@@ -98,6 +103,8 @@ class Translation:
     has_paths: bool = False
     is_by_child: bool = True
     """Whether each child of the root can be searched without the others."""
+    is_linear: bool = True
+    """Whether libxml2 takes linear time on the whole tree. To drop duplicates, libxml2 compares every pair of nodes."""
 
     def translate(self, token: XPathToken, context: Kind | None, *, is_compared: bool = False) -> _Part:
         """Translate any part of the expression."""
@@ -106,7 +113,7 @@ class Translation:
             return self._constant(token.value)
         if symbol == "$" and token[0].value in self.variables:
             return self._constant(self.variables[str(token[0].value)])
-        if symbol in AGGREGATES and len(token) == 1 and (context is None or _is_absolute(token[0])):
+        if symbol in AGGREGATES and len(token) == 1 and (context is None or is_absolute(token[0])):
             return self._aggregate(token, is_compared)
         if symbol == "(" and len(token) == 1:
             inner = self.translate(token[0], context, is_compared=is_compared)
@@ -119,6 +126,7 @@ class Translation:
         if symbol in ("+", "-", "*", "div") and len(token) > 0:
             return self._arithmetic(token, context, is_compared)
         if symbol in ("|", "union"):
+            self.is_linear = False
             left, right = (self._nodes(side, context) for side in token)
             return _Part(f"{left.text} | {right.text}", left.kind if left.kind == right.kind else "nodes")
         if symbol in _FUNCTIONS and (len(token) > 0 or context or symbol in ("true", "false")):
@@ -196,7 +204,7 @@ class Translation:
         return operand
 
     def _is_one_fixed_value(self, token: XPathToken, context: Kind, kinds: Kinds) -> bool:
-        return _is_absolute(token) and self._kind_of(token, context) in kinds and len(self.values_of(token)) == 1
+        return is_absolute(token) and self._kind_of(token, context) in kinds and len(self.values_of(token)) == 1
 
     def _kind_of(self, token: XPathToken, context: Kind | None, is_compared: bool = False) -> Kind:
         """Learn a part's kind without using the part."""
@@ -210,11 +218,13 @@ class Translation:
         is_numeric = left_kind in _NUMERIC or right_kind in _NUMERIC
         if not is_numeric and symbol not in ("=", "!="):
             raise NotXPath1  # 1.0 cannot order texts
-        if context and symbol == "=" and left_kind == right_kind and left_kind in ("texts", "figures"):
+        if symbol == "=" and left_kind == right_kind and left_kind in ("texts", "figures"):
             for own, other in permutations(token):
-                if _is_absolute(other) and (is_numeric or len(self.values_of(other)) != 1):
+                if is_absolute(other) and (is_numeric or len(self.values_of(other)) != 1):
                     return self._membership(own, other, context, is_numeric)
 
+        if context is None and left_kind == right_kind == "figures":  # libxml2 compares every pair
+            self.is_linear = False
         kinds = _NUMERIC if is_numeric else _TEXTUAL
         left, right = (self._operand(side, context, kinds, is_compared).text for side in token)
         if left_kind == right_kind == "figures" and symbol in ("=", "!="):
@@ -227,7 +237,7 @@ class Translation:
                 raise NotXPath1
         return _Part(f"{left} {symbol} {right}", "boolean")
 
-    def _membership(self, own: XPathToken, fixed: XPathToken, context: Kind, is_numeric: bool) -> _Part:
+    def _membership(self, own: XPathToken, fixed: XPathToken, context: Kind | None, is_numeric: bool) -> _Part:
         """Translate `own = fixed` into a look-up in a set, so that following references takes linear time."""
         values = self.values_of(fixed)
         set_number = len(self.sets)
@@ -248,6 +258,9 @@ class Translation:
             is_from_root = len(token) == 1
             if is_from_root and context is not None:
                 self.is_by_child = False
+                self.is_linear = False
+            if symbol == "//" and not is_from_root and context is None:
+                self.is_linear = False
             start = _Part("", "nodes") if is_from_root else self._nodes(token[0], context)
             step = self._step(token[-1], start.kind)
             return _Part(start.text + symbol + step.text, step.kind)
@@ -272,9 +285,12 @@ class Translation:
             return _Part(".", context)
         if symbol == "..":
             self.is_by_child = False
+            self.is_linear = False
             return _Part("..", "nodes")
         if token.label == "axis" and symbol not in _DOWNWARD_AXES:
             self.is_by_child = False
+        if token.label == "axis" and symbol not in _AXES_WITHOUT_DUPLICATES:
+            self.is_linear = False
         if symbol in ("@", "attribute") and len(token) == 1:
             test = self._node_test(token[0], prefix="")
             return _Part(f"@{test.text}", test.kind)
@@ -311,15 +327,6 @@ def _truth(value: bool) -> str:
     return "true()" if value else "false()"
 
 
-def _is_absolute(token: XPathToken) -> bool:
-    """Tell whether a token is a path from the root, which selects the same nodes in any context."""
-    if token.symbol in ("/", "//") and len(token) == 1:
-        return True
-    if token.symbol in ("|", "union"):
-        return all(map(_is_absolute, token))
-    return token.symbol in ("/", "//", "[", "(") and len(token) > 0 and _is_absolute(token[0])
-
-
 def downlevel(
     parsed: XPathToken, variables: Mapping[str, Any], values_of: Callable[[XPathToken], list[Any]]
 ) -> Translation:
@@ -327,6 +334,7 @@ def downlevel(
     translation = Translation(variables, values_of)
     translation.text, translation.kind = translation.translate(parsed, None)
     translation.is_by_child &= translation.kind in ("figures", "texts")
+    translation.is_linear &= not _FROM_EVERY_DEPTH.search(translation.text)
     if translation.text.rstrip(")").endswith("."):  # this can be the document node, which lxml leaves out
         raise NotXPath1
     return translation

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import elementpath
 from elementpath.compare import get_key_function
 from elementpath.xpath31 import XPath31Parser
-from elementpath.xpath_tokens import XPathFunction, XPathToken
+from elementpath.xpath_tokens import ProxyToken, XPathFunction, XPathToken
 
 from xrm.base.messages import printable
 from xrm.errors import InputError
@@ -17,7 +17,8 @@ from xrm.model.schema import NAMESPACE
 PREFIXES = {"": NAMESPACE, "xrm": NAMESPACE}
 _BY_CODE_POINT = "http://www.w3.org/2005/xpath-functions/collation/codepoint"  # and not by the user's locale
 
-_SORT = "{http://www.w3.org/2005/xpath-functions}sort"
+_FUNCTIONS = "{http://www.w3.org/2005/xpath-functions}"
+_SORT = _FUNCTIONS + "sort"
 _LibrarySort: Any = XPath31Parser.symbol_table[_SORT]
 
 
@@ -61,9 +62,20 @@ class Parser(XPath31Parser):
         self.extents.append(Extent(part, start, self._position()))
         while rbp < self.next_token.lbp:
             self.advance()
+            if self.token.symbol == "=>":
+                self._resolve_function_name()
             part = self.token.led(part)
             self.extents.append(Extent(part, start, self._position()))
         return part
+
+    def _resolve_function_name(self) -> None:
+        """Let `=> sort()` mean fn:sort. elementpath finds no function there if maps or arrays have one of that name."""
+        name = self.next_token
+        function_class = self.symbol_table.get(_FUNCTIONS + str(name.value))
+        if isinstance(name, ProxyToken) and function_class is not None:
+            function: Any = function_class(self)
+            function.span = name.span
+            self.next_token = function
 
     def _position(self) -> int:
         """Give the place where the first token that has not been parsed starts."""

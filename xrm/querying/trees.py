@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -17,7 +18,7 @@ from xrm.formats.common.endings import ending_of
 from xrm.io import read
 from xrm.loading import xrm_or_other
 from xrm.model.document import Document
-from xrm.xml.parsing import Element
+from xrm.xml.parsing import Element, parse
 from xrm.xml.pieces import map_pieces
 from xrm.xml.refusals import Refusal
 from xrm.xml.structure import require_xrm
@@ -27,6 +28,7 @@ from xrm.xml.xml_file import Span, XmlFile, open_xml, xml_file_of
 Subject: TypeAlias = Document | StrPath
 
 _SIGNED_FIGURE = re.compile(rb"""["'>]\s*\+[\d.]""")
+_SECONDS_TO_START_PARSING = 0.01  # lxml needs Python's lock to start, and then not until it is done
 
 
 class Untyped(str):
@@ -43,10 +45,6 @@ class Tree:
     @cached_property
     def root(self) -> Element:
         """The root of the whole tree."""
-        return self.parse()
-
-    def parse(self) -> Element:
-        """Parse a whole tree of the caller's own."""
         with self._file() as file:
             return parse_whole(file)
 
@@ -58,15 +56,43 @@ class Tree:
         with self._file() as file:
             return [item for _, items in map_pieces(file, work) for item in items]
 
-    def as_text(self) -> str:
-        """Give the XML for another parser to read: with no prolog, comment or processing instruction, as `root` is."""
+    def as_text(self, edit: Callable[[Element], bool] | None = None) -> str:
+        """Give the XML for another parser to read: with no prolog, comment or processing instruction, as `root` is.
+
+        libxml2 reads every piece first, so that its limits and messages hold for every engine.
+        `edit` may change a piece's tree, and tells whether it did.
+        """
         with self._file() as file:
-            body = self.data[file.root_offset :]
+            has_asides = any(self._has_markup(opening, file.root_offset) for opening in (b"<!", b"<?"))
+
+            def respelt(piece: Element) -> bytes | None:
+                is_edited = edit is not None and edit(piece)
+                return etree.tostring(piece, encoding="utf-8") if is_edited or has_asides else None
+
+            parts: list[bytes | memoryview] = []
+            for span, xml in map_pieces(file, respelt):
+                if xml is None:
+                    parts.append(memoryview(self.data)[max(span.start, file.root_offset) : span.end])
+                else:
+                    parts.append(_without_added_tags(xml, span, file.size))
+        return b"".join(parts).decode()
+
+    def _has_markup(self, opening: bytes, start: int) -> bool:
         # Searching for one byte is several times as fast as searching for two.
-        if (b"!" in body and b"<!" in body) or (b"?" in body and b"<?" in body):
-            return etree.tostring(self.root, encoding="unicode")
-        self.gather(lambda piece: [])  # so that libxml2's limits and messages hold for every engine
-        return body.decode()
+        return self.data.find(opening[1:], start) >= 0 and self.data.find(opening, start) >= 0
+
+    @contextmanager
+    def parsing_meanwhile(self) -> Iterator[None]:
+        """Parse `root` on another core while the block runs, even if the block never lets go of Python's lock."""
+        if "root" in vars(self):
+            yield
+            return
+        with ThreadPoolExecutor(1) as pool:
+            parsing = pool.submit(parse, self.data)
+            wait([parsing], _SECONDS_TO_START_PARSING)
+            yield
+            if parsing.exception() is None:  # otherwise `root` parses again, and explains the error
+                self.root = parsing.result()
 
     @cached_property
     def has_plus_signs(self) -> bool:
@@ -82,6 +108,13 @@ class Tree:
 def parse_whole(file: XmlFile) -> Element:
     """Parse all of a file into one tree, and give its root."""
     return file.parse(Span(0, file.size))
+
+
+def _without_added_tags(xml: bytes, span: Span, file_size: int) -> bytes:
+    """Take those of the root's tags off a serialized piece that are not in the piece's span."""
+    start = xml.index(b"<", 1) if span.start else 0
+    end = xml.rindex(b"<") if span.end < file_size else len(xml)
+    return xml[start:end]
 
 
 def tree_of(subject: Subject) -> Tree:

@@ -7,6 +7,7 @@ from xrm.logic.formulas import NUMBER
 
 COUNTS = frozenset({"count", "size", "precision", "arity"})
 FIGURES = COUNTS | {"support", "confidence", "lift", "measure", "minsup", "minconf"}
+FIGURE_ELEMENTS = frozenset({"arity", "measure", "minsup", "minconf"})
 FLAGS = frozenset({"closed", "maximal", "auxiliary"})
 DEFAULTED = frozenset({"type", "counting", "quantifier"})
 """The schema gives these a value even where a document leaves them out."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from xrm.querying import by_elementpath, by_saxon
-from xrm.querying.by_libxml2 import Evaluation
+from xrm.querying.by_libxml2 import Evaluation, SlowInLibxml2
 from xrm.querying.casting import NotForSaxon
 from xrm.querying.downlevel import NotXPath1
 from xrm.querying.syntax import Parser, explaining_errors
@@ -41,21 +41,29 @@ class XPath:
 
     def items(self, tree: Tree, variables: Mapping[str, Any]) -> list[Any]:
         """Give the result as lxml elements and built-in values."""
-        with suppress(NotXPath1):
-            return self.items_by_libxml2(tree, variables)
+        is_xpath_1 = False
+        try:
+            return self.items_by_libxml2(tree, variables, must_be_linear=True)
+        except SlowInLibxml2:
+            is_xpath_1 = True
+        except NotXPath1:
+            pass
         with suppress(NotForSaxon):
             return self.items_by_saxon(tree, variables)
+        if is_xpath_1:
+            with suppress(NotXPath1):
+                return self.items_by_libxml2(tree, variables)
         return self.items_by_elementpath(tree.root, variables)
 
-    def items_by_libxml2(self, tree: Tree, variables: Mapping[str, Any]) -> list[Any]:
-        """Give the result, or raise NotXPath1."""
+    def items_by_libxml2(self, tree: Tree, variables: Mapping[str, Any], *, must_be_linear: bool = False) -> list[Any]:
+        """Give the result, or raise NotXPath1. With `must_be_linear`, raise SlowInLibxml2 before any slow search."""
         if tree.has_plus_signs:
             raise NotXPath1
-        return Evaluation(tree, variables).items(self._parsed)
+        return Evaluation(tree, variables, must_be_linear=must_be_linear).items(self._parsed)
 
     def items_by_saxon(self, tree: Tree, variables: Mapping[str, Any]) -> list[Any]:
         """Give the result, or raise NotForSaxon."""
-        return by_saxon.evaluate(self.expression, self._extents, tree, variables)
+        return by_saxon.evaluate(self.expression, self._parsed, self._extents, tree, variables)
 
     def items_by_elementpath(self, root: Element, variables: Mapping[str, Any]) -> list[Any]:
         """Give the result of any expression."""
