@@ -4,6 +4,7 @@ What is left goes into a bit matrix if it is dense, and is narrowed again if it 
 most frequent, and a set grows only by items below its last. So each set is met once, after all of its subsets.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,19 +24,23 @@ _SCANNED_PER_SORTED = 32
 
 # Costs, in the time that intersecting one word takes.
 _COST_OF_AN_INTERSECTION = 16  # besides its words
-_COST_OF_A_CELL = 12.0
+_COST_OF_A_CELL = 5.0
 _CELLS_TO_REACH_A_BASKET = 8
-_COST_OF_A_PROJECTION = 256.0  # besides its cells
+_COST_OF_A_PROJECTION = 640.0  # besides its cells
 
 # The rows of the scratch space of `_frequent_in_baskets`.
 _TALLY = 0
 _MET = 1
 _KEPT = 2
-_SCRATCH_ROWS = 3
+_COUNTS = 3
+_SCRATCH_ROWS = 4
 
 
 class Projection(NamedTuple):
-    """The baskets that hold a prefix, with only the items that are frequent there, numbered from 0."""
+    """The baskets that hold a prefix, with only the items that are frequent there, numbered from 0.
+
+    If all the items are common, the lists need no cells: the bits and the lengths of the holders are enough.
+    """
 
     baskets: Lists
     """Each basket has its items rising."""
@@ -45,6 +50,12 @@ class Projection(NamedTuple):
     """Each item's number in the whole search."""
     bits: Bits
     """The holders as a bit matrix; empty unless the baskets are dense."""
+
+
+def are_all_common(counts: Ints, size: int) -> bool:
+    """Tell whether a search among `size` baskets would read only the bits of items with these counts."""
+    words = math.ceil(size / WORD_BITS)
+    return bool((counts > _COMMON_BITS_PER_WORD * words).all())
 
 
 @kernel
@@ -68,16 +79,17 @@ def search(job: Job, projection: Projection, first: int, last: int, depth: int) 
         if job.stop[0]:
             return False
         chosen = holders.cells[holders.starts[item] : holders.starts[item + 1]]
+        holder_count = holders.starts[item + 1] - holders.starts[item]
         job.path[depth] = names[item]
         job.state[SHARED] = depth if wants_all else min(job.state[SHARED], depth)
         length = depth + 1
-        if wants_all and not write_path(job, length, len(chosen)):
+        if wants_all and not write_path(job, length, holder_count):
             return False
         if wants_all and (length == job.max_length or item == 0):
             continue
 
         bound = item if wants_all else len(names)
-        is_common = len(dense) > 0 and len(chosen) > _COMMON_BITS_PER_WORD * dense.shape[1]
+        is_common = len(dense) > 0 and holder_count > _COMMON_BITS_PER_WORD * dense.shape[1]
         if is_common:
             companions, counts = _frequent_in_bits(dense, item, bound, job.min_count)
         else:
@@ -93,7 +105,7 @@ def search(job: Job, projection: Projection, first: int, last: int, depth: int) 
             count = counts[position]
             if are_related(relatives, names[item], names[other]):
                 continue
-            if wants_all or count < len(chosen):
+            if wants_all or count < holder_count:
                 companions[width] = other
                 counts[width] = count
                 width += 1
@@ -107,7 +119,7 @@ def search(job: Job, projection: Projection, first: int, last: int, depth: int) 
         if is_reached_elsewhere or length > job.max_length:
             continue
         is_result = job.target == CLOSED or (job.target == MAXIMAL and width == 0)
-        if is_result and not write_path(job, length, len(chosen)):
+        if is_result and not write_path(job, length, holder_count):
             return False
         if candidates == 0 or length == job.max_length:
             continue
@@ -119,9 +131,9 @@ def search(job: Job, projection: Projection, first: int, last: int, depth: int) 
             inner_names[position] = names[companions[position]]
             renumbered[companions[position]] = position
 
-        if not is_common and _are_lists_cheaper(len(chosen), width, candidates, cells):
+        if not is_common and _are_lists_cheaper(holder_count, width, candidates, cells):
             inner_holders = holders_of(baskets, chosen, renumbered, counts)
-            inner_baskets = baskets_of(inner_holders, len(chosen))
+            inner_baskets = baskets_of(inner_holders, holder_count)
             inner = Projection(inner_baskets, inner_holders, inner_names, np.empty((0, 0), np.uint64))
             fits = search(job, inner, 0, candidates, length)
         else:
@@ -130,7 +142,7 @@ def search(job: Job, projection: Projection, first: int, last: int, depth: int) 
             else:
                 bits = bit_matrix(baskets, chosen, bound, renumbered, width)
             if wants_all:
-                fits = search_frequent(job, bits, inner_names, counts, len(chosen), length)
+                fits = search_frequent(job, bits, inner_names, counts, holder_count, length)
             else:
                 fits = search_closed(job, bits, inner_names, counts, candidates, length)
         if not fits:
@@ -153,39 +165,51 @@ def _are_lists_cheaper(baskets: int, items: int, candidates: int, cells: int) ->
 def _frequent_in_baskets(baskets: Lists, chosen: Codes, bound: int, min_count: int, scratch: Ints) -> tuple[Ints, Ints]:
     """Give the items below `bound` that are frequent in the chosen baskets, rising, and their counts.
 
-    Invariant: the tally is all zeros between calls. The items that were met are listed, so only they need clearing.
+    Invariant: the tally is all zeros between calls. With few baskets, the items that were met are listed, so that only
+    these items need a look.
     """
     tally = scratch[_TALLY]
     met = scratch[_MET]
     kept = scratch[_KEPT]
+    has_few_baskets = _SCANNED_PER_SORTED * len(chosen) < bound
     number_met = 0
     for position in range(len(chosen)):
         for at in visit(baskets.starts, baskets.cells, chosen, position):
             item = baskets.cells[at]
             if item >= bound:
                 break
-            met[number_met] = item
-            number_met += tally[item] == 0  # an item that was met before is overwritten, which spares a branch
+            if has_few_baskets:
+                met[number_met] = item
+                number_met += tally[item] == 0  # an item that was met before is overwritten, which spares a branch
             tally[item] += 1
 
-    were_few_met = _SCANNED_PER_SORTED * number_met < bound
+    were_few_met = has_few_baskets and _SCANNED_PER_SORTED * number_met < bound
+    counts = scratch[_COUNTS]
     number_kept = 0
     for position in range(number_met if were_few_met else bound):
         item = met[position] if were_few_met else position
-        if tally[item] >= min_count:
-            place = number_kept
-            while place and kept[place - 1] > item:
-                kept[place] = kept[place - 1]
-                place -= 1
-            kept[place] = item
-            number_kept += 1
+        kept[number_kept] = item
+        counts[number_kept] = tally[item]
+        number_kept += tally[item] >= min_count
+        tally[item] = 0
+    if were_few_met:
+        _sort_by_item(kept, counts, number_kept)
+    return kept[:number_kept], counts[:number_kept]
 
-    counts = np.empty(number_kept, np.int64)
-    for position in range(number_kept):
-        counts[position] = tally[kept[position]]
-    for position in range(number_met):
-        tally[met[position]] = 0
-    return kept[:number_kept], counts
+
+@kernel
+def _sort_by_item(items: Ints, counts: Ints, length: int) -> None:
+    """Put the first few items in rising order, each with its count. This is an insertion sort."""
+    for position in range(1, length):
+        item = items[position]
+        count = counts[position]
+        place = position
+        while place and items[place - 1] > item:
+            items[place] = items[place - 1]
+            counts[place] = counts[place - 1]
+            place -= 1
+        items[place] = item
+        counts[place] = count
 
 
 @kernel

@@ -8,7 +8,7 @@ from xrm.splitting import Sets
 
 from .holders import LEFT_OUT, baskets_of, bit_matrix, count_holders, holders_of
 from .job import TARGETS, Job
-from .projecting import Projection, search
+from .projecting import Projection, are_all_common, search
 from .ranking import Ranking
 from .trees import Settings, grow, laid_out
 
@@ -61,8 +61,12 @@ class DepthFirstSearch:
         ranks = self.ranking.ranks()
         ranks[ranks >= items] = LEFT_OUT
         all_baskets = np.arange(self.size, dtype=np.uint32)
-        holders = holders_of(self._baskets, all_baskets, ranks, self.ranking.counts[:items])
-        return projection_of(holders, self.size)
+        counts = self.ranking.counts[:items]
+        if not are_all_common(counts, self.size):
+            return projection_of(holders_of(self._baskets, all_baskets, ranks, counts), self.size)
+        bits = bit_matrix(self._baskets, all_baskets, len(ranks), ranks, items)
+        without_cells = Lists.from_lengths(counts, np.empty(0, np.uint32))
+        return Projection(without_cells, without_cells, np.arange(items), bits)
 
 
 def projection_of(holders: Lists, size: int, first_name: int = 0) -> Projection:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from threading import Lock
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,7 +19,9 @@ _BRANCHES_PER_THREAD = 12  # branches differ in size, and many small ones let th
 _FIRST_ROOM = 2**22  # nodes; memory that is never written costs nothing
 _ROOM_GROWTH = 8  # a kernel that runs out of room starts again, which a large factor makes rare
 _NODES_PER_SET = 4  # allowed on average where nodes can be mere prefixes
-_ROOM_WORTH_FREEING = 64  # a tree is copied out of a buffer that is this many times its size
+
+SearchItems: TypeAlias = Callable[[Job, int, int], bool]
+"""Runs a kernel on the first items from one number up to another, and tells whether the job's tree had room."""
 
 
 class Settings(NamedTuple):
@@ -46,56 +49,82 @@ class Branch(NamedTuple):
     """How many sets were met and not written."""
 
 
-def grow(search_items: Callable[[Job, int, int], bool], settings: Settings) -> list[Branch]:
+def grow(search_items: SearchItems, settings: Settings) -> list[Branch]:
     """Run a search kernel on ranges of first items, and give a branch for each. Raises TooMany past the limit."""
+    # Compile in this thread, where Ctrl-C can interrupt the compiler.
+    _Grower(search_items, settings, stop=np.zeros(1, np.int64)).branch(0, 0)
 
-    def grow_one(first_items: tuple[int, int], stop: Ints) -> Branch:
-        return _grow_branch(search_items, settings, first_items, stop)
-
-    grow_one((0, 0), np.zeros(1, np.int64))  # compile in this thread, where Ctrl-C can interrupt the compiler
-    wanted = _BRANCHES_PER_THREAD * thread_count()
+    threads = thread_count()
+    wanted = _BRANCHES_PER_THREAD * threads
     cuts = sorted({settings.items * number // wanted for number in range(wanted + 1)})
-    ranges = list(pairwise(cuts))
-    ranges.reverse()  # later items have more sets below them, so they go first
-    branches = []
-    met = 0
-    with progress("Searching", len(ranges)) as advance, until_stopped(grow_one, ranges) as grown:
-        for branch in grown:
-            branches.append(branch)
-            met += int(branch.per_length.sum()) + branch.passed_over
-            if met > settings.limit:
+    waiting = list(pairwise(cuts))
+    branches: dict[int, Branch] = {}
+    sets_met = 0
+    lock = Lock()
+
+    def take_range() -> tuple[int, int] | None:
+        with lock:
+            return waiting.pop() if waiting else None  # later items have more sets below them, so they go first
+
+    # A thread takes its next range itself, since a small branch is grown sooner than a task is handed over.
+    def grow_ranges(thread: int, stop: Ints) -> None:
+        nonlocal sets_met
+        grower = _Grower(search_items, settings, stop)
+        try:
+            for first, last in iter(take_range, None):
+                branch = grower.branch(first, last)
+                with lock:
+                    branches[first] = branch
+                    sets_met += int(branch.per_length.sum()) + branch.passed_over
+                    advance(1)
+                if sets_met > settings.limit:
+                    raise TooMany
+        except TooMany:
+            stop.fill(1)
+            raise
+
+    with progress("Searching", len(waiting)) as advance, until_stopped(grow_ranges, range(threads)) as ends:
+        list(ends)
+    return [branches[first] for first in cuts[:-1]]
+
+
+class _Grower:
+    """Grows one thread's branches. The branches share a buffer, since the first write to a new buffer is slow."""
+
+    def __init__(self, search_items: SearchItems, settings: Settings, stop: Ints) -> None:
+        self._search_items = search_items
+        self._settings = settings
+        self._stop = stop
+        self._free_nodes = np.empty((0, settings.columns), np.uint32)
+
+    def branch(self, first: int, last: int) -> Branch:
+        """Run the kernel on one range of first items, again with more room whenever the tree does not fit."""
+        settings = self._settings
+        is_each_node_a_set = settings.target == FREQUENT and settings.columns == TREE_COLUMNS
+        most_room = settings.limit if is_each_node_a_set else _NODES_PER_SET * settings.limit + settings.items
+        room = min(_FIRST_ROOM, most_room)
+        while True:
+            job = self._new_job(room)
+            if self._search_items(job, first, last):
+                break
+            if self._stop[0] or room == most_room or job.state[SPARE] < 0:
                 raise TooMany
-            advance(1)
-    branches.reverse()
-    return branches
+            room = min(_ROOM_GROWTH * room, most_room)
+        nodes = job.tree[: job.state[SIZE]]
+        self._free_nodes = self._free_nodes[len(nodes) :]
+        return Branch(nodes, _per_length(nodes, settings.items), settings.limit - job.state[SPARE])
 
-
-def _grow_branch(
-    search_items: Callable[[Job, int, int], bool], settings: Settings, first_items: tuple[int, int], stop: Ints
-) -> Branch:
-    """Run the kernel on one range of first items, again with more room whenever the tree does not fit."""
-    is_each_node_a_set = settings.target == FREQUENT and settings.columns == TREE_COLUMNS
-    most_room = settings.limit if is_each_node_a_set else _NODES_PER_SET * settings.limit + settings.items
-    room = min(_FIRST_ROOM, most_room)
-    while True:
-        job = _new_job(settings, room, stop)
-        if search_items(job, *first_items):
-            break
-        if stop[0] or room == most_room or job.state[SPARE] < 0:
-            raise TooMany
-        room = min(_ROOM_GROWTH * room, most_room)
-    nodes = job.tree[: job.state[SIZE]]
-    if _ROOM_WORTH_FREEING * len(nodes) < room:
-        nodes = nodes.copy()
-    return Branch(nodes, _per_length(nodes, settings.items), settings.limit - job.state[SPARE])
-
-
-def _new_job(settings: Settings, room: int, stop: Ints) -> Job:
-    tree = np.empty((room, settings.columns), np.uint32)
-    state = np.zeros(SPARE + 1, np.int64)
-    state[SPARE] = settings.limit
-    path = np.empty(settings.items + 1, np.int64)
-    return Job(settings.target, settings.min_count, settings.max_length, stop, tree, state, path, settings.relatives)
+    def _new_job(self, room: int) -> Job:
+        settings = self._settings
+        if len(self._free_nodes) < room:
+            self._free_nodes = np.empty((room + _FIRST_ROOM, settings.columns), np.uint32)
+        tree = self._free_nodes[:room]
+        state = np.zeros(SPARE + 1, np.int64)
+        state[SPARE] = settings.limit
+        path = np.empty(settings.items + 1, np.int64)
+        return Job(
+            settings.target, settings.min_count, settings.max_length, self._stop, tree, state, path, settings.relatives
+        )
 
 
 def laid_out(branches: list[Branch], cell: DTypeLike, *, is_ordered: bool) -> Sets:

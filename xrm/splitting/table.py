@@ -13,6 +13,7 @@ Matrices: TypeAlias = list[Codes]
 """A matrix of sets for each length from 1. A set is a row of item numbers, rising. Rows are numbered throughout."""
 
 SETS_WORTH_THREADS = 2**18  # copying fewer sets takes less time than handing them to threads
+_CELLS_WORTH_THREADS = 2**21  # fewer cells are named sooner in one call to polars than in a call for each length
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,19 @@ def first_rows(matrices: Matrices) -> Ints:
 def as_column(matrices: Matrices, names: pl.Enum | None = None) -> pl.Series:
     """Make a column of lists, of the items' numbers or else of their names."""
 
-    def convert(matrix: Codes) -> pl.Series:
+    def as_lists(matrix: Codes) -> pl.Series:
         cells = pl.Series(matrix.ravel())
-        if names is not None:
-            cells = cells.cat.to(names)
-        return cells.reshape(matrix.shape).arr.to_list()
+        return cells.reshape(matrix.shape).cast(pl.List(cells.dtype))
 
-    filled = [matrix for matrix in matrices if len(matrix)]
-    if not filled:
+    def with_names(lists: pl.Series) -> pl.Series:
+        return lists if names is None else lists.list.eval(pl.element().cat.to(names))
+
+    parts = [as_lists(matrix) for matrix in matrices if len(matrix)]
+    if not parts:
         return pl.Series(dtype=pl.List(names or pl.UInt32))
-    if sum(map(len, filled)) > SETS_WORTH_THREADS:
-        return pl.concat(parallel_map(convert, filled))
-    return pl.concat(map(convert, filled))
+    if names is not None and sum(matrix.size for matrix in matrices) > _CELLS_WORTH_THREADS:
+        return pl.concat(parallel_map(with_names, parts))
+    return with_names(pl.concat(parts))
 
 
 def extended(matrix: Codes, items: Codes) -> Codes:
