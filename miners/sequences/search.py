@@ -116,7 +116,7 @@ class _Tally(NamedTuple):
     last_owners: Ints
     """The sequence that each growth was last counted for, so that no sequence counts twice."""
     met: Ints
-    """The growths whose counts are not 0."""
+    """The growths whose counts are not 0. One more place is to spare, which `_count` may write to."""
     weights: Ints
     """How many sequences each owner stands for."""
 
@@ -137,7 +137,7 @@ def _search(
     """Find the patterns that start with one item. The search ends early once it has found more than the budget."""
     growth_count = _LINKS * (len(timeline.occurrences.starts) - 1)
     counts = np.zeros(growth_count, np.int64)
-    tally = _Tally(counts, np.full(growth_count, -1), np.empty(growth_count, np.int64), weights)
+    tally = _Tally(counts, np.full(growth_count, -1), np.empty(growth_count + 1, np.int64), weights)
     items = np.empty(longest, np.uint32)
     links = np.empty(longest, np.uint32)
     matches = [first_matches(timeline, first_item)]
@@ -173,6 +173,18 @@ def _search(
 
 
 @kernel
+def _count(counts: Ints, met_growths: Ints, met: int, growth: np.uint64, weight: int) -> int:
+    """Add a sequence's weight to a growth's count, and give the number of growths that are now met.
+
+    With a branch in here, numba counts references to the arrays at each call, and the search takes half as long again.
+    """
+    is_new = counts[growth] == 0
+    met_growths[met] = growth
+    counts[growth] += weight
+    return met + signed(is_new)
+
+
+@kernel
 def _tally_next_steps(timeline: Timeline, followers: Lists, matches: Matches, tally: _Tally) -> int:
     """Count the items that can start a further step. Give the number of growths that were met."""
     counts, last_owners, met_growths, weights = tally
@@ -194,10 +206,7 @@ def _tally_next_steps(timeline: Timeline, followers: Lists, matches: Matches, ta
             growth = np.uint64(signed(cells[position]) * _LINKS + THEN)
             if last_owners[growth] != owner:
                 last_owners[growth] = owner
-                if not counts[growth]:
-                    met_growths[met] = growth
-                    met += 1
-                counts[growth] += weight
+                met = _count(counts, met_growths, met, growth, weight)
     return met
 
 
@@ -233,8 +242,5 @@ def _tally_same_step(
                 growth = signed(cells[place]) * _LINKS + WITH
                 if cells[place] > item and last_owners[growth] != owner:
                     last_owners[growth] = owner
-                    if not counts[growth]:
-                        met_growths[met] = growth
-                        met += 1
-                    counts[growth] += weight
+                    met = _count(counts, met_growths, met, np.uint64(growth), weight)
     return met
