@@ -21,7 +21,7 @@ from xrm.formats.common.plugins import TABLE_OPTIONS, Format
 from xrm.formats.common.workbooks import write_workbook
 from xrm.model.document import Document
 from xrm.model.pruning import is_of_rules
-from xrm.model.tables import SIDES
+from xrm.model.tables import FLAGS, SIDES
 
 _OWN_HEADERS = (["antecedent", "consequent", "support", "confidence", "lift", "count"], ["items", "support", "count"])
 NOT_GIVEN_BACK = (
@@ -56,9 +56,12 @@ class _Tidy(Format):
         if "auxiliary" in rows:
             is_auxiliary = pl.col("auxiliary").cast(pl.String).str.to_lowercase() == "true"
             rows = rows.with_columns(auxiliary=pl.when(is_auxiliary).then(True))
+        is_own = _is_own_table(source)
+        if is_own:
+            rows = with_flags_read(source, rows)
         results[0] = results[0]._replace(rows=rows.drop("precision", strict=False))
-        listing = columns.listing_of(source, results, "," if _is_own_table(source) else None)
-        listing = replace(listing, precision=precision)
+        listing = columns.listing_of(source, results, "," if is_own else None)
+        listing = replace(listing, precision=precision, annotations=FLAGS if is_own and "items" in rows else ())
         if groups.KEY_COLUMN not in rows:
             return [listing]
         # A small group's figures are short, such as 0.5, without being rounded.
@@ -94,6 +97,16 @@ class JsonLines(_Tidy):
 def _is_own_table(source: Input) -> bool:
     header = find_header(source)
     return header is not None and any(header.names[: len(own)] == own for own in _OWN_HEADERS)
+
+
+def with_flags_read(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
+    """Turn the columns `closed` and `maximal` of xrm's own table of itemsets into truth values."""
+    flags = [flag for flag in FLAGS if flag in rows and "items" in rows]
+    for flag in flags:
+        word = pl.col(flag).cast(pl.String).str.to_lowercase()
+        source.refuse(rows, ~word.is_in(["true", "false", ""]), f"is neither true nor false, as {flag} must be", flag)
+        rows = rows.with_columns(word.replace_strict({"true": True, "false": False}, default=None))
+    return rows
 
 
 def _refuse_other_logic(source: Input, rows: pl.DataFrame) -> None:

@@ -17,7 +17,7 @@ from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
 from xrm.formats.common.workbooks import FACTS_SHEET, sheet_names, write_workbook
-from xrm.formats.tidy import NOT_GIVEN_BACK
+from xrm.formats.tidy import NOT_GIVEN_BACK, with_flags_read
 from xrm.model.document import Document
 from xrm.model.tables import FLAGS, SIDES
 
@@ -110,8 +110,7 @@ def _results(source: Input, name: str) -> pl.DataFrame:
     columns = sheet.columns(range(sheet.width))
     table = pl.DataFrame([stripped(column).alias(title) for title, column in zip(titles, columns, strict=True)])
     table = flat.renamed_apart(table, ["line"]).with_row_index("line", 2)  # Row 1 is the header.
-    flags = pl.col([flag for flag in FLAGS if flag in table])
-    table = table.with_columns(flags.replace_strict({"true": True, "false": False}, default=None))
+    table = with_flags_read(source, table)
     return table.filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
 
 

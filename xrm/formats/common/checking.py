@@ -40,8 +40,9 @@ def checked(source: Input, listing: Listing) -> Checked:
     if size and listing.size not in (None, size):
         raise source.error(f"the file states a size of {listing.size:,}, which contradicts {option('size', size)}")
     candidates = precisions(listing) if given is None else [given]
-    coarsest = np.inf if candidates[-1] is None else candidates[-1]
-    part = assemble(source, replace(listing, size=size or listing.size), float(slack_for(coarsest)))
+    slacks = [float(slack_for(np.inf if decimals is None else decimals)) for decimals in candidates]
+    sized = replace(listing, size=size or listing.size)
+    part = assemble(source, sized, least_slack=min(slacks), most_slack=slacks[-1])
     storable = _without_infinite_measures(part.document)
     for precision in candidates:
         referential = replace(part.document.referentials[0], precision=precision)

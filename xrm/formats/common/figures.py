@@ -14,6 +14,7 @@ SHARES = ("support", "confidence", "antecedent_support", "consequent_support")
 RATIOS = (*SHARES, "lift")
 COUNTS = ("count", "antecedent_count", "consequent_count")
 _FULL_DIGITS = 12
+_DIGITS_OF_THE_WHOLE = 4  # as in 100.0
 _SAMPLE_CELLS = 1000  # enough to show how a column was printed, unless all of them are short
 _FLOAT32_SPELLINGS = (8, 9)  # the significant digits that the longest cells of a float32 column are printed with
 _FLOAT32_DIGITS = 6  # the significant digits that are left after a few operations on float32
@@ -53,10 +54,23 @@ def decimals(column: pl.Series) -> int | None:
     The cells with the most digits tell: that is right for a fixed number of decimals and of significant digits alike.
     """
     significant, places = _longest_digits(column)
+    if column.name in SHARES and significant <= _DIGITS_OF_THE_WHOLE:
+        significant, places = _longest_digits(_without_the_whole(column))
     if column.dtype == pl.Float32 or _was_float32(column, significant):
         largest = max(_values(column).max(initial=0), 1)
         return max(min(places, _FLOAT32_DIGITS - int(np.ceil(np.log10(largest)))), 0)
     return None if significant >= _FULL_DIGITS else places
+
+
+def _without_the_whole(shares: pl.Series) -> pl.Series:
+    """Leave out each 1.0, or each 100 among percentages, unless no other share is above 0.
+
+    Beside 0.36, a 1.0 would pass for a figure of two significant digits that is good to one decimal only.
+    """
+    values = values_of(shares, keep_rows=True)
+    whole = 100 if (values > 1).any() else 1
+    is_part = (values < whole).fill_null(False)
+    return shares.filter(is_part) if (values.filter(is_part) > 0).any() else shares
 
 
 def values_of(column: pl.Series, *, keep_rows: bool = False) -> pl.Series:

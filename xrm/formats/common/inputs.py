@@ -182,7 +182,7 @@ class Input:
             if not isinstance(sheet, FrameSheet):
                 return sheet
             frame = sheet.frame
-        texts = [spelt(column) for column in frame if column.dtype in (pl.List, pl.Array, pl.Object)]
+        texts = [spelt(column) for column in frame if _holds_sets(column.dtype)]
         return FrameSheet(self.name, frame.with_columns(texts))
 
     def _parts_as_frame(self) -> pl.DataFrame:
@@ -193,6 +193,13 @@ class Input:
                 raise self.error(f"{quoted(name)} does not have the columns of the other parts")
             frames.append(sheet.frame)
         return pl.concat(frames)
+
+
+def _holds_sets(kind: pl.DataType) -> bool:
+    """Tell whether each cell of a column of this type is a collection of plain values."""
+    if isinstance(kind, pl.List | pl.Array):
+        return not kind.inner.is_nested()
+    return kind == pl.Object
 
 
 def _numbered_lines(text: bytes) -> pl.DataFrame:

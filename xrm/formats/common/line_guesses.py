@@ -82,6 +82,8 @@ def _draft(lines: list[str], field: str) -> str | None:
     if not spans:
         return None
     text = lines[0]
+    if re.search(FORWARD, text[spans[-1].end :]):  # The line has further rules, which a template would pass over.
+        return None
     for line in lines[1:]:
         if not re.fullmatch(rf"(?i)\W*{_LABEL}[\d.,e%-]*\W*", line):
             break

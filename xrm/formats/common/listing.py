@@ -168,8 +168,11 @@ def _mentions(queries: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([*tables, blank], how="diagonal")
 
 
-def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
-    """Make the document, in which each set of atoms is one query, whichever lines mention the set."""
+def assemble(source: Input, listing: Listing, *, least_slack: float, most_slack: float) -> Assembled:
+    """Make the document, in which each set of atoms is one query, whichever lines mention the set.
+
+    The slacks belong to the finest and to the coarsest rounding that the source may have.
+    """
     queries = _typed(source, listing, listing.queries, ("items",))
     rules = _typed(source, listing, listing.rules, SIDES)
     mentions = _mentions(queries, rules)
@@ -181,9 +184,15 @@ def assemble(source: Input, listing: Listing, slack: float) -> Assembled:
     if listing.counting == "estimated":  # each sample of a body has a count of its own
         keys = pl.DataFrame([keys, mentions["count"]]).to_struct()
     firsts, query_of = _in_order_met(keys)
+    # Where a later line rounds a set's support otherwise, the two figures cannot stand for each other in `verify`.
+    distance = (mentions["support"] - _first_stated(mentions["support"], query_of, len(firsts)).gather(query_of)).abs()
+    is_apart = (distance > least_slack) & (distance <= 2 * most_slack)
+    if is_apart.any():
+        own_support = pl.when(is_apart).then(mentions["support"])
+        firsts, query_of = _in_order_met(pl.select(query=query_of, support=own_support).to_struct())
     table = mentions[firsts].with_columns(atoms=lists.gather(text_of[firsts]))
     findings = Findings()
-    for name, allowed in ("count", 0), ("support", 2 * slack):
+    for name, allowed in ("count", 0), ("support", 2 * most_slack):
         table = table.with_columns(_agreed(mentions, name, query_of, len(firsts), allowed, findings))
 
     is_full = table["items"].is_in(list(listing.formulas))
@@ -246,14 +255,19 @@ def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Ato
     return list(atoms), lists.to_column(), set_of
 
 
+def _first_stated(figure: pl.Series, query_of: NDArray[np.intp], queries: int) -> pl.Series:
+    """Give for each query the figure of the first mention that has a figure."""
+    rows = figure.is_not_null().arg_true().to_numpy()
+    first = np.full(queries, len(figure))
+    np.minimum.at(first, query_of[rows], rows)
+    return figure.clone().extend_constant(None, 1).gather(first)
+
+
 def _agreed(
     mentions: pl.DataFrame, name: str, query_of: NDArray[np.intp], queries: int, allowed: float, findings: Findings
 ) -> pl.Series:
     """Give each query's figure from the first line that states one. A finding's row here is a line."""
-    rows = mentions[name].is_not_null().arg_true().to_numpy()
-    first = np.full(queries, mentions.height)
-    np.minimum.at(first, query_of[rows], rows)
-    agreed = mentions[name].clone().extend_constant(None, 1).gather(first)
+    agreed = _first_stated(mentions[name], query_of, queries)
     differs = ((mentions[name] - agreed.gather(query_of)).abs() > allowed).arg_true().to_numpy()
 
     def describe(row: int) -> Finding:

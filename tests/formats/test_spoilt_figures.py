@@ -1,0 +1,67 @@
+"""One wrong figure, item or flag in a file never passes, wherever the file has other lines that are right."""
+
+import polars as pl
+import pytest
+
+import xrm
+
+# Of 15 baskets, 7 have egg (0.467), 5 have jam, and each with jam has tea.
+BASKETS = [["egg", "jam", "tea"]] * 3 + [["egg", "tea"]] * 2 + [["egg"]] * 2 + [["jam", "tea"]] * 2 + [["bun"]] * 6
+ROUNDED = """antecedents,consequents,antecedent support,support,confidence
+jam,tea,0.33,0.33,1.0
+egg,tea,0.47,0.33,0.71
+egg,jam,{egg},0.2,{confidence}
+"""
+PRINTED = (
+    "RelationRecord(items=frozenset({{'{item}', 'tea'}}), support=0.3333333333333333, ordered_statistics=["
+    "OrderedStatistic(items_base=frozenset({{'jam'}}), items_add=frozenset({{'tea'}}), confidence=1.0, "
+    "lift=2.142857142857143)])\n"
+)
+AS_JSON = (
+    '{{"items": ["{item}", "tea"], "support": 0.3333333333333333, "ordered_statistics": '
+    '[{{"items_base": ["jam"], "items_add": ["tea"], "confidence": 1.0, "lift": 2.142857142857143}}]}}\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("egg", "confidence", "is_true"),
+    [(0.47, 0.43, True), (0.46, 0.43, False), (0.48, 0.43, False), (0.41, 0.43, False), (0.47, 0.47, False)],
+)
+def test_each_figure_is_held_to_the_decimals_of_its_column(file, egg, confidence, is_true):
+    path = file(ROUNDED.format(egg=egg, confidence=confidence), "rules.csv")
+    assert (xrm.verify(path, BASKETS) == []) == is_true
+
+
+def test_a_tie_may_be_rounded_both_ways(file):
+    baskets = [["egg", "jam", "tea"], *[["bun"]] * 7]
+    table = "antecedents,consequents,antecedent support,support\negg,tea,0.12,0.12\negg,jam,0.13,0.12\n"
+    assert xrm.verify(file(table, "rules.csv"), baskets) == []
+
+
+@pytest.mark.parametrize("record", [PRINTED, AS_JSON], ids=["printed", "json"])
+def test_apyoris_record_must_have_the_items_of_its_rules(file, record):
+    true = file(record.format(item="jam"), "true.txt")
+    assert xrm.read(true).rules.select("antecedent", "consequent").rows() == [(["jam"], ["tea"])]
+    assert xrm.verify(true, BASKETS) == []
+    with pytest.raises(xrm.InputError, match=r"line 1: .* has a rule of other items"):
+        xrm.read(file(record.format(item="egg"), "false.txt"))
+
+
+def test_the_flags_of_xrms_own_table_come_back_and_are_checked(tmp_path):
+    path = tmp_path / "itemsets.csv"
+    xrm.mine("apriori", BASKETS, min_count=2, target="closed", rules=False).write(path)
+    assert xrm.read(path).queries["closed"].all()
+    assert xrm.verify(path, BASKETS) == []
+    path.write_text(path.read_text().replace("true", "false", 1))
+    assert [problem.code for problem in xrm.verify(path, BASKETS)] == ["wrong-flag"]
+
+
+def test_no_template_is_offered_that_reads_only_the_first_rule_of_a_line(file):
+    with pytest.raises(xrm.InputError) as raised:
+        xrm.read(file("[{jam} -> {tea}, {egg} -> {tea}, {egg} -> {jam}]", "printed.txt"))
+    assert "{{egg}}" not in str(raised.value)
+
+
+def test_a_column_of_lists_of_lists_is_named():
+    with pytest.raises(xrm.InputError, match="the column 'steps' holds List"):
+        xrm.read(pl.DataFrame({"steps": [[[1], [2]]], "support": [0.5]}))
