@@ -158,5 +158,5 @@ def valid_document(loaded: Loaded) -> Document:
         return loaded.document
     provenance = loaded.document.provenance
     if provenance and provenance[-1].algorithm == "convert":  # The file never claimed to be XRM.
-        raise InvalidDocument(loaded.problems, f"{loaded.problems[0].file} contradicts itself")
+        raise InvalidDocument(loaded.problems, f"the figures of {loaded.problems[0].file} contradict each other")
     raise InvalidDocument(loaded.problems)

@@ -1,5 +1,7 @@
 """One wrong figure, item or flag in a file never passes, wherever the file has other lines that are right."""
 
+import re
+
 import polars as pl
 import pytest
 
@@ -65,3 +67,25 @@ def test_no_template_is_offered_that_reads_only_the_first_rule_of_a_line(file):
 def test_a_column_of_lists_of_lists_is_named():
     with pytest.raises(xrm.InputError, match="the column 'steps' holds List"):
         xrm.read(pl.DataFrame({"steps": [[[1], [2]]], "support": [0.5]}))
+
+
+@pytest.mark.parametrize(
+    ("attribute", "warning"),
+    [
+        ("minimumSupport", "states a minsup of 1.0, which some results miss"),
+        ("numberOfRules", "but the model has only"),
+    ],
+)
+def test_a_false_claim_in_pmmls_header_is_pointed_out(cli, tmp_path, attribute, warning):
+    path = tmp_path / "rules.pmml"
+    xrm.convert(xrm.mine("apriori", BASKETS, min_count=2), path)
+    assert warning not in cli("validate", path).err
+    false_value = "1" if attribute == "minimumSupport" else "99"
+    path.write_text(re.sub(f'{attribute}="[^"]*"', f'{attribute}="{false_value}"', path.read_text()))
+    assert warning in cli("validate", path).err
+
+
+@pytest.mark.parametrize(("length", "is_true"), [(1, True), (2, False)])
+def test_an_itemset_that_is_listed_again_has_its_measures_checked_again(file, length, is_true):
+    path = file(f"itemsets,support,length\nbun,0.4,1\nbun,0.4,{length}\n", "itemsets.csv")
+    assert (xrm.verify(path, BASKETS) == []) == is_true

@@ -119,6 +119,8 @@ def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Lo
         precision = part.document.referentials[0].precision
         if precision is not None and source.options.precision is None and not findings.total:
             log.info(f"{source.name}: its ratios are taken as rounded to {counted(precision, 'decimal')}")
+        if not findings.total:
+            _point_out_unmet(source, listing, part)
         parts.append(part)
         stated_parts.append(stated)
         problems += [replace(each, xpath="/XRM") for each in _located(source, part.findings, {})]
@@ -193,6 +195,12 @@ def _reworded(findings: Findings, document: Document) -> Findings:
             message += f". If the figures are rounded, give their decimals with {call('convert', precision=...)}"
         listed.append(finding._replace(message=message))
     return replace(findings, listed=listed)
+
+
+def _point_out_unmet(source: Input, listing: Listing, part: Assembled) -> None:
+    """Warn of each threshold that the source states and that the document does not claim."""
+    for name, value in _unmet([listing], [part]):
+        log.warning(f"{source.name} states a {name} of {value}, which some results miss, so that claim is left out")
 
 
 def _unmet(listings: Iterable[Listing], parts: Iterable[Assembled]) -> list[tuple[str, str]]:

@@ -19,7 +19,7 @@ from xrm.kinds.itemsets import BASKET_PREDICATES, BASKET_VIEW, item_atom
 from xrm.logic.formulas import Atom, Formula
 from xrm.model.declarations import Counting, DeclaredAtom, Predicate, Referential, View
 from xrm.model.document import Document
-from xrm.model.tables import SIDES, has_values
+from xrm.model.tables import FLAGS, SIDES, has_values
 from xrm.model.tags import RULE
 
 _TRUSTED_DECIMALS = 5  # beside rounded figures, a longer one may have been computed from them
@@ -184,11 +184,13 @@ def assemble(source: Input, listing: Listing, *, least_slack: float, most_slack:
     if listing.counting == "estimated":  # each sample of a body has a count of its own
         keys = pl.DataFrame([keys, mentions["count"]]).to_struct()
     firsts, query_of = _in_order_met(keys)
-    # Where a later line rounds a set's support otherwise, the two figures cannot stand for each other in `verify`.
+    # A line that says something else of a set than the first line gets a query of its own, for `verify` to check.
     distance = (mentions["support"] - _first_stated(mentions["support"], query_of, len(firsts)).gather(query_of)).abs()
-    is_apart = (distance > least_slack) & (distance <= 2 * most_slack)
-    if is_apart.any():
-        own_support = pl.when(is_apart).then(mentions["support"])
+    is_rounded_otherwise = (distance > least_slack) & (distance <= 2 * most_slack)
+    other_repeats = _repeats_that_differ(queries, firsts[query_of[: queries.height]])
+    if is_rounded_otherwise.any() or len(other_repeats):
+        query_of[other_repeats] = len(firsts) + np.arange(len(other_repeats))
+        own_support = pl.when(is_rounded_otherwise).then(mentions["support"])
         firsts, query_of = _in_order_met(pl.select(query=query_of, support=own_support).to_struct())
     table = mentions[firsts].with_columns(atoms=lists.gather(text_of[firsts]))
     findings = Findings()
@@ -253,6 +255,16 @@ def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Ato
     # A body reads best in its own order, and an itemset is checked fastest in a sorted one.
     lists = as_written if listing.individuals or listing.predicates else as_sets
     return list(atoms), lists.to_column(), set_of
+
+
+def _repeats_that_differ(queries: pl.DataFrame, first_rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Give the rows that list a set again, with other measures or flags than the set's first row has."""
+    repeats = np.flatnonzero(first_rows != np.arange(queries.height))
+    differs = np.zeros(len(repeats), np.bool_)
+    for name in ("measures", *FLAGS):
+        if name in queries:
+            differs |= queries[name].gather(repeats).ne_missing(queries[name].gather(first_rows[repeats])).to_numpy()
+    return repeats[differs]
 
 
 def _first_stated(figure: pl.Series, query_of: NDArray[np.intp], queries: int) -> pl.Series:

@@ -1,11 +1,12 @@
 """From each AssociationModel of a PMML file to a listing."""
 
 import io
+import logging
 
 import polars as pl
 from lxml import etree
 
-from xrm.base.messages import quoted
+from xrm.base.messages import clipped, quoted
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.pmml.elements import Model, Parsed
@@ -18,6 +19,9 @@ from xrm.model.tables import SIDES
 from xrm.xml.refusals import Refusal, explain
 from xrm.xml.xml_file import xml_file_of
 
+log = logging.getLogger("xrm")
+
+_DIGITS_SHOWN = 20  # as many as any true number has
 _IN_SEGMENT = "\0"  # marks the ids that are made up here; no XML attribute can hold this character
 
 
@@ -55,6 +59,7 @@ def _listing(source: Input, model: Model, number: int) -> Listing:
     itemsets = model.table("Itemset")
     rules = model.table("AssociationRule")
     _check_references(source, items, itemsets, rules)
+    _point_out_other_numbers(source, model, {"numberOfItemsets": itemsets.height, "numberOfRules": rules.height})
     names = _item_names(items, has_group_field=model.has_group_field)
     queries = _queries(itemsets, rules)
 
@@ -95,6 +100,16 @@ def _check_references(source: Input, items: pl.DataFrame, itemsets: pl.DataFrame
     for side in SIDES:
         is_known = pl.col(side).is_in(itemsets["id"].implode()).fill_null(False)
         source.refuse(rules, ~is_known, "is not the id of an Itemset", side)
+
+
+def _point_out_other_numbers(source: Input, model: Model, found: dict[str, int]) -> None:
+    """Warn where the model has fewer elements than an attribute states, since results may have been lost."""
+    for attribute, number in found.items():
+        stated = model.element.get(attribute, "").strip()
+        if stated.isdecimal() and float(stated) > number:
+            log.warning(
+                f"{source.name}: {attribute} is {clipped(stated, _DIGITS_SHOWN)}, but the model has only {number:,}"
+            )
 
 
 def _item_names(items: pl.DataFrame, *, has_group_field: bool) -> dict[str, str]:

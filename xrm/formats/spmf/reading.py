@@ -97,7 +97,9 @@ def _zart_itemsets(rows: pl.DataFrame) -> pl.DataFrame:
     """
     heading = _TEXT.str.extract(r"^(CLOSED|GENERATOR|ITEMSET|=======)").forward_fill()
     rows = rows.with_columns(closed=heading == "CLOSED").filter(heading.is_in(["CLOSED", "ITEMSET"]))
-    return rows.with_columns(_TEXT.str.replace(r"^(?:CLOSED|ITEMSET) :\s*", "")).filter(_TEXT != "")
+    rows = rows.with_columns(_TEXT.str.replace(r"^(?:CLOSED|ITEMSET) :\s*", "")).filter(_TEXT != "")
+    itemset = _TEXT.str.extract(r"^([^#]*)").str.strip_chars()
+    return rows.with_columns(pl.col("closed").any().over(itemset))
 
 
 def with_pairs(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
