@@ -1,7 +1,6 @@
 """Compiled kernels, as later and simultaneous processes find them."""
 
 import os
-import shutil
 import subprocess
 import sys
 
@@ -65,20 +64,14 @@ def run(file, tmp_path):
 
 
 def test_a_kernel_is_compiled_once_and_leaves_nothing_beside_its_source(run, tmp_path):
-    assert run("walk(3, 0), len(walk.signatures)") == ("12 1", True)
-    assert run("walk(3, 0), 'numba.np.linalg' in __import__('sys').modules") == ("12 False", False)
+    assert run("walk(3, 0), len(walk._dispatcher.signatures)") == ("12 1", True)
+    assert run("walk(3, 0), 'numba' in __import__('sys').modules") == ("12 False", False)
     assert {path.suffix for path in (tmp_path / "code").iterdir()} == {".py"}
 
 
-@pytest.mark.parametrize(("expression", "value"), [("walk(3, 0)", "12"), ("is_even(4), is_odd(4)", "True False")])
-def test_a_run_can_be_killed_between_any_two_entries(run, tmp_path, expression, value):
-    assert run(expression)[0] == value
-    entries = [path.relative_to(tmp_path / "cache") for path in (tmp_path / "cache").rglob("*") if path.is_file()]
-    assert run(expression)[0] == value
-    for entry in entries:
-        cache = shutil.copytree(tmp_path / "cache", tmp_path / entry.name)
-        (cache / entry).unlink()
-        assert run(expression, cache)[0] == value
+def test_kernels_that_call_each_other_run_again(run):
+    for _ in range(2):
+        assert run("is_even(4), is_odd(4)")[0] == "True False"
 
 
 def test_a_change_in_another_file_is_noticed(run, file):
@@ -103,7 +96,8 @@ def test_damaged_machine_code_is_compiled_again_and_mended(run, tmp_path):
     "change",
     [
         "import numba, sys; sys.modules['xrm.compiling.dispatcher'] = None",  # as when an import of an internal fails
-        "from numba.core.compiler import CompileResult as kind; del kind._reduce, kind._rebuild",
+        "from numba.core.compiler import CompileResult as kind; del kind._find_referenced_environments",
+        "import xrm.compiling.machine_code as code; code._UNPICKLE = 'no assembly'",
     ],
 )
 def test_kernels_run_when_numbas_internals_change(run, change):
@@ -112,3 +106,11 @@ def test_kernels_run_when_numbas_internals_change(run, change):
 
 def test_no_place_for_the_cache(run, file):
     assert run(cache=file("not a folder") / "cache") == ("12", True)
+
+
+def test_code_that_needs_an_unknown_symbol_is_compiled_again(run):
+    run("doubled(4)")
+    assert run("doubled(4)", before="import llvmlite.binding as llvm; llvm.address_of_symbol = lambda _: None") == (
+        "8",
+        True,
+    )

@@ -1,37 +1,26 @@
 """What a kernel is written with. A kernel is a function that numba compiles, once, and that runs without the GIL.
 
-This module is public, and apart from the rest of the API because importing numba takes time.
+This module is public.
 """
 
-import logging
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from xrm.compiling.intrinsics import LANES as LANES
-from xrm.compiling.intrinsics import add_lanes as add_lanes
-from xrm.compiling.intrinsics import popcount as popcount
-from xrm.compiling.intrinsics import prefetch as prefetch
+from xrm.compiling.instructions import LANES as LANES
+from xrm.compiling.instructions import add_lanes as add_lanes
+from xrm.compiling.instructions import popcount as popcount
+from xrm.compiling.instructions import prefetch as prefetch
+from xrm.compiling.kernels import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-# With numpy's error model, a division is not preceded by a test for zero.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function when it is first called, and keep the machine code for later runs."""
-    try:
-        from xrm.compiling.dispatcher import CachingDispatcher
-
-        compiled: Any = CachingDispatcher(function, _OPTIONS)
-    except Exception:  # numba's internals have changed, so only its public interface can be relied on
-        logging.getLogger("xrm").debug("%s is compiled without the cache", function.__name__, exc_info=True)
-        compiled = numba.njit(**_OPTIONS)(function)
-    return cast(Function, compiled)
+    return cast(Function, Kernel(function))
 
 
 signed = cast(Callable[[Any], int], np.int64)

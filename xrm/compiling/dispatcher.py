@@ -1,40 +1,34 @@
-"""Plugging xrm's cache into numba. This is the only module that knows numba's internals.
+"""Compiling a kernel with numba, and taking its machine code out of numba to be stored.
 
-numba's own cache watches only a kernel's own file, so after an upgrade it runs the old code of the kernels called. Its
-index can go wrong when two processes write at once. And it sets up the whole compiler before it loads anything, which
-takes longer than a small job.
-
-The internals can change with any release, so a failure here only ever means that a kernel is compiled again.
+numba's own cache does not serve. That cache watches only a kernel's own file, so after an upgrade it runs the old code
+of the kernels called. Its index can go wrong when two processes write at once. And it loads nothing without all of
+numba.
 """
 
 import logging
-import pickle
-import sys
 from collections.abc import Mapping
 from typing import Any
 
-import numba
-from numba.core import caching, compiler, event, serialize
+from numba.core import event, serialize
 from numba.core.registry import CPUDispatcher
-from numba.core.runtime.nrt import rtsys
 from numba.core.types import unliteral
 
-from xrm.compiling.cache import read_entry, write_entry
-from xrm.compiling.fingerprints import entry_name
+from xrm.compiling.machine_code import MachineCode
 
 log = logging.getLogger("xrm")
 
+_BUILT_INTO_LLVM = "llvm."
+_UNRESOLVED_CALL = ".numba.unresolved$"
 
-class CachingDispatcher(CPUDispatcher):
-    """A kernel: what numba.njit gives, but with xrm's cache.
 
-    A constant argument is typed as any other number. numba would otherwise compile the callee, and all that the callee
-    calls, again for each constant.
+class KernelDispatcher(CPUDispatcher):
+    """What numba.njit gives, except that a constant argument is typed as any other number.
+
+    numba would otherwise compile the callee, and all that the callee calls, again for each constant.
     """
 
     def __init__(self, function: Any, options: Mapping[str, Any]) -> None:
         super().__init__(function, targetoptions={**options, "nopython": True, "no_cfunc_wrapper": True})
-        self._cache = _KernelCache(function)
 
     def fold_argument_types(self, args: Any, kws: Any) -> Any:
         return super().fold_argument_types([unliteral(each) for each in args], kws)
@@ -42,52 +36,25 @@ class CachingDispatcher(CPUDispatcher):
     def get_call_template(self, args: Any, kws: Any) -> Any:
         return super().get_call_template([unliteral(each) for each in args], kws)
 
+    def pickled_code(self, signature: tuple[Any, ...]) -> bytes:
+        """Give the `MachineCode` of a compiled version. Raises LookupError if no other process could run the code."""
+        compiled: Any = self.overloads[signature]
+        library = compiled.library
+        module = library._final_module
+        symbols = [*module.functions, *module.global_variables]
+        if library.has_dynamic_globals or any(symbol.name.startswith(_UNRESOLVED_CALL) for symbol in symbols):
+            raise LookupError("the code holds an address that is good in this process only")
 
-class _KernelCache(caching.NullCache):
-    """The machine code of one function, with an entry for each signature."""
-
-    def __init__(self, function: Any) -> None:
-        self._function = function
-
-    def load_overload(self, *arguments: Any, **keywords: Any) -> Any:
-        try:
-            return self._load(*arguments, **keywords)
-        except Exception:
-            log.debug("%s was not loaded from the cache", self._function.__name__, exc_info=True)
-            return None
-
-    def save_overload(self, *arguments: Any, **keywords: Any) -> None:
-        try:
-            self._save(*arguments, **keywords)
-        except Exception:
-            log.debug("%s was not saved in the cache", self._function.__name__, exc_info=True)
-
-    def _load(self, signature: Any, context: Any) -> Any:
-        content = read_entry(self._entry_name(signature, context))
-        if content is None:
-            return None
-        rtsys.initialize(context)
-        return compiler.CompileResult._rebuild(context, *pickle.loads(content))
-
-    def _save(self, signature: Any, compiled: Any) -> None:
-        # Either kind of code holds an address that is good in this process only.
-        if compiled.library.has_dynamic_globals or ".numba.unresolved$" in compiled.library.get_llvm_str():
-            return
-        *parts, environments = compiled._reduce()
-        content = serialize.dumps((*parts, tuple(filter(_is_needed, environments))))
-        write_entry(self._entry_name(signature, compiled.target_context), content)
-
-    def _entry_name(self, signature: Any, context: Any) -> str:
-        processor = context.codegen().magic_tuple()
-        return entry_name(self._function, (tuple(signature), processor, sys.version, numba.__version__))
-
-
-def _is_needed(environment: Any) -> bool:
-    """Tell whether to keep the environment of a function that a kernel calls, whose module loading would import.
-
-    An environment holds a function's Python objects. numba's array functions have none, and are slow to import.
-    """
-    return bool(environment.consts) or environment.globals.get("__name__") != "numba.np.arrayobj"
+        declared = [symbol.name for symbol in symbols if symbol.is_declaration]
+        environments = [compiled.environment, *compiled._find_referenced_environments()]
+        code = MachineCode(
+            object_file=library._get_compiled_object(),
+            entry_point=compiled.fndesc.llvm_cpython_wrapper_name,
+            needed_symbols=[name for name in declared if not name.startswith(_BUILT_INTO_LLVM)],
+            constants={environment.env_name: environment.consts for environment in environments},
+        )
+        pickled: bytes = serialize.dumps(code)
+        return pickled
 
 
 class _Announcer(event.Listener):
@@ -96,7 +63,7 @@ class _Announcer(event.Listener):
     has_spoken = False
 
     def on_start(self, event: Any) -> None:
-        if not self.has_spoken and isinstance(event.data.get("dispatcher"), CachingDispatcher):
+        if not self.has_spoken and isinstance(event.data.get("dispatcher"), KernelDispatcher):
             self.has_spoken = True
             log.info("Compiling for this machine. This takes a few seconds, once.")
 

@@ -8,10 +8,6 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from numba.core.dispatcher import Dispatcher
-
-from xrm.compiling import intrinsics
-
 _DIGITS = 32  # 128 bits: no two kernels share a name by chance
 
 
@@ -24,9 +20,16 @@ def entry_name(function: FunctionType, circumstances: object) -> str:
     name = function.__qualname__
     if not hasattr(module, "__file__") or "<locals>" in name:
         raise LookupError(f"{name} is not at the top level of a file")
-    ingredients = (_fingerprint(module), _fingerprint(intrinsics), function.__code__.co_firstlineno, circumstances)
+    ingredients = (_fingerprint(module), _own_fingerprint(), function.__code__.co_firstlineno, circumstances)
     digest = hashlib.sha256(repr(ingredients).encode()).hexdigest()
     return f"{name}-{digest[:_DIGITS]}"
+
+
+@cache
+def _own_fingerprint() -> str:
+    """Hash this package, which decides how a kernel is compiled and stored."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 @cache
@@ -52,10 +55,16 @@ def _home(value: Any) -> ModuleType | None:
     if isinstance(value, ModuleType):
         return value if _has_kernels(value) else None
     is_tuple_type = isinstance(value, type) and issubclass(value, tuple)
-    if is_tuple_type or isinstance(value, Dispatcher):
+    if is_tuple_type or _is_compiled(type(value)):
         return inspect.getmodule(value)
     return None
 
 
 def _has_kernels(module: ModuleType) -> bool:
-    return any(isinstance(value, Dispatcher) for value in vars(module).values())
+    kinds = set(map(type, vars(module).values()))
+    return any(map(_is_compiled, kinds))
+
+
+def _is_compiled(kind: type) -> bool:
+    """Tell whether a class is that of our kernels, or of the functions that numba's own decorators give."""
+    return hasattr(kind, "_numba_type_")
