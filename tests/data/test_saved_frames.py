@@ -56,11 +56,15 @@ def test_versions_are_not_taken_for_decimals(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["duration", "decimal"])
-def test_items_of_a_frame_are_found_in_the_frames_csv(kind, tmp_path):
+def test_items_steps_and_groups_of_a_frame_are_found_in_the_frames_csv(kind, tmp_path):
     frame = frame_of(PAIRS[kind]).assign(basket=[*range(20), *range(20)])
     document = xrm.mine("apriori", frame, id="basket", item="value", minsup=0.5)
     assert document.rules.height == 2
-    assert not xrm.verify(document, saved(frame, tmp_path))
+    path = saved(frame, tmp_path)
+    assert not xrm.verify(document, path)
+    assert not xrm.verify(xrm.mine("sequences", frame, id="basket", item="value", by_row=True, minsup=0.5), path)
+    in_groups = xrm.mine("apriori", frame, id="basket", item="outcome", group_by="value", minsup=0.5)
+    assert not xrm.verify(in_groups, path)
 
 
 def test_every_programs_spelling_of_a_duration_is_found(tmp_path):

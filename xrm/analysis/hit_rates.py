@@ -17,7 +17,7 @@ from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.figures.intervals import floats
-from xrm.kinds.groups import group_key
+from xrm.kinds.groups import group_key, group_keys
 from xrm.kinds.itemsets import basket_document, item_names
 from xrm.model.declarations import Referential
 from xrm.model.document import Document
@@ -30,7 +30,8 @@ _COUNTS_COMPARED = 200  # are ample to tell the mined baskets from other baskets
 def read_like(document: Document, data: object, options: Recommending) -> Baskets:
     """Read baskets as the document's own were read."""
     step = next(iter(document.provenance), None)
-    return reread(data, step, BasketOptions.from_parameters(options.parameters()), item_names(document))
+    reading = BasketOptions.from_parameters(options.parameters())
+    return reread(data, step, reading, item_names(document), groups=group_keys(document))
 
 
 def were_mined(document: Document, data: object, baskets: Baskets) -> bool:

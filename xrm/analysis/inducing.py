@@ -17,7 +17,7 @@ from xrm.data.baskets.replaying import reread
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.io import as_document, read
-from xrm.kinds.groups import group_key
+from xrm.kinds.groups import group_keys
 from xrm.kinds.itemsets import are_itemsets, item_names
 from xrm.mining.options import InductionOptions, TooMany
 from xrm.model.declarations import Threshold, own_step
@@ -72,7 +72,7 @@ def rules(
     baskets = None
     if data is not None:
         step = document.step_of(document.referentials[0])
-        baskets = reread(data, step, BasketOptions.of(reading), item_names(document))
+        baskets = reread(data, step, BasketOptions.of(reading), item_names(document), groups=group_keys(document))
     try:
         if _are_groups(document):
             result = with_rules_in_groups(document, baskets, settings, name)
@@ -109,7 +109,7 @@ def _of_itemsets(document: Document, name: str) -> Document:
 
 
 def _are_groups(document: Document) -> bool:
-    return all(group_key(document, referential.view) for referential in document.referentials)
+    return len(group_keys(document)) == len(document.referentials)
 
 
 def _too_many(settings: InductionOptions) -> InputError:

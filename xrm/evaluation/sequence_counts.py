@@ -3,6 +3,7 @@
 import numpy as np
 
 from xrm.base.lists import Floats
+from xrm.data.tables.respelling import were_values_typed
 from xrm.evaluation.counters import Answer, Task
 from xrm.evaluation.engines import Engines
 from xrm.kinds.patterns.recognising import recognise, sequels_of, vocabulary_of
@@ -20,7 +21,9 @@ def count_sequential(task: Task) -> Answer | None:
     sequences = task.data.sequences
     are_episodes = vocabulary is OF_A_STREAM
     patterns, is_pattern, _ = recognise(task.document, task.queries)
-    counts = np.where(is_pattern, count_patterns(sequences, patterns, as_episodes=are_episodes), np.nan)
+    is_typed = were_values_typed(task.document.provenance)
+    found = count_patterns(sequences, patterns, as_episodes=are_episodes, is_typed=is_typed)
+    counts = np.where(is_pattern, found, np.nan)
 
     antecedents = np.searchsorted(task.queries, task.document.antecedents[task.rules])
     consequents = np.searchsorted(task.queries, task.document.consequents[task.rules])
@@ -41,5 +44,6 @@ def counts_of_sequels(engines: Engines) -> Floats:
         from xrm.matching import count_patterns
 
         rules, sequels = sequels_of(document, np.flatnonzero(document.rule_referentials == row))
-        counts[rules] = count_patterns(data.sequences, sequels.patterns)
+        is_typed = were_values_typed(document.provenance)
+        counts[rules] = count_patterns(data.sequences, sequels.patterns, is_typed=is_typed)
     return counts

@@ -61,6 +61,11 @@ def group_key(document: Document, symbol: str | None) -> GroupKey | None:
     return tuple(key) or None
 
 
+def group_keys(document: Document) -> list[GroupKey]:
+    """Give the groups that the document's referentials count."""
+    return list(filter(None, (group_key(document, referential.view) for referential in document.referentials)))
+
+
 def with_group_labels(document: Document, rows: pl.DataFrame, texts: pl.Series) -> pl.Series:
     """Add " in LABEL" to the texts of these queries or rules, where several referentials could have each result."""
     labels = pl.Series([referential.label for referential in document.referentials], dtype=pl.String)

@@ -15,9 +15,14 @@ _PATTERNS_AT_ONCE = 1024  # enough to share most first items, and few enough for
 _LINKS = 3  # so that an item and its link make one number
 
 
-def count_patterns(sequences: Sequences, patterns: Patterns, *, as_episodes: bool = False) -> Ints:
-    """Count the sequences that have each pattern; or, for episodes, the moments at which each starts."""
-    names = respelt(sequences.items, patterns.names)
+def count_patterns(
+    sequences: Sequences, patterns: Patterns, *, as_episodes: bool = False, is_typed: bool = False
+) -> Ints:
+    """Count the sequences that have each pattern; or, for episodes, the moments at which each starts.
+
+    `is_typed` says that the patterns' items were made from typed values, so that 1.5 is also the data's 1.50.
+    """
+    names = respelt(sequences.items, patterns.names, is_typed=is_typed)
     numbers = patterns.names.cast(pl.Enum(names), strict=False).to_physical()
     is_absent = numbers.is_null().to_numpy()
     items = patterns.items.renumbered(numbers.fill_null(0).to_numpy())

@@ -9,6 +9,7 @@ import polars as pl
 
 from xrm.base.lists import Codes, Ints, Mask, Rows, rows_by_group
 from xrm.data.tables.cells import as_typed
+from xrm.data.tables.respelling import respelt
 from xrm.data.tables.sheet import stripped
 from xrm.kinds.groups import GroupKey, group_label
 
@@ -65,6 +66,14 @@ class Groups:
     def named(self, columns: Sequence[str]) -> "Groups":
         """Give the same groups, with other names for the columns."""
         return replace(self, values=self.values.rename(dict(zip(self.values.columns, columns, strict=True))))
+
+    def spelt_as(self, keys: Sequence[GroupKey], *, is_typed: bool) -> "Groups":
+        """Give the same groups, with each value as these keys spell the value."""
+        columns = []
+        for values in self.values:
+            known = {value for key in keys for column, value in key if column == values.name}
+            columns.append(respelt(values, pl.Series(sorted(known), dtype=pl.String), is_typed=is_typed))
+        return replace(self, values=pl.DataFrame(columns))
 
     @cached_property
     def keys(self) -> list[GroupKey]:

@@ -30,6 +30,7 @@ from xrm.data.tables.idle import refuse_idle
 from xrm.data.tables.opening import Opened, opener
 from xrm.data.tables.respelling import respelt, were_values_typed
 from xrm.errors import Ambiguous, InputError
+from xrm.kinds.groups import GroupKey
 from xrm.model.declarations import Provenance
 
 log = logging.getLogger("xrm")
@@ -55,10 +56,12 @@ def reread(
     items: Sequence[str | None],
     *,
     needed_columns: Collection[str] | None = None,
+    groups: Sequence[GroupKey] = (),
 ) -> Baskets:
     """Read the data as the step did; or as for a first time, if that finds more of the document's items.
 
-    A table may lack any column but the needed ones, which by default are the columns of all the items.
+    A table may lack any column but the needed ones, which by default are the columns of all the items. `groups`
+    are the document's groups.
     """
     known = _distinct(items)
     files = files_of(data)
@@ -71,6 +74,9 @@ def reread(
         baskets = announced(best.baskets, best.how)
     baskets = _in_known_spellings(baskets, known, step)
     baskets = _with_known_group_columns(baskets, step)
+    if groups and baskets.groups is not None:
+        is_typed = were_values_typed([step] if step else [])
+        baskets = replace(baskets, groups=baskets.groups.spelt_as(groups, is_typed=is_typed))
     _point_out_absent(known, baskets.items)
     if not isinstance(data, Baskets):
         point_out_unused_conditions(step, given, baskets.options)

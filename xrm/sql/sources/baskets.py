@@ -11,6 +11,7 @@ from xrm.data.baskets.baskets import Baskets
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.replaying import options_for, reread
 from xrm.errors import InputError
+from xrm.kinds.groups import group_keys
 from xrm.kinds.itemsets import is_about_baskets, item_names
 from xrm.model.forms import in_form
 from xrm.sql.sources.facts import DeferredFacts
@@ -42,7 +43,7 @@ class BasketSource(DeferredFacts):
         if isinstance(data, Spread):
             choose_options = partial(options_for, step=request.step, given=given, items=items)
             return cls(request.name, read_spread(data, choose_options))
-        return cls(request.name, reread(data, request.step, given, items))
+        return cls(request.name, reread(data, request.step, given, items, groups=group_keys(request.document)))
 
     def ids_of(self, individuals: pl.Series) -> pl.Series:
         assert isinstance(self.baskets, Baskets)  # a cluster gives no facts, and so no individuals
