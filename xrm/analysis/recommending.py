@@ -72,8 +72,8 @@ def recommend(document: Document, data: object, given: Mapping[str, Any]) -> pl.
     needed = (_columns(antecedents, items) - _columns(consequents, items)) | set(map(column_of, required))
     if len(groups) > 1:  # the rules of a single group are also of use on data that does not name its group
         needed |= {column for column, _ in groups[0]}
-    items = [*item_names(document), *required]
-    baskets = reread(data, step, reading, items, needed_columns=needed, groups=group_keys(document))
+    known = [*item_names(document), *required]
+    baskets = reread(data, step, reading, known, needed_columns=needed, groups=group_keys(document))
 
     roots = _Roots(document.rule_referentials[ranking.to_numpy()].astype(np.int64), _referentials_of(baskets, groups))
     basket_rows, offers = _best_offers(antecedents, consequents, items, baskets, roots, options.top)
