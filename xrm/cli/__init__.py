@@ -28,6 +28,10 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 # numpy starts a thread for each core, and by default each thread spins for 50 ms before it sleeps.
 _BLAS_SPIN_CYCLES_LOG2 = "20"
 
+# polars' allocator gives freed memory back after half a second. By default the memory then counts as the process's for
+# a second more, and comes on top of what numpy needs next.
+_POLARS_ALLOCATOR_SETTINGS = "muzzy_decay_ms:0"
+
 _ABOUT_MINING = """Find rules in baskets, tables, sequences or a knowledge graph.
 
 Choose the miner that suits your data. For a shop's baskets, or for any one table, start with apriori.
@@ -38,6 +42,7 @@ def run() -> NoReturn:
     """Run `main` in a process of its own, which can afford to collect garbage seldom."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", _BLAS_SPIN_CYCLES_LOG2)
+    os.environ.setdefault("_RJEM_MALLOC_CONF", _POLARS_ALLOCATOR_SETTINGS)
     try:
         main()
     finally:
