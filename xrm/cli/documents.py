@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from xrm.cli.escaping import may_hold_command, respelling_for, respelt_notation, respelt_xml
+from xrm.cli.escaping import respelling_for, respelt_notation, respelt_xml
 from xrm.cli.flags import MOST_ROWS, File, From, MaxGap, Window, given, one_of
 from xrm.cli.outputs import announce
 from xrm.cli.printing import print_data, print_for_reading, writing_data
@@ -49,11 +49,8 @@ def notation(
     from xrm.io import read
     from xrm.notation.writer import format_document
 
-    text = format_document(read(file, source_format), symbols=symbols)
-    data = text.encode()
-    if may_hold_command(data):  # Respelling looks at each constant in turn, and so is slow.
-        data = respelt_notation(text).encode()
-    print_for_reading(data)
+    data = format_document(read(file, source_format), symbols=symbols).encode()
+    print_for_reading(data, respelt_notation)
 
 
 def convert(

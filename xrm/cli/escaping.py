@@ -37,8 +37,12 @@ def without_markers(text: str) -> str:
 
 def may_hold_command(data: bytes) -> bool:
     """Tell quickly whether the data needs a closer look."""
-    has_controls = bool(data.translate(None, _OTHER_THAN_CONTROL_BYTES) or _UPPER_CONTROL_BYTES.search(data))
-    return has_controls or b"##" in data or b"::" in data
+    if data.translate(None, _OTHER_THAN_CONTROL_BYTES):
+        return True
+    # Searching for one byte is several times as fast as searching for two.
+    if b"\xc2" in data and _UPPER_CONTROL_BYTES.search(data):
+        return True
+    return any(pair[:1] in data and pair in data for pair in (b"##", b"::"))
 
 
 def first_command(text: str, *, with_controls: bool) -> str | None:

@@ -117,10 +117,12 @@ def print_data(text: str, respell: Respelling) -> None:
     _print_file(io.BytesIO(text.encode()), respell)
 
 
-def print_for_reading(data: bytes) -> None:
-    """Print data of an unknown syntax: exactly if standard output is a file, and otherwise with commands escaped."""
-    needs_look = not _goes_to_file() and escaping.may_hold_command(data)
-    if not needs_look or escaping.first_command(_as_text(data), with_controls=True) is None:
+def print_for_reading(data: bytes, respell: Respelling = escaping.unchanged) -> None:
+    """Print data with its commands respelt. A command that remains is escaped, unless standard output is a file."""
+    needs_look = escaping.may_hold_command(data)
+    if needs_look:
+        data = respell(_as_text(data)).encode(errors="surrogateescape")
+    if not needs_look or _goes_to_file() or escaping.first_command(_as_text(data), with_controls=True) is None:
         _send(data)
         return
     print(_as_text(data).replace("\r\n", "\n"), end="")

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from xrm.base.lists import Lists
+from xrm.base.threads import blocks, parallel_map
 from xrm.logic.formulas import conjunction, free_variables
 from xrm.logic.printing import format_formula, format_name, format_names
 from xrm.logic.rewriting import closed_over
@@ -20,6 +21,7 @@ from xrm.model.shapes import all_atoms
 from xrm.notation.spelling import completeness_text, quoted_text, table_claim_text
 
 _PLAIN_ID = "[A-Za-z0-9_-]+"
+_LINES_AT_ONCE = 2**14  # so that the parts of a line take little memory, which is used again
 _RATIO_DIGITS = 10  # enough for a comment, and few enough to hide the noise of floating point
 
 
@@ -38,33 +40,39 @@ def format_document(document: Document, *, symbols: bool = False) -> str:
         >>> xrm.parse(xrm.format_document(doc)).rules.height == doc.rules.height
         True
     """
-    return "".join(line + "\n" for line in _statements(document, symbols))
+    return "\n".join([*_statements(document, symbols), ""])
 
 
 def _statements(document: Document, symbols: bool) -> Iterator[str]:
+    """Give the lines, singly or in blocks, without their last line breaks."""
     yield from _declarations(document, symbols)
     thresholds = _thresholds(document)
     yield from thresholds[None]
 
     texts = _query_texts(document, symbols)
     listed = np.flatnonzero(document.is_listed)
-    query_lines = _lines("query", document.query_table[listed], texts.gather(listed))
+    queries = document.query_table[listed].with_columns(text=texts.gather(listed))
+    query_lines = _lines("query", queries, pl.col("text"))
+    antecedents = texts.gather(document.antecedents)
+    consequents = texts.gather(document.consequents)
+    rules = document.rule_table.with_columns(antecedent=antecedents, consequent=consequents)
     arrow = " ⇒ " if symbols else " => "
-    rule_texts = texts.gather(document.antecedents) + arrow + texts.gather(document.consequents)
-    rule_lines = _lines("rule", document.rule_table, rule_texts)
+    rule_lines = _lines("rule", rules, pl.concat_str("antecedent", "consequent", separator=arrow))
 
     owners = np.append(document.query_referentials[listed], document.rule_referentials)
-    lines = query_lines + rule_lines
+    lines = pl.concat([query_lines, rule_lines])
     claims: dict[str, list[str]] = defaultdict(list)
     for claim in document.completeness:
         claims[claim.referential].append(completeness_text(claim))
     predictors = _predictors(document, texts)
     rows_by_referential = Lists.sets_from_pairs(owners, np.arange(len(lines)), len(document.referentials))
+    lines = lines.gather(rows_by_referential.cells)
     for referential, (start, end) in zip(document.referentials, pairwise(rows_by_referential.starts), strict=True):
         yield _over(referential)
         yield from thresholds[referential.id]
         yield from claims[referential.id]
-        yield from map(lines.__getitem__, rows_by_referential.cells[start:end].tolist())
+        for first in range(start, end, _LINES_AT_ONCE):
+            yield lines[first : min(first + _LINES_AT_ONCE, end)].str.join("\n").item()
         yield from predictors[referential.id]
 
 
@@ -160,15 +168,16 @@ def _query_texts(document: Document, symbols: bool) -> pl.Series:
     return texts.scatter(other_rows, pl.Series(other_texts, dtype=pl.String))
 
 
-def _lines(keyword: str, rows: pl.DataFrame, texts: pl.Series) -> list[str]:
+def _lines(keyword: str, rows: pl.DataFrame, text: pl.Expr) -> pl.Series:
     """Give a statement for each row: the keyword, any id, the text, and the stated figures as a comment."""
     odd_ids = rows["id"].filter(~rows["id"].str.contains(f"^{_PLAIN_ID}$"))
     label = (pl.col("id") + ": ").replace(odd_ids + ": ", [_label(id) for id in odd_ids])
     figures = [_figure(name) for name in ("count", "support", "confidence", "lift") if name in rows]
     # A null part drops out of a line, and so does a comment with no figure.
     comment = "  # " + pl.concat_str(figures, separator=", ", ignore_nulls=True).replace("", None)
-    line = pl.concat_str(pl.lit(f"{keyword} "), label, pl.lit(texts), comment, ignore_nulls=True)
-    return rows.select(line).to_series().to_list()
+    line = pl.concat_str(pl.lit(f"{keyword} "), label, text, comment, ignore_nulls=True)
+    parts = parallel_map(lambda block: rows[block].select(line).to_series(), blocks(rows.height, _LINES_AT_ONCE))
+    return pl.concat(parts)
 
 
 def _figure(name: str) -> pl.Expr:
