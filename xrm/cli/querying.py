@@ -64,13 +64,13 @@ def _run_xpath(
     subject: "Subject", expression: str, variables: dict[str, object], format: str, output: str | None
 ) -> None:
     from xrm.cli.items import formatted
-    from xrm.querying.trees import tree_of
+    from xrm.querying.trees import leaving_trees_to_exit, tree_of
     from xrm.querying.xpath import XPath
 
     path = XPath(expression)
     _refuse_unused_variables(variables, expression, "the XPath")
     tree = tree_of(subject)
-    with relaying_native_messages():
+    with relaying_native_messages(), leaving_trees_to_exit():
         items = path.items(tree, variables)
     text = formatted(items, tree, format, is_one_value=path.gives_one_value)
     if output is not None and output != "-":
@@ -80,9 +80,6 @@ def _run_xpath(
         print(text, end="")
     else:
         print_data(text, respelling_for(format))
-    # Freeing a large tree takes longer than parsing the tree did. A cycle leaves that to the process's exit.
-    cycle: list[object] = [tree]
-    cycle.append(cycle)
 
 
 def transform(
@@ -95,12 +92,13 @@ def transform(
 ) -> None:
     """Transform a result with XSLT."""
     from xrm.querying import scripts
+    from xrm.querying.trees import leaving_trees_to_exit
 
     variables = _variables(param)
     subject = _subject(file, source_format)
     target = _file_or_none(output)
     _refuse_variables_not_in(Path(stylesheet), variables, allow_io=allow_io)
-    with relaying_native_messages():
+    with relaying_native_messages(), leaving_trees_to_exit():
         result = scripts.transform(subject, stylesheet, parameters=variables, output=target, allow_io=allow_io)
     _print_script_result(result, output)
 

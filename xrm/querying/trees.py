@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -30,6 +31,8 @@ Subject: TypeAlias = Document | StrPath
 _SIGNED_FIGURE = re.compile(rb"""["'>]\s*\+[\d.]""")
 _SECONDS_TO_START_PARSING = 0.01  # lxml needs Python's lock to start, and then not until it is done
 
+_kept_roots: ContextVar[list[object] | None] = ContextVar("kept_roots", default=None)
+
 
 class Untyped(str):
     """A value from the command line: a number beside a number, and otherwise text."""
@@ -46,7 +49,7 @@ class Tree:
     def root(self) -> Element:
         """The root of the whole tree."""
         with self._file() as file:
-            return parse_whole(file)
+            return _kept(parse_whole(file))
 
     def gather(self, work: Callable[[Element], list[Any]]) -> list[Any]:
         """Join what `work` finds among the root's children. Pieces are parsed on every core, and freed as they go."""
@@ -92,7 +95,7 @@ class Tree:
             wait([parsing], _SECONDS_TO_START_PARSING)
             yield
             if parsing.exception() is None:  # otherwise `root` parses again, and explains the error
-                self.root = parsing.result()
+                self.root = _kept(parsing.result())
 
     @cached_property
     def has_plus_signs(self) -> bool:
@@ -103,6 +106,25 @@ class Tree:
     def _file(self) -> Iterator[XmlFile]:
         with _refusals_as_problems(self._name):
             yield XmlFile(io.BytesIO(self.data))
+
+
+@contextmanager
+def leaving_trees_to_exit() -> Iterator[None]:
+    """Leave the whole trees that the block parses to the process's exit. Freeing one takes as long as parsing it."""
+    cycle: list[object] = []
+    cycle.append(cycle)  # only the garbage collector frees a cycle
+    token = _kept_roots.set(cycle)
+    try:
+        yield
+    finally:
+        _kept_roots.reset(token)
+
+
+def _kept(root: Element) -> Element:
+    roots = _kept_roots.get()
+    if roots is not None:
+        roots.append(root)
+    return root
 
 
 def parse_whole(file: XmlFile) -> Element:
