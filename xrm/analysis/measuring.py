@@ -28,6 +28,7 @@ _RANKING = ("lift", "confidence", "support", "count")  # in the order of prefere
 _ALL_MEASURES = (*FORMULAS, "improvement", "p_value", LIFT_LOWER_BOUND)
 _OF_SEPARATE_SIDES = {*FORMULAS, "improvement", "p_value", "consequent_support"} - {"coverage", "representativity"}
 _ROUNDING_NOISE = 1e-13  # two equal confidences that were worked out from other counts differ by less
+_SHARE_WORTH_PICKING = 1 / 8  # polars sorts all rows sooner than it picks a larger share of the best
 _ROW = " row"  # no measure has this name, since `plain` strips spaces
 
 
@@ -158,9 +159,9 @@ class Figures:
         if among is not None:
             rows = rows[among]
         in_order = rows.lazy().sort([*keys.columns, _ROW], descending=[*is_descending, False], nulls_last=True)
-        if top is not None:
+        if top is not None and top < _SHARE_WORTH_PICKING * rows.height:
             in_order = in_order.head(top)
-        return measure.name, in_order.collect()[_ROW]
+        return measure.name, in_order.collect()[_ROW][:top]
 
     def _side_lengths(self, side: str) -> pl.Series:
         return query_lengths(self._as_read).gather(self._as_read.rule_table[side])

@@ -9,6 +9,7 @@ from xrm.analysis.applying import apply
 from xrm.base.files import StrPath
 from xrm.base.front_end import option
 from xrm.base.overwriting import STANDARD_STREAM, writing_to
+from xrm.base.threads import parallel_map
 from xrm.errors import InputError
 from xrm.figures.completing import completed
 from xrm.io import as_document
@@ -98,13 +99,15 @@ def report(
 def _listings(document: Document, top: int, by: str | None) -> list[Content]:
     """List the rules and the queries, with the main result first. `by` ranks the rules, if there are any."""
     has_rules = document.rule_table.height > 0
-    rules = [listing(document, top, by, of_queries=False)] if has_rules else []
-    if not document.is_listed.any():
-        return rules
-    queries = [listing(document, top, None if has_rules else by, of_queries=True)]
+    jobs = []
+    if has_rules:
+        jobs.append(partial(listing, document, top, by, of_queries=False))
+    if document.is_listed.any():
+        jobs.append(partial(listing, document, top, None if has_rules else by, of_queries=True))
+    listings = list(parallel_map(lambda job: job(), jobs))
     if any(kind.lists_queries_beside_rules for kind in kinds_in(document)):
-        return queries + rules
-    return rules + queries
+        listings.reverse()
+    return listings
 
 
 def _views_of_data(document: Document, data: object) -> list[Content]:
