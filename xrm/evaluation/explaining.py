@@ -19,6 +19,7 @@ from xrm.evaluation.open_world import open_world
 from xrm.io import read
 from xrm.kinds import kind_of, readable
 from xrm.kinds.groups import with_group_labels
+from xrm.kinds.itemsets import ItemsetKind
 from xrm.kinds.patterns.recognising import vocabularies_in
 from xrm.kinds.queries import QueryKind
 from xrm.logic.formulas import Formula, Not, conjunction
@@ -30,6 +31,7 @@ from xrm.sql.exporting.dependencies import dependency_query
 from xrm.sql.exporting.quoting import Quoting
 from xrm.sql.exporting.statements import Statement, free_prefix
 from xrm.sql.sources import DataSource
+from xrm.sql.sources.baskets import BasketSource, items_named_in
 
 _BOTH_KINDS = "SELECT *, true AS supports FROM supporting UNION ALL SELECT *, false FROM contradicting"
 
@@ -116,15 +118,17 @@ def explain(
         "supporting": conjunction([*covered, consequent]),
         "contradicting": conjunction([*covered, Not(consequent)]),
     }
+    kind = kind_of(document, [referential])
     with Engines(document, data, options) as engines:
         engine = engines.engine_for(referential)
+        if isinstance(kind, ItemsetKind) and isinstance(engine.data, BasketSource):
+            engine.data.only_items = items_named_in(document, formulas.values())
         individuals = {kind: engine.values(formula, variables).drop("q") for kind, formula in formulas.items()}
         definitions = engine.sql(formulas, variables)
         supporting = _readable(individuals["supporting"], variables, engine.data)
         contradicting = _readable(individuals["contradicting"], variables, engine.data)
         horn = open_world(document, row, engine, supporting, contradicting)
     chosen = document.rule_table.slice(row, 1)
-    kind = kind_of(document, [referential])
     return Explanation(
         rule=with_group_labels(document, chosen, readable.texts(document, chosen))[0],
         supporting=supporting,
