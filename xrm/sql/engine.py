@@ -1,12 +1,12 @@
 """Answering formulas on one data source. Formulas of one shape are answered by one statement."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple
 
-import duckdb
 import numpy as np
 import polars as pl
 
@@ -14,22 +14,21 @@ from xrm.base.limits import MAX_VIEW_DEPTH
 from xrm.base.lists import Floats
 from xrm.base.messages import quoted
 from xrm.base.progress import progress
-from xrm.base.threads import result_of, thread_count
-from xrm.data.tables.databases import ArrowStream, connect_duckdb, sql_name
+from xrm.base.threads import blocks
+from xrm.data.tables.databases import sql_name
 from xrm.data.tables.respelling import were_values_typed
-from xrm.errors import InputError
 from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.document import Document
+from xrm.sql.database import Connection, Database, load
 from xrm.sql.generating import Program, Step, TooComplex, Unbounded
 from xrm.sql.plans import Plan, Planner, Stored
 from xrm.sql.sources import CannotEvaluate, DataSource, Relation
-from xrm.sql.staging import Select, staged, with_clause
+from xrm.sql.staging import staged, with_clause
 from xrm.sql.values import TableValues, as_in_tables, select_cells
 
-Result = TypeVar("Result")
 _FORMULAS_A_STATEMENT = 2**12  # bounds the rows that one statement holds at once
 _VIEWS_WORTH_A_POOL = 4  # with fewer views, copying their rows costs more than the statements that it saves
-_SECONDS_BETWEEN_INTERRUPTS = 0.05  # an interrupt is lost if it comes before the statement has started
+_ROWS_FOR_ONE_CORE = 122_880  # DuckDB shares a table out among threads in groups of this many rows
 
 
 @dataclass
@@ -75,51 +74,26 @@ class Engine:
         self._pools = _pools_of(document)
         self._pooled: set[str] = set()
         self._names_made = 0
-        self._worker = ThreadPoolExecutor(1)
-        self._connection = connect_duckdb(
-            python_enable_replacements=False, preserve_insertion_order=False, threads=thread_count(), temp_directory=""
-        )
-        self._connection.execute("SET max_expression_depth = 100000")
+        self._database = Database()
 
     def close(self) -> None:
-        """Free the database and its thread."""
-        self._worker.shutdown()
-        self._connection.close()
-
-    def _run(self, work: Callable[[duckdb.DuckDBPyConnection], Result]) -> Result:
-        """Do the work on another thread, so that Ctrl-C is seen and can interrupt the statement."""
-        running = self._worker.submit(work, self._connection)
-        try:
-            return result_of(running)
-        except duckdb.OutOfMemoryException as error:
-            raise InputError(
-                "evaluating ran out of memory; a formula may join tables that share no variable"
-            ) from error
-        finally:
-            while not running.done():
-                self._connection.interrupt()
-                wait([running], _SECONDS_BETWEEN_INTERRUPTS)
+        """Free the database and its threads."""
+        self._database.close()
 
     def fetch(self, sql: str) -> pl.DataFrame:
         """Run a query and give its rows."""
-        return self._run(lambda connection: pl.DataFrame(connection.sql(sql)))
+        return self._database.run(lambda connection: pl.DataFrame(connection.sql(sql)))
 
     def execute(self, sql: str) -> None:
         """Run a statement that gives no rows."""
-        self._run(lambda connection: connection.execute(sql))
-
-    def _execute_steps(self, steps: list[Select], action: str) -> None:
-        for statement in staged(steps, action):
-            self.execute(statement)
+        self._database.run(lambda connection: connection.execute(sql))
 
     def _name(self, stem: str) -> str:
         self._names_made += 1
         return f"{stem}{self._names_made}"
 
     def _load(self, name: str, frame: pl.DataFrame) -> None:
-        self._connection.register("incoming", ArrowStream(frame))
-        self.execute(f"CREATE OR REPLACE TABLE {name} AS FROM incoming")
-        self._connection.unregister("incoming")
+        self._database.run(lambda connection: load(connection, name, frame))
 
     def rows(self, symbol: str) -> Relation:
         """Give the rows of a predicate that is not a view."""
@@ -202,7 +176,8 @@ class Engine:
         self._load(start, _constants(list(planner.constants), [(0, *planner.constants.values())]))
         last_name, _ = steps[-1]
         steps.append((name, f"SELECT {columns} FROM {last_name}"))
-        self._execute_steps(steps, f"CREATE TABLE {name} AS")
+        for statement in staged(steps, f"CREATE TABLE {name} AS"):
+            self.execute(statement)
         self._definitions += [(start, _literals(planner.constants)), *steps]
         return Stored(name)
 
@@ -268,19 +243,24 @@ class Engine:
         table = self._name("a")
         columns = "".join(f", k{n} VARCHAR" for n in range(len(variables)))
         self.execute(f"CREATE TABLE {table} (q BIGINT{columns})")
-        with progress("Evaluating", len(formulas)) as advance:
-            for (plan, constants), batch in batches.items():
-                try:
-                    start, steps, _ = self._compiled(plan, list(constants), slots, batch.names)
-                except CannotEvaluate as error:
-                    refusals |= dict.fromkeys((row[0] for row in batch.rows), str(error))
-                    continue
-                for first in range(0, len(batch.rows), _FORMULAS_A_STATEMENT):
-                    rows = batch.rows[first : first + _FORMULAS_A_STATEMENT]
-                    self._load(start, _constants(list(constants), rows))
-                    self._execute_steps(steps, f"INSERT INTO {table}")
-                    advance(len(rows))
+        jobs = []
+        for (plan, constants), batch in batches.items():
+            try:
+                compiled = self._compiled(plan, list(constants), slots, batch.names)
+                jobs.append(partial(_insert_answers, table, compiled, list(constants), batch.rows))
+            except CannotEvaluate as error:
+                refusals |= dict.fromkeys((row[0] for row in batch.rows), str(error))
+        with progress("Evaluating", len(formulas)) as advance, closing(self._results_of(jobs)) as results:
+            for answered in results:
+                advance(answered)
         return Answers(table, refusals)
+
+    def _results_of(self, jobs: Sequence[Callable[[Connection], int]]) -> Generator[int, None, None]:
+        """Run the jobs. Where the tables are too small for DuckDB to use every core, run several jobs at once."""
+        if all(rows.frame.height <= _ROWS_FOR_ONE_CORE for rows in self._rows.values()):
+            yield from self._database.run_together(jobs)
+        else:
+            yield from map(self._database.run, jobs)
 
     def count(self, formulas: Sequence[Formula], variables: Sequence[str]) -> Floats:
         """Count the answers of each formula. The count is NaN for a formula that cannot be evaluated."""
@@ -313,6 +293,17 @@ class Engine:
             steps += own
             steps.append((name, f"SELECT {columns} FROM {last_name}"))
         return with_clause([*self._definitions, *steps])
+
+
+def _insert_answers(
+    table: str, compiled: _Compiled, constants: list[int], rows: list[tuple[Any, ...]], connection: Connection
+) -> int:
+    """Add the answers of formulas of one shape to the table, and give the number of formulas."""
+    for block in blocks(len(rows), _FORMULAS_A_STATEMENT):
+        load(connection, compiled.start, _constants(constants, rows[block]))
+        for statement in staged(compiled.steps, f"INSERT INTO {table}"):
+            connection.execute(statement)
+    return len(rows)
 
 
 def _pools_of(document: Document) -> dict[str, str]:
