@@ -41,8 +41,12 @@ class _Splits(NamedTuple):
     can_move: Mask
     """Whether a longer consequent may add each of the items."""
 
-    def take(self, rows: Rows | slice) -> "_Splits":
-        return _Splits(self.items[rows], self.counts[rows], self.is_moved[rows], self.can_move[rows])
+    def take(self, rows: Rows) -> "_Splits":
+        # On a matrix, `take` is several times as fast as indexing.
+        return _Splits._make(field.take(rows, axis=0) for field in self)
+
+    def cut(self, rows_at_once: int) -> list["_Splits"]:
+        return [_Splits._make(field[block] for field in self) for block in blocks(len(self.counts), rows_at_once)]
 
     def side(self, is_in_side: Mask) -> Lists:
         return Lists.from_lengths(np.count_nonzero(is_in_side, axis=1), self.items[is_in_side])
@@ -83,7 +87,7 @@ class Splitter:
         length = first.items.shape[1]
         most_moved = min(self._bounds.consequent.max_length or length, length - self._bounds.antecedent.min_length)
         rows_at_once = max(_CELLS_AT_ONCE // length**2, 1)  # growing multiplies the rows by up to the length
-        pending = [first.take(block) for block in blocks(len(first.counts), rows_at_once)]
+        pending = first.cut(rows_at_once)
         while pending:
             splits = pending.pop()
             moved = np.count_nonzero(splits.is_moved, axis=1)
@@ -97,7 +101,7 @@ class Splitter:
             yield self._within_bounds(confident.take(rule_rows), antecedent_counts[confident_rows[rule_rows]])
             grown = confident.take(np.flatnonzero(moved < most_moved)).grown()
             if len(grown.counts):
-                pending += [grown.take(block) for block in blocks(len(grown.counts), rows_at_once)]
+                pending += grown.cut(rows_at_once)
 
     def _within_bounds(self, splits: _Splits, antecedent_counts: Ints) -> Rules:
         """Hold confident splits to the other bounds."""
