@@ -60,7 +60,7 @@ class GroupSearch:
         numbers = np.full(len(self._items), LEFT_OUT)
         numbers[ranked] = np.arange(len(items))
         all_baskets = np.arange(self._baskets.height, dtype=np.uint32)
-        holders = holders_of(self._baskets, all_baskets, numbers, self._counts[ranked])
+        holders = holders_of(self._baskets, all_baskets, len(numbers), numbers, self._counts[ranked])
         first_items = starts_of(np.bincount(groups, minlength=len(min_counts))).tolist()
 
         projections = {}

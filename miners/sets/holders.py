@@ -9,6 +9,7 @@ from .job import WORD_BITS, Bits
 
 LEFT_OUT = -1
 """The new number of an item that is not wanted."""
+_NO_BASKET = -1
 
 # A basket's start is needed to fetch the basket's cells, so starts are fetched further ahead.
 _CELLS_AHEAD = 8
@@ -38,25 +39,31 @@ def count_holders(baskets: Lists, items: int) -> Ints:
 
 
 @kernel
-def holders_of(baskets: Lists, chosen: Codes, renumbered: Ints, counts: Ints) -> Lists:
+def holders_of(baskets: Lists, chosen: Codes, bound: int, renumbered: Ints, counts: Ints) -> Lists:
     """List, for each renumbered item, the positions in `chosen` of the baskets that hold the item.
 
-    `counts` says how long each list will be, so every list is filled in place, in one pass over the baskets.
+    `counts` says how long each list will be, so every list is filled in place, in one pass over the baskets. A basket
+    is read up to its first item that is not below `bound`.
     """
     starts = np.empty(len(counts) + 1, np.int64)
     ends = np.empty(len(counts), np.int64)
+    last_holders = np.empty(len(counts), np.int64)
     starts[0] = 0
     for item in range(len(counts)):
+        last_holders[item] = _NO_BASKET
         ends[item] = starts[item]
         starts[item + 1] = starts[item] + counts[item]
     cells = np.empty(starts[-1], np.uint32)
     for position in range(len(chosen)):
         for at in visit(baskets.starts, baskets.cells, chosen, position):
+            if baskets.cells[at] >= bound:
+                break
             item = renumbered[baskets.cells[at]]
             if item == LEFT_OUT:
                 continue
-            is_repeat = ends[item] > starts[item] and cells[ends[item] - 1] == position
+            is_repeat = last_holders[item] == position
             if not is_repeat:
+                last_holders[item] = position
                 cells[ends[item]] = position
                 ends[item] += 1
     return Lists(starts, cells)
@@ -83,19 +90,25 @@ def baskets_of(holders: Lists, size: int) -> Lists:
 
 
 @kernel
-def bit_matrix(baskets: Lists, chosen: Codes, bound: int, renumbered: Ints, items: int) -> Bits:
-    """Make a row for each renumbered item, with a bit for each chosen basket, and as many rows again for a search.
+def bit_matrix(baskets: Lists, chosen: Codes, bound: int, items: Ints) -> Bits:
+    """Make a row for each of the items, with a bit for each chosen basket, and leave as many rows again for a search.
 
     A basket is read up to its first item that is not below `bound`.
     """
     words = (len(chosen) + WORD_BITS - 1) // WORD_BITS
-    bits = np.zeros((2 * items + 2, words), np.uint64)
-    for position in range(len(chosen)):
-        word = position // WORD_BITS
-        bit = np.uint64(1) << np.uint64(position % WORD_BITS)
-        for at in visit(baskets.starts, baskets.cells, chosen, position):
-            item = baskets.cells[at]
-            if item >= bound:
-                break
-            bits[renumbered[item], word] |= bit  # LEFT_OUT means the last row, which is spare
+    bits = np.empty((2 * len(items) + 2, words), np.uint64)
+    # Every item that is met sets its bit here, which spares a branch. Only the wanted items are cleared and read.
+    word_of_item = np.empty(bound, np.uint64)
+    for word in range(words):
+        for item in items:
+            word_of_item[item] = 0
+        first = word * WORD_BITS
+        for position in range(first, min(first + WORD_BITS, len(chosen))):
+            bit = np.uint64(1) << np.uint64(position - first)
+            for at in visit(baskets.starts, baskets.cells, chosen, position):
+                if baskets.cells[at] >= bound:
+                    break
+                word_of_item[baskets.cells[at]] |= bit
+        for row in range(len(items)):
+            bits[row, word] = word_of_item[items[row]]
     return bits

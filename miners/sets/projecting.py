@@ -19,8 +19,10 @@ from .job import CLOSED, FREQUENT, MAXIMAL, SHARED, WORD_BITS, Bits, Job, are_re
 
 # An item that sets more than this many bits of the average word keeps the whole rows: narrowing would save few words.
 _COMMON_BITS_PER_WORD = 16
-# Where under one item in this many was met, sorting beats a scan of all items, which would make the search quadratic.
-_SCANNED_PER_SORTED = 32
+# With few baskets for so many items, a scan of all the items would make the search quadratic. The items that were met
+# are then listed and sorted, unless sorting has more steps.
+_SCANNED_PER_BASKET = 16
+_SORTING_STEPS_PER_SCANNED = 4
 
 # Costs, in the time that intersecting one word takes.
 _COST_OF_AN_INTERSECTION = 16  # besides its words
@@ -129,27 +131,25 @@ def search(job: Job, projection: Projection, first: int, last: int, depth: int) 
         inner_names = np.empty(width, np.int64)
         for position in range(width):
             inner_names[position] = names[companions[position]]
-            renumbered[companions[position]] = position
+        bound = companions[width - 1] + 1  # from here on, no higher item matters
 
         if not is_common and _are_lists_cheaper(holder_count, width, candidates, cells):
-            inner_holders = holders_of(baskets, chosen, renumbered, counts)
+            for position in range(width):
+                renumbered[companions[position]] = position
+            inner_holders = holders_of(baskets, chosen, bound, renumbered, counts)
+            for position in range(width):
+                renumbered[companions[position]] = LEFT_OUT
             inner_baskets = baskets_of(inner_holders, holder_count)
             inner = Projection(inner_baskets, inner_holders, inner_names, np.empty((0, 0), np.uint64))
             fits = search(job, inner, 0, candidates, length)
         else:
-            if is_common:
-                bits = _rows_with(dense, item, companions)
-            else:
-                bits = bit_matrix(baskets, chosen, bound, renumbered, width)
+            bits = _rows_with(dense, item, companions) if is_common else bit_matrix(baskets, chosen, bound, companions)
             if wants_all:
                 fits = search_frequent(job, bits, inner_names, counts, holder_count, length)
             else:
                 fits = search_closed(job, bits, inner_names, counts, candidates, length)
         if not fits:
             return False
-
-        for position in range(width):
-            renumbered[companions[position]] = LEFT_OUT
     return True
 
 
@@ -171,7 +171,7 @@ def _frequent_in_baskets(baskets: Lists, chosen: Codes, bound: int, min_count: i
     tally = scratch[_TALLY]
     met = scratch[_MET]
     kept = scratch[_KEPT]
-    has_few_baskets = _SCANNED_PER_SORTED * len(chosen) < bound
+    has_few_baskets = _SCANNED_PER_BASKET * len(chosen) < bound
     number_met = 0
     for position in range(len(chosen)):
         for at in visit(baskets.starts, baskets.cells, chosen, position):
@@ -183,33 +183,36 @@ def _frequent_in_baskets(baskets: Lists, chosen: Codes, bound: int, min_count: i
                 number_met += tally[item] == 0  # an item that was met before is overwritten, which spares a branch
             tally[item] += 1
 
-    were_few_met = has_few_baskets and _SCANNED_PER_SORTED * number_met < bound
-    counts = scratch[_COUNTS]
     number_kept = 0
-    for position in range(number_met if were_few_met else bound):
-        item = met[position] if were_few_met else position
-        kept[number_kept] = item
-        counts[number_kept] = tally[item]
-        number_kept += tally[item] >= min_count
-        tally[item] = 0
-    if were_few_met:
-        _sort_by_item(kept, counts, number_kept)
+    for position in range(number_met):
+        kept[number_kept] = met[position]
+        number_kept += tally[met[position]] >= min_count
+    if has_few_baskets and number_kept**2 < _SORTING_STEPS_PER_SCANNED * bound:
+        _sort(kept, number_kept)
+    else:
+        number_kept = 0
+        for item in range(bound):
+            kept[number_kept] = item
+            number_kept += tally[item] >= min_count
+
+    counts = scratch[_COUNTS]
+    for position in range(number_kept):
+        counts[position] = tally[kept[position]]
+    for position in range(number_met if has_few_baskets else bound):
+        tally[met[position] if has_few_baskets else position] = 0
     return kept[:number_kept], counts[:number_kept]
 
 
 @kernel
-def _sort_by_item(items: Ints, counts: Ints, length: int) -> None:
-    """Put the first few items in rising order, each with its count. This is an insertion sort."""
+def _sort(items: Ints, length: int) -> None:
+    """Put the first few items in rising order. This is an insertion sort."""
     for position in range(1, length):
         item = items[position]
-        count = counts[position]
         place = position
         while place and items[place - 1] > item:
             items[place] = items[place - 1]
-            counts[place] = counts[place - 1]
             place -= 1
         items[place] = item
-        counts[place] = count
 
 
 @kernel

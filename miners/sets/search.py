@@ -58,15 +58,16 @@ class DepthFirstSearch:
 
     def _project(self, items: int) -> Projection:
         """Keep only this many of the most frequent items, numbered by rank."""
-        ranks = self.ranking.ranks()
-        ranks[ranks >= items] = LEFT_OUT
+        all_items = len(self.ranking.order)
         all_baskets = np.arange(self.size, dtype=np.uint32)
         counts = self.ranking.counts[:items]
-        if not are_all_common(counts, self.size):
-            return projection_of(holders_of(self._baskets, all_baskets, ranks, counts), self.size)
-        bits = bit_matrix(self._baskets, all_baskets, len(ranks), ranks, items)
-        without_cells = Lists.from_lengths(counts, np.empty(0, np.uint32))
-        return Projection(without_cells, without_cells, np.arange(items), bits)
+        if are_all_common(counts, self.size):
+            bits = bit_matrix(self._baskets, all_baskets, all_items, self.ranking.order[:items].astype(np.int64))
+            without_cells = Lists.from_lengths(counts, np.empty(0, np.uint32))
+            return Projection(without_cells, without_cells, np.arange(items), bits)
+        ranks = self.ranking.ranks()
+        ranks[ranks >= items] = LEFT_OUT
+        return projection_of(holders_of(self._baskets, all_baskets, all_items, ranks, counts), self.size)
 
 
 def projection_of(holders: Lists, size: int, first_name: int = 0) -> Projection:
@@ -76,7 +77,7 @@ def projection_of(holders: Lists, size: int, first_name: int = 0) -> Projection:
     numbers = np.arange(items)
     bits = np.empty((0, 0), np.uint64)
     if items * size < _BITS_PER_CELL * len(holders.cells):
-        bits = bit_matrix(baskets, np.arange(size, dtype=np.uint32), items, numbers, items)
+        bits = bit_matrix(baskets, np.arange(size, dtype=np.uint32), items, numbers)
     return Projection(baskets, holders, numbers + first_name, bits)
 
 

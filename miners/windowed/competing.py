@@ -172,12 +172,12 @@ class _Weighing:
     def gains(self, shares: Floats) -> Floats:
         gains = np.zeros(len(shares))
         label_shares = shares * self._repeats
-        unchanged_numbers = np.arange(self._symbol_count)
+        all_symbols = np.arange(self._symbol_count)
 
         def weigh(job: tuple[slice, _LabelRules]) -> None:
             own, rules = job
             chosen = self._cells.window[own].astype(np.uint32)
-            bits = bit_matrix(self._windows.symbols, chosen, self._symbol_count, unchanged_numbers, self._symbol_count)
+            bits = bit_matrix(self._windows.symbols, chosen, self._symbol_count, all_symbols)
             _add_gains(bits, rules, self._cells.example[own], label_shares[own], gains[own])
 
         for job in self._jobs[:1]:  # compiles the kernels here, and not in two threads

@@ -85,11 +85,11 @@ def _peaks(windows: pl.DataFrame) -> pl.DataFrame:
 def _summed_weights(windows: Windows, symbols: int, sets: Lists, weights: Floats) -> Floats:
     """Add up for each window the weights of the sets that the window holds."""
     sums = np.zeros(len(windows.example))
-    unchanged_numbers = np.arange(symbols)
+    all_symbols = np.arange(symbols)
 
     def add_from(first: int) -> None:
         chosen = np.arange(first, min(first + _WINDOWS_AT_ONCE, len(sums)), dtype=np.uint32)
-        bits = bit_matrix(windows.symbols, chosen, symbols, unchanged_numbers, symbols)
+        bits = bit_matrix(windows.symbols, chosen, symbols, all_symbols)
         _add_weights(bits, sets, weights, sums[first:])
 
     list(parallel_map(add_from, range(0, len(sums), _WINDOWS_AT_ONCE)))
