@@ -116,6 +116,13 @@ def test_the_zeros_that_xlsxwriter_saves_for_formulas_are_no_results(tmp_path):
         xrm.read_baskets(tmp_path / "book")
 
 
+def test_a_formula_without_its_result_is_an_error_in_a_large_sheet_too(tmp_path, monkeypatch):
+    monkeypatch.setattr("xrm.data.tables.delimited._BYTES_WORTH_A_KERNEL", 1)
+    path = with_formula(tmp_path / "book", '<c r="C2"><f>UPPER("jam")</f></c>')
+    with pytest.raises(xrm.InputError, match="no result is saved for 1 formula, in 'C2'"):
+        xrm.read_baskets(path, layout="baskets", header=False)
+
+
 def test_an_error_value_is_pointed_out(tmp_path, caplog):
     path = with_formula(tmp_path / "book", '<c r="C2" t="e"><f>1/0</f><v>#DIV/0!</v></c>')
     assert xrm.read_baskets(path, id="order", item="note").lists.to_list() == [[]]

@@ -26,8 +26,7 @@ def list_columns(sheet: Sheet, positions: list[int]) -> list[str]:
     if not isinstance(sheet, FrameSheet):
         return []
     names = sheet.names
-    columns = zip(positions, sheet.columns(positions), strict=True)
-    return [names[position] for position, column in columns if column.dtype.is_nested()]
+    return [names[position] for position in positions if position in sheet.list_positions]
 
 
 def index_columns(sheet: Sheet, used: list[int], *, is_table: bool) -> list[int]:

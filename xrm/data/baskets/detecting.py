@@ -225,12 +225,12 @@ class _Detection:
 
     def _doubt_dates(self) -> None:
         sheet = self.sheet
-        may_be_table = self.given.layout is None and sheet.header is None and clues.is_rectangular(sheet.sample)
-        position = doubts.date_column(sheet, self.used) if may_be_table else None
-        if position is not None:
+        position = doubts.date_column(sheet, self.used)
+        is_layout_open = self.given.layout is None and sheet.header is None
+        if position is not None and is_layout_open and clues.is_rectangular(sheet.sample):
             example = clues.column(sheet.sample, position)[0]
             raise self._layout_question(f"column {self.names[position]} holds dates, such as {quoted(example)}")
-        doubts.doubt_dates(sheet, self.options, self.used)
+        doubts.doubt_dates(sheet, self.options, self.used, position)
 
     def _doubt_baskets(self) -> None:
         sheet = self.sheet
@@ -242,6 +242,8 @@ class _Detection:
             return
         if doubts.looks_like_table(sheet):
             raise self._layout_question("there is no header, yet the rows look like a table's")
-        if doubts.is_grid(sheet) and doubts.may_start_with_ids(sheet):
+        if not doubts.may_start_with_ids(sheet):
+            return
+        if doubts.is_grid(sheet):
             raise self._layout_question(f"the first column may hold ids, such as {quoted(sheet.sample[0][0])}")
-        doubts.doubt_ids(sheet)
+        raise doubts.ids_question(sheet)

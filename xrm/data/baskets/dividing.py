@@ -32,8 +32,7 @@ def divided(sheet: ChosenRows, cells: Cells) -> Divided:
     """Put the rows together into baskets. An id whose rows are in several groups is a basket in each of these."""
     assert cells.ids is not None
     sheet_rows = np.arange(len(cells.values)) if cells.sheet_rows is None else cells.sheet_rows
-    items, lengths, codes = numbered(replace(cells, lengths=np.ones(len(sheet_rows), np.int64)), {})
-    rows = Lists.from_lengths(lengths, codes)
+    items, rows = numbered(replace(cells, lengths=np.ones(len(sheet_rows), np.int64)), {})
     hierarchy = None
     if cells.options.category:
         items, rows, hierarchy = _with_categories(sheet, cells, sheet_rows, items, rows)

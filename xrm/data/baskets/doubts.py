@@ -1,4 +1,4 @@
-"""The questions about a layout that seems settled. Each function raises its question, or returns if there is none."""
+"""The questions about a layout that seems settled. A `doubt_` function raises its question, if there is one."""
 
 from xrm.base.front_end import options as spelt
 from xrm.base.messages import quoted
@@ -6,7 +6,7 @@ from xrm.data.baskets.candidates import list_marks
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
 from xrm.data.tables.sheet import Sheet
-from xrm.errors import Offer
+from xrm.errors import Ambiguous, Offer
 
 _EVERY_LINE = Offer({"layout": "baskets", "header": False}, "every line is a basket, and every cell an item")
 _COLUMNS_FOR_DATES = 200  # dates stand near the front, and one-hot tables can have thousands of columns
@@ -21,18 +21,21 @@ def _as_they_are(sheet: Sheet) -> dict[str, object]:
 def date_column(sheet: Sheet, used: list[int]) -> int | None:
     """Find the first of these columns that holds dates."""
     rows = sheet.sample[: clues.GLANCE]
-    return next((at for at in used[:_COLUMNS_FOR_DATES] if clues.are_dates(clues.column(rows, at))), None)
+    positions = used[:_COLUMNS_FOR_DATES]
+    width = max(positions, default=0) + 1
+    if not any(map(clues.is_date, set().union(*(row[:width] for row in rows)))):  # cells recur, so this is soon told
+        return None
+    return next((at for at in positions if clues.are_dates(clues.column(rows, at))), None)
 
 
-def doubt_dates(sheet: Sheet, options: BasketOptions, used: list[int]) -> None:
-    """Ask whether dates are meant as items."""
+def doubt_dates(sheet: Sheet, options: BasketOptions, used: list[int], position: int | None) -> None:
+    """Ask whether dates are meant as items. `position` is what `date_column` gives."""
     rows = sheet.sample
     is_of_baskets = options.layout == "baskets"
     last_cells = [row[-1] for row in rows[: clues.GLANCE]]
-    if is_of_baskets and not clues.is_rectangular(rows) and clues.are_dates(last_cells):
+    if is_of_baskets and clues.are_dates(last_cells) and not clues.is_rectangular(rows):
         doubt = f"lines end in dates, such as {quoted(last_cells[0])}, but not always in the same column"
         raise sheet.error(f"{doubt}; remove the dates, or add {spelt(_as_they_are(sheet))} if they are items")
-    position = date_column(sheet, used)
     if position is not None:
         names = sheet.names
         keeping = _as_they_are(sheet) if is_of_baskets else {"column": tuple(names[at] for at in used)}
@@ -65,8 +68,9 @@ def doubt_lists(sheet: Sheet, options: BasketOptions, position: int) -> None:
 
 def doubt_brackets(sheet: Sheet, options: BasketOptions, positions: list[int]) -> None:
     """Ask about baskets that were saved as Python or R prints them."""
-    lines = ["".join(row[at] for at in positions if at < len(row)) for row in sheet.sample[: clues.GLANCE]]
-    if options.trim is None and lines and all(line[:1] + line[-1:] in ("[]", "{}") for line in lines):
+    rows = sheet.sample[: clues.GLANCE]
+    lines = ("".join(row[at] for at in positions if at < len(row)) for row in rows)
+    if options.trim is None and rows and all(line[:1] + line[-1:] in ("[]", "{}") for line in lines):
         raise sheet.question(
             "the baskets stand in brackets",
             Offer({"trim": "[]{}'\""}, "the brackets and quotes are no part of the items"),
@@ -102,8 +106,7 @@ def may_start_with_ids(sheet: Sheet) -> bool:
     return is_numbered or clues.are_ids(rows)
 
 
-def doubt_ids(sheet: Sheet) -> None:
-    """Ask whether the first cell of each line is an id."""
-    if may_start_with_ids(sheet):
-        doubt = f"the first cell of each line may be an id, such as {quoted(sheet.sample[0][0])}"
-        raise sheet.question(doubt, Offer({"ignore": ("1",)}, "the first cell is an id, and not an item"), _EVERY_LINE)
+def ids_question(sheet: Sheet) -> Ambiguous:
+    """Make the question whether the first cell of each line is an id."""
+    doubt = f"the first cell of each line may be an id, such as {quoted(sheet.sample[0][0])}"
+    return sheet.question(doubt, Offer({"ignore": ("1",)}, "the first cell is an id, and not an item"), _EVERY_LINE)

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from xrm.base.front_end import option
-from xrm.base.lists import Ints, Mask, Rows, flattened, starts_of
+from xrm.base.lists import Ints, Mask, Rows, flattened
 from xrm.base.messages import counted, quoted
 from xrm.data.baskets.columns import used_columns
 from xrm.data.baskets.onehot import read_flags
@@ -66,11 +66,11 @@ def _baskets(sheet: Sheet, options: BasketOptions) -> Cells:
 
 def _parts_of_lines(sheet: Sheet, options: BasketOptions, used: list[int], how: str) -> Cells:
     """Choose the cells of ragged lines by their position. A line with only an id is still a basket."""
-    values, lengths = sheet.cells(used)
-    lines = len(lengths)
-    owners = np.repeat(np.arange(lines), lengths)
-    positions = np.arange(len(values)) - starts_of(lengths)[owners]
-    is_basket = np.bincount(owners[stripped(values).is_not_null().to_numpy()], minlength=lines) > 0
+    spellings, lines = CodedCells.of(*sheet.cells(used))
+    texts = stripped(spellings)
+    owners = lines.owners
+    positions = np.arange(len(owners)) - lines.starts[owners]
+    is_basket = lines.holds_any(texts.is_not_null().to_numpy())
     is_item = np.isin(positions, used)
     if not options.column:
         is_item |= positions >= sheet.width  # later lines may be longer than any in the sample
@@ -78,11 +78,11 @@ def _parts_of_lines(sheet: Sheet, options: BasketOptions, used: list[int], how: 
     id_columns = {}
     for position in map(sheet.find, options.id):
         is_id = positions == position
-        nulls = pl.Series(dtype=pl.String).clear(lines)
-        id_columns[str(position)] = nulls.scatter(owners[is_id], stripped(values.filter(is_id)))
+        nulls = pl.Series(dtype=pl.String).clear(lines.height)
+        id_columns[str(position)] = nulls.scatter(owners[is_id], texts.gather(lines.cells[is_id]))
     ids = pl.DataFrame(id_columns).filter(is_basket) if id_columns else None
-    item_counts = np.bincount(owners[is_item], minlength=lines)[is_basket]
-    return Cells(values.filter(is_item).cast(pl.String), item_counts, options, how, ids=ids)
+    spellings, items = CodedCells.of_used(spellings, lines.keeping_cells(is_item))
+    return Cells(pl.Series(items.cells), items.lengths[is_basket], options, how, ids=ids, spellings=spellings)
 
 
 def _long(sheet: Sheet, options: BasketOptions) -> Cells:

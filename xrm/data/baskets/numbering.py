@@ -5,44 +5,51 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from xrm.base.lists import Codes, Ints, flattened, starts_of
-from xrm.base.threads import blocks
+from xrm.base.lists import Codes, Ints, Lists, flattened, starts_of
+from xrm.base.threads import blocks, parallel_map
 from xrm.data.baskets.layouts import Cells
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.baskets.spelling import folded
+from xrm.data.tables.sheet import CodedCells
 
 _NO_ITEM = np.uint32(2**32 - 1)
 _BLOCK_CELLS = 2**16  # a block's indices stay in the cache while numpy widens them
+_CELLS_PER_TASK = 8 * _BLOCK_CELLS  # fewer are looked up sooner than a thread starts
 
 
-def numbered(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, Ints, Codes]:
-    """Give the sorted items, each basket's length, and the cells as positions among the items."""
-    spellings, spelling_of_cell, lengths = _coded(cells)
+def numbered(cells: Cells, renamed: Mapping[str, str]) -> tuple[pl.Series, Lists]:
+    """Give the sorted items, and the baskets with their cells as positions among the items."""
+    spellings, rows = _coded(cells)
     spellings = cleaned(spellings, cells.options, renamed)
     items = spellings.unique().sort()
     # "" sorts first, so its number wraps round to _NO_ITEM.
-    item_of_spelling = items.search_sorted(spellings).to_numpy() - np.uint32(1)
-    codes = np.empty(len(spelling_of_cell), np.uint32)
-    for block in blocks(len(codes), _BLOCK_CELLS):
-        item_of_spelling.take(spelling_of_cell[block].to_numpy(), out=codes[block], mode="clip")
-    empty_cells = np.flatnonzero(codes == _NO_ITEM)
-    if len(empty_cells):
-        lengths = lengths - np.diff(np.searchsorted(empty_cells, starts_of(lengths)))
-        codes = np.delete(codes, empty_cells)
-    return items[1:].alias("item"), lengths, codes
+    item_of_spelling = spellings.cast(pl.Enum(items)).to_physical().to_numpy().astype(np.uint32) - np.uint32(1)
+    codes = _looked_up(item_of_spelling, rows.cells)
+    baskets = Lists(rows.starts, codes)
+    if codes.max(initial=0) == _NO_ITEM:
+        baskets = baskets.keeping_cells(codes != _NO_ITEM)
+    return items[1:].alias("item"), baskets
 
 
-def _coded(cells: Cells) -> tuple[pl.Series, pl.Series, Ints]:
-    """Give the spellings, of which the last is empty; each cell's position among them; and the baskets' lengths."""
-    empty = pl.Series([""])
-    if cells.spellings is not None and not cells.options.split:
-        return pl.concat([cells.spellings, empty]), cells.values, cells.lengths
-    values, lengths = _split(cells)
-    if not isinstance(values.dtype, pl.Categorical) or values.dtype.categories.is_global():
-        values = values.to_frame().lazy().cast(pl.Categorical(pl.Categories.random())).collect().to_series()
-    assert isinstance(values.dtype, pl.Categorical)
-    spellings = pl.concat([values.dtype.categories.to_series(), empty])
-    return spellings, values.to_physical().fill_null(len(spellings) - 1), lengths
+def _looked_up(table: Codes, positions: Codes) -> Codes:
+    """Give `table[positions]`, sooner than numpy alone does."""
+    found = np.empty(len(positions), np.uint32)
+
+    def fill(part: slice) -> None:
+        for start in range(part.start, part.stop, _BLOCK_CELLS):
+            block = slice(start, start + _BLOCK_CELLS)
+            table.take(positions[block], out=found[block], mode="clip")
+
+    list(parallel_map(fill, blocks(len(positions), _CELLS_PER_TASK)))
+    return found
+
+
+def _coded(cells: Cells) -> CodedCells:
+    """Give the baskets as positions among spellings, of which the last is empty."""
+    if cells.spellings is None or cells.options.split:
+        return CodedCells.of(*_split(cells))
+    spellings = pl.concat([cells.spellings, pl.Series([""])])
+    return CodedCells(spellings, Lists.from_lengths(cells.lengths, cells.values.to_numpy()))
 
 
 def _split(cells: Cells) -> tuple[pl.Series, Ints]:
@@ -57,7 +64,9 @@ def _split(cells: Cells) -> tuple[pl.Series, Ints]:
 
 def cleaned(spellings: pl.Series, options: BasketOptions, renamed: Mapping[str, str]) -> pl.Series:
     """Give the item that each spelling stands for, or "" for none."""
-    spellings = spellings.fill_null("").str.strip_chars()
+    if spellings.has_nulls():
+        spellings = spellings.fill_null("")
+    spellings = spellings.str.strip_chars()
     if renamed:
         spellings = spellings.replace(renamed).str.strip_chars()
     if options.trim:

@@ -57,6 +57,8 @@ def _set_places(sheet: Sheet, options: BasketOptions, names: list[str], stack: S
     else:
         places = (as_text(cells) != "0").arg_true()
     has_plain_zeros = len(places) < cells.count()
+    if cells.dtype == pl.Boolean and not (options.missing or options.quantities):
+        return places.to_numpy().astype(np.int64), has_plain_zeros
     others = cells.gather(places)
 
     values = others.unique()

@@ -158,8 +158,7 @@ def _of_cells(opened: Opened, sheet: Sheet, cells: Cells) -> Baskets:
     if isinstance(sheet, ChosenRows) and is_long and (options.group_by or options.category):
         items, lists, ids, groups, hierarchy = divided(sheet, cells)
     else:
-        items, lengths, codes = numbered(cells, opened.item_names)
-        lists = Lists.from_lengths(lengths, codes)
+        items, lists = numbered(cells, opened.item_names)
         if is_long and ids is not None:
             lists, is_first = grouped(lists, ids.to_struct() if ids.width > 1 else ids.to_series())
             ids = ids.filter(is_first)

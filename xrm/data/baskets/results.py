@@ -19,13 +19,14 @@ _RESULT_LINE = re.compile(
     """,
     re.VERBOSE,
 )
-_REPORT_LINE = re.compile(
-    r"""===\ Run\ information\ === | Best\ rules\ found: | Minimum\ support:\ [\d.]+\ \(   # Weka
-    | \bRule\tHead\ Coverage                                                            # AMIE
-    | \ \#SUP:\ \d                                                                      # SPMF
-    | \b(?:antecedents?|lhs)\W+(?:consequents?|rhs)\W.*\b(?:support|confidence|lift)\b  # a header below a title
-    """,
-    re.VERBOSE | re.IGNORECASE,
+# These are sought in lower case and one by one, since a pattern that starts with plain text is found much sooner.
+_REPORT_LINES = (
+    r"=== run information ===",  # Weka
+    r"best rules found:",
+    r"minimum support: [\d.]+ \(",
+    r"rule(?<!\wrule)\thead coverage",  # AMIE
+    r" #sup: \d",  # SPMF
+    r"\b(?:antecedents?|lhs)\W+(?:consequents?|rhs)\W.*\b(?:support|confidence|lift)\b",  # a header below a title
 )
 _PUNCTUATION = " \t[](){},"  # all that the first and the last line of a printed list have
 _HEAD_BYTES = 2**12  # some dozens of lines
@@ -51,4 +52,5 @@ def _has_result_lines(sheet: DelimitedSheet) -> bool:
     head = sheet.head(_HEAD_BYTES)
     lines = [line.strip() for line in head.splitlines() if line.strip(_PUNCTUATION) and not line.startswith("@")]
     results = sum(bool(_RESULT_LINE.search(line)) for line in lines)
-    return results > len(lines) / 2 or bool(_REPORT_LINE.search(head))
+    lower_head = head.lower()
+    return results > len(lines) / 2 or any(re.search(line, lower_head) for line in _REPORT_LINES)

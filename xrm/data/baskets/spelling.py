@@ -15,8 +15,10 @@ log = logging.getLogger("xrm")
 
 def folded(names: pl.Series) -> pl.Series:
     """Put the names in lower case, with single spaces and in one Unicode form."""
-    plain = names.str.normalize("NFKC").str.to_lowercase().str.replace_all("’", "'")
-    return plain.str.replace_all(r"\s+", " ").str.strip_chars()
+    if names.str.contains("[^[:ascii:]]").any():
+        names = names.str.normalize("NFKC").str.replace_all("’", "'")
+    odd_spacing = r"\s\s+|[\s--[ ]]"  # a single space is not replaced by itself, which saves most of the time
+    return names.str.to_lowercase().str.replace_all(odd_spacing, " ").str.strip_chars()
 
 
 def twins(names: pl.Series) -> str | None:

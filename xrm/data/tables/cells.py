@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
+from operator import countOf
 from typing import Any
 
 import numpy as np
@@ -81,9 +82,16 @@ def as_doubles(column: pl.Series) -> pl.Series:
     return (column.cast(pl.String) if is_narrow else column).cast(pl.Float64)
 
 
+def kinds_of(objects: Sequence[Any]) -> set[type]:
+    """Give the objects' types. Mostly all have the type of the first, which is counted sooner than a set is filled."""
+    if len(objects) and countOf(map(type, objects), type(objects[0])) == len(objects):
+        return {type(objects[0])}
+    return set(map(type, objects))
+
+
 def objects_as_text(cells: Sequence[Any], kinds: set[type] | None = None) -> pl.Series:
     """Spell Python objects as `as_text` spells columns. `kinds` are the objects' types, where already known."""
-    kinds = (kinds or set(map(type, cells))) - {type(None)}
+    kinds = (kinds or kinds_of(cells)) - {type(None)}
     if len(kinds) <= 1:
         return _one_type_as_text(cells, next(iter(kinds), str))
     objects = np.fromiter(cells, object, len(cells))

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from functools import cached_property
+from itertools import chain, pairwise, zip_longest
 
 from xrm.data.tables.cells import MISSING_WORDS
 from xrm.data.tables.sheet import Row
@@ -38,6 +39,7 @@ _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]
 _DAY = rf"""\d{{4}}([-/.])\d\d?\1\d\d? | \d\d?([-/])\d\d?\2(?:\d\d){{1,2}} | \d\d?\.\d\d?\.(?:\d{{4}}|\d\d)
     | \d\d?[-\ .]+{_MONTH}[-\ ,]+\d{{2,4}} | {_MONTH}\ \d\d?,?\ \d{{4}} | 20\d\d[01]\d[0-3]\d"""
 _DATE = re.compile(rf"(?:\w+,\ )?(?:{_DAY})(?:[T\ ,]+\d\d?:\d\d.*)? | \d\d?:\d\d(?::\d\d)?", re.VERBOSE | re.IGNORECASE)
+_DIGITS = re.compile(r"\d+")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)*(?:[eE][+-]\d+)?")
 
 
@@ -65,9 +67,14 @@ def column(rows: Sequence[Row], position: int) -> list[str]:
     return [row[position] for row in rows if position < len(row) and row[position]]
 
 
+def columns_of(rows: Sequence[Row]) -> list[tuple[str, ...]]:
+    """Give every column, with an empty cell where a row is too short."""
+    return list(zip_longest(*rows, fillvalue=""))
+
+
 def shape(cell: str) -> str:
     """Replace each number in the cell by one mark, so that c1 and c20 are alike."""
-    return re.sub(r"\d+", NUMBER_MARK, cell)
+    return _DIGITS.sub(NUMBER_MARK, cell)
 
 
 def list_mark(cells: Sequence[str], marks: str = ",;|") -> str | None:
@@ -131,9 +138,12 @@ def are_ids(rows: Sequence[Row]) -> bool:
     """Tell whether the first cells are codes with digits, of a kind that no other cell is."""
     firsts = column(rows, 0)
     others = set(chain.from_iterable(row[1:] for row in rows)) - {""}
+    if not others or len(set(firsts)) <= 1:
+        return False
+    if not set(map(shape, set(firsts))).isdisjoint(map(shape, others)):
+        return False
     with_digits = sum(shape(cell) != cell for cell in firsts)
-    are_codes = len(set(firsts)) > 1 and with_digits > _CODES_SHARE * len(rows)
-    return are_codes and bool(others) and set(map(shape, set(firsts))).isdisjoint(map(shape, others))
+    return with_digits > _CODES_SHARE * len(rows)
 
 
 def stand_in_runs(cells: Sequence[str]) -> bool:
@@ -150,18 +160,20 @@ def are_runs(rows: Sequence[Row]) -> bool:
 
 def has_numeric_fields(rows: Sequence[Row]) -> bool:
     """Tell whether one column is all numbers, and another has words or fractions. Items are not placed by kind."""
-    columns = [column(rows, position) for position in range(max(map(len, rows)))]
-    has_numbers = any(len(cells) == len(rows) and all(map(str.isdecimal, cells)) for cells in columns)
-    has_others = any(sum(not cell.isdecimal() for cell in cells) > _MOST * len(rows) for cells in columns)
-    return has_numbers and has_others
+    columns = columns_of(rows)
+    has_numbers = any(all(map(str.isdecimal, cells)) for cells in columns)
+    counts_of_others = (len(cells) - cells.count("") - sum(map(str.isdecimal, cells)) for cells in columns)
+    return has_numbers and max(counts_of_others) > _MOST * len(rows)
 
 
 def is_rectangular(rows: Sequence[Row]) -> bool:
     """Tell whether the rows have one width, or gaps inside them. Baskets have neither."""
     widths = Counter(map(len, rows))
     full_rows = widths[max(widths, default=0)]
+    if full_rows > NEARLY_ALL * len(rows):
+        return True
     rows_with_gaps = sum("" in row for row in rows)
-    return full_rows > NEARLY_ALL * len(rows) or rows_with_gaps > len(rows) / 2
+    return rows_with_gaps > len(rows) / 2
 
 
 def repeats_inside_rows(rows: Sequence[Row]) -> bool:
@@ -174,11 +186,16 @@ class Novelty:
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self._rows = rows
-        self._uses = Counter(chain.from_iterable(map(set, rows)))
-        self._uses[""] = 1
 
     def is_novel(self, row: Row) -> bool:
+        """Tell whether each of the row's cells stands in only one of the rows."""
         return all(self._uses[cell] == 1 for cell in row)
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        uses = Counter(chain.from_iterable(map(set, self._rows)))
+        uses[""] = 1
+        return uses
 
     def is_rare(self, after: int) -> bool:
         """Tell whether so few of the later rows are novel that a novel row at the top is hardly chance."""

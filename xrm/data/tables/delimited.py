@@ -171,7 +171,7 @@ class DelimitedSheet(Sheet):
             if self.separator != "\t":
                 padding += rf'|(?<={mark})\t"'
             padded_quote = re.compile(padding)
-            lines = (padded_quote.sub('"', line) for line in lines)
+            lines = (padded_quote.sub('"', line) if '"' in line else line for line in lines)
         csv.field_size_limit(_LONGEST_CELL)
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
 
@@ -205,7 +205,9 @@ class DelimitedSheet(Sheet):
         return pl.Series([len(cells) <= 1 and not trimmed(cells) for cells in self._all_rows()])
 
     def coded_cells(self) -> CodedCells | None:
-        if len(self._data) < _BYTES_WORTH_A_KERNEL or self._has_quotes:
+        if len(self._data) < _BYTES_WORTH_A_KERNEL:
+            return None
+        if self._has_quotes and self.separator == " ":  # `_reader` changes the white space inside such quotes
             return None
         from xrm.data.tables.splitting import split_lines
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import chain
 
 from xrm.data.tables import clues, naming
 from xrm.data.tables.cells import MISSING_WORDS
@@ -36,8 +37,7 @@ def is_plain_header(first: Row, rest: list[Row]) -> bool:
         return False
     if _heads_row_numbers(first, rest) or _heads_flags(first, rest):
         return True
-    cells_below = {cell for row in rest for cell in row}
-    if len(set(names)) < len(names) or not cells_below.isdisjoint(names):
+    if len(set(names)) < len(names) or not set(names).isdisjoint(chain.from_iterable(rest)):
         return False
     for slots in names, names[1:], names[2:]:  # an id and a date may stand before item1, item2, ...
         if clues.are_numbered_slots(slots):
@@ -59,6 +59,8 @@ def _heads_flags(first: Row, rest: list[Row]) -> bool:
     if max(map(len, rest)) > len(first) + 1:  # R's header is one name short
         return False
     may_be_flags = [at for at in range(len(first)) if clues.are_flags(rest[:1], [at])]  # spares reading each column
+    if 2 * len(may_be_flags) < len(first):
+        return False
     flags = [at for at in may_be_flags if clues.column(rest, at) and clues.are_flags(rest, [at])]
     if 2 * len(flags) < len(first) or clues.are_flags([first], flags):
         return False

@@ -1,7 +1,7 @@
 """Python objects as sheets: frames, and baskets in lists, mappings or series."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
 from itertools import chain, islice
 from numbers import Number
@@ -13,8 +13,9 @@ import polars as pl
 
 from xrm.base.lists import Ints, nested
 from xrm.base.messages import clipped, quoted
+from xrm.base.threads import blocks, parallel_map
 from xrm.data.tables import clues, naming
-from xrm.data.tables.cells import objects_as_text
+from xrm.data.tables.cells import kinds_of, objects_as_text
 from xrm.data.tables.matrices import MATRIX_NAME, matrix_cells
 from xrm.data.tables.sheet import CodedCells, FrameSheet
 from xrm.errors import InputError
@@ -22,6 +23,8 @@ from xrm.errors import InputError
 _KEY = "(key)"
 _NAMELESS = "a matrix of zeros and ones has no item names; give a frame with named columns, or a sparse matrix"
 _BASKET_CHARACTERS_SHOWN = 60  # enough to recognise a value by
+_FLAG_TYPES = frozenset({bool, np.bool_})
+_ITEMS_PER_BLOCK = 2**16  # so few objects stay in the processor's cache from one pass to the next
 
 # Guesses look only at the start of the data, since they run in Python.
 _KEYS_SAMPLED = 100
@@ -44,12 +47,13 @@ def sheet_of(data: Any, name: str | None = None, *, are_texts_baskets: bool = Fa
     if not isinstance(data, Iterable) or isinstance(data, bytes):
         raise InputError(f"data is a path, a frame or an iterable of baskets, not {type(data).__name__}")
 
-    rows = list(data.values() if isinstance(data, Mapping) else data)
+    rows = _as_list(data.values() if isinstance(data, Mapping) else data)
     keys = list(cast(Any, data).keys()) if isinstance(data, Mapping) or _index_levels(data) else None
     if rows and isinstance(rows[0], Mapping):
         return _sheet_of_records(name or "the records", rows, keys)
     if keys and isinstance(data, Mapping) and _are_columns(keys, rows):
-        return _sheet_of_columns(name or "the records", dict(zip(keys, rows, strict=True)))
+        name = name or "the records"
+        return FrameSheet(name, _frame_of_columns(name, dict(zip(keys, rows, strict=True))))
     if are_texts_baskets:
         rows = [[row] if isinstance(row, str) else row for row in rows]
     return ListSheet(name or "the baskets", rows, keys)
@@ -57,20 +61,20 @@ def sheet_of(data: Any, name: str | None = None, *, are_texts_baskets: bool = Fa
 
 def _sheet_of_records(name: str, records: list[Any], keys: list[Any] | None) -> FrameSheet:
     """Make a sheet of mappings. `keys` are the keys under which the mappings came, if any."""
-    columns = _transposed(records)
     if not keys:
-        return _sheet_of_columns(name, columns)
+        return FrameSheet(name, _frame_of_columns(name, _transposed(records)))
+    columns = _transposed(records)
     # pandas' `to_dict` gives a mapping for each column, from row numbers to cells.
     are_row_numbers = all(str(field).isdecimal() and all(field in record for record in records) for field in columns)
     if are_row_numbers:
         cells_of_records = zip(*columns.values(), strict=True)
-        return _sheet_of_columns(name, dict(zip(keys, cells_of_records, strict=False)))
-    return _sheet_of_columns(name, columns | {_KEY: keys}, labels=[_KEY])
+        return FrameSheet(name, _frame_of_columns(name, dict(zip(keys, cells_of_records, strict=False))))
+    return FrameSheet(name, _frame_of_columns(name, columns | {_KEY: keys}), labels=[_KEY])
 
 
-def _sheet_of_columns(name: str, columns: Mapping[Any, Iterable[Any]], labels: Sequence[str] = ()) -> FrameSheet:
+def _frame_of_columns(name: str, columns: Mapping[Any, Iterable[Any]]) -> pl.DataFrame:
     try:
-        return FrameSheet(name, pl.DataFrame([_column(*each) for each in columns.items()]), labels)
+        return pl.DataFrame([_column(*each) for each in columns.items()])
     except (TypeError, pl.exceptions.PolarsError) as error:
         raise InputError(f"{name} cannot be read as a table: {error}") from error
 
@@ -88,11 +92,11 @@ def _are_columns(keys: list[Any], lists: list[Any]) -> bool:
 
 
 def _transposed(records: list[Any]) -> dict[Any, Iterable[Any]]:
-    kinds = set(map(type, records))
+    kinds = kinds_of(records)
     if not all(issubclass(kind, Mapping) for kind in kinds):
         raise InputError("some rows are records with named fields, and some are not")
     # Mostly every record has the first record's fields, and then no record needs to be searched for others.
-    if kinds == {dict} and max(map(len, records)) == len(records[0]):
+    if kinds == {dict} and sum(map(len, records)) == len(records) * len(records[0]):
         with suppress(KeyError):
             return {name: list(map(itemgetter(name), records)) for name in records[0]}
     return {name: [each.get(name) for each in records] for name in dict.fromkeys(chain.from_iterable(records))}
@@ -135,20 +139,28 @@ def as_frame(data: Any) -> pl.DataFrame | None:
 def _columns_of_pandas(frame: Any) -> list[pl.Series]:
     """Convert a frame's columns. A one-hot frame is taken as one matrix, since pandas is slow to hand out a column."""
     dtypes = set(frame.dtypes)
-    if len(dtypes) == 1 and _has_no_gaps(dtypes.pop()):
-        columns = zip(frame.columns.tolist(), frame.to_numpy().T, strict=True)
-        return [pl.Series(str(name), cells) for name, cells in columns]
-    return [_from_pandas(str(name), column) for name, column in frame.items()]
+    cell_type = _plain_type(dtypes.pop()) if len(dtypes) == 1 else None
+    if cell_type is None:
+        return [_from_pandas(str(name), column) for name, column in frame.items()]
+    cells = pl.Series(frame.to_numpy(cell_type).ravel(order="F"), nan_to_null=True)
+    height = len(frame)
+    names = map(str, frame.columns.tolist())
+    return [cells.slice(number * height, height).alias(name) for number, name in enumerate(names)]
 
 
-def _has_no_gaps(dtype: object) -> bool:
-    """Tell whether a type is one of numpy's flags or integers, of which no cell can be missing."""
-    return isinstance(dtype, np.dtype) and dtype.kind in "biu"
+def _plain_type(dtype: Any) -> np.dtype[Any] | None:
+    """Give the type of a column's cells if they are numpy's flags or numbers, which polars takes without Arrow."""
+    if hasattr(dtype, "fill_value"):  # the column is sparse
+        is_filled_alike = np.asarray(dtype.fill_value).dtype.kind == dtype.subtype.kind
+        return _plain_type(dtype.subtype) if is_filled_alike else None
+    is_plain = isinstance(dtype, np.dtype) and (dtype.kind in "biu" or dtype in (np.float32, np.float64))
+    return dtype if is_plain else None
 
 
 def _from_pandas(name: str, column: Any) -> pl.Series:
-    if _has_no_gaps(column.dtype):  # so Arrow is spared
-        return pl.Series(name, column.to_numpy())
+    cell_type = _plain_type(column.dtype)
+    if cell_type is not None:
+        return pl.Series(name, column.to_numpy(cell_type), nan_to_null=True)
     is_mixed = column.dtype == object and len(set(map(type, column.dropna()))) > 1
     if is_mixed:  # Arrow would turn every cell into the type of the first, such as a time of day into its date
         return _column(name, column)
@@ -162,8 +174,8 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
 
 def _column(name: object, cells: Iterable[Any]) -> pl.Series:
     """Make a column of text, or of lists of text if some cells are collections."""
-    cells = list(cells)
-    kinds = set(map(type, cells))
+    cells = _as_list(cells)
+    kinds = kinds_of(cells)
     if not any(map(_is_collection, kinds)):
         return objects_as_text(cells, kinds).alias(str(name))
     lists = [cell if _is_collection(type(cell)) else [cell] for cell in cells]
@@ -176,6 +188,11 @@ def _column(name: object, cells: Iterable[Any]) -> pl.Series:
     return pl.select(pl.when(~is_missing).then(texts)).to_series().alias(str(name))
 
 
+def _as_list(objects: Iterable[Any]) -> list[Any]:
+    """Make a list, but copy none: the garbage collector would soon walk through the whole copy."""
+    return objects if type(objects) is list else list(objects)
+
+
 def _is_collection(kind: type) -> bool:
     return issubclass(kind, Sized) and not issubclass(kind, str | bytes)
 
@@ -185,35 +202,66 @@ class ListSheet(FrameSheet):
 
     def __init__(self, name: str, baskets: list[Any], keys: list[Any] | None) -> None:
         super().__init__(name, pl.DataFrame())
-        for kind in set(map(type, baskets)):
+        kinds = kinds_of(baskets)
+        for kind in kinds:
             if issubclass(kind, str | bytes) or not issubclass(kind, Iterable):
                 number = list(map(type, baskets)).index(kind)
                 shown = clipped(repr(baskets[number]), _BASKET_CHARACTERS_SHOWN)
                 raise self.error(f"a basket is a collection of items, not {shown}", number)
-            if not hasattr(kind, "__len__"):
-                baskets = list(map(list, baskets))
+        if any(issubclass(kind, Iterator) or not issubclass(kind, Sized) for kind in kinds):
+            baskets = list(map(list, baskets))
         self.ids = None if keys is None else objects_as_text(keys).to_frame("id")
+        self._baskets = baskets
+        self._has_arrays = np.ndarray in kinds
         self._lengths = np.fromiter(map(len, baskets), np.int64, len(baskets))
-        self._items = list(chain.from_iterable(baskets))
 
     def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, Ints]:
-        items = self._items
-        kinds = set(map(type, items))
-        if kinds & {bool, np.bool_}:
+        self._refuse_flags()
+        baskets_per_block = _ITEMS_PER_BLOCK * len(self._baskets) // (int(self._lengths.sum()) + 1) + 1
+        texts = map(self._texts, blocks(len(self._baskets), baskets_per_block))
+        # Other threads number a block's texts while this thread reads the next block's objects.
+        codes = pl.Categorical(pl.Categories.random())
+        return pl.concat(parallel_map(lambda block: block.cast(codes), texts)), self._lengths
+
+    def _plain_baskets(self, block: slice) -> Iterable[Any]:
+        baskets = self._baskets[block]
+        return map(_as_python_objects, baskets) if self._has_arrays else baskets
+
+    def _refuse_flags(self) -> None:
+        """Refuse equally long rows of zeros and ones, which are one-hot data without its names."""
+        if len(set(self._lengths[:_LENGTHS_SAMPLED])) != 1:
+            return
+        first_items = list(islice(chain.from_iterable(self._baskets), _ITEMS_SAMPLED))
+        start_as_flags = _are_numbers(first_items) and set(first_items) == {0, 1}
+        if start_as_flags and _are_numbers(chain.from_iterable(self._baskets)):
+            raise self.error(_NAMELESS)
+
+    def _texts(self, block: slice) -> pl.Series:
+        """Give the items of some baskets as text."""
+        items: list[Any] = []
+        for basket in self._plain_baskets(block):
+            items.extend(basket)
+        kinds = kinds_of(items)
+        if kinds & _FLAG_TYPES:
             raise self.error("true and false are not items; give one-hot data as a frame with named columns")
         collections = [kind for kind in kinds - {tuple} if _is_collection(kind)]
         if collections:
             raise self.error(f"an item is text or a number, not a {collections[0].__name__}")
-        are_numbers = all(issubclass(kind, Number) for kind in kinds)
-        is_even = len(set(self._lengths[:_LENGTHS_SAMPLED])) == 1
-        if are_numbers and is_even and set(items[:_ITEMS_SAMPLED]) == {0, 1}:
-            raise self.error(_NAMELESS)
         try:
-            texts = pl.Series(items, dtype=pl.String) if kinds == {str} else objects_as_text(items)
-            return texts, self._lengths
+            return objects_as_text(items, kinds)
         except (UnicodeError, TypeError) as error:
             odd = next(item for item in items if isinstance(item, str) and re.search("[\ud800-\udfff]", item))
             raise self.error(f"the item {quoted(odd)} is not Unicode text") from error
+
+
+def _as_python_objects(basket: Any) -> Any:
+    """Turn an array of integers or texts into a list, whose items are spelt much sooner than numpy's own."""
+    is_plain_array = type(basket) is np.ndarray and basket.ndim == 1 and basket.dtype.kind in "iuU"
+    return basket.tolist() if is_plain_array else basket
+
+
+def _are_numbers(items: Iterable[Any]) -> bool:
+    return all(issubclass(kind, Number) and kind not in _FLAG_TYPES for kind in set(map(type, items)))
 
 
 class _MatrixSheet(ListSheet):

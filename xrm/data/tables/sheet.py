@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from xrm.base.lists import Ints, Lists, flattened
 from xrm.base.messages import quoted, suggestion
@@ -19,6 +20,7 @@ _FEWEST_SAMPLE_ROWS = 50  # however wide the frame, fewer rows would show no pat
 _COLUMN_NUMBER_DIGITS = 9  # more than any column's number has; int() refuses very long texts
 _NAMES_SHOWN = 12  # about a line of a message
 _SAVED_INDEX = "__index_level_0__"  # pandas' name in Parquet for an index that has none
+_TEXTLESS_TYPES = frozenset({pl.Object, pl.Binary})
 Row: TypeAlias = list[str]
 
 
@@ -27,6 +29,18 @@ class CodedCells(NamedTuple):
 
     spellings: pl.Series
     rows: Lists
+
+    @classmethod
+    def of(cls, texts: pl.Series, lengths: Ints) -> "CodedCells":
+        """Number cells of text, which come row after row. The last spelling is empty, and stands for null."""
+        if not isinstance(texts.dtype, pl.Categorical) or texts.dtype.categories.is_global():
+            texts = texts.to_frame().lazy().cast(pl.Categorical(pl.Categories.random())).collect().to_series()
+        assert isinstance(texts.dtype, pl.Categorical)
+        spellings = pl.concat([texts.dtype.categories.to_series(), pl.Series([""])])
+        positions = texts.to_physical()
+        if positions.has_nulls():
+            positions = positions.fill_null(len(spellings) - 1)
+        return cls(spellings, Lists.from_lengths(lengths, positions.to_numpy()))
 
     @classmethod
     def of_used(cls, spellings: pl.Series, rows: Lists) -> "CodedCells":
@@ -124,12 +138,17 @@ class FrameSheet(Sheet):
         self.name = name
         self.frame = frame
         self.labels = labels
-        for column in frame:
-            inner = column.dtype.inner if isinstance(column.dtype, pl.List | pl.Array) else column.dtype
-            if inner.is_nested() or inner in (pl.Object, pl.Binary):
-                raise self.error(f"the column {quoted(column.name)} holds {column.dtype}, which cannot be read as text")
+        self.list_positions: set[int] = set()
+        """The positions of the columns whose cells are lists."""
+        for position, (column, dtype) in enumerate(zip(frame.columns, frame.dtypes, strict=True)):
+            inner: pl.DataType | DataTypeClass = dtype
+            if isinstance(dtype, pl.List | pl.Array):
+                self.list_positions.add(position)
+                inner = dtype.inner
+            if inner.is_nested() or inner.base_type() in _TEXTLESS_TYPES:
+                raise self.error(f"the column {quoted(column)} holds {dtype}, which cannot be read as text")
             if isinstance(inner, pl.BaseExtension):  # as pandas saves periods and intervals in Parquet
-                raise self.error(f"the column {quoted(column.name)} holds {inner.ext_name()}; save the column as text")
+                raise self.error(f"the column {quoted(column)} holds {inner.ext_name()}; save the column as text")
         self.header = [name.strip() for name in frame.columns]
         self.sample = _sample_of(frame)
 

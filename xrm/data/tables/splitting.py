@@ -1,4 +1,4 @@
-"""Splitting large text without quotes into numbered cells, in one pass that makes no string for a cell."""
+"""Splitting large text into numbered cells, in one pass that makes no string for a cell."""
 
 from itertools import pairwise
 
@@ -12,6 +12,9 @@ from xrm.compiling import kernel, signed
 from xrm.data.tables.sheet import CodedCells
 
 _LINE_FEED = ord("\n")
+_QUOTE = ord('"')
+_END_OF_SPELLING = 0  # no text has this byte
+_QUOTED_CELL = r'\A"(?:[^"]|"")*"\z'
 _LEAST_PIECE_BYTES = 2**19  # a smaller piece is split sooner than a thread starts
 _FIRST_SLOT_BITS = 16
 _MORE_SLOT_BITS = 2  # a piece is split again, with a larger table, when its table fills up
@@ -27,8 +30,11 @@ _LENGTH = 2
 _COLUMNS = 3
 
 
-def split_lines(text: bytes, separator: str) -> CodedCells:
-    """Give the cells of each line that are not empty. A tab counts as a space where spaces separate."""
+def split_lines(text: bytes, separator: str) -> CodedCells | None:
+    """Give the cells of each line that are not empty. A tab counts as a space where spaces separate.
+
+    Gives None if some cell starts with a quote, and yet does not plainly stand in quotes.
+    """
     ends_cell = np.zeros(256, np.bool_)
     ends_cell[[_LINE_FEED, ord(separator)]] = True
     ends_cell[ord("\t")] |= separator == " "
@@ -39,14 +45,26 @@ def split_lines(text: bytes, separator: str) -> CodedCells:
     spellings: list[str] = []
     parts = []
     for own_spellings, lines in parallel_map(lambda piece: _split_piece(piece, ends_cell), pieces):
-        np.add(lines.cells, len(spellings), out=lines.cells)
+        if spellings:
+            np.add(lines.cells, len(spellings), out=lines.cells)
         parts.append(lines)
         spellings += own_spellings
-    return CodedCells(pl.Series(spellings, dtype=pl.String), Lists.concat(parts))
+    texts = pl.Series(spellings, dtype=pl.String)
+    unquoted = _unquoted(texts) if b'"' in text else texts
+    return None if unquoted is None else CodedCells(unquoted, Lists.concat(parts))
+
+
+def _unquoted(spellings: pl.Series) -> pl.Series | None:
+    """Take the quotes off the spellings that stand in quotes. Give None if any other spelling starts with a quote."""
+    starts_with_quote = spellings.str.contains(r'\A\s*"')
+    if not spellings.filter(starts_with_quote).str.contains(_QUOTED_CELL).all():
+        return None
+    inner = spellings.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
+    return inner.zip_with(starts_with_quote, spellings)
 
 
 def _cuts_between_lines(text: bytes) -> list[int]:
-    """Cut the text into a piece for each thread."""
+    """Cut the text into a piece for each thread. A cut inside quotes leaves a cell whose quote is not closed."""
     pieces = min(thread_count(), len(text) // _LEAST_PIECE_BYTES + 1)
     cuts = {text.index(b"\n", len(text) * number // pieces) + 1 for number in range(1, pieces)}
     return sorted({0, *cuts, len(text)})
@@ -63,7 +81,7 @@ def _split_piece(text: NDArray[np.uint8], ends_cell: NDArray[np.bool_]) -> tuple
         if lines:
             break
         slot_bits += _MORE_SLOT_BITS
-    spellings = joined[:joined_bytes].tobytes().decode().split("\n")[:-1]
+    spellings = joined[:joined_bytes].tobytes().decode().split(chr(_END_OF_SPELLING))[:-1]
     return spellings, Lists(starts[: lines + 1], cells[: starts[lines]])
 
 
@@ -76,9 +94,10 @@ def _number_cells(
     cells: Codes,
     joined: NDArray[np.uint8],
 ) -> tuple[int, int]:
-    """Fill `starts` and `cells` with the lines, and `joined` with the distinct spellings, each ending in a line feed.
+    """Fill `starts` and `cells` with the lines, and `joined` with the distinct spellings, each with an end mark.
 
-    Gives the number of lines and the bytes of `joined`; or no lines if the slots are too few.
+    A cell that starts with a quote ends only outside quotes, and keeps its quotes. Gives the number of lines and the
+    bytes of `joined`; or no lines if the slots are too few.
 
     The spellings are numbered as they first occur, and found again through a hash table with linear probing. Invariant:
     a slot holds a spelling's number plus 1, or 0 if the slot is free, and at least half of the slots are free.
@@ -94,11 +113,18 @@ def _number_cells(
     cell_count = np.uint64(0)
     starts[0] = 0
 
+    last = np.uint64(len(text) - 1)  # the last byte is a line feed
     at = np.uint64(0)
-    while at < np.uint64(len(text)):
+    while at <= last:
         start = at
         key = np.uint64(0)
-        while not ends_cell[text[at]]:  # the text ends in a line feed
+        if text[at] == _QUOTE:
+            is_in_quotes = False
+            while at < last and (is_in_quotes or not ends_cell[text[at]]):
+                is_in_quotes ^= text[at] == _QUOTE
+                key = key * np.uint64(_BASE) + text[at]
+                at += one
+        while not ends_cell[text[at]]:
             key = key * np.uint64(_BASE) + text[at]
             at += one
         length = at - start
@@ -122,7 +148,7 @@ def _number_cells(
                 known[spellings, _LENGTH] = length
                 for offset in range(length):
                     joined[joined_bytes + offset] = text[start + offset]
-                joined[joined_bytes + length] = _LINE_FEED
+                joined[joined_bytes + length] = _END_OF_SPELLING
                 joined_bytes += length + one
                 spellings += 1
                 slots[slot] = spellings

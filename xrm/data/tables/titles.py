@@ -52,9 +52,10 @@ def doubt_title(sheet: DelimitedSheet) -> None:
 def _may_be_title(sheet: DelimitedSheet, at: int, novelty: clues.Novelty) -> bool:
     rows = sheet.sample
     row = rows[at]
-    words = [word for cell in row for word in cell.split()]
-    texts = [cell for cell in row if not clues.is_number(cell)]
-    if not novelty.is_novel(texts) or all(map(clues.is_number, words)):
+    words = " ".join(row).split()
+    if all(map(clues.is_number, words)):
+        return False
+    if not novelty.is_novel([cell for cell in row if not clues.is_number(cell)]):
         return False
     if row[0].startswith("#") and not rows[-1][0].startswith("#"):
         return True

@@ -19,7 +19,7 @@ from xrm.base.messages import counted, printable, quoted
 from xrm.data.tables.cells import objects_as_text
 from xrm.data.tables.delimited import DelimitedSheet
 from xrm.data.tables.options import FileOptions
-from xrm.data.tables.sheet import Sheet, listing
+from xrm.data.tables.sheet import CodedCells, Sheet, listing
 from xrm.errors import InputError, OptionNeeded
 
 if TYPE_CHECKING:
@@ -44,6 +44,10 @@ class WorkbookSheet(DelimitedSheet):
     def columns(self, positions: Sequence[int]) -> list[pl.Series]:
         self._refuse_uncomputed(positions)
         return super().columns(positions)
+
+    def coded_cells(self) -> CodedCells | None:
+        self._refuse_uncomputed(list(self._uncomputed))
+        return super().coded_cells()
 
     def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, NDArray[np.int64]]:
         self._refuse_uncomputed(list(self._uncomputed) if positions is None else positions)
