@@ -1,6 +1,7 @@
 """One wrong figure, item or flag in a file never passes, wherever the file has other lines that are right."""
 
 import re
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -88,4 +89,18 @@ def test_a_false_claim_in_pmmls_header_is_pointed_out(cli, tmp_path, attribute, 
 @pytest.mark.parametrize(("length", "is_true"), [(1, True), (2, False)])
 def test_an_itemset_that_is_listed_again_has_its_measures_checked_again(file, length, is_true):
     path = file(f"itemsets,support,length\nbun,0.4,1\nbun,0.4,{length}\n", "itemsets.csv")
+    assert (xrm.verify(path, BASKETS) == []) == is_true
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet", "jsonl"])
+def test_the_notes_of_xrms_own_table_come_back(tmp_path, ending):
+    mined = xrm.mine("apriori", BASKETS, min_count=5, minconf=0.9)
+    noted = replace(mined, rule_table=mined.rule_table.with_columns(note=pl.lit("=ask the buyer")))
+    noted.write(tmp_path / f"rules.{ending}")
+    assert xrm.read(tmp_path / f"rules.{ending}").rules["note"].to_list() == ["=ask the buyer"]
+
+
+@pytest.mark.parametrize(("count", "is_true"), [(2, True), (3, False)])
+def test_arules_complement_is_counted_in_the_baskets_without_the_item(file, count, is_true):
+    path = file(f'"rules","count"\n"{{!egg,jam}} => {{tea}}",{count}\n', "rules.csv")
     assert (xrm.verify(path, BASKETS) == []) == is_true

@@ -28,6 +28,7 @@ NOT_GIVEN_BACK = (
     "a {} gives back only itemsets and their rules, of all baskets or of the groups in a column group_key, but these "
     "results count something else. Use the XRM document that the results came from"
 )
+_STARTS_FORMULA = r"\s*[=+@-]"
 _LIST_OF_ATOMS = r"^\['\w+\((?:\w+: )?[a-z]\w*,"
 
 
@@ -57,11 +58,15 @@ class _Tidy(Format):
             is_auxiliary = pl.col("auxiliary").cast(pl.String).str.to_lowercase() == "true"
             rows = rows.with_columns(auxiliary=pl.when(is_auxiliary).then(True))
         is_own = _is_own_table(source)
+        annotations: tuple[str, ...] = ()
         if is_own:
+            annotations = (*FLAGS, "note") if "items" in rows else ("note",)
             rows = with_flags_read(source, rows)
+            if source.is_text and "note" in rows:
+                rows = rows.with_columns(pl.col("note").str.replace(rf"^'({_STARTS_FORMULA})", "$1"))
         results[0] = results[0]._replace(rows=rows.drop("precision", strict=False))
         listing = columns.listing_of(source, results, "," if is_own else None)
-        listing = replace(listing, precision=precision, annotations=FLAGS if is_own and "items" in rows else ())
+        listing = replace(listing, precision=precision, annotations=annotations)
         if groups.KEY_COLUMN not in rows:
             return [listing]
         # A small group's figures are short, such as 0.5, without being rounded.
@@ -148,7 +153,7 @@ def with_joined_lists(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _kept_as_text(text: pl.Series) -> pl.Series:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
-    is_formula = text.str.contains(r"^\s*[=+@-]")
+    is_formula = text.str.contains(f"^{_STARTS_FORMULA}")
     return text.zip_with(~is_formula, "'" + text) if is_formula.any() else text
 
 

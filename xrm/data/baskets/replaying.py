@@ -12,6 +12,7 @@ from xrm.base.messages import counted, quoted
 from xrm.base.options import declared_options
 from xrm.data.baskets.advice import Opener, advised
 from xrm.data.baskets.baskets import Baskets
+from xrm.data.baskets.complements import with_complements
 from xrm.data.baskets.detecting import understand
 from xrm.data.baskets.fitting import (
     column_of,
@@ -73,6 +74,8 @@ def reread(
         best = _best_reading(data, step, given, known, needed_columns)
         baskets = announced(best.baskets, best.how)
     baskets = _in_known_spellings(baskets, known, step)
+    if step is not None and ("from", "arules") in step.parameters:
+        baskets = with_complements(baskets, known)
     baskets = _with_known_group_columns(baskets, step)
     if groups and baskets.groups is not None:
         is_typed = were_values_typed([step] if step else [])
