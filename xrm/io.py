@@ -131,7 +131,7 @@ def convert(
         write(document, target)
         return document
 
-    if document is source:  # The caller may have changed the document since it was checked.
+    if document is source:  # The caller may have changed the document since the last check.
         require_valid(document)
     with progress(f"Writing {target}"):
         writer.save(document, target)
@@ -162,7 +162,7 @@ def output_format(path: StrPath) -> str:
     name = "xrm" if ending in ("", ".xrm") else _format_with_ending(ending)
     if name is None:
         raise InputError(
-            f"the name {path} does not tell the format. End it in .xrm, "
+            f"the name {path} does not tell the format. End the name in .xrm, "
             f"or run {call('convert', to=...)} with one of xrm, {', '.join(plugins.able_to('write'))}"
         )
     return name
@@ -176,7 +176,7 @@ def _format_with_ending(ending: str) -> str | None:
 
 
 def as_document(source: object, format: str | None = None) -> Document:
-    """Read a path or a frame. A document is taken as it is, since reading, mining and writing all check it."""
+    """Read a path or a frame. A document is not checked again, since reading, mining and writing all check."""
     return source if isinstance(source, Document) else read(source, format)
 
 

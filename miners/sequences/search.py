@@ -33,7 +33,7 @@ _FIELDS = 3  # a pattern that was found is three numbers: its length less one, i
 
 
 class Found(NamedTuple):
-    """Patterns in the order of a depth-first search: each grows the last pattern before it that is one item shorter."""
+    """Patterns in the order of a depth-first search: each grows the latest earlier pattern that is one item shorter."""
 
     depths: Ints
     growths: Ints
@@ -134,7 +134,7 @@ def _search(
     budget: int,
     stop: Ints,
 ) -> Ints:
-    """Find the patterns that start with one item. The search ends early once it has found more than the budget."""
+    """Find the patterns that start with one item. The search ends early once the patterns exceed the budget."""
     growth_count = _LINKS * (len(timeline.occurrences.starts) - 1)
     counts = np.zeros(growth_count, np.int64)
     tally = _Tally(counts, np.full(growth_count, -1), np.empty(growth_count + 1, np.int64), weights)

@@ -71,8 +71,9 @@ def _recommended(document: Document, data: object, options: Mapping[str, Any]) -
         raise InputError("the document has no rules to apply")
     if not are_itemsets(document).all():
         raise InputError(
-            "only rules between itemsets, Horn rules, and those of a miner with an applier, can be applied. "
-            f"{call('filter', only='itemsets')} keeps those; {call('explain')} lists who meets any other rule"
+            "only rules between itemsets, Horn rules, and the rules of a miner with an applier, can be applied. "
+            f"{call('filter', only='itemsets')} keeps the rules between itemsets; "
+            f"{call('explain')} lists who meets any other rule"
         )
     from xrm.analysis.recommending import recommend
 

@@ -130,7 +130,7 @@ class _Family:
             self.counts[unknown] = counts[unknown]
 
     def require_counts(self, is_needed: Mask) -> None:
-        """Say what is missing, and how to supply it, if the count of a needed set is unknown."""
+        """Raise an error that says how to supply the counts, if the count of a needed set is unknown."""
         is_missing = is_needed & (self.counts == UNKNOWN)
         if not is_missing.any():
             return

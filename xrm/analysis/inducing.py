@@ -32,7 +32,7 @@ log = logging.getLogger("xrm")
 def rules(
     source: object, data: object = None, /, *, format: str | None = None, **options: Unpack[InductionKeywords]
 ) -> Document:
-    """Make the rules between the items of each itemset, from the itemsets' own figures where those are enough.
+    """Make the rules between the items of each itemset, from the itemsets' own figures where the figures suffice.
 
     A rule needs the counts of its sides. A list of all frequent itemsets has them, and they follow from a list of all
     closed itemsets. For any other list, such as maximal itemsets, give the data. No count is ever guessed.

@@ -230,7 +230,7 @@ def cell_text(value: object) -> str:
 
 
 def as_html(document: Document) -> str:
-    """Give the summary as a notebook shows it."""
+    """Give the summary as HTML, for a notebook."""
     parts = [f"<p>{'<br>'.join(map(escape, about(document)))}</p>"]
     for title, table in sections(document, _NOTEBOOK_ROWS):
         parts.append(f"<table><caption>{escape(title)}</caption>")

@@ -38,7 +38,7 @@ _SETTLED_BY_THE_DATA = frozenset({"missing-query", "missing-rule", "wrong-flag",
 
 
 def are_settled_by_data(problems: Sequence[Problem]) -> bool:
-    """Tell whether validation found at most gaps and false flags. The data shows all of those, and their figures."""
+    """Tell whether validation found at most gaps and false flags. The data shows every gap and flag again."""
     return all(problem.code in _SETTLED_BY_THE_DATA for problem in problems)
 
 
@@ -145,7 +145,7 @@ def _report_missing(
 
 
 def has_flags(evidence: Evidence) -> bool:
-    """Tell whether any query says if it is closed or maximal."""
+    """Tell whether any query is flagged as closed or maximal, or as not so."""
     return any(has_values(evidence.document.query_table[flag]) for flag in FLAGS)
 
 

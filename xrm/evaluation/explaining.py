@@ -77,7 +77,7 @@ def explain(
     Args:
         document: A document, or a path of results.
         rule: The rule's id, its number from 1, or its text as xrm shows it; or a dependency's id or text.
-            Where the results are sequential patterns or episodes, one of those is named in the same ways.
+            Where the results are sequential patterns or episodes, a pattern is named in the same ways.
         data: Baskets, tables or triples, as a path, a frame or a mapping of frames. By default, the document's facts.
         format: The results' format, where the contents do not show the format.
         window: For SPMF's episodes, the window that they were mined with.
@@ -164,7 +164,7 @@ def _dependency_called(document: Document, id: str | int) -> TableClaim | None:
 
 
 def _spellings(claim: TableClaim) -> set[str]:
-    """Give the texts that name a dependency: as the notation has it, and for an FD also `zip -> city`."""
+    """Give the texts that name a dependency: the notation's text, and for an FD also `zip -> city`."""
     texts = {table_claim_text(claim), table_claim_text(replace(claim, error=None, missing=None))}
     if isinstance(claim, Dependency):
         sides = f"{', '.join(claim.determinants)} -> {', '.join(claim.dependents)}"

@@ -178,7 +178,7 @@ def verify(
 def _profiled_tables(
     results: object, data: object, format: str | None, table: object, reading: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """Give the options that tell a profiler's file of results which tables it is about, and how they are laid out."""
+    """Give the options that say which tables a profiler's results are about, and how the tables are laid out."""
     if not isinstance(results, str | os.PathLike):
         return {"table": table} if table else {}
     is_one_file = isinstance(data, str | os.PathLike) and Path(data).is_file()

@@ -144,5 +144,5 @@ def _with_provenance(document: Document, miner: Miner, name: str, entry: EntryPo
 
 @cache
 def _name_and_version(package: Distribution) -> tuple[str, str]:
-    """Read a package's metadata once, since parsing it takes as long as mining a small input."""
+    """Read a package's metadata once, since parsing takes as long as mining a small input."""
     return package.name, package.version

@@ -89,7 +89,7 @@ class Miner(Options):
     def sample(cls, folder: Path, names: Sequence[str]) -> tuple[Path, Sequence[str]]:
         """Write a small input that uses these names for `xrm conformance --miner`, and give its path and flags.
 
-        Without names the input is empty. This method writes baskets, so only a miner of other data overrides it.
+        Without names the input is empty. The sample is baskets, so only a miner of other data overrides this method.
         """
         path = folder / "baskets.csv"
         with path.open("w", encoding="utf-8", newline="") as file:

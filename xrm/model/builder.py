@@ -54,7 +54,7 @@ class DocumentBuilder:
         return len(self._referentials) - 1
 
     def add_atom(self, atom: Atom | Truth) -> int:
-        """Give an atom's row, and declare the atom if it is new."""
+        """Give an atom's row, and declare a new atom first."""
         row = self._atom_rows.get(atom)
         return self.append_atom(atom) if row is None else row
 

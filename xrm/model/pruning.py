@@ -1,4 +1,4 @@
-"""A document with only some of its results, and just the declarations that those need."""
+"""A document with only some of its results, and just the declarations that these results need."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -33,9 +33,9 @@ def without_rules(document: Document) -> Document:
 
 
 def keeping(document: Document, *, rules: RowNumbers, queries: RowNumbers) -> Document:
-    """Keep these rules, in this order, and these queries. Any other query stays, as auxiliary, only if it is needed.
+    """Keep these rules, in this order, and these queries. Of the other queries, the needed ones stay as auxiliary.
 
-    A completeness claim stays if it is still true, and a predictor stays if all its rules do.
+    A completeness claim stays if the claim is still true, and a predictor stays if all its rules do.
     """
     rules = np.asarray(rules, np.int64)
     rule_table = document.rule_table[rules]

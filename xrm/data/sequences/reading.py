@@ -53,7 +53,7 @@ def read_sequences(
     Args:
         data: A path, a frame, or a list of sequences. A sequence is a list of steps: items, or lists of items.
         options: The reading options, such as a miner's. An option that cannot apply to the data is refused.
-        recorded: The options of an earlier reading. Each is used where it applies and `options` has no value.
+        recorded: The options of an earlier reading. They fill in what `options` leaves open, where they apply.
         is_stream: Whether one stream of events is wanted, so that a table needs no column of ids.
 
     Raises:

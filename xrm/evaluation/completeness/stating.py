@@ -22,7 +22,7 @@ _OF_RULES = ("minconf", "minlift", "max_consequent")
 
 
 def stated_claims(document: Document, bounds: StatedBounds, name: str) -> list[Completeness]:
-    """Hold each referential of the file with this name to the bounds, for the kinds of result that it lists.
+    """Hold each referential of the file with this name to the bounds, for the kinds of result that the file lists.
 
     A threshold that is not given is the file's own. With no bounds at all, a referential's own claims give the bounds.
     """

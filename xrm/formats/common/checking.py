@@ -32,7 +32,7 @@ class Checked(NamedTuple):
 
 
 def checked(source: Input, listing: Listing) -> Checked:
-    """Check a listing under the first rounding that makes its figures agree, or else the coarsest that it allows."""
+    """Check a listing under the first rounding that makes its figures agree, or else under the coarsest rounding."""
     size = source.options.size
     given = source.options.precision
     if size and listing.individuals is not None:

@@ -59,7 +59,7 @@ def refuse(format: str, reason: str, kind: str, rules: Mask, queries: Mask) -> N
 
 
 def of_baskets(document: Document, format: str, *, also: Collection[str] = (), with_queries: bool = False) -> Document:
-    """Give the document in short form with every figure that follows, if it is of itemsets over one set of baskets.
+    """Give the document in short form with every figure that follows. Only itemsets of one set of baskets pass.
 
     `also` are the ids of other queries that the format can state.
     """

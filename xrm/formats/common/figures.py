@@ -49,7 +49,7 @@ def numbers(source: Input, rows: pl.DataFrame, name: str, *, in_percent: bool = 
 
 
 def decimals(column: pl.Series) -> int | None:
-    """How many decimals the column can be trusted to; None if it has all that a float holds.
+    """Give the decimals that the column can be trusted to, or None if the cells have all the digits of a float.
 
     The cells with the most digits tell: that is right for a fixed number of decimals and of significant digits alike.
     """

@@ -31,7 +31,7 @@ _NOT_MEASURES = {"line", "id", "items", "auxiliary", *SIDES}
 
 @dataclass
 class Listing:
-    """The results over one referential. Figures are text as the source spells it, or numbers.
+    """The results over one referential. Figures are numbers, or text in the source's spelling.
 
     Each table has `line`, and any of `count` and `support`. `queries` has `items`. `rules` has `antecedent` and
     `consequent`, and any of `id`, `confidence`, `lift`, `antecedent_count`, `antecedent_support` and the consequent's
@@ -61,7 +61,7 @@ class Listing:
     precision: int | None = None
     """For a source that states its own."""
     least_decimals: int | None = None
-    """For a tool that always rounds: the fewest decimals that it can have kept."""
+    """For a tool that always rounds: the fewest decimals that the tool can have kept."""
     parameters: tuple[tuple[str, str], ...] = ()
     is_exact: bool = False
     """Whether the figures are as they were computed, however few digits they have."""

@@ -105,7 +105,7 @@ class ResultOptions(Options):
 
 
 class Format:
-    """A plugin that reads or writes results. An entry point in `xrm.formats` names it."""
+    """A plugin that reads or writes results. An entry point in `xrm.formats` names the plugin."""
 
     endings: ClassVar[tuple[str, ...]] = ()
     """An output with one of these gets this format."""
@@ -151,8 +151,8 @@ _FORMATS = Registry(GROUP, "format", _instance_of)
 def able_to(job: str) -> dict[str, Format]:
     """Give the formats that can `read`, or that can `write`.
 
-    Another package's broken plugin is reported only when it is asked for. A broken format of xrm's own is reported at
-    once, since its files would otherwise be taken for another format's.
+    Another package's broken plugin is reported only when that format is asked for. A broken format of xrm's own is
+    reported at once, since its files would otherwise be taken for another format's.
     """
     able = {}
     for name, entry in _FORMATS.installed().items():

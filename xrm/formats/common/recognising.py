@@ -37,7 +37,7 @@ def _unknown(source: Input, readers: dict[str, Format]) -> Unrecognised:
     if offers:
         return UnknownLayout(doubt, offers)
     return Unrecognised(
-        f"{doubt}. If it holds results, add {option('format')} with one of {', '.join(readers)}. "
+        f"{doubt}. If the file holds results, add {option('format')} with one of {', '.join(readers)}. "
         f"For any other table, run {call('convert', antecedent='COLUMN', consequent='COLUMN')}; "
         f"for any other text, {call('convert', line='{antecedent} -> {consequent}')}"
     )

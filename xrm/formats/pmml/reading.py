@@ -126,7 +126,7 @@ def _item_names(items: pl.DataFrame, *, has_group_field: bool) -> dict[str, str]
 
 
 def _queries(itemsets: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
-    """Give the itemsets. One is a mere side if it has no support, or if the model lists nothing but sides."""
+    """Give the itemsets. A side is auxiliary if the side has no support, or if the model lists nothing but sides."""
     is_side = itemsets["id"].is_in(pl.concat(rules.select(SIDES).get_columns()).implode())
     is_auxiliary = pl.lit(is_side) & (pl.col("support").is_null() | is_side.all())
     return itemsets.select("line", "support", items="id", auxiliary=pl.when(is_auxiliary).then(True))
