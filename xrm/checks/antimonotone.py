@@ -40,22 +40,22 @@ def check_antimonotone(ledger: Ledger, findings: Findings) -> None:
 
 def _usable_counts(ledger: Ledger) -> Intervals:
     """Give the believed counts, without those of faulty queries and of repeats."""
-    if not ledger.faulty_queries.any() and not len(ledger.repeats):
+    if not ledger.faulty_queries.any() and not len(ledger.conjunctions.repeats):
         return ledger.believed
     is_usable = np.ones(ledger.conjunctions.count, np.bool_)
     is_usable[np.flatnonzero(ledger.faulty_queries)] = False
-    is_usable[ledger.repeats] = False
+    is_usable[ledger.conjunctions.repeats] = False
     return ledger.believed.where(is_usable)
 
 
 def _pairs_in_wrong_order(conjunctions: Conjunctions, counts: Intervals) -> tuple[Rows, Rows]:
     """Find the pairs of listed conjunctions where the first has one atom more, and yet the greater count."""
-    lowest = np.where(conjunctions.sets.is_comparable, counts.low[: conjunctions.none], np.nan)
     all_subsets = conjunctions.subsets
 
     def search(rows: slice) -> tuple[Rows, Rows]:
         subsets = all_subsets.block(rows)
-        wrong_cells = np.flatnonzero(counts.high.take(subsets.cells) < np.repeat(lowest[rows], subsets.lengths))
+        lowest = np.where(conjunctions.sets.is_comparable[rows], counts.low[rows], np.nan)
+        wrong_cells = np.flatnonzero(counts.high.take(subsets.cells) < np.repeat(lowest, subsets.lengths))
         return rows.start + subsets.owners_of(wrong_cells), subsets.cells[wrong_cells].astype(np.intp)
 
     supersets, subsets = zip(*parallel_map(search, blocks(conjunctions.none, QUERIES_AT_ONCE)), strict=True)

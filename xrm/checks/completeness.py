@@ -57,7 +57,10 @@ class _ClaimAudit:
         self._claim = batch.shape
         self._queries = queries
         self._rules = rules
-        self._referentials = ledger.scope.query_referential[queries]
+        # Mostly the claims are about all the queries, and then nothing is copied.
+        self._has_all_queries = len(queries) == ledger.conjunctions.none
+        own_rows = slice(len(queries)) if self._has_all_queries else queries
+        self._referentials = ledger.scope.query_referential[own_rows]
         self._claim_rows = dict(zip(batch.referentials.tolist(), batch.positions, strict=True))
         # Without a size, no count surely meets a least support.
         self._least_counts = batch.least_counts(lambda claim: claim.itemset, without_size=np.inf)
@@ -65,16 +68,16 @@ class _ClaimAudit:
         all_sets = ledger.conjunctions.sets
         self._items = all_sets.items(self._claim.symbol, batch.individuals)
         self._sets = self._own(all_sets.lists)
-        self._numbers = self._conjunctions.of_query[queries]
-        self._counts = ledger.counts[self._numbers]
-        self._is_itemset = all_sets.is_comparable[queries] & self._items.make_up(self._sets)
+        self._numbers = self._conjunctions.of_query[own_rows]
+        self._counts = ledger.counts.take(self._numbers)
+        self._is_itemset = all_sets.is_comparable[own_rows] & self._items.make_up(self._sets)
 
     def _place(self, referential: int) -> Place:
         return Place(COMPLETE, self._claim_rows[referential])
 
     def _own(self, lists: Lists) -> Lists:
-        """Give the lists of the referential's queries. Mostly those are all the queries, and then nothing is copied."""
-        return lists if len(self._queries) == lists.height else lists.gather(self._queries)
+        """Give the lists of the referentials' queries."""
+        return lists if self._has_all_queries else lists.gather(self._queries)
 
     def _within(self, bounds: Bounds, least_counts: Floats, *, may_be_empty: bool = False) -> Mask:
         """Tell for each of the referentials' queries whether the query is surely an itemset within the bounds."""
@@ -115,7 +118,7 @@ class _ClaimAudit:
 
     def report_itemsets(self, findings: Findings) -> None:
         """Report the claimed itemsets that are only a rule's side, a listed itemset's subset, or a rule's union."""
-        only_sides = np.flatnonzero(~self._ledger.is_result[self._numbers])
+        only_sides = np.flatnonzero(~self._ledger.is_result.take(self._numbers))
         if len(only_sides):
             only_sides = only_sides[self._claimed()[only_sides]]
         sides = _Due(self._sets.gather(only_sides), self._counts[only_sides], self._referentials[only_sides])

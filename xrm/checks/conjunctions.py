@@ -28,6 +28,7 @@ class Conjunctions:
         none: The number that stands for no conjunction. It equals the number of queries.
         count: How many numbers there are.
         of_query: The number of each query, and then `none`.
+        repeats: The queries whose conjunction an earlier query lists.
         of_rule: The number of the conjunction that each rule counts: the union of its sides.
     """
 
@@ -38,14 +39,16 @@ class Conjunctions:
         keys = np.random.PCG64(seed).random_raw(len(sets.atoms) + scope.nowhere + 1)
         self._atom_keys, self._referential_keys = np.split(keys, [len(sets.atoms)])
         self._hashes = sets.sums(self._atom_keys)
-        self._hashes[:-1] += self._referential_keys[scope.query_referential]
+        self._hashes[:-1] += self._referential_keys.take(scope.query_referential)
         self._is_comparable = np.append(sets.is_comparable, False)
 
-        comparable = np.flatnonzero(sets.is_comparable)
-        self._index = HashIndex(self._hashes, comparable, self.none)
+        self._index = HashIndex(self._hashes[:-1], sets.is_comparable)
         self.of_query = np.arange(self.none + 1)
+        self.repeats: Rows = np.empty(0, np.intp)
         if self._index.has_repeats:
+            comparable = np.flatnonzero(sets.is_comparable)
             self.of_query[comparable] = self._index.find(self._hashes[comparable])
+            self.repeats = comparable[self.of_query[comparable] != comparable]
 
         self.of_rule = np.empty(len(scope.antecedent), np.intp)
         list(parallel_map(self._number_listed_unions, blocks(len(self.of_rule), _RULES_AT_ONCE)))
@@ -58,6 +61,8 @@ class Conjunctions:
     def _number_unlisted_unions(self) -> int:
         """Give a number to each union that no query lists, since rules can share one. Returns how many there are."""
         unlisted = np.flatnonzero(self.of_rule == self.none)
+        if not len(unlisted):
+            return 0
         unions, is_union = self._unions(unlisted)
         distinct, numbers = np.unique(unions[is_union], return_inverse=True)
         self.of_rule[unlisted[is_union]] = self.none + 1 + numbers

@@ -60,10 +60,10 @@ def _check_false_flags(ledger: Ledger, findings: Findings) -> None:
     """Report an itemset that is marked as not closed or not maximal, where no larger itemset can be the reason."""
     scope = ledger.scope
     table = scope.document.query_table
+    if table["closed"].all() and table["maximal"].all():  # `all` passes over the queries without a mark
+        return
     denies_closed = (~table["closed"]).fill_null(False).to_numpy()
     denies_maximal = (~table["maximal"]).fill_null(False).to_numpy()
-    if not denies_closed.any() and not denies_maximal.any():
-        return
     is_itemset = _are_itemsets(ledger)
     subsets, supersets = _inclusions(ledger, is_itemset, denies_closed | denies_maximal)
     numbers = ledger.conjunctions.of_query[:-1]

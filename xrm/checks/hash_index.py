@@ -5,56 +5,81 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from xrm.base.lists import HASH_MULTIPLIER, Rows
+from xrm.base.lists import HASH_MULTIPLIER, Ints, Mask, Rows
+from xrm.base.threads import blocks, parallel_map
 
 Hashes: TypeAlias = NDArray[np.uint64]
 
-_SPARE_BITS = 2  # with at least four slots for each hash, few hashes lose their slot
+_HASH_BITS = 64
+_SPARE_BITS = 1  # with at least two slots for each hash, few hashes lose their slot
+_LEAST_SLOT_BITS = 16  # in a small index, spare slots cost less than further indexes would
+_ROWS_AT_ONCE = 2**16  # so that a block's temporary arrays stay in the processor's cache
 
 
 class HashIndex:
     """Finds the first row that holds a hash. Hashes that lose their slot go to a smaller index of the same kind.
 
+    A hash's high bits choose its slot. The slot holds the hash's other bits and then its row, so that one look at
+    memory finds the row and proves the match.
+
     Args:
-        hashes: The hash of every row, and a spare cell at `missing`.
-        rows: The rows to index, in rising order.
-        missing: The row that stands for "not found".
+        hashes: The hash of every row. The high bits must be as good as random.
+        is_indexed: For each row, whether the row can be found. By default every row can.
+
+    Attributes:
+        missing: The row that stands for "not found", which is the number of rows.
+        has_repeats: Whether two indexed rows have one hash.
     """
 
-    def __init__(self, hashes: Hashes, rows: Rows, missing: int, multiplier: int = HASH_MULTIPLIER) -> None:
-        self._hashes = hashes
-        self._missing = missing
-        self._multiplier = np.uint64(multiplier)
-        slot_bits = len(rows).bit_length() + _SPARE_BITS
-        self._shift = np.uint64(64 - slot_bits)
+    def __init__(self, hashes: Hashes, is_indexed: Mask | None = None) -> None:
+        self.missing = len(hashes)
+        self._slot_bits = max(self.missing.bit_length() + _SPARE_BITS, _LEAST_SLOT_BITS)
+        self._table = np.full(2**self._slot_bits, self.missing, np.uint64)
 
-        own_hashes = hashes[rows]
-        slots = self._slots(own_hashes)
-        self._table = np.full(2**slot_bits, missing, dtype=np.int32)
-        self._table[slots[::-1]] = rows[::-1]  # in reverse, so that the first row of a slot stays
+        def indexed_rows(block: slice) -> Rows:
+            if is_indexed is None:
+                return np.arange(block.start, block.stop)
+            return block.start + np.flatnonzero(is_indexed[block])
 
-        winners = self._table.take(slots)
-        crowded_out = np.flatnonzero(winners != rows)
-        has_other_hash = hashes[winners[crowded_out]] != own_hashes[crowded_out]
-        self.has_repeats: bool = not has_other_hash.all()
-        """Whether two indexed rows have one hash."""
-        self._overflow: HashIndex | None = None
-        if has_other_hash.any():
-            another_odd_multiplier = (multiplier**2 + 2) % 2**64
-            self._overflow = HashIndex(hashes, rows[crowded_out[has_other_hash]], missing, another_odd_multiplier)
-            self.has_repeats |= self._overflow.has_repeats
+        # Rows are written from the last to the first, so that the first row of a slot stays.
+        for block in reversed(blocks(self.missing, _ROWS_AT_ONCE)):
+            rows = indexed_rows(block)[::-1]
+            own_hashes = hashes.take(rows)
+            self._table[self._slots(own_hashes)] = (own_hashes << self._slot_bits) | rows.view(np.uint64)
 
-    def _slots(self, hashes: Hashes) -> NDArray[np.int64]:
-        slots = hashes * self._multiplier
-        slots >>= self._shift
-        return slots.view(np.int64)
+        def losers(block: slice) -> tuple[Rows, bool]:
+            rows = indexed_rows(block)
+            winners = self._rows_in_slots(hashes.take(rows))
+            is_crowded_out = winners > self.missing
+            return rows[is_crowded_out], bool(((winners.view(np.int64) != rows) & ~is_crowded_out).any())
+
+        crowded_out, have_repeats = zip(*parallel_map(losers, blocks(self.missing, _ROWS_AT_ONCE)), strict=True)
+        rows = np.concatenate(crowded_out)
+        self._overflow = HashIndex(_stirred(hashes[rows])) if len(rows) else None
+        self._overflow_rows = np.append(rows, self.missing)
+        self.has_repeats: bool = any(have_repeats) or (self._overflow is not None and self._overflow.has_repeats)
 
     def find(self, hashes: Hashes) -> Rows:
         """Give the first row that has each hash, or `missing`."""
-        rows = self._table.take(self._slots(hashes)).astype(np.intp)
-        elsewhere = np.flatnonzero(self._hashes.take(rows) != hashes)
+        rows = self._rows_in_slots(hashes)
+        elsewhere = np.flatnonzero(rows > self.missing)
         if self._overflow and len(elsewhere):
-            rows[elsewhere] = self._overflow.find(hashes[elsewhere])
+            positions = self._overflow.find(_stirred(hashes.take(elsewhere)))
+            rows[elsewhere] = self._overflow_rows.take(positions)
         else:
-            rows[elsewhere] = self._missing
+            rows[elsewhere] = self.missing
+        return rows.view(np.intp)
+
+    def _slots(self, hashes: Hashes) -> Ints:
+        return (hashes >> (_HASH_BITS - self._slot_bits)).view(np.int64)
+
+    def _rows_in_slots(self, hashes: Hashes) -> NDArray[np.uint64]:
+        """Give the row in each hash's slot. Where the slot does not hold that hash, the number is past `missing`."""
+        rows = self._table.take(self._slots(hashes))
+        rows ^= hashes << self._slot_bits
         return rows
+
+
+def _stirred(hashes: Hashes) -> Hashes:
+    """Give hashes that shared a slot other high bits. Hashes that differ still differ, as the multiplier is odd."""
+    return hashes * np.uint64(HASH_MULTIPLIER)

@@ -105,7 +105,7 @@ def broken_links(document: Document, path: str, targets: int, unlinked: Mapping[
     kind, step = path.split("/")
     column = _table(document, kind)[LINKS[path]]
     is_list = column.dtype == pl.List
-    cells = flattened(column)[0] if is_list else column
+    cells = column.explode(empty_as_null=False, keep_nulls=False) if is_list else column
     if not cells.has_nulls() and cells.to_numpy().max(initial=0) < targets:
         return Values.of([])
     strays = (cells >= targets).fill_null(True).arg_true().to_numpy()

@@ -74,7 +74,7 @@ class _Target:
             return
         # Sorting hashes is much faster than comparing names, and distinct hashes prove distinct names.
         hashes = np.sort(names.drop_nulls().hash().to_numpy())
-        if np.diff(hashes).all():
+        if (hashes[1:] != hashes[:-1]).all():
             return
 
         def describe(row: int) -> Finding:

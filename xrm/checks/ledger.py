@@ -38,20 +38,13 @@ class Ledger:
         self.lift = floats(rules["lift"])
 
         self.stated = amounts.of(amounts.queries, slice(None))
-        self.believed = Intervals.joined(self.stated, Intervals.unknown(conjunctions.count - conjunctions.none))
-        if self.stated.low is self.stated.high:
-            self.believed = Intervals.exactly(self.believed.low)
+        self.believed = self.stated.padded(conjunctions.count - conjunctions.none)
 
         self.faulty_queries = amounts.is_faulty(amounts.queries, slice(None)).copy()
         self.faulty_rules = amounts.is_faulty(amounts.rules, slice(None)).copy()
         self.contradictory_rules = np.zeros(rules.height, np.bool_)
         self.highest_rule_support = np.empty(rules.height)
         self.highest_confidence = np.empty(rules.height)
-
-    @cached_property
-    def repeats(self) -> Rows:
-        """The queries whose conjunction an earlier query lists."""
-        return np.flatnonzero(self.conjunctions.of_query != np.arange(self.conjunctions.none + 1))
 
     @cached_property
     def counts(self) -> Floats:
@@ -67,7 +60,11 @@ class Ledger:
     def is_result(self) -> Mask:
         """For each conjunction, whether any query lists the conjunction as a result, and not only as a side."""
         is_result = np.zeros(self.conjunctions.count, np.bool_)
-        is_result[self.conjunctions.of_query[:-1][self.scope.document.is_listed]] = True
+        is_listed = self.scope.document.is_listed
+        is_result[: len(is_listed)] = is_listed
+        repeats = self.conjunctions.repeats
+        is_result[self.conjunctions.of_query[repeats[is_listed[repeats]]]] = True
+        is_result[repeats] = False  # a repeat's own number stands for no conjunction
         return is_result
 
     def name(self, query: int) -> str:

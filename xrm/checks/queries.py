@@ -12,7 +12,7 @@ from xrm.model.tags import QUERY
 def check_repeats(ledger: Ledger, findings: Findings) -> None:
     """Report a query that lists an earlier query's conjunction with another count."""
     firsts = ledger.conjunctions.of_query
-    repeats = ledger.repeats
+    repeats = ledger.conjunctions.repeats
     conflicting = repeats[ledger.stated[repeats].apart_from(ledger.believed[firsts[repeats]])]
 
     def describe(row: int) -> Finding:

@@ -25,7 +25,7 @@ def check_against_witnesses(ledger: Ledger, findings: Findings) -> None:
     judge_rules(ledger)
     conjunctions = ledger.conjunctions
     is_all_stated = conjunctions.count == conjunctions.none + 1 and ledger.stated.is_known.all()
-    if is_all_stated and not ledger.contradictory_rules.any() and not len(ledger.repeats):
+    if is_all_stated and not ledger.contradictory_rules.any() and not len(conjunctions.repeats):
         return  # no witness could add anything
 
     testimonies = _testimonies(ledger)
@@ -51,10 +51,11 @@ def check_against_witnesses(ledger: Ledger, findings: Findings) -> None:
 
 def _testimonies(ledger: Ledger) -> list[_Testimony]:
     rules = RuleFigures(ledger, slice(None))
+    repeats = ledger.conjunctions.repeats
     antecedents = rules.as_a_side(rules.stated / rules.confidence)
     consequents = rules.as_a_side(rules.best_confidence * rules.total / rules.lift)
     return [
-        _Testimony("conflicting-counts", ledger.conjunctions.of_query[ledger.repeats], ledger.stated[ledger.repeats]),
+        _Testimony("conflicting-counts", ledger.conjunctions.of_query[repeats], ledger.stated[repeats]),
         _Testimony("confidence-mismatch", rules.antecedent_number, antecedents),
         _Testimony("conflicting-counts", ledger.conjunctions.of_rule, rules.both),
         _Testimony("lift-mismatch", rules.consequent_number, consequents),

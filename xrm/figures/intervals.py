@@ -49,6 +49,13 @@ class Intervals:
         """Put the ranges of all the parts one after another."""
         return cls(np.concatenate([part.low for part in parts]), np.concatenate([part.high for part in parts]))
 
+    def padded(self, rows: int) -> "Intervals":
+        """Add this many unknown ranges at the end."""
+        low = np.append(self.low, np.full(rows, np.nan))
+        if self.high is self.low:
+            return Intervals.exactly(low)
+        return Intervals(low, np.append(self.high, np.full(rows, np.nan)))
+
     def __getitem__(self, rows: Index) -> "Intervals":
         if self.high is self.low:  # exact ranges share one array, which halves the work
             return Intervals.exactly(self.low[rows])
@@ -86,9 +93,10 @@ class Intervals:
 
     def only_whole(self) -> Floats:
         """Give the one whole number in each range, or NaN where a range has none or several."""
-        whole = self.whole()
-        whole.low[whole.low != whole.high] = np.nan
-        return whole.low
+        least = np.ceil(self.low)
+        greatest = self.high if self.high is self.low else np.floor(self.high)
+        least[least != greatest] = np.nan
+        return least
 
     @property
     def is_known(self) -> Mask:
