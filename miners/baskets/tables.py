@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from xrm.plugin import Codes, Ints, Mask, rules_from_counts
+from xrm.plugin import Codes, Ints, Mask, parallel_map, rules_from_counts
 from xrm.splitting import Matrices, as_column, extended, first_rows
 
 from .finding import Finder, Found, FoundRules
@@ -57,12 +57,14 @@ class _UsedItemsets:
         atom_of_free_item = atom_of_item[finder.search.ranking.order]
         matrices = [*side_sets, np.empty((1, 0), np.uint32)]  # the row after the last is the empty set
         are_used = np.split(self.counts > 0, first_rows(side_sets)[1:])
-        spelt = []
-        for matrix, is_used in zip(matrices, are_used, strict=True):
-            atoms = extended(atom_of_free_item.take(matrix[is_used]), atom_of_item[self.fixed])
+
+        def spelt(number: int) -> Codes:
+            used_sets = matrices[number].compress(are_used[number], axis=0)
+            atoms = extended(atom_of_free_item.take(used_sets), atom_of_item[self.fixed])
             atoms.sort(axis=1)
-            spelt.append(atoms)
-        return spelt
+            return atoms
+
+        return list(parallel_map(spelt, range(len(matrices))))
 
 
 def _with_used_itemsets(rules: FoundRules, finder: Finder) -> tuple[pl.DataFrame, pl.DataFrame]:

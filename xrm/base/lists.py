@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from xrm.base.threads import blocks, parallel_map
+
 Ints: TypeAlias = NDArray[np.int64]
 Codes: TypeAlias = NDArray[np.uint32]
 Floats: TypeAlias = NDArray[np.float64]
@@ -18,6 +20,7 @@ Bits: TypeAlias = NDArray[np.uint64]
 HASH_MULTIPLIER = 0x9E3779B97F4A7C15
 """2^64 over the golden ratio. Multiplying by this number spreads similar keys over the high bits."""
 
+_LISTS_AT_ONCE = 2**15  # so that a block's temporary arrays stay in the processor's cache
 _CELL_BITS = 32  # a list's number and one of its cells fit side by side in one 64-bit sort key
 
 
@@ -113,8 +116,16 @@ class Lists(NamedTuple):
 
     def holds_any(self, is_wanted: Mask) -> Mask:
         """Tell for each list whether it has a cell `c` for which `is_wanted[c]` is true."""
-        wanted_positions = np.flatnonzero(is_wanted[self.cells])
-        return np.diff(np.searchsorted(wanted_positions, self.starts)) > 0
+        holds = np.zeros(self.height, np.bool_)
+
+        def mark(rows: slice) -> None:
+            some = self.block(rows)
+            # `reduceat` needs a value at every start, and gives an empty list the value of the next cell.
+            is_hit = np.append(is_wanted.take(some.cells), False)
+            holds[rows] = np.logical_or.reduceat(is_hit, some.starts[:-1]) & (some.lengths > 0)
+
+        list(parallel_map(mark, blocks(self.height, _LISTS_AT_ONCE)))
+        return holds
 
     def as_sets(self) -> "Lists":
         """Sort each list, and drop its repeats."""

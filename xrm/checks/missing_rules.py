@@ -43,7 +43,7 @@ class ConjunctionRules(NamedTuple):
 def missing_rules(ledger: Ledger, demands: ClaimedRoles, rules: Rows) -> ConjunctionRules:
     """Give each demanded rule once that is not among these rows of the rule table."""
     conjunctions = ledger.conjunctions
-    step = partial(_step, ledger, demands)
+    step = partial(_step, ledger, demands, _movable_atoms(ledger, demands))
 
     def keys_of(splits: ConjunctionRules) -> Ints:
         return splits.antecedents * conjunctions.count + splits.consequents
@@ -94,7 +94,17 @@ def _origins(ledger: Ledger, demands: ClaimedRoles, rules: Rows) -> Iterator[Con
         yield claimed.gather(np.flatnonzero(are_disjoint))
 
 
-def _step(ledger: Ledger, demands: ClaimedRoles, origins: ConjunctionRules) -> ConjunctionRules:
+def _movable_atoms(ledger: Ledger, demands: ClaimedRoles) -> Mask:
+    """Tell for each atom whether any consequent that the claims allow has the atom."""
+    sets = ledger.conjunctions.sets
+    consequents = np.flatnonzero(demands.is_consequent[: sets.lists.height])
+    is_movable = np.zeros(len(sets.atoms), np.bool_)
+    for block in blocks(len(consequents), QUERIES_AT_ONCE):
+        is_movable[sets.lists.gather(consequents[block]).cells] = True
+    return is_movable
+
+
+def _step(ledger: Ledger, demands: ClaimedRoles, is_movable: Mask, origins: ConjunctionRules) -> ConjunctionRules:
     """Move each item of each antecedent to the consequent in turn, and give the results that the claim demands."""
     conjunctions = ledger.conjunctions
     counts = ledger.counts
@@ -102,6 +112,10 @@ def _step(ledger: Ledger, demands: ClaimedRoles, origins: ConjunctionRules) -> C
     starts, positions = conjunctions.subsets.gathered_positions(origins.antecedents[::-1])
     positions = positions[::-1]  # The highest item moves first, as in xrm's miners, whose rules then need no sorting.
     owners = np.repeat(np.arange(len(origins.unions)), np.diff(starts)[::-1])
+    if not is_movable.all():
+        worth_trying = np.flatnonzero(is_movable.take(conjunctions.sets.lists.cells[positions]))
+        positions = positions[worth_trying]
+        owners = owners[worth_trying]
     antecedents = conjunctions.subsets.cells[positions].astype(np.intp)
     with np.errstate(divide="ignore", invalid="ignore"):
         confidences = counts[origins.unions][owners] / counts[antecedents]

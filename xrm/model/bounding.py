@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, partial, reduce
 
 import numpy as np
 import polars as pl
@@ -50,7 +50,7 @@ class Items:
 
         Set `n` is list `n` of all the parts together, and the parts share no item.
         """
-        lengths = np.sum([part.lengths for part in parts], axis=0)
+        lengths = reduce(np.add, [part.lengths for part in parts])
         fits: Mask = lengths >= (bounds.min_length if may_be_empty else max(bounds.min_length, 1))
         if bounds.max_length is not None:
             fits &= lengths <= bounds.max_length
