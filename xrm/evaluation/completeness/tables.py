@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xrm.base.lists import Codes, Ints, Lists, Mask
+from xrm.base.threads import blocks, parallel_map
 from xrm.compiling import kernel, prefetch, signed, span
 
 ABSENT = -1
@@ -15,6 +16,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, which spre
 _HALF_WORD = np.uint64(32)
 _ROW_BITS = 2**32 - 1
 _TAG_BITS = 2**63 - 2**32  # without the sign, so that no taken slot is ABSENT
+_SETS_A_TASK = 2**16  # a few milliseconds, which is worth a thread
 _ROWS_AHEAD = 16  # about as many loads as a processor can have under way
 
 
@@ -77,7 +79,13 @@ class SetTable:
 
     def find(self, sets: Lists) -> Ints:
         """Give for each set the row of the table's first equal set, or ABSENT."""
-        return _look_up(self._slots, self._sets, sets.for_kernel(), inserts=False)
+        starts, cells = sets.for_kernel()
+
+        def find_some(block: slice) -> Ints:
+            some = Lists(starts[block.start : block.stop + 1], cells)
+            return _look_up(self._slots, self._sets, some, inserts=False)
+
+        return np.concatenate(list(parallel_map(find_some, blocks(sets.height, _SETS_A_TASK))))
 
 
 class KnownCounts(SetTable):
