@@ -35,10 +35,16 @@ def side_by_side(panels: list[tuple[str, list[pl.Series]]], gap: str) -> list[st
 
 
 def _cells(column: pl.Series) -> list[str]:
-    return [printable(cell) for cell in [column.name, *map(cell_text, column)]]
+    if not column.dtype.is_numeric():
+        return [printable(cell) for cell in [column.name, *map(cell_text, column)]]
+    figures = column.to_list()
+    # Most figures come many times. A set takes -0.0 for 0.0, so zero loses its sign.
+    text_of = {figure: cell_text(abs(figure) if figure == 0 else figure) for figure in set(figures)}
+    return [printable(column.name), *map(text_of.__getitem__, figures)]
 
 
 def _set_right(cells: list[str]) -> list[str]:
     """Pad the cells to one width on the screen, where a character may take two places."""
-    width = max(map(cell_len, cells))
-    return [" " * (width - cell_len(cell)) + cell for cell in cells]
+    widths = {cell: cell_len(cell) for cell in set(cells)}
+    widest = max(widths.values())
+    return [" " * (widest - widths[cell]) + cell for cell in cells]

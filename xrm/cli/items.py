@@ -75,8 +75,7 @@ def _excerpt(tree: Tree, matches: dict[Element, None]) -> tuple[Document, dict[E
     ]
     about_all_results = {"minsup", "minconf", COMPLETE, DECISION_LIST, WEIGHTED_MODEL}
     declarations = root.iterchildren(*map(qualified, TAGS - {QUERY, RULE} - about_all_results))
-    children = "".join(map(_xml, [*declarations, *queries, *rules]))
-    data = f'<x:XRM xmlns:x="{NAMESPACE}" version="{VERSION}">{children}</x:XRM>'.encode()
+    data = _document_of(root, [*declarations, *queries, *rules])
     document, problems, _ = load(XmlFile(io.BytesIO(data)), "")
     if problems:
         unlocated = [Problem("the document", None, "/XRM", each.code, each.message) for each in problems]
@@ -85,6 +84,16 @@ def _excerpt(tree: Tree, matches: dict[Element, None]) -> tuple[Document, dict[E
     row_of = {query: row for row, query in enumerate(queries)}
     row_of.update({rule: row for row, rule in enumerate(rules)})
     return document, row_of
+
+
+def _document_of(root: Element, children: list[Element]) -> bytes:
+    """Spell a document of some of the root's children; if possible in the plain spelling, which is read fastest."""
+    lines = "\n".join(map(_xml, children))
+    if root.nsmap.get(None) != NAMESPACE:
+        return f'<x:XRM xmlns:x="{NAMESPACE}" version="{VERSION}">{lines}</x:XRM>'.encode()
+    for tag in (QUERY, RULE):
+        lines = lines.replace(f'\n<{tag} xmlns="{NAMESPACE}"', f"\n<{tag}")
+    return f'<XRM xmlns="{NAMESPACE}" version="{VERSION}">\n{lines}\n</XRM>'.encode()
 
 
 def _as_xml(item: Any) -> str:
