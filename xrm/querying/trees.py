@@ -44,6 +44,7 @@ class Tree:
     def __init__(self, name: str, data: bytes) -> None:
         self._name = name
         self.data = data
+        self._was_gathered = False
 
     @cached_property
     def root(self) -> Element:
@@ -57,7 +58,9 @@ class Tree:
         if is_parsed:
             return work(self.root)
         with self._file() as file:
-            return [item for _, items in map_pieces(file, work) for item in items]
+            found = [item for _, items in map_pieces(file, work) for item in items]
+        self._was_gathered = True
+        return found
 
     def as_text(self, edit: Callable[[Element], bool] | None = None) -> str:
         """Give the XML for another parser to read: with no prolog, comment or processing instruction, as `root` is.
@@ -67,6 +70,9 @@ class Tree:
         """
         with self._file() as file:
             has_asides = any(self._has_markup(opening, file.root_offset) for opening in (b"<!", b"<?"))
+            was_read = self._was_gathered or "root" in vars(self)
+            if was_read and edit is None and not has_asides:
+                return self.data[file.root_offset :].decode()
 
             def respelt(piece: Element) -> bytes | None:
                 is_edited = edit is not None and edit(piece)
