@@ -17,6 +17,14 @@ from typing import Any, NamedTuple, cast
 
 import llvmlite.binding as llvm
 
+_SETTINGS_OF_THE_COMPILER = (
+    "NUMBA_BOUNDSCHECK",
+    "NUMBA_CPU_FEATURES",
+    "NUMBA_CPU_NAME",
+    "NUMBA_ENABLE_AVX",
+    "NUMBA_OPT",
+)
+
 # The code gets the classes of its results from pickles, and numba's function for that would import all of numba.
 # This function is `return pickle.loads(data[:size])`. Where a step fails, the later steps pass the null on.
 _UNPICKLE = r"""
@@ -97,9 +105,8 @@ def circumstances() -> tuple[object, ...]:
     with suppress(RuntimeError):  # on some processors, LLVM knows only the name
         processor.append(llvm.get_host_cpu_features().flatten())
     numba_version = (_numba_folder() / "_version.py").read_bytes()
-    settings = {name: value for name, value in os.environ.items() if name.startswith("NUMBA_")}
-    settings.pop("NUMBA_CACHE_DIR", None)
-    return processor, sys.version, numba_version, sorted(settings.items())
+    settings = [os.environ.get(name) for name in _SETTINGS_OF_THE_COMPILER]
+    return processor, sys.version, numba_version, settings
 
 
 @cache
