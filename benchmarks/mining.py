@@ -240,11 +240,11 @@ def python_objects(data):
 def cold_call(data):
     path = data / "baskets" / "groceries.csv"
     imports = "import xrm, xrm_miners\nxrm.mine"
-    libraries = "import numpy, polars, lxml.etree, numba"
+    libraries = "import numpy, polars, lxml.etree, llvmlite.binding"
     call = f"xrm.mine('apriori', {str(path)!r}, minsup=0.01)"
     table("`xrm.mine` on groceries at 1%", "Seconds")
     row("`import xrm` and the first call", statement("", f"{imports}\n{call}").seconds)
-    row("of which, importing numpy, polars, lxml and numba", statement("", libraries).seconds)
+    row("of which, importing numpy, polars, lxml and llvmlite", statement("", libraries).seconds)
     row("the first call of a process", statement(imports, call).seconds)
     row("the second call", statement(f"{imports}\n{call}", call).seconds)
 

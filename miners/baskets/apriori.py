@@ -27,7 +27,7 @@ class Apriori(SupportOptions, ItemsetOptions, Miner):
     can_group = True
 
     def mine(self, data: object) -> xrm.Document:
-        from .group_mining import Stated, mine_groups  # these load numba, which --help can do without
+        from .group_mining import Stated, mine_groups  # these have kernels, which --help can do without
         from .mining import mine_document
 
         baskets = open_baskets(data, self)

@@ -37,7 +37,7 @@ class Classifier(ClassifierOptions, Miner):
     def mine(self, data: object) -> xrm.Document:
         from .cells import BinnedTable
         from .document import document_of
-        from .search import Search  # imports numba, which takes time
+        from .search import Search  # has kernels, which --help can do without
         from .training import read_training
 
         training = read_training(data, self)

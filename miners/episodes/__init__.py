@@ -7,7 +7,7 @@ There are two kinds of forecast (forecasting.py, backtests.py). Rules may count 
 and vote (voting.py). Or the lags that matter are mined (lags.py) and give clues (clues.py), from which rules with
 weights are grown (trees.py, learning.py), stored (model_writing.py) and applied (models.py).
 
-A module that has kernels is imported only when it is needed, because importing numba takes time.
+A module that has kernels is imported only when needed, so that --help stays quick.
 """
 
 import csv

@@ -35,7 +35,7 @@ class Horn(HornOptions, Miner):
             given = option("max_atoms_with_constants", self.max_atoms_with_constants)
             raise xrm.InputError(f"{given} is more than {option('max_atoms', self.max_atoms)}, which bounds every rule")
 
-        from .mining import mine  # imports numba, which takes time
+        from .mining import mine  # has kernels, which --help can do without
 
         return mine(data, self)
 

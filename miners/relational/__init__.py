@@ -37,7 +37,7 @@ class Relational(RelationalOptions, Miner):
     reading = FileOptions
 
     def mine(self, data: object) -> xrm.Document:
-        from .mining import mine  # imports numba, which takes time
+        from .mining import mine  # has kernels, which --help can do without
 
         if self.max_atoms > MAX_ATOMS:
             raise xrm.InputError(f"{option('max_atoms', self.max_atoms)}: expected at most {MAX_ATOMS}")

@@ -1,6 +1,6 @@
 """The sequences plugin: frequent sequential patterns, such as "a, then b + c".
 
-A module that has kernels is imported only when needed, because importing numba takes time.
+A module that has kernels is imported only when needed, so that --help stays quick.
 """
 
 import csv

@@ -4,7 +4,7 @@ Each window of an example is a basket of symbols (windows.py). The search counts
 set, and not the windows (search.py). On new data, the rules' responses say where a pattern is (locating.py).
 Where every label was mined, an example's labels compete for its windows (competing.py).
 
-A module that has kernels is imported only when it is needed, because importing numba takes time.
+A module that has kernels is imported only when needed, so that --help stays quick.
 """
 
 import csv

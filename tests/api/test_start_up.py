@@ -26,11 +26,11 @@ with contextlib.suppress(SystemExit):
 assert_absent("numpy", "polars", "lxml")
 
 xrm.read("baskets.xrm")
-assert_absent("numba", "xrm.kinds", "xrm.analysis.diffing", "urllib.request")
+assert_absent("xrm.compiling", "xrm.kinds", "xrm.analysis.diffing", "urllib.request")
 
 with contextlib.suppress(SystemExit):
     xrm.cli.main(["mine", "apriori", "--help"])
-assert_absent("numba")
+assert_absent("llvmlite", "xrm_miners.sets")
 
 xrm.mine("apriori", "baskets.csv", min_count=2)
 assert_absent("duckdb", "pandas", "pyarrow", "xrm.sql", "xrm.graphs", "xrm.matching", "xrm.reporting.job")

@@ -49,9 +49,9 @@ def test_schema(cli):
 @pytest.mark.parametrize(
     ("arguments", "absent"),
     [
-        (["--help"], "polars numpy lxml numba"),
-        (["validate", EXAMPLES / "baskets.xrm"], "numba duckdb pandas lark"),
-        (["mine", "apriori", "-h"], "numba"),
+        (["--help"], "polars numpy lxml llvmlite"),
+        (["validate", EXAMPLES / "baskets.xrm"], "llvmlite duckdb pandas lark"),
+        (["mine", "apriori", "-h"], "llvmlite"),
     ],
 )
 def test_heavy_libraries_are_loaded_only_where_needed(arguments, absent):

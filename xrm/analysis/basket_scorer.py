@@ -23,7 +23,7 @@ class BasketScorer(Recommending, HeldOutScorer):
         return document.rule_table.height > 0 and bool(are_itemsets(in_form(document, "short")).all())
 
     def score(self, document: Document, split: Split) -> pl.DataFrame:
-        from xrm.analysis import hit_rates  # loads numba
+        from xrm.analysis import hit_rates  # has kernels, which most jobs do without
 
         document = in_form(document, "short")
         options = Recommending.from_parameters(self.parameters())

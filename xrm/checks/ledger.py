@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xrm.base.lists import Floats, Mask, Rows
+from xrm.base.lists import Floats, Mask
 from xrm.base.messages import quoted
 from xrm.checks.amounts import Amounts
 from xrm.checks.conjunctions import Conjunctions

@@ -27,7 +27,7 @@ from xrm.model.forms import in_form
 from xrm.model.tables import FLAGS, has_values, ratios
 from xrm.model.tags import COMPLETE, QUERY
 
-if TYPE_CHECKING:  # these modules load numba
+if TYPE_CHECKING:  # these modules have kernels, which most jobs do without
     from xrm.evaluation.completeness.flags import TrueFlags
     from xrm.evaluation.completeness.gaps import Missing
     from xrm.evaluation.completeness.listed import RankedBaskets

@@ -41,7 +41,7 @@ def _are_rare(sets: Lists, baskets: Lists, items: int) -> bool:
 
 
 def _count_by_rarest_item(sets: Lists, baskets: Lists, items: int) -> Ints:
-    from xrm.evaluation.completeness.counters import LocalCounter  # loads numba, which SQL can do without
+    from xrm.evaluation.completeness.counters import LocalCounter  # has kernels, which SQL can do without
 
     counter, order = LocalCounter.ranked(baskets, items)
     filled = np.flatnonzero(sets.lengths)

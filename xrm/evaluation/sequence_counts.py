@@ -16,7 +16,7 @@ def count_sequential(task: Task) -> Answer | None:
     vocabulary = vocabulary_of(task.document, task.referential)
     if vocabulary is None or not isinstance(task.data, SequenceSource):
         return None
-    from xrm.matching import count_patterns  # loads numba
+    from xrm.matching import count_patterns  # has kernels, which most jobs do without
 
     sequences = task.data.sequences
     are_episodes = vocabulary is OF_A_STREAM

@@ -6,6 +6,7 @@ import numpy as np
 
 from xrm.base.lists import Floats
 from xrm.base.threads import blocks, parallel_map
+from xrm.figures.fisher import fill_p_values
 
 Correction: TypeAlias = Literal["holm", "bh", "bonferroni", "none"]
 
@@ -14,11 +15,8 @@ _RULES_A_BLOCK = 2**15  # enough work to be worth handing to a thread
 
 def p_values(both: Floats, left: Floats, right: Floats, size: Floats) -> Floats:
     """Give for each rule the chance that independent sides would share this many individuals, or more."""
-    from xrm.figures.fisher import fill_p_values  # imports numba, which takes time
-
     counts = np.column_stack([both, left, right, size])
     found = np.full(len(both), np.nan)
-    fill_p_values(counts[:0], found[:0])  # compiled here, and not in two threads at once
     list(parallel_map(lambda rows: fill_p_values(counts[rows], found[rows]), blocks(len(found), _RULES_A_BLOCK)))
     return found
 

@@ -1,6 +1,6 @@
 """Knowledge graphs as arrays, and Horn rules on such graphs: for the miner, and for verify, apply and evaluate.
 
-This module is public, and apart from `xrm.plugin` because importing numba takes time.
+This module is public, and apart from `xrm.plugin` because most commands need none of its kernels.
 """
 
 from xrm.data.triples import Triples, read_triples

@@ -1,6 +1,6 @@
 """Matching ordered patterns in sequences: the counting that `verify` and the miners share.
 
-This package is public, and apart from the rest of the API because importing numba takes time.
+This package is public, and apart from the rest of the API because most commands need none of its kernels.
 """
 
 from xrm.kinds.patterns.arrays import THEN, WITH

@@ -1,6 +1,6 @@
 """Splitting itemsets into rules, for the miners of baskets and for `xrm.rules`.
 
-This module is public, and apart from `xrm.plugin` because importing numba takes time.
+This module is public, and apart from `xrm.plugin` because most commands need none of its kernels.
 """
 
 from xrm.base.lists import distinct_pairs

@@ -1,12 +1,10 @@
 """Putting together baskets whose cells lie in several runs."""
 
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
 import polars as pl
 
 from xrm.base.lists import Codes, Lists, Mask, Rows, first_equal, starts_of
+from xrm.compiling import kernel
 
 
 def grouped(runs: Lists, ids: pl.Series) -> tuple[Lists, Mask]:
@@ -16,17 +14,11 @@ def grouped(runs: Lists, ids: pl.Series) -> tuple[Lists, Mask]:
     if is_first.all():
         return runs, is_first
     joined_lengths = np.bincount(firsts, runs.lengths, runs.height).astype(np.int64)
-    cells = _compiled_move()(runs.for_kernel(), firsts, starts_of(joined_lengths))
+    cells = _move(runs.for_kernel(), firsts, starts_of(joined_lengths))
     return Lists.from_lengths(joined_lengths[is_first], cells), is_first
 
 
-@cache
-def _compiled_move() -> Callable[[Lists, Rows, Rows], Codes]:
-    from xrm.compiling import kernel  # most tables are in order, and can do without numba
-
-    return kernel(_move)
-
-
+@kernel
 def _move(runs: Lists, firsts: Rows, free_places: Rows) -> Codes:
     """Copy each run behind the earlier runs of its basket. `free_places` has the next place for each first run."""
     moved = np.empty(len(runs.cells), np.uint32)

@@ -28,7 +28,7 @@ _SAMPLE_CELLS = 3000  # bounds the time that the clues take on wide files
 _LEAST_SAMPLE_ROWS = 50  # however wide the file is
 _LONGEST_CELL = 2**24  # characters; the csv module's own limit would refuse a long list in one cell
 _TAIL_BYTES = 2**12  # enough for a row of totals
-_BYTES_WORTH_A_KERNEL = 2**17  # polars splits less in a few milliseconds, and then numba need not be loaded
+_BYTES_WORTH_A_KERNEL = 2**17  # polars splits less in a few milliseconds, and then no kernel need be loaded
 _SEPARATOR_HINT = re.compile(rb'"?sep=([^\w\s]|\t)"?\s')  # Excel's way to state the separator
 
 

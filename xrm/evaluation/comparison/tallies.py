@@ -153,7 +153,7 @@ class CountedTallies:
         return np.ones((len(results), len(self._samples)), np.bool_)
 
     def _counter(self, sets: Rows, data: Baskets) -> "SetCounter":
-        from xrm.data.baskets.counting import SetCounter  # imports numba, which `import xrm.api` must not
+        from xrm.data.baskets.counting import SetCounter  # has kernels, which most jobs do without
 
         in_data = self._lineup.sets.gather(sets).renumbered(data.positions_of(self._lineup.names))
         return SetCounter.of(in_data.to_column(), len(data.items))

@@ -42,7 +42,7 @@ def predictions(document: Document, decisions: DecisionList, data: object, given
         names = cases.ids().to_frame("row")
         deciders = _deciders(cases, case_list, step)
     else:
-        from xrm.evaluation.decisions.formulas import Decided  # loads DuckDB and numba
+        from xrm.evaluation.decisions.formulas import Decided  # loads DuckDB
 
         with Engines(_without_outcomes(document, decisions), data, vars(given)) as engines:
             decided = Decided(document, decisions, engines)
@@ -87,7 +87,7 @@ def _trial_on_cases(
 
 
 def _trial_in_sql(document: Document, decisions: DecisionList, data: object, given: BasketOptions) -> Trial:
-    from xrm.evaluation.decisions.formulas import Decided  # loads DuckDB and numba
+    from xrm.evaluation.decisions.formulas import Decided  # loads DuckDB
 
     rows = entry_rows(document, decisions)
     if not rows.outcomes:

@@ -71,7 +71,7 @@ def _true_tallies(evidence: Evidence, decisions: DecisionList) -> tuple[Tally, .
 
 def _decided(evidence: Evidence, decisions: DecisionList) -> tuple[Ints, list[Mask]]:
     """Give the deciding entry of each individual, and for each entry the individuals that satisfy its outcome."""
-    from xrm.evaluation.decisions.formulas import Decided  # loads DuckDB and numba
+    from xrm.evaluation.decisions.formulas import Decided  # loads DuckDB
 
     document = evidence.document
     referential = document.referentials[document.referential_rows[decisions.referential]]

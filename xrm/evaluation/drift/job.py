@@ -27,7 +27,7 @@ from xrm.model.document import Document
 from xrm.model.forms import in_form
 from xrm.model.tags import COMPLETE, RULE
 
-if TYPE_CHECKING:  # the tests load numba
+if TYPE_CHECKING:  # that module has kernels, which most jobs do without
     from xrm.evaluation.drift.listed import ListedResults
 
 log = logging.getLogger("xrm")

@@ -36,7 +36,7 @@ class TripleSource(DataSource):
     @cached_property
     def graph(self) -> "Graph":
         """The facts as arrays, on which Horn rules are counted without SQL."""
-        from xrm.graphs import Graph  # loads numba
+        from xrm.graphs import Graph  # has kernels, which most jobs do without
 
         return Graph.of(self._facts)
 
