@@ -83,5 +83,5 @@ class GroupSearch:
         settings = Settings(TARGETS[target], len(items), 1, max_length or len(items), limit)
         if self._relatives is not None:
             settings = settings._replace(relatives=relatives_by_rank(self._relatives, items, groups))
-        sets = laid_out(grow(search_items, settings), np.uint32, is_ordered=target == "frequent")
+        sets = laid_out(grow(search_items, settings), np.uint32)
         return GroupSets(sets if target == "frequent" else sets.in_order(), items, groups)

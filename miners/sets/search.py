@@ -54,7 +54,7 @@ class DepthFirstSearch:
             ranked = self.ranking.order[:items].astype(np.intp)
             settings = settings._replace(relatives=relatives_by_rank(self._relatives, ranked, np.zeros_like(ranked)))
         branches = grow(search_items, settings)
-        return laid_out(branches, cell, is_ordered=target == "frequent")
+        return laid_out(branches, cell)
 
     def _project(self, items: int) -> Projection:
         """Keep only this many of the most frequent items, numbered by rank."""

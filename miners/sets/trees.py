@@ -127,11 +127,8 @@ class _Grower:
         )
 
 
-def laid_out(branches: list[Branch], cell: DTypeLike, *, is_ordered: bool) -> Sets:
-    """Spell out the sets of the branches, with items of the type `cell`. Within a length, the sets keep their order.
-
-    `is_ordered` says that items fall along every path, as they do unless sets took items in to become closed.
-    """
+def laid_out(branches: list[Branch], cell: DTypeLike) -> Sets:
+    """Spell out the sets of the branches, with items of the type `cell`. Within a length, the sets keep their order."""
     longest = max([1, *(len(branch.per_length) - 1 for branch in branches)])
     lengths = np.arange(longest + 1)
     per_branch = np.zeros((len(branches), len(lengths)), np.int64)
@@ -147,7 +144,7 @@ def laid_out(branches: list[Branch], cell: DTypeLike, *, is_ordered: bool) -> Se
     def fill(number: int) -> None:
         rows = first_rows[:-1] + in_earlier_branches[number]
         places = first_cells[:-1] + in_earlier_branches[number] * lengths
-        _write_sets(branches[number].nodes, rows, places, cells, counts, is_ordered)
+        _write_sets(branches[number].nodes, rows, places, cells, counts)
 
     largest_first = reversed(range(len(branches)))
     list(parallel_map(fill, largest_first) if len(counts) > SETS_WORTH_THREADS else map(fill, largest_first))
@@ -168,29 +165,31 @@ def _per_length(tree: Codes, items: int) -> Ints:
 
 
 @kernel
-def _write_sets(tree: Codes, rows: Ints, places: Ints, cells: Codes, counts: Ints, is_ordered: bool) -> None:
+def _write_sets(tree: Codes, rows: Ints, places: Ints, cells: Codes, counts: Ints) -> None:
     """Copy each set of a tree into the table, with its items rising.
 
     Invariant: `path` has the items from the root to the current node, because a tree in preorder changes only the end
     of the path. For each length, `rows` and `places` say where the next set's count and items go.
     """
     path = np.empty(len(rows), np.uint32)
+    one = np.uint64(1)  # unsigned places are not tested for wrapping around
     for node in range(len(tree)):
         length = signed(tree[node, DEPTH]) + 1
         path[length - 1] = tree[node, ITEM]
         if not tree[node, COUNT]:
             continue
-        start = places[length]
+        start = np.uint64(places[length])
         counts[rows[length]] = tree[node, COUNT]
         rows[length] += 1
         places[length] += length
+        # Items fall along a path, but for those that a set took in to become closed. So an insertion sort seldom moves.
+        highest = 0
         for position in range(length):
-            cells[np.uint64(start + position)] = path[np.uint64(length - 1 - position)]
-        if is_ordered:
-            continue
-        for place in range(start + 1, start + length):  # an insertion sort, since few items are out of place
-            item = cells[place]
-            while place > start and cells[place - 1] > item:
-                cells[place] = cells[place - 1]
-                place -= 1
+            item = path[np.uint64(length - 1 - position)]
+            place = start + np.uint64(position)
+            if item < highest:
+                while place > start and cells[place - one] > item:
+                    cells[place] = cells[place - one]
+                    place -= one
             cells[place] = item
+            highest = max(highest, item)

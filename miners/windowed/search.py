@@ -85,7 +85,7 @@ class SetSearch:
         columns = _HOLDERS + 1
         settings = Settings(FREQUENT, len(symbols), min_count, max_length or len(symbols), limit, columns)
         branches = grow(search_symbols, settings)
-        sets = laid_out(branches, np.uint32, is_ordered=True)
+        sets = laid_out(branches, np.uint32)
         # The sets are laid out by length, and otherwise in the order of their nodes.
         set_nodes = [branch.nodes[branch.nodes[:, COUNT] > 0] for branch in branches]
         nodes = np.concatenate([np.empty((0, columns), np.uint32), *set_nodes])

@@ -49,3 +49,9 @@ def test_a_one_hot_frame_of_one_type(dtype, order):
 def test_narrow_floats_keep_their_spelling_and_their_gaps(dtype):
     frame = pd.DataFrame({"x": [0.1, None], "y": [None, 2]}).astype(dtype)
     assert xrm.read_baskets(frame, layout="table").lists.to_list() == [["x=0.1"], ["y=2"]]
+
+
+@pytest.mark.parametrize("data", [[{}], pd.DataFrame(index=[1, 2])])
+def test_rows_without_columns_are_refused(data):
+    with pytest.raises(xrm.InputError, match="there are no columns"):
+        xrm.read_baskets(data)

@@ -9,6 +9,7 @@ import polars as pl
 from xrm.base.front_end import option
 from xrm.base.lists import Ints, Lists
 from xrm.base.messages import quoted
+from xrm.base.threads import parallel_map
 from xrm.data.baskets.options import BasketOptions
 from xrm.data.tables import clues
 from xrm.data.tables.cells import as_text
@@ -34,15 +35,14 @@ def read_flags(sheet: Sheet, options: BasketOptions, names: list[str], columns: 
         stacks = [Stack([number], column) for number, column in enumerate(columns)]  # each has its own decimal mark
     else:
         stacks = stacked(columns)
-    set_rows = []
-    set_columns = []
-    spells_unset = False
-    for stack in stacks:
+
+    def set_cells(stack: Stack) -> tuple[Ints, Ints, bool]:
         places, has_unset_word = _set_places(sheet, options, names, stack)
         places_in_stack, rows = np.divmod(places, max(height, 1))
-        set_rows.append(rows)
-        set_columns.append(np.array(stack.numbers)[places_in_stack])
-        spells_unset |= has_unset_word
+        return rows, np.array(stack.numbers)[places_in_stack], has_unset_word
+
+    set_rows, set_columns, have_unset_words = zip(*parallel_map(set_cells, stacks), strict=True)
+    spells_unset = any(have_unset_words)
     return Flags(Lists.sets_from_pairs(np.concatenate(set_rows), np.concatenate(set_columns), height), spells_unset)
 
 

@@ -161,7 +161,7 @@ def _from_pandas(name: str, column: Any) -> pl.Series:
     cell_type = _plain_type(column.dtype)
     if cell_type is not None:
         return pl.Series(name, column.to_numpy(cell_type), nan_to_null=True)
-    is_mixed = column.dtype == object and len(set(map(type, column.dropna()))) > 1
+    is_mixed = column.dtype == object and len(kinds_of(column.dropna().tolist())) > 1
     if is_mixed:  # Arrow would turn every cell into the type of the first, such as a time of day into its date
         return _column(name, column)
     # Arrow takes no sets and no intervals, and pyarrow may not be installed.

@@ -118,6 +118,8 @@ class Sheet(ABC):
     def cells(self, positions: Sequence[int] | None) -> tuple[pl.Series, Ints]:
         """Give the cells of these columns, or of all, row after row; and how many each row has."""
         columns = self.columns(range(self.width) if positions is None else positions)
+        if not columns:
+            raise self.error("there are no columns to take items from")
         lists = list(map(as_text, columns))
         if len(lists) == 1 and lists[0].dtype == pl.List:
             return flattened(lists[0])
