@@ -24,7 +24,7 @@ _KEY = "(key)"
 _NAMELESS = "a matrix of zeros and ones has no item names; give a frame with named columns, or a sparse matrix"
 _BASKET_CHARACTERS_SHOWN = 60  # enough to recognise a value by
 _FLAG_TYPES = frozenset({bool, np.bool_})
-_ITEMS_PER_BLOCK = 2**16  # so few objects stay in the processor's cache from one pass to the next
+_ITEMS_PER_BLOCK = 2**17  # fewer are numbered sooner than they are handed to a thread
 
 # Guesses look only at the start of the data, since they run in Python.
 _KEYS_SAMPLED = 100

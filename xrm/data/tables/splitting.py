@@ -1,6 +1,7 @@
 """Splitting large text into numbered cells, in one pass that makes no string for a cell."""
 
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,8 @@ from xrm.base.lists import HASH_MULTIPLIER, Codes, Ints, Lists
 from xrm.base.threads import parallel_map, thread_count
 from xrm.compiling import kernel, signed
 from xrm.data.tables.sheet import CodedCells
+
+_Bytes: TypeAlias = NDArray[np.uint8]
 
 _LINE_FEED = ord("\n")
 _QUOTE = ord('"')
@@ -22,12 +25,7 @@ _MORE_SLOT_BITS = 2  # a piece is split again, with a larger table, when its tab
 # A cell's key is its bytes as a number in base 257. No byte is 0, so up to 7 bytes no two cells have one key.
 _BASE = 257
 _LONGEST_EXACT_KEY = 7
-
-# The columns of the table of spellings.
-_KEY = 0
-_START = 1
-_LENGTH = 2
-_COLUMNS = 3
+_MARK_OF_A_LONG_KEY = 2**63  # no exact key has this bit, so equal keys are both exact or both not
 
 
 def split_lines(text: bytes, separator: str) -> CodedCells | None:
@@ -70,7 +68,7 @@ def _cuts_between_lines(text: bytes) -> list[int]:
     return sorted({0, *cuts, len(text)})
 
 
-def _split_piece(text: NDArray[np.uint8], ends_cell: NDArray[np.bool_]) -> tuple[list[str], Lists]:
+def _split_piece(text: _Bytes, ends_cell: NDArray[np.bool_]) -> tuple[list[str], Lists]:
     starts = np.empty(np.count_nonzero(text == _LINE_FEED) + 1, np.int64)
     # There is room for the worst case, since memory that is never written costs nothing.
     cells = np.empty(len(text) // 2, np.uint32)
@@ -87,12 +85,12 @@ def _split_piece(text: NDArray[np.uint8], ends_cell: NDArray[np.bool_]) -> tuple
 
 @kernel
 def _number_cells(
-    text: NDArray[np.uint8],
+    text: _Bytes,
     ends_cell: NDArray[np.bool_],
     slot_bits: int,
     starts: Ints,
     cells: Codes,
-    joined: NDArray[np.uint8],
+    joined: _Bytes,
 ) -> tuple[int, int]:
     """Fill `starts` and `cells` with the lines, and `joined` with the distinct spellings, each with an end mark.
 
@@ -105,10 +103,12 @@ def _number_cells(
     slots = np.zeros(1 << slot_bits, np.uint32)
     last_slot = np.uint64(len(slots) - 1)
     shift = np.uint64(64 - slot_bits)
-    known = np.empty((len(slots) // 2, _COLUMNS), np.uint64)
+    # For each number that a slot can hold: the spelling's key, and where the spelling ends in `joined`.
+    keys = np.empty(len(slots) // 2 + 1, np.uint64)
+    ends = np.empty(len(keys), np.uint64)
+    ends[0] = 0
     one = np.uint64(1)  # unsigned positions are not tested for wrapping around
     spellings = 0
-    joined_bytes = np.uint64(0)
     lines = 0
     cell_count = np.uint64(0)
     starts[0] = 0
@@ -130,33 +130,53 @@ def _number_cells(
         length = at - start
 
         if length:
+            if length > _LONGEST_EXACT_KEY:
+                key |= np.uint64(_MARK_OF_A_LONG_KEY)
             slot = (key * np.uint64(HASH_MULTIPLIER)) >> shift
-            while slots[slot]:
-                number = slots[slot] - one
-                is_equal = known[number, _KEY] == key and known[number, _LENGTH] == length
-                if is_equal and length > _LONGEST_EXACT_KEY:
-                    for offset in range(length):
-                        is_equal &= joined[known[number, _START] + offset] == text[start + offset]
-                if is_equal:
-                    break
+            held = np.uint64(slots[slot])
+            while held:
+                if keys[held] == key:
+                    if length <= _LONGEST_EXACT_KEY:
+                        break
+                    if _are_equal(joined, ends[held - one], ends[held] - one, text, start, length):
+                        break
                 slot = (slot + one) & last_slot
-            if not slots[slot]:
-                if spellings == len(known):
-                    return 0, 0
-                known[spellings, _KEY] = key
-                known[spellings, _START] = joined_bytes
-                known[spellings, _LENGTH] = length
-                for offset in range(length):
-                    joined[joined_bytes + offset] = text[start + offset]
-                joined[joined_bytes + length] = _END_OF_SPELLING
-                joined_bytes += length + one
+                held = np.uint64(slots[slot])
+            if not held:
                 spellings += 1
-                slots[slot] = spellings
-            cells[cell_count] = slots[slot] - one
+                if spellings == len(keys):
+                    return 0, 0
+                held = np.uint64(spellings)
+                slots[slot] = held
+                keys[held] = key
+                ends[held] = _append(joined, ends[held - one], text, start, length)
+            cells[cell_count] = held - one
             cell_count += one
 
         if text[at] == _LINE_FEED:
             lines += 1
             starts[lines] = cell_count
         at += one
-    return lines, signed(joined_bytes)
+    return lines, signed(ends[spellings])
+
+
+@kernel
+def _are_equal(
+    joined: _Bytes, first: np.uint64, end: np.uint64, text: _Bytes, start: np.uint64, length: np.uint64
+) -> bool:
+    """Tell whether `joined[first:end]` equals the cell that has this start and length."""
+    if end - first != length:
+        return False
+    is_equal = True
+    for offset in range(length):
+        is_equal &= joined[first + offset] == text[start + offset]
+    return is_equal
+
+
+@kernel
+def _append(joined: _Bytes, end: np.uint64, text: _Bytes, start: np.uint64, length: np.uint64) -> int:
+    """Copy a cell and an end mark to the end of `joined`, and give the new end."""
+    for offset in range(length):
+        joined[end + offset] = text[start + offset]
+    joined[end + length] = _END_OF_SPELLING
+    return signed(end + length) + 1
