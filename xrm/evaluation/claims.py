@@ -22,22 +22,31 @@ from xrm.sql.sources import CannotEvaluate
 if TYPE_CHECKING:  # the engine loads DuckDB
     from xrm.sql.engine import Engine
 
+_CODES_OF_BROKEN_CLAIMS = ("false-fact", "violated-dependency", "violated-constraint")
+
 
 def check_claims(evidence: Evidence, findings: Findings) -> None:
     """Report the facts that the data lacks, and the dependencies and constraints that the data breaks."""
+    for finding in _findings_of_claims(evidence):
+        findings.add(finding)
+        if finding.code in _CODES_OF_BROKEN_CLAIMS:
+            evidence.broken_claims.add(finding.place)
+
+
+def _findings_of_claims(evidence: Evidence) -> Iterator[Finding]:
     document = evidence.document
     tables = TableChecker(evidence.engines)
     if document.facts:
-        findings.extend(_check_facts(tables.open_engine()))
-    findings.extend(check_assumed_measure(document, tables))
+        yield from _check_facts(tables.open_engine())
+    yield from check_assumed_measure(document, tables)
     for tag, claims in document.table_claims.items():
         for row, claim in enumerate(claims):
-            findings.extend(_judge("violated-dependency", Place(tag, row), claim.id, partial(tables.breach, claim)))
+            yield from _judge("violated-dependency", Place(tag, row), claim.id, partial(tables.breach, claim))
         evidence.coverage.dependencies += len(claims)
     evidence.coverage.constraints += len(document.constraints)
     for row, constraint in enumerate(document.constraints):
         find_breach = partial(_constraint_breach, tables.open_engine(), constraint)
-        findings.extend(_judge("violated-constraint", Place("Constraint", row), constraint.id, find_breach))
+        yield from _judge("violated-constraint", Place("Constraint", row), constraint.id, find_breach)
 
 
 def _check_facts(engine: "Engine") -> Iterator[Finding]:

@@ -65,6 +65,8 @@ class Evidence:
     """How far a share may have moved. With a tolerance, the data is taken to be new."""
     coverage: Coverage = field(default_factory=Coverage)
     """What the checks so far have looked at."""
+    broken_claims: set[Place] = field(default_factory=set)
+    """The facts, dependencies and constraints that the checks so far have found to be false."""
 
     @cached_property
     def true_figures(self) -> FiguresByKind:

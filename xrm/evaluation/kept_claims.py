@@ -1,20 +1,45 @@
-"""The claims of completeness and the flags that a document has after it is recounted."""
+"""The claims and the flags that a document has after it is recounted."""
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from xrm.base.messages import counted, quoted
+from xrm.checks.findings import FIELDS, Place
 from xrm.evaluation.completeness_checks import has_flags
 from xrm.evaluation.evidence import Evidence
 from xrm.figures.thresholds import values_in_force
+from xrm.logic.printing import format_formula
 from xrm.model.completeness import Completeness
 from xrm.model.declarations import Threshold
+from xrm.model.document import Document
 from xrm.model.tables import FLAGS
+from xrm.model.tags import FACT
 
 log = logging.getLogger("xrm")
+
+
+def without_broken_claims(evidence: Evidence) -> Document:
+    """Give the document without the facts, dependencies and constraints that `check_claims` found to be false."""
+    document = evidence.document
+    broken = evidence.broken_claims
+    if not broken:
+        return document
+    kept: dict[str, Any] = {}
+    for kind in {place.kind for place in broken}:
+        claims = getattr(document, FIELDS[kind])
+        kept[FIELDS[kind]] = tuple(claim for row, claim in enumerate(claims) if Place(kind, row) not in broken)
+
+    first = min(broken)
+    first_claim = getattr(document, FIELDS[first.kind])[first.row]
+    name = format_formula(first_claim) if first.kind == FACT else first_claim.id
+    others = f" and {counted(len(broken) - 1, 'other claim')}" if len(broken) > 1 else ""
+    log.warning(f"What the data breaks is left out of the recounted document: {quoted(name)}{others}")
+    return replace(document, **kept)
 
 
 def claims_that_hold(evidence: Evidence, stated: Sequence[Completeness] = ()) -> tuple[Completeness, ...]:

@@ -19,7 +19,7 @@ from xrm.evaluation.completeness_checks import are_settled_by_data
 from xrm.evaluation.decisions.tallies import with_true_tallies
 from xrm.evaluation.engines import Engines
 from xrm.evaluation.evidence import Evidence, run_checks
-from xrm.evaluation.kept_claims import claims_that_hold, with_true_flags
+from xrm.evaluation.kept_claims import claims_that_hold, with_true_flags, without_broken_claims
 from xrm.evaluation.measures import refreshed_measures
 from xrm.evaluation.stated_figures import check_all_counted, check_figures
 from xrm.figures.thresholds import FIGURE_OF, is_below, thresholds_of
@@ -94,7 +94,7 @@ def require_all_counted(evidence: Evidence, problems: list[Problem]) -> None:
 def refreshed(evidence: Evidence, job: str, stated: Sequence[Completeness] = ()) -> Document:
     """Give the document with the true figures. The provenance gains a step that is named after the job.
 
-    The data must still be open, since flags and claims of completeness are checked on it.
+    `check_claims` must have run. The data must still be open, since flags and completeness are checked on the data.
     """
     document = evidence.document
     has_changed = run_checks(evidence, check_figures).total > 0
@@ -108,7 +108,7 @@ def refreshed(evidence: Evidence, job: str, stated: Sequence[Completeness] = ())
         own_step(job), sources=evidence.engines.sources, parameters=(*reading, *missed_minsups, *missed_minconfs)
     )
     return replace(
-        document,
+        without_broken_claims(evidence),
         provenance=(*document.provenance, step),
         referentials=tuple(map(_counted_exactly, document.referentials, evidence.true_counts.sizes)),
         minsups=minsups,
