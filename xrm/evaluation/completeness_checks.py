@@ -88,10 +88,19 @@ def _describe_proof(claims: Sequence[Completeness], evidence: Evidence) -> str:
     nouns = " and ".join(f"{noun}s" for noun in _NOUNS if any(claim.noun == noun for claim in claims))
     where = _where_complete({claim.referential for claim in claims}, evidence)
     # Under a hierarchy the claims pass over the categories, and "complete" alone would promise too much.
-    lacked = set.intersection(*(set(claim.itemset.lacks) for claim in claims))
+    lacked = _lacked_items(claims)
     passed_over = sorted(lacked.intersection(item_names(in_form(document, "short")))) if lacked else []
     among = f", among those without {listing(passed_over, _ITEMS_NAMED)}" if passed_over else ""
     return f"{nouns} complete{where}{among}"
+
+
+def _lacked_items(claims: Sequence[Completeness]) -> set[str]:
+    """Give each item that all the claims of some referential pass over."""
+    lacked_in: dict[str, set[str]] = {}
+    for claim in claims:
+        lacks = set(claim.itemset.lacks)
+        lacked_in[claim.referential] = lacked_in.get(claim.referential, lacks) & lacks
+    return set[str]().union(*lacked_in.values())
 
 
 def _where_complete(claimed: set[str], evidence: Evidence) -> str:

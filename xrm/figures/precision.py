@@ -66,9 +66,13 @@ def slacks(document: Document, table: pl.DataFrame, figure: str) -> Floats:
     return slack_for(row_decimals(document, table, figure))
 
 
+def _has_step(document: Document, algorithm: str) -> bool:
+    return any(step.algorithm == algorithm for step in document.provenance)
+
+
 def _source_decimals(document: Document, figure: str) -> int:
     """Give the decimals that a converted file printed this column of its rules to, or 0 if the file does not say."""
-    if any(step.algorithm == "merge" for step in document.provenance):
+    if _has_step(document, "merge"):
         return 0  # the parameter speaks of only one of the merged files
     pattern = re.compile(rf"{re.escape(figure)}=(\d\d?)")
     values = [value for step in document.provenance for name, value in step.parameters if name == SOURCE_DECIMALS]
@@ -79,17 +83,21 @@ def measure_slacks(document: Document, referentials: Codes, values: Floats) -> F
     """Give how far each value of one named measure may be from the truth. `referentials` has each value's row.
 
     A precision speaks of the ratios. Another tool may have printed a measure to other decimals, or to a number of
-    significant digits, so for a converted or rounded document the digits of the whole column decide.
+    significant digits, so for a converted or rounded document the digits of the whole column decide. A merged
+    document's column comes from several files, so there each value's own digits decide.
     """
     decimals = referential_decimals(document)[referentials]
     exact = NOISE * np.maximum(np.abs(values), 1)
-    is_converted = any(step.algorithm == "convert" for step in document.provenance)
-    may_be_rounded = is_converted | np.isfinite(decimals)
+    may_be_rounded = _has_step(document, "convert") | np.isfinite(decimals)
     if not may_be_rounded.any():
         return exact
     column = pl.Series(values, nan_to_null=True)
-    by_decimals = 0.1 ** np.minimum(decimals, _digits_needed(column, pl.Series.round, _FEWEST_DECIMALS))
+    places = _digits_needed(column, pl.Series.round, _FEWEST_DECIMALS)
     significant = _digits_needed(column, pl.Series.round_sig_figs, _FEWEST_SIGNIFICANT_DIGITS)
+    if not _has_step(document, "merge"):
+        places = places.max(keepdims=True)
+        significant = significant.max(keepdims=True)
+    by_decimals = 0.1 ** np.minimum(decimals, places)
     with np.errstate(divide="ignore"):
         digits_before_point = np.floor(np.log10(np.abs(values))) + 1
     by_significant_digits = 10.0 ** (digits_before_point - significant)
@@ -97,12 +105,16 @@ def measure_slacks(document: Document, referentials: Codes, values: Floats) -> F
     return slack
 
 
-def _digits_needed(column: pl.Series, round_to: Callable[[pl.Series, int], pl.Series], fewest: int) -> float:
-    """Give the fewest digits to which rounding changes no value, or infinity if the values have all their digits."""
+def _digits_needed(column: pl.Series, round_to: Callable[[pl.Series, int], pl.Series], fewest: int) -> Floats:
+    """Give for each value the fewest digits to which rounding changes nothing; infinity if the value has all digits."""
+    needed = np.full(len(column), np.inf)
     for digits in range(fewest, _ALL_DIGITS):
-        if ((round_to(column, digits) - column).abs() <= RELATIVE_NOISE * column.abs()).all():
-            return digits
-    return np.inf
+        is_unchanged = (round_to(column, digits) - column).abs() <= RELATIVE_NOISE * column.abs()
+        is_enough = is_unchanged.fill_null(True).to_numpy()
+        needed[is_enough & np.isinf(needed)] = digits
+        if is_enough.all():
+            break
+    return needed
 
 
 def is_coarse(referential: Referential) -> bool:

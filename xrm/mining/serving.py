@@ -12,6 +12,7 @@ from xrm.mining import plugins
 from xrm.mining.plugins import Miner
 from xrm.model.declarations import Provenance
 from xrm.model.document import Document
+from xrm.model.pruning import results_over
 
 Job = TypeVar("Job", bound=Options)
 """An applier or a scorer."""
@@ -34,8 +35,13 @@ def service_for(document: Document, step: Provenance | None) -> Service:
     if named is not None and _has_own_service(named):
         return Service(named, recorded)
 
-    kind = kind_of(document, document.referentials_of(step))
-    unrecorded = [(name, value) for name, value in kind.stated_parameters().items() if name not in dict(recorded)]
+    referentials = document.referentials_of(step)
+    kind = kind_of(document, referentials)
+    stated = kind.stated_parameters()
+    if stated and 0 < len(referentials) < len(document.referentials):
+        # In a merged document, another run's rules may need facts that this run's data cannot give.
+        stated = type(kind)(results_over(document, referentials)).stated_parameters()
+    unrecorded = [(name, value) for name, value in stated.items() if name not in dict(recorded)]
     parameters = (*recorded, *unrecorded)
     if kind.miner is not None and dict(parameters).keys() >= set(kind.needed_parameters):
         return Service(plugins.load(plugins.find(kind.miner)), parameters)

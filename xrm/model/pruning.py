@@ -12,7 +12,7 @@ from xrm.base.lists import Codes, Mask
 from xrm.logic.formulas import Atom, Formula, leaves
 from xrm.model.bounding import SomeResults
 from xrm.model.completeness import Completeness
-from xrm.model.declarations import AtomRefs
+from xrm.model.declarations import AtomRefs, Referential
 from xrm.model.document import Document
 from xrm.model.joining import renumbered
 from xrm.model.predictors import Predictor
@@ -30,6 +30,14 @@ def without_rules(document: Document) -> Document:
     """Keep only the queries that are results in their own right."""
     only_queries = keeping(document, rules=[], queries=np.flatnonzero(document.is_listed))
     return replace(only_queries, minconfs=())
+
+
+def results_over(document: Document, referentials: Sequence[Referential]) -> Document:
+    """Keep only the queries and the rules that are over these referentials."""
+    rows = [document.referential_rows[referential.id] for referential in referentials]
+    rules = np.flatnonzero(np.isin(document.rule_referentials, rows))
+    queries = np.flatnonzero(np.isin(document.query_referentials, rows))
+    return keeping(document, rules=rules, queries=queries)
 
 
 def keeping(document: Document, *, rules: RowNumbers, queries: RowNumbers) -> Document:
