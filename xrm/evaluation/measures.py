@@ -19,7 +19,7 @@ from xrm.evaluation.stated_figures import Comparison, figure_text
 from xrm.figures.foreign_measures import FOREIGN_FORMULAS
 from xrm.figures.intervals import floats
 from xrm.figures.lift_bound import lift_lower_bounds
-from xrm.figures.measures import FORMULAS
+from xrm.figures.measures import BOTH, FORMULAS, LEFT, RIGHT, TOTAL
 from xrm.figures.precision import measure_slacks
 from xrm.kinds.horn import FUNCTIONAL_POSITION
 from xrm.kinds.sequences import SEQUENTIAL_LIFT, are_sequential
@@ -152,6 +152,7 @@ class _Recounter:
         return {
             **{name: partial(self._by_formula, formula) for name, formula in formulas.items()},
             **{name: partial(self._zero_if_undefined, FORMULAS[name]) for name in ("zhangs_metric", "certainty")},
+            "weka_leverage_count": self._weka_leverage_count,
             "p_value": self._p_value,
             "fishers_exact_test": self._p_value,
             "lift_lower_bound": self._lift_lower_bound,
@@ -191,6 +192,12 @@ class _Recounter:
         """Recount a measure for which mlxtend writes 0 where the formula divides zero by zero."""
         true = self._by_formula(formula)
         return true._replace(by_convention=np.where(np.isnan(true.values), 0.0, np.nan))
+
+    def _weka_leverage_count(self) -> TrueMeasure:
+        """Recount the leverage in baskets, whose decimals Weka cuts off. In floats, a whole 3 can become a 2."""
+        excess = self._by_formula(BOTH - LEFT * RIGHT / TOTAL)
+        just_below = np.nextafter(excess.values, 0)
+        return excess._replace(values=np.trunc(excess.values), by_convention=np.trunc(just_below))
 
     def _p_value(self) -> TrueMeasure:
         from xrm.figures.significance import p_values  # loads numba

@@ -42,7 +42,7 @@ class Apyori(Format):
         else:
             raise source.error("no line starts with one of apyori's RelationRecords")
         listing = cells.listing_of(source, rules.drop("items"), separator=",")
-        _refuse_strange_rules(source, rules, listing)
+        _refuse_rules_of_other_items(source, rules, listing)
         return [listing]
 
 
@@ -80,7 +80,7 @@ def _rules_in_json(source: Input) -> pl.DataFrame:
     return rules
 
 
-def _refuse_strange_rules(source: Input, rules: pl.DataFrame, listing: Listing) -> None:
+def _refuse_rules_of_other_items(source: Input, rules: pl.DataFrame, listing: Listing) -> None:
     """Refuse a rule whose sides do not make up the items of its record, from which the support comes."""
 
     def items_in(column: str) -> pl.Series:

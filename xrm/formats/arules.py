@@ -65,7 +65,7 @@ class Arules(Format):
             sets += [rows[side] for side in sides]
         has_commas_in_names = _has_commas_in_names(source, header, _inside_braces(pl.concat(sets)))
         listing.split = partial(_items, has_commas_in_names=has_commas_in_names)
-        return [listing]
+        return [columns.with_closed_marks(listing)]
 
     def write(self, document: Document, file: IO[bytes]) -> None:
         arules_table.write(document, file)

@@ -41,7 +41,7 @@ def _frame_of(source: Input) -> pl.DataFrame:
     if source.frame is not None:
         return source.frame
     if source.container == "json":
-        return pl.read_ndjson(source.text)
+        return pl.read_ndjson(source.text, infer_schema_length=None)
     if source.container != "parquet":
         return pl.DataFrame()
     parts = [content for content in source.parts.values() if content] or [source.content]

@@ -66,7 +66,7 @@ class _Tidy(Format):
                 rows = rows.with_columns(pl.col("note").str.replace(rf"^'({_STARTS_FORMULA})", "$1"))
         results[0] = results[0]._replace(rows=rows.drop("precision", strict=False))
         listing = columns.listing_of(source, results, "," if is_own else None)
-        listing = replace(listing, precision=precision, annotations=annotations)
+        listing = replace(listing, precision=precision, annotations=annotations or listing.annotations)
         if groups.KEY_COLUMN not in rows:
             return [listing]
         # A small group's figures are short, such as 0.5, without being rounded.
@@ -110,7 +110,7 @@ def with_flags_read(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
     for flag in flags:
         word = pl.col(flag).cast(pl.String).str.to_lowercase()
         source.refuse(rows, ~word.is_in(["true", "false", ""]), f"is neither true nor false, as {flag} must be", flag)
-        rows = rows.with_columns(word.replace_strict({"true": True, "false": False}, default=None))
+        rows = rows.with_columns(word.replace_strict(columns.TRUTH_OF_WORD, default=None))
     return rows
 
 

@@ -74,7 +74,7 @@ def reread(
         best = _best_reading(data, step, given, known, needed_columns)
         baskets = announced(best.baskets, best.how)
     baskets = _in_known_spellings(baskets, known, step)
-    if step is not None and ("from", "arules") in step.parameters:
+    if step is not None and step.algorithm == "convert":  # arules' items also arrive as PMML, or in any table
         baskets = with_complements(baskets, known)
     baskets = _with_known_group_columns(baskets, step)
     if groups and baskets.groups is not None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from xrm.base.messages import quoted
-from xrm.data.tables.cells import MISSING_WORDS, as_text
+from xrm.data.tables.cells import MISSING_WORDS, as_text, means_no_value
 from xrm.formats.common import arrows, cells, opening, units
 from xrm.formats.common.headers import NAMES, PERCENT_SIGN, SET_NAMES, SETS, key_of
 from xrm.formats.common.inputs import Input, spelt
@@ -18,6 +18,8 @@ from xrm.formats.common.units import InUnits
 
 ROW_LABELS = re.compile(r"(?i)\s*(?:column \d+|unnamed: \d+|x|\.\.\.1|index|line|)\s*")
 """The names of columns that only number the rows."""
+
+TRUTH_OF_WORD = {"true": True, "false": False}
 
 # What is left around the items where a program cut Python's text of a set at its commas.
 _OPENS_QUOTE = r"^(?:frozenset\()?[\[{(]?'"
@@ -40,7 +42,21 @@ def results_in(source: Input) -> list[InUnits]:
 def listing_of(source: Input, results: list[InUnits], separator: str | None = None) -> Listing:
     """Make the one listing of results whose sets `cells` can read."""
     listing = cells.listing_of(source, *(each.rows for each in results), separator=separator)
-    return replace(listing, percentages=shared_percentages(source, results))
+    return with_closed_marks(replace(listing, percentages=shared_percentages(source, results)))
+
+
+def with_closed_marks(listing: Listing) -> Listing:
+    """Take the itemsets' column `closed` as their flags, if the column holds only truth values.
+
+    A column `maximal` is not taken so. In arules, for one, the word means maximal among the listed itemsets.
+    """
+    if listing.queries is None or "closed" not in listing.queries:
+        return listing
+    words = listing.queries["closed"].cast(pl.String, strict=False).str.to_lowercase()
+    marks = words.replace_strict(TRUTH_OF_WORD, default=None, return_dtype=pl.Boolean)
+    if (marks.is_null() & ~means_no_value(words) & (words != "")).any():
+        return listing
+    return replace(listing, queries=listing.queries.with_columns(marks), annotations=(*listing.annotations, "closed"))
 
 
 def shared_percentages(source: Input, results: list[InUnits]) -> set[str]:

@@ -24,6 +24,8 @@ from xrm.model.tables import has_values, measure_names
 
 _MOST_SHOWN = 8  # numbers or ids in one message
 _BLOCK_ROWS = 2**16  # that one thread spells at a time
+ESTIMATES = "the mark that the figures are estimates"
+
 _COLUMNS = ("support", "confidence", "lift", "count", "closed", "maximal", "note")
 _DECLARATIONS = (
     "facts",
@@ -154,6 +156,8 @@ def _contents(document: Document, *, with_queries: bool) -> list[str]:
     names += [field.replace("_", " ") for field in _DECLARATIONS if getattr(document, field)]
     if any(each.label is not None for each in document.referentials):
         names.append("labels")
+    if any(each.counting == "estimated" for each in document.referentials):
+        names.append(ESTIMATES)
     return list(dict.fromkeys(names))
 
 

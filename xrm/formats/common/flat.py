@@ -51,6 +51,7 @@ def flat(document: Document, format: str, *, with_queries: bool = True) -> Flat:
     is_of_baskets = len(document.referentials) < 2 and exporting.are_plain_itemsets(document)
     has_groups = bool(groups.key_texts(document))
     kept = exporting.names_in_a_table(document, document.rule_table, document.query_table, has_groups=has_groups)
+    kept.append(exporting.ESTIMATES)  # One of the facts says how the results were counted.
     exporting.say_dropped(format, document, kept, with_queries=with_queries)
 
     def marked(table: pl.DataFrame) -> pl.DataFrame:

@@ -185,13 +185,12 @@ def assemble(source: Input, listing: Listing, *, least_slack: float, most_slack:
         keys = pl.DataFrame([keys, mentions["count"]]).to_struct()
     firsts, query_of = _in_order_met(keys)
     # A line that says something else of a set than the first line gets a query of its own, for `verify` to check.
-    distance = (mentions["support"] - _first_stated(mentions["support"], query_of, len(firsts)).gather(query_of)).abs()
-    is_rounded_otherwise = (distance > least_slack) & (distance <= 2 * most_slack)
+    first_supports = _first_stated(mentions["support"], query_of, len(firsts)).gather(query_of)
+    other_supports = _rounded_otherwise(mentions["support"], first_supports, least_slack, most_slack)
     other_repeats = _repeats_that_differ(queries, firsts[query_of[: queries.height]])
-    if is_rounded_otherwise.any() or len(other_repeats):
+    if has_values(other_supports) or len(other_repeats):
         query_of[other_repeats] = len(firsts) + np.arange(len(other_repeats))
-        own_support = pl.when(is_rounded_otherwise).then(mentions["support"])
-        firsts, query_of = _in_order_met(pl.select(query=query_of, support=own_support).to_struct())
+        firsts, query_of = _in_order_met(pl.DataFrame({"query": query_of, "support": other_supports}).to_struct())
     table = mentions[firsts].with_columns(atoms=lists.gather(text_of[firsts]))
     findings = Findings()
     for name, allowed in ("count", 0), ("support", 2 * most_slack):
@@ -255,6 +254,16 @@ def _sets(source: Input, listing: Listing, rows: pl.DataFrame) -> tuple[list[Ato
     # A body reads best in its own order, and an itemset is checked fastest in a sorted one.
     lists = as_written if listing.individuals or listing.predicates else as_sets
     return list(atoms), lists.to_column(), set_of
+
+
+def _rounded_otherwise(supports: pl.Series, firsts: pl.Series, least_slack: float, most_slack: float) -> pl.Series:
+    """Give each support that differs from its set's first support as two roundings of one share can; else null.
+
+    A support that is nearer adds nothing to the first, and a support that is further off contradicts the first.
+    """
+    distance = (supports - firsts).abs()
+    is_another_rounding = (distance > least_slack) & (distance <= 2 * most_slack)
+    return pl.select(pl.when(is_another_rounding).then(supports)).to_series()
 
 
 def _repeats_that_differ(queries: pl.DataFrame, first_rows: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -19,7 +19,7 @@ from xrm.xml.parsing import SAFE, Element
 
 _ATTRIBUTES = {
     "Item": ("id", "value", "field", "category"),
-    "Itemset": ("id", "support"),
+    "Itemset": ("id", "support", "numberOfItems"),
     "AssociationRule": ("id", "antecedent", "consequent", "support", "confidence", "lift", "leverage", "affinity"),
 }
 _TAGS = list(_ATTRIBUTES)

@@ -59,6 +59,7 @@ def _listing(source: Input, model: Model, number: int) -> Listing:
     itemsets = model.table("Itemset")
     rules = model.table("AssociationRule")
     _check_references(source, items, itemsets, rules)
+    _check_lengths(source, itemsets)
     _point_out_other_numbers(source, model, {"numberOfItemsets": itemsets.height, "numberOfRules": rules.height})
     names = _item_names(items, has_group_field=model.has_group_field)
     queries = _queries(itemsets, rules)
@@ -100,6 +101,13 @@ def _check_references(source: Input, items: pl.DataFrame, itemsets: pl.DataFrame
     for side in SIDES:
         is_known = pl.col(side).is_in(itemsets["id"].implode()).fill_null(False)
         source.refuse(rules, ~is_known, "is not the id of an Itemset", side)
+
+
+def _check_lengths(source: Input, itemsets: pl.DataFrame) -> None:
+    """Refuse an itemset that has more or fewer items than the itemset states, since its meaning is then in doubt."""
+    stated = pl.col("numberOfItems").str.strip_chars().cast(pl.Float64, strict=False)
+    differs = pl.col("numberOfItems").is_not_null() & stated.ne_missing(pl.col("references").list.len())
+    source.refuse(itemsets, differs, "is an Itemset whose numberOfItems is not the number of its items", "id")
 
 
 def _point_out_other_numbers(source: Input, model: Model, found: dict[str, int]) -> None:

@@ -44,6 +44,8 @@ def columns_of(source: Input, rows: pl.DataFrame, *, are_ordered: bool = False) 
             logging.getLogger("xrm").warning(f"{source.name}: #{key} is a list and no figure, so it is left out")
             continue
         values = own["value"].str.strip_chars().alias(name)
+        if name in NAME_OF_KEY.values():
+            source.refuse(own, values == "", f"has no figure after #{key.strip()}, so the line was cut short", "text")
         columns[name] = values if own.height == rows.height else values.clear(rows.height).scatter(own["row"], values)
     return pl.DataFrame([rows["line"], *columns.values()])
 

@@ -10,8 +10,8 @@ import polars as pl
 from xrm.formats.common.inputs import Input
 from xrm.formats.common.listing import Listing
 from xrm.formats.common.plugins import Format
-from xrm.formats.weka import items
-from xrm.model.tables import SIDES
+from xrm.formats.weka import header, items
+from xrm.model.tables import SIDES, has_values
 
 _NOTHING_FOUND = r"No (?:large itemsets and )?rules found!"
 _FPGROWTH = r"FPGrowth found \d+ rules"
@@ -34,6 +34,7 @@ _NAME_OF_METRIC = {
     "conv": "weka-conviction",  # Weka adds 1 to the counter-examples
     "acc": "weka-predictive-accuracy",  # the confidence that PredictiveApriori expects on new data
 }
+_LEVERAGE_COUNT = "weka-leverage-count"  # the 4 of `lev:(0.21) [4]`
 _DECIMALS = 2
 
 _TEXT = pl.col("text")
@@ -103,11 +104,8 @@ def _size_in(prose: str) -> int | None:
 def _listing(source: Input, run: pl.DataFrame, prose: str, size: int | None) -> Listing:
     rules = _rules(source, run.filter(part=_RULES))
     itemsets = _itemsets(source, run.filter(part=_ITEMSETS))
-    found = re.search(r"FPGrowth found (\d{1,15}) rules", prose)
-    if found and int(found[1]) > rules.height:
-        log.info(f"{source.name}: Weka found {found[1]} rules, and printed {rules.height}")
+    header.point_out_differences(source, prose, rules, itemsets)
     minconf = re.search(r"Minimum metric <confidence>: (\d+(?:[.,]\d+)?)", prose)
-    min_counts = re.findall(r"Minimum support: \S+ \((\d+) instances\)", prose)
     return Listing(
         partial(items.split, source),
         rules=rules,
@@ -116,7 +114,7 @@ def _listing(source: Input, run: pl.DataFrame, prose: str, size: int | None) -> 
         size=size,
         minconf=float(minconf[1].replace(",", ".")) if minconf else None,
         least_decimals=_DECIMALS,
-        parameters=tuple(("source-min-count", count) for count in min_counts),
+        parameters=tuple(("source-min-count", count) for count in header.min_counts(prose)),
     )
 
 
@@ -149,12 +147,15 @@ def _rules(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
             metrics=first_metric + pl.col("rest"),
         )
         .with_columns(*_items_and_count("antecedent", "antecedent_count"), *_items_and_count("consequent", "count"))
-        .with_columns(metrics)
+        .with_columns(*metrics, pl.col("rest").str.extract(r"lev:\([^)]*\) \[([^\]]*)\]").alias(_LEVERAGE_COUNT))
         .collect()
         .sort("line")
     )
     source.refuse(rules, pl.col("number").is_null() | pl.col("metrics").is_null(), "is not a rule as Weka prints it")
-    return rules.select("line", *SIDES, "antecedent_count", "count", *(_NAME_OF_METRIC[key] for key in keys))
+    measures = [_NAME_OF_METRIC[key] for key in keys]
+    if has_values(rules[_LEVERAGE_COUNT]):
+        measures.append(_LEVERAGE_COUNT)
+    return rules.select("line", *SIDES, "antecedent_count", "count", *measures)
 
 
 def _itemsets(source: Input, rows: pl.DataFrame) -> pl.DataFrame:
