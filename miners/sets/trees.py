@@ -1,8 +1,9 @@
 """Running a search kernel on every core, and laying the trees that it writes out as a table of sets."""
 
+import math
 from collections.abc import Callable
-from itertools import pairwise
 from threading import Lock
+from time import perf_counter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..thresholds import TooMany
 from .job import COUNT, DEPTH, FREQUENT, ITEM, SIZE, SPARE, TREE_COLUMNS, Job
 
 _BRANCHES_PER_THREAD = 12  # branches differ in size, and many small ones let the cores finish together
+_SECONDS_WORTH_A_BRANCH = 0.0004  # ten times the fixed cost of a branch; after a shorter branch, a thread takes more
 _FIRST_ROOM = 2**22  # nodes; memory that is never written costs nothing
 _ROOM_GROWTH = 8  # a kernel that runs out of room starts again, which a large factor makes rare
 _NODES_PER_SET = 4  # allowed on average where nodes can be mere prefixes
@@ -38,6 +40,11 @@ class Settings(NamedTuple):
     relatives: Ints = np.empty((0, 0), np.int64)
     """As in `Job`."""
 
+    @property
+    def is_each_node_a_set(self) -> bool:
+        """Whether a tree has as many nodes as the search met sets."""
+        return self.target == FREQUENT and self.columns == TREE_COLUMNS
+
 
 class Branch(NamedTuple):
     """The part of the prefix tree that one job wrote."""
@@ -55,37 +62,46 @@ def grow(search_items: SearchItems, settings: Settings) -> list[Branch]:
     _Grower(search_items, settings, stop=np.zeros(1, np.int64)).branch(0, 0)
 
     threads = thread_count()
-    wanted = _BRANCHES_PER_THREAD * threads
-    cuts = sorted({settings.items * number // wanted for number in range(wanted + 1)})
-    waiting = list(pairwise(cuts))
+    usual_width = math.ceil(settings.items / (_BRANCHES_PER_THREAD * threads))
+    items_left = settings.items
     branches: dict[int, Branch] = {}
     sets_met = 0
     lock = Lock()
 
-    def take_range() -> tuple[int, int] | None:
+    def take_items(width: int) -> range:
+        """Take the last items that are left, which mostly have the most sets below them."""
+        nonlocal items_left
         with lock:
-            return waiting.pop() if waiting else None  # later items have more sets below them, so they go first
+            taken = range(max(items_left - width, 0), items_left)
+            items_left = taken.start
+        return taken
 
-    # A thread takes its next range itself, since a small branch is grown sooner than a task is handed over.
-    def grow_ranges(thread: int, stop: Ints) -> None:
+    # A thread takes its next items itself, since a small branch is grown sooner than a task is handed over.
+    def grow_branches(thread: int, stop: Ints) -> None:
         nonlocal sets_met
         grower = _Grower(search_items, settings, stop)
+        taken = take_items(usual_width)
         try:
-            for first, last in iter(take_range, None):
-                branch = grower.branch(first, last)
+            while taken:
+                started = perf_counter()
+                branch = grower.branch(taken.start, taken.stop)
+                was_short = perf_counter() - started < _SECONDS_WORTH_A_BRANCH
                 with lock:
-                    branches[first] = branch
+                    branches[taken.start] = branch
                     sets_met += int(branch.per_length.sum()) + branch.passed_over
-                    advance(1)
+                    advance(len(taken))
                 if sets_met > settings.limit:
                     raise TooMany
+                # Other trees can outgrow their room within the limit, which must not depend on the clock.
+                may_widen = was_short and settings.is_each_node_a_set
+                taken = take_items(2 * len(taken) if may_widen else usual_width)
         except TooMany:
             stop.fill(1)
             raise
 
-    with progress("Searching", len(waiting)) as advance, until_stopped(grow_ranges, range(threads)) as ends:
+    with progress("Searching", settings.items) as advance, until_stopped(grow_branches, range(threads)) as ends:
         list(ends)
-    return [branches[first] for first in cuts[:-1]]
+    return [branches[first] for first in sorted(branches)]
 
 
 class _Grower:
@@ -100,8 +116,7 @@ class _Grower:
     def branch(self, first: int, last: int) -> Branch:
         """Run the kernel on one range of first items, again with more room whenever the tree does not fit."""
         settings = self._settings
-        is_each_node_a_set = settings.target == FREQUENT and settings.columns == TREE_COLUMNS
-        most_room = settings.limit if is_each_node_a_set else _NODES_PER_SET * settings.limit + settings.items
+        most_room = settings.limit if settings.is_each_node_a_set else _NODES_PER_SET * settings.limit + settings.items
         room = min(_FIRST_ROOM, most_room)
         while True:
             job = self._new_job(room)
