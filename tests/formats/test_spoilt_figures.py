@@ -104,3 +104,15 @@ def test_the_notes_of_xrms_own_table_come_back(tmp_path, ending):
 def test_arules_complement_is_counted_in_the_baskets_without_the_item(file, count, is_true):
     path = file(f'"rules","count"\n"{{!egg,jam}} => {{tea}}",{count}\n', "rules.csv")
     assert (xrm.verify(path, BASKETS) == []) == is_true
+
+
+@pytest.mark.parametrize(("support", "is_true"), [(0.21, True), (0.19, False), (0.23, False)])
+def test_a_groups_wrong_support_does_not_pass_for_one_that_is_rounded_as_1_0_is(tmp_path, support, is_true):
+    north = ["bag,jam"] * 21 + ["bag,tea"] * 17 + ["bag"] * 62
+    baskets = [("north", basket) for basket in north] + [("south", "bag,jam"), ("south", "bag")]
+    rows = [(number, shop, item) for number, (shop, basket) in enumerate(baskets) for item in basket.split(",")]
+    lines = pl.DataFrame(rows, ["id", "shop", "item"], orient="row")
+    path = tmp_path / "rules.csv"
+    xrm.mine("apriori", lines, id="id", item="item", group_by="shop", min_count=1, minconf=1).write(path)
+    path.write_text(path.read_text().replace("0.21", str(support)))
+    assert (xrm.verify(path, lines, id="id", item="item") == []) == is_true

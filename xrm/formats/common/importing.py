@@ -136,8 +136,8 @@ def _of_listings(source: Input, listings: list[Listing], step: Provenance) -> Lo
     def joined(documents: list[Document]) -> Document:
         whole = side_by_side(documents)
         parameters = [*step.parameters, *_said(listings, parts)]
-        if len(documents) == 1 and source.options.precision is None:
-            parameters += finer_columns(listings[0], whole.referentials[0].precision)
+        if source.options.precision is None:
+            parameters += finer_columns(listings, [each.referentials[0].precision for each in documents])
         recorded = replace(step, parameters=(*parameters, *_unmet(listings, parts)))
         rules = whole.rule_table[order] if len(documents) > 1 else whole.rule_table
         return replace(whole, provenance=(recorded,), rule_table=rules)

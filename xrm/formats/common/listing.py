@@ -1,6 +1,6 @@
 """Results as a source lists them, and the one way from there to a document."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -126,18 +126,34 @@ def _fewest_rounded_decimals(name: str, *, has_long: bool) -> int:
     return _ROUNDED_SUPPORT_BESIDE_LONG if "support" in name else _ROUNDED_BESIDE_LONG
 
 
-def finer_columns(listing: Listing, precision: int | None) -> list[tuple[str, str]]:
-    """Give parameters that keep the decimals of each figure which is finer than the referential's one precision."""
-    rules = listing.rules
-    if precision is None or listing.precision is not None or rules is None or rules.is_empty():
+def finer_columns(listings: Sequence[Listing], roundings: Sequence[int | None]) -> list[tuple[str, str]]:
+    """Give parameters that keep the decimals of each figure which is finer than a referential's one precision.
+
+    `roundings` has each listing's precision. A parameter speaks of the whole file, so the coarsest listing decides.
+    """
+    rounded = [
+        (listing, precision)
+        for listing, precision in zip(listings, roundings, strict=True)
+        if precision is not None and listing.rules is not None and not listing.rules.is_empty()
+    ]
+    if not rounded:
         return []
+    coarsest = min(precision for _, precision in rounded)
     parameters = []
     for name in ("support", "confidence", "lift"):
-        if name in rules and not rules[name].has_nulls():
-            places = min(_as_fraction(listing, name, figures.least_decimals(rules[name])), _TRUSTED_DECIMALS)
-            if places > precision:
-                parameters.append((SOURCE_DECIMALS, f"{name}={places}"))
+        places = min(_trusted_decimals(listing, name, precision) for listing, precision in rounded)
+        if places > coarsest:
+            parameters.append((SOURCE_DECIMALS, f"{name}={places}"))
     return parameters
+
+
+def _trusted_decimals(listing: Listing, name: str, precision: int) -> int:
+    """Give the decimals that a column of the rules is good to, which are at least those of the precision."""
+    rules = listing.rules
+    if listing.precision is not None or rules is None or name not in rules or rules[name].has_nulls():
+        return precision
+    places = _as_fraction(listing, name, figures.least_decimals(rules[name]))
+    return max(min(places, _TRUSTED_DECIMALS), precision)
 
 
 def _typed(source: Input, listing: Listing, table: pl.DataFrame | None, texts: tuple[str, ...]) -> pl.DataFrame:
