@@ -32,32 +32,25 @@ class HashIndex:
     """
 
     def __init__(self, hashes: Hashes, is_indexed: Mask | None = None) -> None:
+        self._hashes = hashes
+        self._is_indexed = np.ones(len(hashes), np.bool_) if is_indexed is None else is_indexed
         self.missing = len(hashes)
         self._slot_bits = max(self.missing.bit_length() + _SPARE_BITS, _LEAST_SLOT_BITS)
         self._table = np.full(2**self._slot_bits, self.missing, np.uint64)
 
-        def indexed_rows(block: slice) -> Rows:
-            if is_indexed is None:
-                return np.arange(block.start, block.stop)
-            return block.start + np.flatnonzero(is_indexed[block])
-
         # Rows are written from the last to the first, so that the first row of a slot stays.
-        for block in reversed(blocks(self.missing, _ROWS_AT_ONCE)):
-            rows = indexed_rows(block)[::-1]
-            own_hashes = hashes.take(rows)
-            self._table[self._slots(own_hashes)] = (own_hashes << self._slot_bits) | rows.view(np.uint64)
+        row_blocks = blocks(self.missing, _ROWS_AT_ONCE)
+        for block in reversed(row_blocks):
+            self._write(self._indexed_rows(block)[::-1])
 
-        def losers(block: slice) -> tuple[Rows, bool]:
-            rows = indexed_rows(block)
-            winners = self._rows_in_slots(hashes.take(rows))
-            is_crowded_out = winners > self.missing
-            return rows[is_crowded_out], bool(((winners.view(np.int64) != rows) & ~is_crowded_out).any())
-
-        crowded_out, have_repeats = zip(*parallel_map(losers, blocks(self.missing, _ROWS_AT_ONCE)), strict=True)
-        rows = np.concatenate(crowded_out)
-        self._overflow = HashIndex(_stirred(hashes[rows])) if len(rows) else None
-        self._overflow_rows = np.append(rows, self.missing)
-        self.has_repeats: bool = any(have_repeats) or (self._overflow is not None and self._overflow.has_repeats)
+        losers, have_repeats = zip(*parallel_map(self._losers, row_blocks), strict=True)
+        crowded_out = np.concatenate(losers)
+        self.has_repeats: bool = any(have_repeats)
+        self._overflow_rows = np.append(crowded_out, self.missing)
+        self._overflow: HashIndex | None = None
+        if len(crowded_out):
+            self._overflow = HashIndex(_stirred(hashes[crowded_out]))
+            self.has_repeats |= self._overflow.has_repeats
 
     def find(self, hashes: Hashes) -> Rows:
         """Give the first row that has each hash, or `missing`."""
@@ -69,6 +62,22 @@ class HashIndex:
         else:
             rows[elsewhere] = self.missing
         return rows.view(np.intp)
+
+    def _indexed_rows(self, block: slice) -> Rows:
+        rows: Rows = block.start + np.flatnonzero(self._is_indexed[block])
+        return rows
+
+    def _write(self, rows: Rows) -> None:
+        hashes = self._hashes.take(rows)
+        self._table[self._slots(hashes)] = (hashes << self._slot_bits) | rows.view(np.uint64)
+
+    def _losers(self, block: slice) -> tuple[Rows, bool]:
+        """Give the rows whose slot went to another hash, and tell whether any slot went to an earlier equal hash."""
+        rows = self._indexed_rows(block)
+        winners = self._rows_in_slots(self._hashes.take(rows))
+        is_crowded_out = winners > self.missing
+        is_repeat = ~is_crowded_out & (winners.view(np.intp) != rows)
+        return rows[is_crowded_out], bool(is_repeat.any())
 
     def _slots(self, hashes: Hashes) -> Ints:
         return (hashes >> (_HASH_BITS - self._slot_bits)).view(np.int64)
