@@ -195,7 +195,7 @@ def test_saxon_gives_what_the_schemas_types_give(expression, tree):
 @pytest.mark.parametrize(
     "expression",
     [
-        "//Association-Rule | //atom",
+        "//Association-Rule | //atom/@id",
         "//ref-atom/../@count",
         "//ref-atom/ancestor::Frequent-Query",
         "(//Association-Rule)[last()]/preceding-sibling::*/@count",
@@ -206,6 +206,7 @@ def test_saxon_gives_what_the_schemas_types_give(expression, tree):
     ],
 )
 def test_what_is_quadratic_in_libxml2_goes_there_only_without_saxon(expression, monkeypatch):
+    monkeypatch.setattr("xrm.querying.downlevel._MOST_NODES_FOR_A_STEP_UP", 3)
     path = XPath(expression)
     tree = tree_of(BASKETS)
     with pytest.raises(SlowInLibxml2):
@@ -215,6 +216,47 @@ def test_what_is_quadratic_in_libxml2_goes_there_only_without_saxon(expression, 
     assert path.items(tree, {}) == expected
     monkeypatch.setitem(sys.modules, "saxonche", None)
     assert path.items(tree, {}) == expected
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "//Association-Rule | //atom",
+        "(//symbol | //atom) union //atom[constant = 'milk'] | /XRM",
+        "//nothing | //absent",
+        "//ref-atom/../@count",
+        "//constant[. = 'milk']/../../minsup",
+        "(//ref-atom/../@id)[2]",
+    ],
+)
+def test_a_union_of_elements_and_a_step_up_from_few_nodes_need_no_saxon(expression):
+    path = XPath(expression)
+    tree = tree_of(BASKETS)
+    assert path.items_by_libxml2(tree, {}, must_be_linear=True) == path.items_by_elementpath(tree.root, {})
+
+
+@pytest.mark.parametrize("call", ["json-to-xml", "json-to-xml#1", "fn:json-to-xml#1"])
+def test_a_path_in_a_made_tree_starts_at_that_trees_root(call):
+    made = f"""(let $read := {call} return $read('["a"]'))""" if "#" in call else f"""{call}('["a"]')"""
+    assert xrm.xpath(BASKETS, f"{made}/*/*[string() = //*:string/string()] ! string()") == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("expression", "expected"),
+    [
+        ("[//@size, //minsup/@referential]", [[20, "r"]]),
+        ("//Referential/([@size, @id])", [[20, "r"]]),
+        ("//atom[[@id, constant] = 'milk']/@id", ["a3"]),
+        ("//atom[[constant] = 'milk']/@id", ["a3"]),
+    ],
+)
+def test_an_array_is_not_taken_for_a_predicate(expression, expected):
+    assert xrm.xpath(BASKETS, expression) == expected
+
+
+def test_a_simple_map_gives_a_list_however_few_items_match():
+    assert xrm.xpath(BASKETS, "//@size ! string()") == ["20"]
+    assert xrm.xpath(BASKETS, "//@size != 20") is False
 
 
 def test_a_join_in_saxon_takes_linear_time(file):

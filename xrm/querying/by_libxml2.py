@@ -9,7 +9,9 @@ from elementpath.xpath_tokens import XPathToken
 from lxml import etree
 
 from xrm.logic.formulas import NUMBER
+from xrm.querying.calls import is_dynamic_call
 from xrm.querying.downlevel import AGGREGATES, NODE_KINDS, NotXPath1, Translation, downlevel
+from xrm.querying.inference import Inference
 from xrm.querying.trees import Tree
 from xrm.querying.values import as_number, attribute_value, plain_number
 from xrm.xml.parsing import NAMESPACES, Element
@@ -31,18 +33,30 @@ class Evaluation:
         self._values_by_token: dict[int, list[Any]] = {}
 
     def items(self, token: XPathToken) -> list[Any]:
-        """Give the result of the whole expression."""
+        """Give the result of the whole expression, or of one side of a union that is the whole expression."""
         if _is_computed_in_python(token):
             values = self._values(token)
             picks_values = token.symbol in ("max", "min", "distinct-values")
             if picks_values and self._translate(token[0]).kind != "texts":
                 return [plain_number(float(spelling)) for spelling in values]
             return values
+        if token.symbol == "(" and len(token) == 1 and not is_dynamic_call(token):
+            return self.items(token[0])
+        if token.symbol in ("|", "union") and Inference(token, self._variables)[token].form == "element":
+            return self._united(token)
         translation = self._translate(token)
         # An element is of use to the caller only in the whole tree.
         selects_no_elements = token.symbol in ("/", "//") and token[-1].symbol in ("@", "text")
         translation.is_by_child &= selects_no_elements
         return self._run(translation, _plain)
+
+    def _united(self, union: XPathToken) -> list[Element]:
+        """Give the elements of both sides in the document's order. libxml2 would compare every pair of elements."""
+        self._translate(union)  # refuses what is not XPath 1.0, before any tree is parsed
+        chosen = {element for side in union for element in self.items(side)}
+        tags = {element.tag for element in chosen}
+        candidates = self._tree.root.iter(*tags) if tags else ()
+        return [element for element in candidates if element in chosen]
 
     def _values(self, token: XPathToken) -> list[Any]:
         """Evaluate a part once. Figures stay text, since libxml2 may read another spelling as another number."""
@@ -86,7 +100,13 @@ class Evaluation:
             values = map(as_number, texts) if as_numbers else texts
             return not translation.sets[int(set_number)].isdisjoint(values)
 
-        extensions: Any = {(None, "among"): among, (None, "give-up"): _give_up, (None, "divisor"): _divisor}
+        def may_be_slow(context: object) -> bool:
+            if self._must_be_linear:
+                raise SlowInLibxml2
+            return True
+
+        functions = {"among": among, "may-be-slow": may_be_slow, "give-up": _give_up, "divisor": _divisor}
+        extensions: Any = {(None, name): function for name, function in functions.items()}
 
         def select(root: Element) -> list[Any]:
             try:

@@ -32,8 +32,8 @@ _REACHING_OUT = re.compile(
 )
 # A reference to one of these, such as `max#1`, has no operand to cast.
 _TAKING_ANY_VALUES = {"data", "sort", "max", "min", "sum", "avg", "distinct-values", "index-of"}
-# Beside these, `/` may be the root of another tree than the document's.
-_MAKING_TREES = {"analyze-string", "json-to-xml"}
+# Beside these, `/` may be the root of another tree than the document's. With `#`, any function can be named.
+_MAKING_TREES = {"analyze-string", "json-to-xml", "#"}
 
 
 class NotForSaxon(Exception):

@@ -37,6 +37,7 @@ _AXES_WITHOUT_DUPLICATES = frozenset({"@", "attribute", "child", "self"})
 _DOWNWARD_AXES = _AXES_WITHOUT_DUPLICATES | {"descendant", "descendant-or-self"}
 # libxml2 finds such nodes out of order, and compares two nodes' places by walking from one sibling to the other.
 _FROM_EVERY_DEPTH = re.compile(r"//(child::)?(\*|text\(\))(\[|\)*/)")
+_MOST_NODES_FOR_A_STEP_UP = 10_000  # libxml2 compares all pairs of so many parents in a tenth of a second
 
 
 class _Function(NamedTuple):
@@ -104,7 +105,10 @@ class Translation:
     is_by_child: bool = True
     """Whether each child of the root can be searched without the others."""
     is_linear: bool = True
-    """Whether libxml2 takes linear time on the whole tree. To drop duplicates, libxml2 compares every pair of nodes."""
+    """Whether libxml2 takes linear time on the whole tree. To drop duplicates, libxml2 compares every pair of nodes.
+
+    Where only the data can tell, the text calls `may-be-slow()`.
+    """
 
     def translate(self, token: XPathToken, context: Kind | None, *, is_compared: bool = False) -> _Part:
         """Translate any part of the expression."""
@@ -262,12 +266,19 @@ class Translation:
             if symbol == "//" and not is_from_root and context is None:
                 self.is_linear = False
             start = _Part("", "nodes") if is_from_root else self._nodes(token[0], context)
+            if symbol == "/" and token[-1].symbol == ".." and not is_from_root and context is None:
+                return self._parents(start)
             step = self._step(token[-1], start.kind)
             return _Part(start.text + symbol + step.text, step.kind)
-        if symbol == "[":
+        if _is_filter(token):
             return self._filtered(self._nodes(token[0], context), token[1])
         step = self._step(token, context or "nodes")
         return step if context else _Part("/" + step.text, step.kind)
+
+    def _parents(self, nodes: _Part) -> _Part:
+        """Translate a step up, which is quick from a few nodes. Only the run can show whether the nodes are few."""
+        self.is_by_child = False
+        return _Part(f"({nodes.text})[last() <= {_MOST_NODES_FOR_A_STEP_UP} or may-be-slow()]/..", "nodes")
 
     def _filtered(self, nodes: _Part, predicate: XPathToken) -> _Part:
         condition = self.translate(predicate, nodes.kind)
@@ -279,7 +290,7 @@ class Translation:
 
     def _step(self, token: XPathToken, context: Kind) -> _Part:
         symbol = token.symbol
-        if symbol == "[" and token[0].symbol not in (".", ".."):
+        if _is_filter(token) and token[0].symbol not in (".", ".."):
             return self._filtered(self._step(token[0], context), token[1])
         if symbol == ".":
             return _Part(".", context)
@@ -313,6 +324,11 @@ class Translation:
         if token.symbol == "text":
             return _Part("text()", "texts")
         raise NotXPath1
+
+
+def _is_filter(token: XPathToken) -> bool:
+    """Tell whether a token is `nodes[condition]`. An array, such as `[first, second]`, has the same symbol."""
+    return token.symbol == "[" and token.label != "array"
 
 
 def _kind_named(name: str) -> Kind:

@@ -13,7 +13,7 @@ from xrm.querying.syntax import Parser, explaining_errors
 from xrm.querying.trees import Tree
 from xrm.xml.parsing import Element
 
-_SINGLE_VALUED_OPERATOR = re.compile(r"=|[!<>]=?|eq|ne|[lg][te]|and|or|[+-]|i?div|mod|\|\||some|every")
+_SINGLE_VALUED_OPERATOR = re.compile(r"!?=|[<>]=?|eq|ne|[lg][te]|and|or|[+-]|i?div|mod|\|\||some|every")
 
 
 class XPath:
