@@ -52,6 +52,7 @@ except ValueError as error:
     print(error)
 print(second([4, 5]), second([4.5, 5.5]))
 import numba
+assert numba._helperlib.c_helpers and numba.core.runtime._nrt_python.c_helpers
 print(numba.njit(lambda cells: corners(cells).values[1])(matrix), kept.values)
 """
 

@@ -148,6 +148,8 @@ def _c_module(name: str) -> Any:
         raise LookupError(f"numba has no {name}")
     module = module_from_spec(spec)
     spec.loader.exec_module(module)
+    # Python lists a C module as imported. numba, if imported later, would then not get the module as an attribute.
+    sys.modules.pop(name, None)
     return module
 
 
