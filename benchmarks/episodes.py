@@ -151,6 +151,7 @@ def parts(name, frame, **given):
         order = np.lexsort((-np.array([*map(len, members), 0])[episodes].sum(axis=1), counts))
         return closed_pairwise(episodes, counts, order, member_bits(members))
 
+    closed_pairwise(episodes, counts, np.empty(0, np.int64), member_bits(members))  # so that compiling is not timed
     by_pairs, expected = best(pairwise)
     assert (found == expected).all()
     row(name, len(counts), whole, thinned, by_pairs, by_tree)

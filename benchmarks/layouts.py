@@ -69,12 +69,15 @@ def efficient_apriori(rules, path):
 
 
 def apyori(rules, path):
-    left, right = (_joined(side, "frozenset({'", "'})", "', '") for side in ("antecedent", "consequent"))
+    rules = rules.with_columns(items=pl.concat_list("antecedent", "consequent"))
+    items, left, right = (
+        _joined(name, "frozenset({'", "'})", "', '") for name in ("items", "antecedent", "consequent")
+    )
     record = (
         "RelationRecord(items={}, support={}, "
         "ordered_statistics=[OrderedStatistic(items_base={}, items_add={}, confidence={}, lift={})])"
     )
-    _write_lines(rules, path, pl.format(record, left, "support", left, right, "confidence", "lift"))
+    _write_lines(rules, path, pl.format(record, items, "support", left, right, "confidence", "lift"))
     return {}
 
 
