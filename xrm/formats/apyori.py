@@ -85,7 +85,8 @@ def _refuse_rules_of_other_items(source: Input, rules: pl.DataFrame, listing: Li
 
     def items_in(column: str) -> pl.Series:
         distinct = rules[column].unique()
-        return rules[column].replace_strict(distinct, listing.split(distinct), return_dtype=pl.List(pl.String))
+        positions = rules[column].cast(pl.Enum(distinct)).to_physical()
+        return listing.split(distinct).gather(positions)
 
     both_sides = items_in("antecedent").list.concat(items_in("consequent"))
     differs = both_sides.list.set_symmetric_difference(items_in("items")).list.len() > 0
