@@ -76,7 +76,7 @@ class Evidence:
     @cached_property
     def auditor(self) -> "Auditor":
         """What finds the missing results and the true flags."""
-        from xrm.evaluation.completeness.auditing import Auditor  # loads numba
+        from xrm.evaluation.completeness.auditing import Auditor  # has kernels, which most jobs do without
 
         return Auditor(self.engines, self.true_counts.queries)
 
@@ -89,7 +89,7 @@ class Evidence:
         """Count the engines' document on their data."""
         if not engines.document.referentials:  # as in a document of dependencies
             return cls(engines.document, engines, Counts.stated_in(engines.document), {}, tolerance)
-        from xrm.evaluation.recounting import count_document  # loads DuckDB and numba
+        from xrm.evaluation.recounting import count_document  # loads DuckDB
 
         sizes, queries, rules, refusals, further = count_document(engines)
         return cls(engines.document, engines, Counts(sizes, queries, rules, further), refusals, tolerance)

@@ -200,7 +200,7 @@ class _Recounter:
         return excess._replace(values=np.trunc(excess.values), by_convention=np.trunc(just_below))
 
     def _p_value(self) -> TrueMeasure:
-        from xrm.figures.significance import p_values  # loads numba
+        from xrm.figures.significance import p_values  # has kernels, which most jobs do without
 
         return _where_counted(p_values(*map(floats, self._cells.select("both", "left", "right", "size"))))
 
